@@ -1,0 +1,10 @@
+# Backlight is built by the clang whose LLVM it links: kernel C reaches the importer as that version's bitcode.
+if(NOT CMAKE_C_COMPILER)
+  find_program(BL_CLANG NAMES clang-19 clang-20 clang-21 clang REQUIRED)
+  string(REGEX REPLACE "clang(-[0-9]+)?$" "clang++\\1" clangxx "${BL_CLANG}")
+  set(CMAKE_C_COMPILER "${BL_CLANG}" CACHE FILEPATH "The C compiler")
+  set(CMAKE_CXX_COMPILER "${clangxx}" CACHE FILEPATH "Only links LLVM's C++ runtime")
+endif()
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()

@@ -1,0 +1,150 @@
+#include "base/pool.h"
+
+#include "base/memory.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_THREADS = 4096 };
+
+typedef struct run {
+    bl_task_fn *task;
+    void *user;
+    size_t count;
+    atomic_size_t next;
+    size_t failed_item;
+    bl_status status;
+    char message[BL_MESSAGE_SIZE];
+} run;
+
+struct bl_pool {
+    pthread_mutex_t lock;
+    pthread_cond_t started, finished;
+    run *current;        /* open for workers to join, or NULL */
+    uint64_t generation; /* counts runs, so that a worker joins each only once */
+    uint32_t joined;     /* workers inside the current run */
+    uint32_t named;      /* workers that have taken their number */
+    uint32_t threads;
+    bool closing;
+    atomic_bool busy;
+    pid_t owner; /* a forked child inherits the pool but none of its threads */
+    pthread_t workers[];
+};
+
+static void take_items(bl_pool *pool, run *r, uint32_t worker) {
+    for (size_t item; (item = r->next++) < r->count;) {
+        bl_status status = r->task(r->user, item, worker);
+        if (status == BL_OK) continue;
+        r->next = r->count;
+        pthread_mutex_lock(&pool->lock);
+        if (r->status == BL_OK || item < r->failed_item) {
+            r->status = status;
+            r->failed_item = item;
+            snprintf(r->message, sizeof r->message, "%s", bl_last_error());
+        }
+        pthread_mutex_unlock(&pool->lock);
+    }
+}
+
+static void *serve(void *argument) {
+    bl_pool *pool = argument;
+    pthread_mutex_lock(&pool->lock);
+    uint32_t worker = ++pool->named;
+    for (uint64_t seen = 0; !pool->closing;) {
+        run *r = pool->current;
+        if (!r || seen == pool->generation) {
+            pthread_cond_wait(&pool->started, &pool->lock);
+            continue;
+        }
+        seen = pool->generation;
+        pool->joined++;
+        pthread_mutex_unlock(&pool->lock);
+        take_items(pool, r, worker);
+        pthread_mutex_lock(&pool->lock);
+        if (--pool->joined == 0) pthread_cond_signal(&pool->finished);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+static uint32_t usable_cores(void) {
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0) return (uint32_t)CPU_COUNT(&cores);
+    return (uint32_t)BL_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
+
+/* Workers block every signal, so that the host program's handlers run on its own threads. */
+static int start_workers(bl_pool *pool, uint32_t threads) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = 0;
+    while (pool->threads < threads && !error) {
+        error = pthread_create(&pool->workers[pool->threads], NULL, serve, pool);
+        pool->threads += !error;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
+bl_status bl_pool_new(bl_pool **out, uint32_t threads) {
+    *out = NULL;
+    if (threads > MOST_THREADS)
+        return bl_fail(BL_INVALID, "%u threads: the most is %d", threads, MOST_THREADS);
+    if (threads == 0) threads = usable_cores();
+    bl_pool *pool = bl_alloc(1, sizeof *pool + threads * sizeof(pthread_t));
+    if (!pool) return BL_NO_MEMORY;
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->started, NULL);
+    pthread_cond_init(&pool->finished, NULL);
+    pool->threads = 1;
+    pool->owner = getpid();
+    int error = start_workers(pool, threads);
+    if (error) {
+        bl_pool_free(pool);
+        return bl_fail(BL_NO_MEMORY, "cannot start %u threads: %s", threads, strerror(error));
+    }
+    *out = pool;
+    return BL_OK;
+}
+
+void bl_pool_free(bl_pool *pool) {
+    if (pool && pool->owner == getpid()) {
+        pthread_mutex_lock(&pool->lock);
+        pool->closing = true;
+        pthread_cond_broadcast(&pool->started);
+        pthread_mutex_unlock(&pool->lock);
+        for (uint32_t i = 1; i < pool->threads; i++) pthread_join(pool->workers[i], NULL);
+    }
+    bl_free(pool);
+}
+
+uint32_t bl_pool_threads(const bl_pool *pool) { return pool ? pool->threads : 1; }
+
+bl_status bl_pool_run(bl_pool *pool, size_t count, bl_task_fn *task, void *user) {
+    if (count < 2 || bl_pool_threads(pool) == 1 || pool->owner != getpid() ||
+        atomic_exchange(&pool->busy, true)) {
+        for (size_t item = 0; item < count; item++) BL_TRY(task(user, item, 0));
+        return BL_OK;
+    }
+    run r = {.task = task, .user = user, .count = count};
+    pthread_mutex_lock(&pool->lock);
+    pool->current = &r;
+    pool->generation++;
+    pthread_cond_broadcast(&pool->started);
+    pthread_mutex_unlock(&pool->lock);
+
+    take_items(pool, &r, 0);
+
+    pthread_mutex_lock(&pool->lock);
+    pool->current = NULL;
+    while (pool->joined) pthread_cond_wait(&pool->finished, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+    pool->busy = false;
+    return r.status == BL_OK ? BL_OK : bl_fail(r.status, "%s", r.message);
+}

@@ -1,0 +1,1 @@
+bl_test(base SOURCES base.c)
