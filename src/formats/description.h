@@ -6,7 +6,7 @@
 #include "base/arena.h"
 #include "formats/matrix.h"
 
-/* No chain of nodes in a document read from XML is longer, references included, so readers may recurse. */
+/* No chain of nodes in a checked document is longer, references included, so readers may recurse. */
 enum { BL_MAX_NESTING = 64 };
 
 typedef struct bl_place {
@@ -89,6 +89,7 @@ struct bl_node {
     bl_place place;
     BL_LIST(bl_property) properties; /* in the author's order. Adding one moves the others */
     uint32_t unnamed_count;
+    uint32_t *slots; /* a hash table of the names, once there are many */
 };
 
 typedef struct bl_document {
@@ -103,6 +104,8 @@ bl_status bl_document_new(bl_document **out);
 /* Shares nothing with the original, so either may be edited or freed. */
 bl_status bl_document_copy(bl_document **out, const bl_document *document);
 void bl_document_free(bl_document *document);
+/* Fails with BL_INVALID if a node contains itself, or a chain is longer than BL_MAX_NESTING. */
+bl_status bl_document_check(const bl_document *document);
 
 /* A node without properties or a parent. The strings are copied; `id` may be NULL. */
 bl_status bl_node_new(bl_node **out, bl_document *document, bl_tag tag, const char *type, const char *id,

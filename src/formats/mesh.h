@@ -3,7 +3,7 @@
 
 #include "base/status.h"
 
-/* Further values of a PLY's vertices or faces, or a `serialized` mesh's colours. */
+/* Further values of the vertices or faces, such as colours. */
 typedef struct bl_mesh_attribute {
     char *name; /* Mitsuba's: "vertex_color", "face_weight" */
     bool per_face;
@@ -20,6 +20,11 @@ typedef struct bl_mesh_data {
                          that vertex. NULL if it gives none at all */
     float *uvs;       /* 2 for each vertex, or NULL */
     uint32_t *faces;  /* 3 for each face */
+    /* A seam in the uvs or normals splits one point of the surface into several vertices, which must share
+     * a computed normal. This numbers each vertex's point; it is NULL if every vertex is its own. */
+    uint32_t *points;
+    uint32_t point_count;
+    bool face_normals; /* the file asks for flat shading, unless the scene says otherwise */
     bl_mesh_attribute *attributes;
     uint32_t attribute_count;
 } bl_mesh_data;
