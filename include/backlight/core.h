@@ -31,6 +31,9 @@ BL_API const char *bl_last_error(void);
 /* The release, such as "0.1.0". */
 BL_API const char *bl_version(void);
 
+/* Which of `names` is nearest to a mistyped one, for a front end's own messages. NULL if there are none. */
+BL_API const char *bl_nearest_name(const char *typed, const char *const *names, size_t count);
+
 typedef enum bl_log_level { BL_LOG_DEBUG, BL_LOG_INFO, BL_LOG_WARNING } bl_log_level;
 typedef void bl_log_fn(void *user, bl_log_level level, const char *message);
 

@@ -21,8 +21,20 @@ BL_API bl_status bl_scene_load(bl_scene **out, bl_context *context, const char *
 BL_API void bl_scene_release(bl_scene *scene);
 
 /* Writes one XML file that loads as the scene is now. Edited textures are written beside it as EXR, named
- * after their keys; other files are referred to where they are. Fails with BL_IO or BL_UNSUPPORTED. */
+ * as below; other files are referred to where they are. Fails with BL_IO or BL_UNSUPPORTED. */
 BL_API bl_status bl_scene_save(const bl_scene *scene, const char *path);
+
+enum { BL_TEXTURE_NAME_SIZE = 205 };
+
+/* The name under which a texture is saved: the first 200 bytes of its key, with "_" for each byte outside
+ * A-Z a-z 0-9 . _ -, and then ".exr". */
+static inline void bl_texture_file_name(char name[BL_TEXTURE_NAME_SIZE], const char *key) {
+    for (size_t length = 0; *key && length < BL_TEXTURE_NAME_SIZE - sizeof ".exr"; key++, length++) {
+        bool letter = (*key >= 'a' && *key <= 'z') || (*key >= 'A' && *key <= 'Z');
+        *name++ = letter || (*key >= '0' && *key <= '9') || *key == '.' || *key == '-' ? *key : '_';
+    }
+    for (size_t i = 0; i < sizeof ".exr"; i++) name[i] = ".exr"[i];
+}
 
 /* --- Rendering --- */
 

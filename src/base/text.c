@@ -59,3 +59,9 @@ void bl_nearest_offer(bl_nearest *nearest, const char *candidate) {
     nearest->best = candidate;
     nearest->distance = distance;
 }
+
+const char *bl_nearest_name(const char *typed, const char *const *names, size_t count) {
+    bl_nearest nearest = {.typed = typed};
+    for (size_t i = 0; i < count; i++) bl_nearest_offer(&nearest, names[i]);
+    return nearest.best;
+}
