@@ -1,0 +1,6 @@
+pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET expat)
+
+bl_part(formats
+  SOURCES description.c matrix.c number.c resolve.c
+          xml_element.c xml_names.c xml_read.c xml_upgrade.c xml_value.c xml_write.c
+  USES bl_base PkgConfig::FORMATS)
