@@ -1,0 +1,32 @@
+/* The passes that replace a function's body with one that does the same. They throw on failure.
+ * A run without faults keeps its every bit, but under `fuse`; a run with faults stays safe. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* Inlines every call to a function that has a body. Recursion is BL_UNSUPPORTED. */
+void bl_pass_inline(bl_func *func);
+
+/* Folds, and unrolls the short loops whose length is constant. */
+void bl_pass_fold(bl_func *func);
+
+/* Turns the locals that are only accessed at constant indices into values. Says whether there were any. */
+bool bl_pass_promote(bl_func *func);
+
+/* Drops whatever no effect or result depends on. */
+void bl_pass_dce(bl_func *func);
+
+/* Joins neighbouring accesses into one, which is checked once and moved as a row. */
+void bl_pass_coalesce(bl_func *func);
+
+/* Forms fused multiply-adds. It is the only pass that changes how results are rounded. */
+void bl_pass_fuse(bl_func *func);
+
+/* Replaces MATH operations by their definitions in `math`, and drops `dual` and `detach`. */
+void bl_pass_expand(bl_func *func, const bl_module *math);
+
+/* Fold, promote and dce, until no local is left to promote. */
+void bl_optimise(bl_func *func);
+
+/* Takes a scalar function, after any differentiation, to what the vectoriser and the back ends want. */
+void bl_lower(bl_func *func, const bl_module *math, bool fuse);
