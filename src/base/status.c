@@ -23,6 +23,11 @@ void bl_set_error(const char *format, ...) {
     memcpy(last_error, message, strlen(message) + 1);
 }
 
+void bl_place_error(bl_place place) {
+    if (place.file && place.line) bl_set_error("%s:%u: %s", place.file, place.line, bl_last_error());
+    else if (place.file) bl_set_error("%s: %s", place.file, bl_last_error());
+}
+
 void bl_set_log(bl_log_fn *log, void *user) {
     log_sink = log;
     log_user = user;

@@ -34,3 +34,14 @@ _Noreturn void bl_rethrow(bl_status status);
 static inline void bl_must(bl_status status) {
     if (status != BL_OK) bl_rethrow(status);
 }
+
+/* A line of a scene or a program. */
+typedef struct bl_place {
+    const char *file; /* NULL if unknown */
+    uint32_t line;    /* 0 if there is none */
+} bl_place;
+
+/* Puts "file:line: " before the last error. */
+void bl_place_error(bl_place place);
+#define bl_fail_at(status, place, ...) (bl_set_error(__VA_ARGS__), bl_place_error(place), (status))
+#define bl_throw_at(status, place, ...) bl_rethrow(bl_fail_at(status, place, __VA_ARGS__))

@@ -10,11 +10,6 @@
 /* A node with room for more properties than this finds them by hashing: a scene may name 100,000 shapes. */
 enum { LONGEST_SCAN = 16 };
 
-void bl_place_error(bl_place place) {
-    if (place.file && place.line) bl_set_error("%s:%u: %s", place.file, place.line, bl_last_error());
-    else if (place.file) bl_set_error("%s: %s", place.file, bl_last_error());
-}
-
 const char *bl_tag_name(bl_tag tag) {
     static const char *const names[BL_TAG_COUNT] = {"scene",  "shape", "bsdf",    "texture", "emitter",
                                                     "sensor", "film",  "rfilter", "sampler", "integrator",
@@ -236,8 +231,9 @@ static bl_status measure(uint8_t *heights, const bl_node *node, uint32_t depth) 
         if (*height == OPEN)
             return bl_fail_at(BL_INVALID, p->place, "circular reference: \"%s\" would contain itself",
                               p->node->id ? p->node->id : p->node->type);
-        if (depth + BL_MAX(*height, 1) > BL_MAX_NESTING)
-            return bl_fail_at(BL_INVALID, p->place, "objects are nested more than %d deep", BL_MAX_NESTING);
+        if (depth + BL_MAX(*height, 1) > BL_MAX_NODE_DEPTH)
+            return bl_fail_at(BL_INVALID, p->place, "objects are nested more than %d deep",
+                              BL_MAX_NODE_DEPTH);
         if (*height == UNSEEN) BL_TRY(measure(heights, p->node, depth + 1));
         below = BL_MAX(below, *height);
     }

@@ -7,17 +7,7 @@
 #include "formats/matrix.h"
 
 /* No chain of nodes in a checked document is longer, references included, so readers may recurse. */
-enum { BL_MAX_NESTING = 64 };
-
-typedef struct bl_place {
-    const char *file;
-    uint32_t line; /* 0 if there is none */
-} bl_place;
-
-/* Puts "file:line: " before the last error. */
-void bl_place_error(bl_place place);
-#define bl_fail_at(status, place, ...) (bl_set_error(__VA_ARGS__), bl_place_error(place), (status))
-#define bl_throw_at(status, place, ...) bl_rethrow(bl_fail_at(status, place, __VA_ARGS__))
+enum { BL_MAX_NODE_DEPTH = 64 };
 
 typedef enum bl_tag {
     BL_TAG_SCENE,
@@ -104,7 +94,7 @@ bl_status bl_document_new(bl_document **out);
 /* Shares nothing with the original, so either may be edited or freed. */
 bl_status bl_document_copy(bl_document **out, const bl_document *document);
 void bl_document_free(bl_document *document);
-/* Fails with BL_INVALID if a node contains itself, or a chain is longer than BL_MAX_NESTING. */
+/* Fails with BL_INVALID if a node contains itself, or a chain is longer than BL_MAX_NODE_DEPTH. */
 bl_status bl_document_check(const bl_document *document);
 
 /* A node without properties or a parent. The strings are copied; `id` may be NULL. */

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The deepest object may hold a <transform>, and that a <scale>. */
-enum { MAX_DEPTH = BL_MAX_NESTING + 2 };
+enum { MAX_DEPTH = BL_MAX_NODE_DEPTH + 2 };
 
 typedef struct parser {
     XML_Parser expat;

@@ -69,8 +69,8 @@ static void read_children(bl_xml_reader *r, bl_node *node, const bl_xml_element 
 }
 
 static bl_node *read_object(bl_xml_reader *r, const bl_xml_element *e) {
-    if (++r->depth > BL_MAX_NESTING)
-        bl_throw_at(BL_INVALID, e->place, "objects are nested more than %d deep", BL_MAX_NESTING);
+    if (++r->depth > BL_MAX_NODE_DEPTH)
+        bl_throw_at(BL_INVALID, e->place, "objects are nested more than %d deep", BL_MAX_NODE_DEPTH);
     bl_tag tag = tag_of(e);
     const char *type = tag == BL_TAG_SCENE && !bl_xml_get(e, "type") ? "scene" : required(e, "type");
     bl_node *node = NULL;

@@ -69,11 +69,6 @@ enum bl_inst_flags {
 /* The operands of an access. */
 enum { BL_ARG_MEM, BL_ARG_INDEX, BL_ARG_MASK, BL_ARG_VALUES };
 
-typedef struct bl_place {
-    const char *file; /* NULL if unknown. It must outlive the module, as bl_module_intern's strings do. */
-    uint32_t line;
-} bl_place;
-
 typedef struct bl_inst bl_inst;
 typedef struct bl_region bl_region;
 typedef struct bl_func bl_func;
@@ -106,7 +101,7 @@ struct bl_inst {
     bl_region **regions;
     uint64_t bits; /* the immediate that ops.def describes, else 0 */
     bl_func *callee;
-    bl_place place;
+    bl_place place; /* its file must outlive the module, as bl_module_intern's strings do */
     bl_region *parent;
     bl_inst *previous, *next;
 };

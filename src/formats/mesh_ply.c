@@ -1,0 +1,224 @@
+/* A mesh from the "vertex" and "face" elements of a PLY file. */
+#include "formats/ply.h"
+
+#include "base/memory.h"
+#include "formats/number.h"
+#include "formats/srgb.h"
+
+#include <string.h>
+
+typedef struct ply_mesh {
+    bl_ply ply;
+    bl_ply_element *vertices, *faces;
+    const bl_ply_property *corner_list;
+    /* Faces may come before vertices, so polygons are split only once all is read. */
+    uint32_t *sizes, *corners;
+    size_t corner_count, corner_capacity, triangle_count;
+} ply_mesh;
+
+/* Up to four scalar properties that together make one array. */
+typedef struct group {
+    bl_ply_property *members[4];
+    uint32_t count;
+} group;
+
+static bl_ply_element *find_element(const bl_ply *ply, const char *name) {
+    for (uint32_t i = 0; i < ply->elements.count; i++) {
+        bl_ply_element *element = &ply->elements.items[i];
+        if (strcmp(element->name, name) != 0) continue;
+        if (element->count > BL_MAX_MESH_SIZE)
+            bl_throw_at(BL_UNSUPPORTED, ply->reader.place, "the mesh is too large");
+        return element;
+    }
+    bl_ply_throw(ply, "the header has no element \"%s\"", name);
+}
+
+/* Among those not yet claimed. */
+static bl_ply_property *find_property(const bl_ply_element *element, const char *prefix, const char *rest,
+                                      bool list) {
+    size_t length = strlen(prefix);
+    for (uint32_t i = 0; i < element->properties.count; i++) {
+        bl_ply_property *p = &element->properties.items[i];
+        if (!p->stride && (p->count_type != BL_PLY_NONE) == list && !strncmp(p->name, prefix, length) &&
+            !strcmp(p->name + length, rest))
+            return p;
+    }
+    return NULL;
+}
+
+/* As many of the names, from the first, as the element has. */
+static group find_group(const bl_ply_element *element, const char *prefix, const char *const names[4]) {
+    group g = {0};
+    while (g.count < 4 && names[g.count] &&
+           (g.members[g.count] = find_property(element, prefix, names[g.count], false)))
+        g.count++;
+    return g;
+}
+
+#define FIND_GROUP(element, ...) find_group(element, "", (const char *const[4]){__VA_ARGS__})
+
+/* With no array, the values are dropped. */
+static float *claim(group g, float *array) {
+    for (uint32_t i = 0; i < g.count; i++) {
+        g.members[i]->column = array ? array + i : NULL;
+        g.members[i]->stride = g.count;
+    }
+    return array;
+}
+
+static void claim_geometry(bl_ply *ply, const bl_ply_element *element) {
+    bl_mesh_data *mesh = &ply->reader.mesh;
+    group position = FIND_GROUP(element, "x", "y", "z"), normal = FIND_GROUP(element, "nx", "ny", "nz");
+    group uv = FIND_GROUP(element, "u", "v");
+    if (uv.count < 2) uv = FIND_GROUP(element, "texture_u", "texture_v");
+    if (uv.count < 2) uv = FIND_GROUP(element, "s", "t");
+    if (position.count < 3)
+        bl_ply_throw(ply, "the header gives vertices no property \"%c\"", "xyz"[position.count]);
+    mesh->vertex_count = element->count;
+    mesh->positions = claim(position, bl_mesh_array(element->count, 3));
+    if (normal.count == 3)
+        mesh->normals =
+            claim(normal, ply->reader.options.face_normals ? NULL : bl_mesh_array(element->count, 3));
+    if (uv.count == 2) mesh->uvs = claim(uv, bl_mesh_array(element->count, 2));
+}
+
+static void claim_attribute(ply_mesh *m, const bl_ply_element *element, group g, const char *name) {
+    bl_mesh_reader *r = &m->ply.reader;
+    name = bl_arena_format(&r->scratch, "%s_%s", element->name, name);
+    claim(g, bl_mesh_add_attribute(r, name, element == m->faces, g.count, element->count));
+}
+
+/* Mitsuba's rule: "uv_x" and "uv_y" make "uv", and "tint_r", "tint_g" and "tint_b" make "tint_color". */
+static bool claim_series(ply_mesh *m, const bl_ply_element *element, const char *first) {
+    static const char *const series[][4] = {{"_x", "_y", "_z", "_w"},
+                                            {"_r", "_g", "_b", "_a"},
+                                            {"_0", "_1", "_2", "_3"},
+                                            {"_1", "_2", "_3", "_4"}};
+    const char *suffix = strrchr(first, '_');
+    for (size_t i = 0; suffix && i < BL_COUNT(series); i++) {
+        if (strcmp(suffix, series[i][0]) != 0) continue;
+        bl_arena *scratch = &m->ply.reader.scratch;
+        const char *stem = bl_arena_format(scratch, "%.*s", (int)(suffix - first), first);
+        const char *name = suffix[1] == 'r' ? bl_arena_format(scratch, "%s_color", stem) : stem;
+        claim_attribute(m, element, find_group(element, stem, series[i]), name);
+        return true;
+    }
+    return false;
+}
+
+static void claim_attributes(ply_mesh *m, const bl_ply_element *element) {
+    group colour = FIND_GROUP(element, "r", "g", "b", "a");
+    if (colour.count < 3) colour = FIND_GROUP(element, "red", "green", "blue", "alpha");
+    if (colour.count >= 3) claim_attribute(m, element, colour, "color");
+    for (uint32_t i = 0; i < element->properties.count; i++) {
+        bl_ply_property *p = &element->properties.items[i];
+        if (p->stride || p == m->corner_list) continue;
+        if (p->count_type)
+            bl_log(BL_LOG_WARNING, "%s: skipped the list \"%s\"", m->ply.reader.place.file, p->name);
+        else if (!claim_series(m, element, p->name)) claim_attribute(m, element, (group){{p}, 1}, p->name);
+    }
+}
+
+static void read_corners(ply_mesh *m, uint32_t face) {
+    bl_ply *ply = &m->ply;
+    uint32_t count = m->sizes[face] = bl_ply_next_count(ply, m->corner_list);
+    bl_must(BL_RESERVE(m->corners, m->corner_capacity, m->corner_count + count));
+    for (uint32_t i = 0; i < count; i++) {
+        double index = bl_ply_next(ply, m->corner_list->type);
+        if (!(index >= 0 && index < m->vertices->count) || index != (uint32_t)index)
+            bl_ply_throw(ply, "face %u uses vertex %s of %u", face, bl_print_double(index).text,
+                         m->vertices->count);
+        m->corners[m->corner_count++] = (uint32_t)index;
+    }
+    m->triangle_count += BL_MAX(count, 2) - 2;
+}
+
+static void read_rows(ply_mesh *m, const bl_ply_element *element) {
+    bl_ply *ply = &m->ply;
+    const bl_ply_property *properties = element->properties.items;
+    for (uint32_t row = 0; properties && row < element->count; row++)
+        for (const bl_ply_property *p = properties; p < properties + element->properties.count; p++) {
+            if (p == m->corner_list) read_corners(m, row);
+            else if (p->column) p->column[(size_t)row * p->stride] = (float)bl_ply_next(ply, p->type);
+            else
+                for (uint32_t n = p->count_type ? bl_ply_next_count(ply, p) : 1; n; n--)
+                    bl_ply_next(ply, p->type);
+        }
+}
+
+static bool ends_with(const char *text, const char *end) {
+    const char *underscore = strrchr(text, '_');
+    return !strcmp(underscore ? underscore + 1 : text, end);
+}
+
+/* Colours in bytes are sRGB, and their alpha is linear. */
+static void decode_colours(const bl_ply_element *element) {
+    static const char *const channels[] = {"r", "g", "b", "a", "red", "green", "blue", "alpha"};
+    for (uint32_t i = 0; i < element->properties.count; i++) {
+        const bl_ply_property *p = &element->properties.items[i];
+        size_t channel = 0;
+        while (channel < BL_COUNT(channels) && !ends_with(p->name, channels[channel])) channel++;
+        if (!p->column || p->type != BL_PLY_UINT8 || channel == BL_COUNT(channels)) continue;
+        for (size_t row = 0; row < element->count; row++) {
+            float *value = &p->column[row * p->stride];
+            *value = channel % 4 == 3 ? *value / 255 : bl_srgb_to_linear(*value / 255);
+        }
+    }
+}
+
+/* Gives each triangle the values of its polygon. */
+static void spread(const ply_mesh *m, bl_mesh_attribute *attribute) {
+    size_t width = attribute->channels;
+    float *values = bl_mesh_array(m->triangle_count, width), *to = values;
+    for (size_t face = 0; face < m->faces->count; face++)
+        for (uint32_t i = 2; i < m->sizes[face]; i++, to += width)
+            memcpy(to, attribute->values + face * width, width * sizeof *to);
+    bl_free(attribute->values);
+    attribute->values = values;
+}
+
+static void split_polygons(ply_mesh *m) {
+    bl_mesh_reader *r = &m->ply.reader;
+    r->place.line = 0;
+    if (m->triangle_count > BL_MAX_MESH_SIZE) bl_throw_at(BL_UNSUPPORTED, r->place, "the mesh is too large");
+    r->mesh.face_count = (uint32_t)m->triangle_count;
+    uint32_t *out = r->mesh.faces = bl_mesh_array(m->triangle_count, 3);
+    for (size_t face = 0, first = 0; face < m->faces->count; first += m->sizes[face++]) {
+        if (m->sizes[face] < 3) continue;
+        bl_triangulate(out, r, r->mesh.positions, m->corners + first, m->sizes[face]);
+        for (uint32_t i = 0; i < 3 * (m->sizes[face] - 2); i++, out++) *out = m->corners[first + *out];
+    }
+    for (uint32_t i = 0; i < r->mesh.attribute_count; i++)
+        if (r->mesh.attributes[i].per_face) spread(m, &r->mesh.attributes[i]);
+}
+
+static void read_ply(void *argument) {
+    ply_mesh *m = argument;
+    bl_ply *ply = &m->ply;
+    bl_ply_open(ply);
+    m->vertices = find_element(ply, "vertex");
+    m->faces = find_element(ply, "face");
+    m->corner_list = find_property(m->faces, "vertex_", "indices", true);
+    if (!m->corner_list) m->corner_list = find_property(m->faces, "vertex_", "index", true);
+    if (!m->corner_list) bl_ply_throw(ply, "the header gives faces no list \"vertex_indices\"");
+    claim_geometry(ply, m->vertices);
+    claim_attributes(m, m->vertices);
+    claim_attributes(m, m->faces);
+    m->sizes = BL_NEW(&ply->reader.scratch, uint32_t, m->faces->count);
+    bl_must(BL_RESERVE(m->corners, m->corner_capacity, (size_t)3 * m->faces->count));
+    for (uint32_t i = 0; i < ply->elements.count; i++) {
+        read_rows(m, &ply->elements.items[i]);
+        decode_colours(&ply->elements.items[i]);
+    }
+    bl_ply_expect_end(ply);
+    split_polygons(m);
+    bl_mesh_flip_uvs(&ply->reader);
+}
+
+bl_status bl_mesh_read_ply(bl_mesh_data *out, const char *path, const bl_mesh_options *options) {
+    ply_mesh m = {0};
+    bl_status status = bl_mesh_read(out, read_ply, &m.ply.reader, path, options);
+    bl_text_clear(&m.ply.file);
+    bl_free(m.corners);
+    return status;
+}
