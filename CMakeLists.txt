@@ -17,3 +17,7 @@ if(BL_TESTS)
   enable_testing()
   add_subdirectory(tests/c)
 endif()
+
+if("cli" IN_LIST BL_PARTS AND NOT BL_SANITIZE)
+  include(cmake/Install.cmake)
+endif()

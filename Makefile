@@ -1,0 +1,65 @@
+# The front door. CMake and Ninja do the building, in build/.
+#
+#   make demo          recover a texture and a colour from a picture
+#   make test          run the C tests and the tests of the command
+#   make build         build build/bin/backlight and the library
+#   make install       install them, with the headers, under PREFIX
+#   make setup         install the system packages that are missing, and the tools in .venv
+#   make lint          clang-format, clang-tidy, ruff and mypy
+#   make sanitize      run the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
+#   make test-package  check what `pip install .` gives
+#   make clean         remove everything that was built
+
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS := $(shell nproc)
+VENV := $(CURDIR)/.venv/bin
+CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
+PYTEST := BACKLIGHT_BUILD="$(abspath $(BUILD))" "$(VENV)/pytest"
+C_FILES = $(shell find include src tests examples $(wildcard bench) -name '*.[ch]' | sort)
+
+.PHONY: build packages setup demo test test-package lint sanitize install clean
+.NOTPARALLEL:
+
+build: packages
+	@test -f $(BUILD)/build.ninja || cmake -G Ninja -B $(BUILD)
+	cmake --build $(BUILD)
+
+packages:
+	@sh scripts/install-packages.sh
+
+setup: packages .venv/installed
+
+.venv/installed: scripts/requirements.txt
+	python3 -m venv .venv
+	.venv/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+demo: setup build
+	@PATH="$(abspath $(BUILD))/bin:$$PATH" sh examples/demo/run.sh $(BUILD)/demo
+
+test: setup build
+	$(CTEST) $(BUILD)
+	$(PYTEST)
+
+test-package: setup
+	$(PYTEST) -m package
+
+lint: setup build
+	@echo clang-format; clang-format-19 --dry-run --Werror $(C_FILES)
+	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	    xargs -P $(JOBS) -n 4 clang-tidy-19 --quiet --extra-arg=-fno-caret-diagnostics -p $(BUILD)
+	"$(VENV)/ruff" check
+	"$(VENV)/ruff" format --check
+	"$(VENV)/mypy"
+
+sanitize: packages
+	@test -f $(BUILD)/sanitize/build.ninja || cmake -G Ninja -B $(BUILD)/sanitize -DBL_SANITIZE=ON
+	cmake --build $(BUILD)/sanitize
+	$(CTEST) $(BUILD)/sanitize
+
+install: build
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+clean:
+	rm -rf $(BUILD) dist

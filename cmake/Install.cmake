@@ -1,0 +1,32 @@
+# The shared library, and what `cmake --install` and the wheel hold.
+include(GNUInstallDirs)
+
+# The parts' own objects, since the linker takes from an archive only what is already called.
+list(REMOVE_ITEM BL_PARTS cli)
+list(TRANSFORM BL_PARTS REPLACE ".+" "$<TARGET_OBJECTS:bl_\\0>" OUTPUT_VARIABLE objects)
+list(TRANSFORM BL_PARTS PREPEND bl_ OUTPUT_VARIABLE archives)
+add_library(backlight SHARED ${objects})
+target_link_libraries(backlight PRIVATE ${archives})
+# Only BL_API leaves. LLVM above all must stay inside: the host program may have loaded another.
+set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
+target_link_options(backlight PRIVATE LINKER:--version-script=${exports},--no-undefined,--as-needed)
+set_target_properties(backlight PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  LINK_DEPENDS ${exports})
+
+# The .pc file finds the prefix from its own place, so `--prefix` can still choose it at install time.
+file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(${CMAKE_CURRENT_LIST_DIR}/backlight.pc.in backlight.pc @ONLY)
+
+install(TARGETS backlight COMPONENT library)
+install(DIRECTORY include/backlight TYPE INCLUDE COMPONENT library)
+install(FILES ${PROJECT_BINARY_DIR}/backlight.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
+        COMPONENT library)
+
+if(SKBUILD)
+  # pip puts the program itself on PATH, so that no Python starts in front of it.
+  install(TARGETS backlight_command DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT command)
+else()
+  install(TARGETS backlight_command COMPONENT command)
+endif()

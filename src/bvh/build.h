@@ -1,0 +1,71 @@
+/* What the steps of a build share. split.c sorts primitives into a binary tree, build.c lays that out
+ * eight wide, and refit.c fills in all that depends on positions. */
+#pragma once
+
+#include "base/arena.h"
+#include "bvh/layout.h"
+#include "bvh/vector.h"
+
+#include <math.h>
+
+/* Past the first depth, ranges are halved whatever that costs, which bounds all recursion and stacks. */
+enum { BL_BVH_SAH_DEPTH = 48, BL_BVH_MOST_DEPTH = BL_BVH_SAH_DEPTH + 32 };
+
+typedef struct bounds {
+    float4 lower, upper;
+} bounds;
+
+static inline bounds no_bounds(void) { return (bounds){INFINITY, -INFINITY}; }
+static inline bounds join(bounds a, bounds b) {
+    return (bounds){LESSER(a.lower, b.lower), GREATER(a.upper, b.upper)};
+}
+
+static inline bool in_range(float4 point) { return BITS(ABS(point) <= BL_BVH_RANGE) == 15; }
+static inline float4 point_at(const float *xyz) { return (float4){xyz[0], xyz[1], xyz[2], 0}; }
+
+static inline bl_bvh_kind kind_of_shape(const bl_bvh_shape *shape) {
+    if (shape->group) return BL_BVH_INSTANCE;
+    return shape->boxes ? BL_BVH_BOX : BL_BVH_TRIANGLES;
+}
+
+static inline uint32_t primitives_in(const bl_bvh_shape *shape) { return shape->group ? 1 : shape->count; }
+
+typedef struct bl_bvh_item {
+    float lower[3];
+    uint32_t shape;
+    float upper[3];
+    uint32_t primitive;
+} bl_bvh_item;
+
+/* A node of the binary tree. A leaf has up to eight triangles, or one primitive of another kind. */
+typedef struct bl_bvh_branch {
+    struct bl_bvh_branch *halves; /* the lower and the upper along `axis`; NULL in a leaf */
+    uint32_t first, count;        /* its items */
+    float area;
+    uint32_t link; /* where it is laid out, if it becomes a record */
+    /* Given i + 1 slots of a wide node: the least total area of the wide nodes that it then needs,
+     * and how many slots go to the lower half, or 0 if it stays whole. */
+    float cost[BL_BVH_WIDTH - 1];
+    uint8_t share[BL_BVH_WIDTH];
+    uint8_t axis;
+} bl_bvh_branch;
+
+typedef struct bl_bvh_draft {
+    const bl_bvh_shape *shapes;
+    bl_bvh_item *items;
+    bl_bvh_branch root;
+    struct bl_bvh_worker {
+        _Alignas(64) bl_arena branches;
+    } *workers;
+} bl_bvh_draft;
+
+/* Reorders the root's items and grows the binary tree over them. */
+bl_status bl_bvh_split(bl_bvh_draft *draft, bl_pool *pool);
+
+bl_status bl_bvh_check_shapes(const bl_bvh_shape *shapes, size_t count);
+/* Empty if the primitive leaves BL_BVH_RANGE or has a NaN. */
+bounds bl_bvh_bound(const bl_bvh_shape *shape, uint32_t primitive);
+/* Refits to shapes that are known to be sound. */
+bl_status bl_bvh_fill(bl_bvh *bvh, const bl_bvh_shape *shapes, bl_pool *pool);
+
+bl_bvh_trace_fn *bl_bvh_choose_trace(const char *isa);

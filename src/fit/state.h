@@ -1,0 +1,76 @@
+/* What a fit is made of. Functions here that return no status throw, and run under bl_protect. */
+#pragma once
+
+#include <backlight/fit.h>
+
+#include "base/arena.h"
+#include "base/text.h"
+#include "fit/curve.h"
+
+enum { BL_FIT_SHOWN_VIEWS = 4 };
+
+/* A parameter that is fitted. Members named `..._at` are offsets into a fit's state. */
+typedef struct bl_unknown {
+    const char *key;
+    size_t param, count;
+    uint32_t rank;
+    float low, high;
+    const float *start;
+    size_t values_at, mean_at, rms_at; /* the last two are Adam's moments of the gradient */
+} bl_unknown;
+
+/* A sensor and its target. */
+typedef struct bl_view {
+    bl_image target;  /* grey or RGB, as it is compared */
+    float *weights;   /* of each pixel; they sum to the pixel's share of the whole loss */
+    float brightness; /* the target's mean, against which a value counts as small */
+    bool clipped;     /* some values of the target mean "1 or more" */
+    bool remembers;   /* the loss needs each value's recent miss, which is at `misses_at` */
+    bl_image adjoint; /* the derivative of the loss by the sensor's latest picture */
+    size_t misses_at, start_at, result_at; /* the last two are previews, for the views that are shown */
+} bl_view;
+
+struct bl_fit {
+    bl_arena arena;
+    bl_scene *scene;
+    bl_fit_options options; /* with the defaults filled in, and without the caller's arrays */
+    bl_fit_info info;
+    bl_unknown *unknowns;   /* info.param_count of them */
+    bl_gradient *gradients; /* likewise */
+    bl_view *views;
+    size_t view_count;
+    bl_curve curve;
+    /* Every float that a step changes. A step builds `next` from `state`, and only success swaps them. */
+    float *state, *next;
+    size_t state_count;
+};
+
+/* Sets aside `count` floats of the state, before it is allocated, and returns their offset. */
+static inline size_t bl_fit_claim(bl_fit *fit, size_t count) {
+    fit->state_count += count;
+    return fit->state_count - count;
+}
+
+static inline size_t bl_value_count(const bl_image *image) {
+    return (size_t)image->width * image->height * image->channels;
+}
+
+/* fit.c. Gives the scene the values in `next`, and makes that the state; or fails, and changes neither. */
+bl_status bl_fit_advance(bl_fit *fit);
+
+/* unknowns.c */
+void bl_fit_choose_unknowns(bl_fit *fit, const bl_fit_param *params, size_t count);
+
+/* loss.c. Comparing fills the view's adjoint and its misses in `next`, and returns its share of the loss. */
+void bl_fit_adopt_targets(bl_fit *fit, const bl_fit_target *targets, size_t count);
+double bl_fit_compare(bl_fit *fit, bl_view *view, const bl_image *picture);
+
+/* adam.c. Fills an unknown's part of `next`. Fails with BL_INVALID if the gradient is not finite. */
+bl_status bl_fit_descend(bl_fit *fit, const bl_unknown *unknown, const float *gradient);
+
+/* checkpoint.c */
+bl_status bl_fit_write_checkpoint(const bl_fit *fit, const char *path);
+bl_status bl_fit_read_checkpoint(bl_fit *fit, const char *path);
+
+/* report.c */
+bl_status bl_fit_write_report(const bl_fit *fit, const char *path);
