@@ -1,0 +1,63 @@
+/* What a plugin's file includes. The file has one table of fields, from which come its record, its
+ * parsing and its parameters; scalar functions on that record; and any hooks that run on the host.
+ *
+ *     #define FIELDS(X) X(BL_CHILD, bl_texture, reflectance, 0.5, "The albedo")
+ *     BL_RECORD(diffuse, FIELDS);
+ *     ...
+ *     BL_BSDF_METHODS(diffuse, eval, sample)
+ *     BL_PLUGIN(bsdf, diffuse, .doc = "A Lambertian surface"); */
+#pragma once
+
+#include "plugins/methods.h"
+#include "plugins/object.h"
+
+#include <stddef.h>
+
+/* A row is X(role, type, name, initial value, "doc", any further members of bl_field). */
+#define BL_RECORD_MEMBER(role_, type_, name_, ...) type_ name_;
+#define BL_FIELD_ROW(role_, type_, name_, initial_, ...) \
+    {.name = #name_, \
+     .role = (role_), \
+     .type = BL_FIELD_TYPE(type_), \
+     .offset = offsetof(bl_this_record, name_) / 4, \
+     .words = sizeof(type_) / 4, \
+     .initial = (initial_), \
+     .doc = __VA_ARGS__},
+
+#define BL_FIELD_TYPE(type_) \
+    _Generic((type_ *)0, \
+        float *: BL_FIELD_FLOAT, \
+        int32_t *: BL_FIELD_INTEGER, \
+        uint32_t *: BL_FIELD_INTEGER, \
+        bl_float3 *: BL_FIELD_FLOAT3, \
+        bl_transform *: BL_FIELD_TRANSFORM, \
+        bl_array *: BL_FIELD_ARRAY, \
+        bl_texture *: BL_FIELD_TEXTURE, \
+        bl_bsdf *: BL_FIELD_BSDF, \
+        bl_shape *: BL_FIELD_SHAPE)
+
+#define BL_RECORD(name, FIELDS) \
+    typedef struct name { \
+        FIELDS(BL_RECORD_MEMBER) \
+    } name; \
+    typedef name bl_this_record; \
+    __attribute__((unused)) static const bl_field bl_these_fields[] = {FIELDS(BL_FIELD_ROW)}
+
+#ifdef BL_KERNEL
+#define BL_PLUGIN_LINKAGE(symbol) __attribute__((unused)) static const bl_plugin symbol
+#else
+#define BL_PLUGIN_LINKAGE(symbol) \
+    extern const bl_plugin symbol; \
+    const bl_plugin symbol
+#endif
+
+/* The rest are further members of bl_plugin. The build embeds the file's IR as bl_<kind>_<name>_ir. */
+#define BL_PLUGIN(kind_, name_, ...) \
+    extern const char bl_##kind_##_##name_##_ir[]; \
+    BL_PLUGIN_LINKAGE(bl_##kind_##_##name_##_plugin) = {.kind = BL_KIND_##kind_, \
+                                                        .name = #name_, \
+                                                        .fields = bl_these_fields, \
+                                                        .field_count = BL_COUNT(bl_these_fields), \
+                                                        .words = sizeof(bl_this_record) / 4, \
+                                                        .ir = bl_##kind_##_##name_##_ir, \
+                                                        __VA_ARGS__}

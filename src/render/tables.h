@@ -1,0 +1,80 @@
+/* The memory that the renderer's kernels and its host code both see. */
+#pragma once
+
+#include "plugins/interfaces.h"
+
+/* The launch's table. An array's shadow follows it, as that of the records does. */
+enum bl_handle {
+    BL_HANDLE_NULL,
+    BL_HANDLE_RECORDS,
+    BL_HANDLE_RECORD_GRADIENTS,
+    BL_HANDLE_SHAPES,    /* bl_shape_row */
+    BL_HANDLE_LIGHTS,    /* bl_light_row */
+    BL_HANDLE_TRIANGLES, /* bl_triangle_row */
+    BL_HANDLE_OTHERS,    /* bl_primitive_row */
+    BL_HANDLE_JOB,       /* one bl_job */
+    BL_HANDLE_TILE,      /* the sums of a job's pixels, and of those that its filter reaches */
+    BL_HANDLE_ADJOINT,   /* bl_float3 for each pixel of the picture and as wide a margin */
+    BL_HANDLE_QUEUE,
+    BL_HANDLE_FINISHED,
+    BL_HANDLE_COUNTS,
+    BL_HANDLE_CANDIDATES, /* a bl_bvh_candidates, from its rays on */
+    BL_HANDLE_ARRAYS,
+};
+
+/* What is constant in generated code, beside the classes of the objects. */
+typedef struct bl_facts {
+    uint32_t small;       /* there is no tree */
+    uint32_t light_count; /* 0, 1, or 2 for any more */
+    uint32_t has_environment;
+    uint32_t footprint; /* how many pixels a sample reaches along each axis */
+    uint32_t has_alpha;
+} bl_facts;
+
+/* A light, and the chance that it is the one sampled. */
+typedef struct bl_light_choice {
+    bl_emitter emitter;
+    float chance;
+} bl_light_choice;
+
+typedef struct bl_shape_row {
+    bl_shape shape;
+    bl_bsdf bsdf;
+    bl_light_choice light;
+} bl_shape_row;
+
+/* Walker's alias method: choose a row evenly, and then its own light with probability `share`. */
+typedef struct bl_light_row {
+    float share;
+    bl_light_choice own, alias;
+} bl_light_row;
+
+typedef struct bl_primitive_row {
+    uint32_t shape, primitive;
+} bl_primitive_row;
+
+/* The line through a and b, in Plücker coordinates. */
+typedef struct bl_edge {
+    bl_float3 moment, direction; /* a × b, b - a */
+} bl_edge;
+
+typedef struct bl_triangle_row {
+    bl_edge edges[3]; /* opposite each vertex */
+    bl_float3 normal; /* (b - a) × (c - a) */
+    float height;     /* normal · a */
+    bl_primitive_row is;
+} bl_triangle_row;
+
+/* Some samples of each pixel of a tile. Its path p is sample p % samples of pixel p / samples. */
+typedef struct bl_job {
+    int32_t x, y; /* on the film */
+    uint32_t width, first_sample, samples;
+    uint32_t seed[2];
+    float pixel_size[2]; /* as a part of the film */
+    float filter_radius;
+    uint32_t margin;                        /* pixels, around a tile and around the adjoint */
+    uint32_t adjoint_start, adjoint_stride; /* the place there of the tile's first margin pixel */
+    bl_light_choice environment;
+} bl_job;
+
+enum { BL_TILE_SIZE = 16 };
