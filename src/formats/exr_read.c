@@ -1,0 +1,156 @@
+/* EXR in. The library finds and decompresses each chunk, a band of rows or a tile; we place its pixels. */
+#include "formats/exr_channels.h"
+
+#include <string.h>
+
+typedef struct reader {
+    exr_context_t exr;
+    exr_decode_pipeline_t pipeline;
+    bl_image_input *in;
+    const exr_attr_chlist_t *channels;
+    bl_exr_selection selection;
+    /* A row of a chunk is one channel after another. These count bytes for each pixel of its width. */
+    size_t pixel_size, starts[4];
+    bool halves[4];
+    exr_attr_box2i_t window;
+    bool tiled, cut_off;
+    int32_t chunk_width, chunk_height;
+} reader;
+
+static int64_t on_size(exr_const_context_t context, void *user) {
+    return (void)context, (int64_t)((const reader *)user)->in->size;
+}
+
+static int64_t on_read(exr_const_context_t context, void *user, void *out, uint64_t size, uint64_t offset,
+                       exr_stream_error_func_ptr_t report) {
+    (void)context, (void)report;
+    const bl_image_input *in = ((const reader *)user)->in;
+    if (offset >= in->size) return 0;
+    size = BL_MIN(size, in->size - offset);
+    memcpy(out, in->data + offset, size);
+    return (int64_t)size;
+}
+
+static void open_file(reader *r) {
+    exr_context_initializer_t settings = bl_exr_settings(r);
+    settings.read_fn = on_read;
+    settings.size_fn = on_size;
+    settings.flags = EXR_CONTEXT_FLAG_DISABLE_CHUNK_RECONSTRUCTION;
+    bl_exr_must(exr_start_read(&r->exr, r->in->path, &settings));
+    int parts = 0;
+    exr_storage_t storage = EXR_STORAGE_SCANLINE;
+    bl_exr_must(exr_get_count(r->exr, &parts));
+    bl_exr_must(exr_get_storage(r->exr, 0, &storage));
+    if (storage != EXR_STORAGE_SCANLINE && storage != EXR_STORAGE_TILED)
+        bl_throw(BL_UNSUPPORTED, "deep EXR is not supported");
+    if (parts > 1) bl_log(BL_LOG_WARNING, "%s: only the first of its %d parts is read", r->in->path, parts);
+    r->tiled = storage == EXR_STORAGE_TILED;
+}
+
+static void read_channels(reader *r) {
+    bl_exr_must(exr_get_channels(r->exr, 0, &r->channels));
+    r->selection = bl_exr_select(r->channels, r->in->path);
+    for (int i = 0; i < r->channels->num_channels; i++) {
+        bool half = r->channels->entries[i].pixel_type == EXR_PIXEL_HALF;
+        for (uint32_t c = 0; c < r->selection.count; c++)
+            if (r->selection.sources[c] == i) r->starts[c] = r->pixel_size, r->halves[c] = half;
+        r->pixel_size += half ? 2 : 4;
+    }
+}
+
+/* More than the method can ever shrink its data by. */
+static double best_ratio(exr_compression_t method) {
+    if (method == EXR_COMPRESSION_NONE) return 1;
+    return BL_BEST_DEFLATE_RATIO * (method >= EXR_COMPRESSION_DWAA ? 128.0 : 2.0);
+}
+
+static void read_size(reader *r) {
+    exr_attr_box2i_t display;
+    exr_compression_t method = EXR_COMPRESSION_NONE;
+    bl_exr_must(exr_get_data_window(r->exr, 0, &r->window));
+    bl_exr_must(exr_get_display_window(r->exr, 0, &display));
+    bl_exr_must(exr_get_compression(r->exr, 0, &method));
+    int64_t width = (int64_t)r->window.max.x - r->window.min.x + 1;
+    int64_t height = (int64_t)r->window.max.y - r->window.min.y + 1;
+    double bytes = (double)width * (double)height * (double)r->pixel_size;
+    bl_must(bl_image_claim(r->in, width, height, r->selection.count, bytes / best_ratio(method)));
+    r->in->image->half = true;
+    for (uint32_t c = 0; c < r->selection.count; c++) r->in->image->half &= r->halves[c];
+    if (memcmp(&display, &r->window, sizeof display) != 0)
+        bl_log(BL_LOG_WARNING, "%s: its data window is read, which is not its display window", r->in->path);
+    r->chunk_width = (int32_t)width;
+    bl_exr_must(r->tiled ? exr_get_tile_sizes(r->exr, 0, 0, 0, &r->chunk_width, &r->chunk_height)
+                         : exr_get_scanlines_per_chunk(r->exr, 0, &r->chunk_height));
+}
+
+/* The library's own converters misplace some mixtures of channels. */
+static exr_result_t leave_unpacked(exr_decode_pipeline_t *pipeline) {
+    return (void)pipeline, EXR_ERR_SUCCESS;
+}
+
+static const uint8_t *decompress(reader *r, const exr_chunk_info_t *chunk) {
+    if (chunk->data_offset > r->in->size || chunk->packed_size > r->in->size - chunk->data_offset)
+        bl_rethrow(bl_image_cut_off(r->in));
+    /* A chunk that would not shrink is stored as it is. */
+    if (chunk->packed_size == chunk->unpacked_size) return r->in->data + chunk->data_offset;
+    if (chunk->compression == EXR_COMPRESSION_NONE || !chunk->packed_size)
+        bl_throw(BL_INVALID, "the chunk at byte %zu has the wrong length", (size_t)chunk->data_offset);
+    if (r->pipeline.context) bl_exr_must(exr_decoding_update(r->exr, 0, chunk, &r->pipeline));
+    else {
+        bl_exr_must(exr_decoding_initialize(r->exr, 0, chunk, &r->pipeline));
+        bl_exr_must(exr_decoding_choose_default_routines(r->exr, 0, &r->pipeline));
+        r->pipeline.unpack_and_convert_fn = leave_unpacked;
+    }
+    bl_exr_must(exr_decoding_run(r->exr, 0, &r->pipeline));
+    return r->pipeline.unpacked_buffer;
+}
+
+static void place_halves(float *out, size_t step, const uint8_t *bytes, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        uint16_t bits = 0;
+        memcpy(&bits, bytes + 2 * i, sizeof bits);
+        out[i * step] = imath_half_to_float(bits);
+    }
+}
+
+static void place_floats(float *out, size_t step, const uint8_t *bytes, size_t count) {
+    for (size_t i = 0; i < count; i++) memcpy(out + i * step, bytes + 4 * i, sizeof(float));
+}
+
+static void read_chunk(reader *r, int32_t x, int32_t y) {
+    const bl_image *image = r->in->image;
+    exr_chunk_info_t chunk = {0};
+    bl_exr_must(
+        r->tiled ? exr_read_tile_chunk_info(r->exr, 0, x / r->chunk_width, y / r->chunk_height, 0, 0, &chunk)
+                 : exr_read_scanline_chunk_info(r->exr, 0, r->window.min.y + y, &chunk));
+    size_t width = BL_MIN((uint32_t)r->chunk_width, image->width - x);
+    size_t height = BL_MIN((uint32_t)r->chunk_height, image->height - y);
+    if (chunk.unpacked_size != width * height * r->pixel_size)
+        bl_throw(BL_INVALID, "the chunk at byte %zu has the wrong size", (size_t)chunk.data_offset);
+    const uint8_t *bytes = decompress(r, &chunk);
+    for (size_t row = 0; row < height; row++, bytes += width * r->pixel_size) {
+        float *out = bl_image_row(image, y + row) + (size_t)x * image->channels;
+        for (uint32_t c = 0; c < image->channels; c++)
+            (r->halves[c] ? place_halves : place_floats)(out + c, image->channels,
+                                                         bytes + width * r->starts[c], width);
+    }
+}
+
+static void read_exr(void *argument) {
+    reader *r = argument;
+    open_file(r);
+    read_channels(r);
+    read_size(r);
+    bl_image *image = r->in->image;
+    for (int32_t y = 0; y < (int32_t)image->height; y += r->chunk_height)
+        for (int32_t x = 0; x < (int32_t)image->width; x += r->chunk_width) read_chunk(r, x, y);
+    bl_exr_convert_colours(image, r->exr, r->selection.xyz);
+}
+
+bl_status bl_exr_decode(bl_image_input *in) {
+    reader r = {.in = in};
+    bl_status status = bl_protect(read_exr, &r);
+    if (r.pipeline.context) exr_decoding_destroy(r.exr, &r.pipeline);
+    if (r.exr) exr_finish(&r.exr);
+    return status;
+}

@@ -1,0 +1,172 @@
+/* JPEG, through libjpeg. It expects its error handler to jump, so everything here runs under bl_protect.
+ * Its working memory comes from malloc, as it takes no allocator. */
+#include "formats/image_codec.h"
+
+#include "formats/srgb.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include <jpeglib.h>
+
+#include <jerror.h>
+
+enum { QUALITY = 98, EXIF_MARKER = JPEG_APP0 + 1, ORIENTATION_TAG = 0x112 };
+
+typedef struct reader {
+    struct jpeg_decompress_struct jpeg;
+    struct jpeg_error_mgr errors;
+    bl_image_input *in;
+} reader;
+
+static void on_error(j_common_ptr jpeg) {
+    char message[JMSG_LENGTH_MAX];
+    jpeg->err->format_message(jpeg, message);
+    int code = jpeg->err->msg_code;
+    if (code == JERR_OUT_OF_MEMORY) bl_rethrow(bl_fail_no_memory());
+    if (!jpeg->is_decompressor || code == JERR_BAD_PRECISION || code == JERR_SOF_UNSUPPORTED)
+        bl_throw(BL_UNSUPPORTED, "%s", message);
+    const reader *r = (const reader *)jpeg;
+    if (code == JWRN_JPEG_EOF) bl_rethrow(bl_image_cut_off(r->in));
+    bl_throw(BL_INVALID, "before byte %zu: %s", r->in->size - r->jpeg.src->bytes_in_buffer, message);
+}
+
+/* After most of its warnings libjpeg would make up the pixels that it lacks. */
+static void on_message(j_common_ptr jpeg, int level) {
+    int code = jpeg->err->msg_code;
+    if (level >= 0 || code == JWRN_JFIF_MAJOR) return;
+    if (code != JWRN_EXTRANEOUS_DATA && code != JWRN_NOT_SEQUENTIAL) on_error(jpeg);
+    char message[JMSG_LENGTH_MAX];
+    jpeg->err->format_message(jpeg, message);
+    bl_log(BL_LOG_WARNING, "%s: %s", ((const reader *)jpeg)->in->path, message);
+}
+
+static struct jpeg_error_mgr *throwing(struct jpeg_error_mgr *errors) {
+    jpeg_std_error(errors);
+    errors->error_exit = on_error;
+    errors->emit_message = on_message;
+    return errors;
+}
+
+static uint8_t *new_row(j_common_ptr jpeg, size_t size) {
+    return jpeg->mem->alloc_large(jpeg, JPOOL_IMAGE, size);
+}
+
+/* A number in a TIFF structure, whose first byte gives its order; 0 if out of bounds. */
+static size_t tiff_number(const uint8_t *tiff, size_t size, size_t at, size_t bytes) {
+    size_t value = 0;
+    for (size_t i = 0; at + bytes <= size && i < bytes; i++)
+        value = value << 8 | tiff[at + (tiff[0] == 'M' ? i : bytes - 1 - i)];
+    return value;
+}
+
+/* EXIF's first directory is a count, then entries of 12 bytes: tag, type, count and value. */
+static bool asks_to_be_turned(jpeg_saved_marker_ptr marker) {
+    if (marker->data_length < 6 || memcmp(marker->data, "Exif\0", 6) != 0) return false;
+    const uint8_t *tiff = marker->data + 6;
+    size_t size = marker->data_length - 6, at = tiff_number(tiff, size, 4, 4);
+    for (size_t left = tiff_number(tiff, size, at, 2); left; left--, at += 12)
+        if (tiff_number(tiff, size, at + 2, 2) == ORIENTATION_TAG)
+            return tiff_number(tiff, size, at + 10, 2) > 1;
+    return false;
+}
+
+static void read_header(reader *r) {
+    j_decompress_ptr jpeg = &r->jpeg;
+    jpeg_save_markers(jpeg, EXIF_MARKER, 0xffff);
+    jpeg_read_header(jpeg, TRUE);
+    if (jpeg->num_components != 1 && jpeg->num_components != 3)
+        bl_throw(BL_UNSUPPORTED, "a JPEG of %d channels, such as CMYK, is not supported",
+                 jpeg->num_components);
+    for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker; marker = marker->next)
+        if (asks_to_be_turned(marker))
+            bl_log(BL_LOG_WARNING, "%s: it is read as stored, though its EXIF data asks to turn or mirror it",
+                   r->in->path);
+    /* A Huffman code spends at least a bit on each block of 8×8. */
+    double least = jpeg->arith_code ? 0 : (double)jpeg->image_width * jpeg->image_height / (64 * 8);
+    bl_must(bl_image_claim(r->in, jpeg->image_width, jpeg->image_height, jpeg->num_components, least));
+}
+
+static void read_jpeg(void *argument) {
+    reader *r = argument;
+    jpeg_create_decompress(&r->jpeg);
+    jpeg_mem_src(&r->jpeg, r->in->data, r->in->size);
+    read_header(r);
+    jpeg_start_decompress(&r->jpeg);
+    const bl_image *image = r->in->image;
+    uint8_t *row = new_row((j_common_ptr)&r->jpeg, (size_t)image->width * image->channels);
+    for (size_t y = 0; y < image->height; y++) {
+        jpeg_read_scanlines(&r->jpeg, &row, 1);
+        bl_srgb_decode_8(bl_image_row(image, y), row, image->width, image->channels, r->in->raw);
+    }
+    jpeg_finish_decompress(&r->jpeg);
+}
+
+bl_status bl_jpeg_decode(bl_image_input *in) {
+    reader r = {.in = in};
+    r.jpeg.err = throwing(&r.errors);
+    bl_status status = bl_protect(read_jpeg, &r);
+    jpeg_destroy_decompress(&r.jpeg);
+    return status;
+}
+
+typedef struct writer {
+    struct jpeg_compress_struct jpeg;
+    struct jpeg_error_mgr errors;
+    struct jpeg_destination_mgr sink;
+    uint8_t buffer[4096];
+    bl_text *out;
+    const bl_image *image;
+} writer;
+
+static void on_start(j_compress_ptr jpeg) {
+    writer *w = (writer *)jpeg;
+    w->sink.next_output_byte = w->buffer;
+    w->sink.free_in_buffer = sizeof w->buffer;
+}
+
+static boolean on_full(j_compress_ptr jpeg) {
+    writer *w = (writer *)jpeg;
+    bl_text_append(w->out, w->buffer, sizeof w->buffer);
+    on_start(jpeg);
+    return TRUE;
+}
+
+static void on_end(j_compress_ptr jpeg) {
+    writer *w = (writer *)jpeg;
+    bl_text_append(w->out, w->buffer, sizeof w->buffer - w->sink.free_in_buffer);
+}
+
+static void write_jpeg(void *argument) {
+    writer *w = argument;
+    j_compress_ptr jpeg = &w->jpeg;
+    const bl_image *image = w->image;
+    uint32_t colours = bl_image_colours(image);
+    jpeg_create_compress(jpeg);
+    jpeg->dest = &w->sink;
+    jpeg->image_width = image->width;
+    jpeg->image_height = image->height;
+    jpeg->input_components = (int)colours;
+    jpeg->in_color_space = colours == 3 ? JCS_RGB : JCS_GRAYSCALE;
+    jpeg_set_defaults(jpeg);
+    jpeg_set_quality(jpeg, QUALITY, TRUE);
+    jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1; /* colour at full resolution */
+    jpeg_start_compress(jpeg, TRUE);
+    uint8_t *row = new_row((j_common_ptr)jpeg, (size_t)image->width * colours);
+    for (size_t y = 0; y < image->height; y++) {
+        bl_srgb_encode_8(row, bl_image_row(image, y), image->width, image->channels, colours);
+        jpeg_write_scanlines(jpeg, &row, 1);
+    }
+    jpeg_finish_compress(jpeg);
+}
+
+bl_status bl_jpeg_encode(bl_text *out, const bl_image *image) {
+    writer w = {
+        .sink = {.init_destination = on_start, .empty_output_buffer = on_full, .term_destination = on_end},
+        .out = out,
+        .image = image};
+    w.jpeg.err = throwing(&w.errors);
+    bl_status status = bl_protect(write_jpeg, &w);
+    jpeg_destroy_compress(&w.jpeg);
+    return status;
+}

@@ -1,0 +1,142 @@
+/* PNG, through libpng. It expects its error handler to jump, so everything here runs under bl_protect. */
+#include "formats/image_codec.h"
+
+#include "base/memory.h"
+#include "formats/srgb.h"
+
+#include <png.h>
+#include <string.h>
+#include <zlib.h>
+
+typedef struct job {
+    png_structp png;
+    png_infop info;
+    uint8_t *rows;
+    bool out_of_memory;
+    bl_image_input *in; /* for reading */
+    size_t offset;
+    bl_text *out; /* for writing */
+    const bl_image *image;
+} job;
+
+static void *allocate(png_structp png, size_t size) {
+    void *memory = bl_alloc(size, 1);
+    if (!memory) ((job *)png_get_mem_ptr(png))->out_of_memory = true;
+    return memory;
+}
+
+static void release(png_structp png, void *memory) { (void)png, bl_free(memory); }
+
+static void on_error(png_structp png, const char *message) {
+    const job *j = png_get_error_ptr(png);
+    if (j->out_of_memory) bl_rethrow(bl_fail_no_memory());
+    if (!j->in) bl_throw(BL_UNSUPPORTED, "%s", message);
+    bl_throw(BL_INVALID, "the PNG is corrupt before byte %zu: %s", j->offset, message);
+}
+
+/* These concern chunks that we do not use, such as colour profiles. */
+static void on_warning(png_structp png, const char *message) {
+    const job *j = png_get_error_ptr(png);
+    if (j->in) bl_log(BL_LOG_DEBUG, "%s: %s", j->in->path, message);
+}
+
+static void *need(void *memory) {
+    if (!memory) bl_rethrow(bl_fail_no_memory());
+    return memory;
+}
+
+static void on_read(png_structp png, uint8_t *out, size_t size) {
+    job *j = png_get_io_ptr(png);
+    if (size > j->in->size - j->offset) bl_rethrow(bl_image_cut_off(j->in));
+    memcpy(out, j->in->data + j->offset, size);
+    j->offset += size;
+}
+
+/* Leaves libpng set to give 8 or 16 bits a channel, and returns the number of passes. */
+static int read_header(job *j) {
+    png_read_info(j->png, j->info);
+    uint32_t width = png_get_image_width(j->png, j->info), height = png_get_image_height(j->png, j->info);
+    double least = (double)png_get_rowbytes(j->png, j->info) * height / BL_BEST_DEFLATE_RATIO, gamma = 0;
+    if (!j->in->raw && png_get_gAMA(j->png, j->info, &gamma) && fabs(gamma - 1 / 2.2) > 0.02)
+        bl_log(BL_LOG_WARNING, "%s: it is read as sRGB, though it declares a gamma of %.2f", j->in->path,
+               1 / gamma);
+    png_set_expand(j->png);
+    png_set_swap(j->png);
+    int passes = png_set_interlace_handling(j->png);
+    png_read_update_info(j->png, j->info);
+    bl_must(bl_image_claim(j->in, width, height, png_get_channels(j->png, j->info), least));
+    return passes;
+}
+
+static void decode_row(const job *j, size_t y, const void *row) {
+    const bl_image *image = j->in->image;
+    if (png_get_bit_depth(j->png, j->info) == 16)
+        bl_srgb_decode_16(bl_image_row(image, y), row, image->width, image->channels, j->in->raw);
+    else bl_srgb_decode_8(bl_image_row(image, y), row, image->width, image->channels, j->in->raw);
+}
+
+static void read_png(void *argument) {
+    job *j = argument;
+    j->png =
+        need(png_create_read_struct_2(PNG_LIBPNG_VER_STRING, j, on_error, on_warning, j, allocate, release));
+    j->info = need(png_create_info_struct(j->png));
+    png_set_read_fn(j->png, j, on_read);
+    png_set_crc_action(j->png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT); /* or a damaged tRNS would vanish */
+    int passes = read_header(j);
+    /* Interlacing returns to each row, so all are kept. */
+    size_t height = j->in->image->height, size = png_get_rowbytes(j->png, j->info);
+    j->rows = need(bl_alloc(passes > 1 ? height : 1, size));
+    for (int pass = 1; pass <= passes; pass++)
+        for (size_t y = 0; y < height; y++) {
+            uint8_t *row = j->rows + (passes > 1 ? y * size : 0);
+            png_read_row(j->png, row, NULL);
+            if (pass == passes) decode_row(j, y, row);
+        }
+    png_read_end(j->png, NULL);
+}
+
+bl_status bl_png_decode(bl_image_input *in) {
+    job j = {.in = in};
+    bl_status status = bl_protect(read_png, &j);
+    png_destroy_read_struct(&j.png, &j.info, NULL);
+    bl_free(j.rows);
+    return status;
+}
+
+static void on_write(png_structp png, uint8_t *bytes, size_t size) {
+    bl_text_append(png_get_io_ptr(png), bytes, size);
+}
+
+static void on_flush(png_structp png) { (void)png; }
+
+static void write_png(void *argument) {
+    static const int types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB,
+                                PNG_COLOR_TYPE_RGBA};
+    job *j = argument;
+    const bl_image *image = j->image;
+    j->png =
+        need(png_create_write_struct_2(PNG_LIBPNG_VER_STRING, j, on_error, on_warning, j, allocate, release));
+    j->info = need(png_create_info_struct(j->png));
+    j->rows = need(bl_alloc(image->width, image->channels));
+    png_set_write_fn(j->png, j->out, on_write, on_flush);
+    png_set_IHDR(j->png, j->info, image->width, image->height, 8, types[image->channels - 1],
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_sRGB(j->png, j->info, PNG_sRGB_INTENT_PERCEPTUAL);
+    /* Noise has no repeats worth a search, nor rows that differ enough to try each filter. */
+    png_set_filter(j->png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
+    png_set_compression_strategy(j->png, Z_RLE);
+    png_write_info(j->png, j->info);
+    for (size_t y = 0; y < image->height; y++) {
+        bl_srgb_encode_8(j->rows, bl_image_row(image, y), image->width, image->channels, image->channels);
+        png_write_row(j->png, j->rows);
+    }
+    png_write_end(j->png, NULL);
+}
+
+bl_status bl_png_encode(bl_text *out, const bl_image *image) {
+    job j = {.out = out, .image = image};
+    bl_status status = bl_protect(write_png, &j);
+    png_destroy_write_struct(&j.png, &j.info);
+    bl_free(j.rows);
+    return status;
+}
