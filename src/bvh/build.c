@@ -23,14 +23,13 @@ static bl_status bound_items(void *user, size_t task, uint32_t worker) {
     (void)worker;
     const bl_bvh_draft *draft = user;
     size_t first = task * ITEMS_PER_TASK, end = BL_MIN(first + ITEMS_PER_TASK, draft->root.count);
-    uint32_t shape = draft->items[first].shape, primitive = draft->items[first].primitive;
+    uint32_t shape = item_shape(draft->items[first]), primitive = item_primitive(draft->items[first]);
     for (size_t i = first; i < end; i++, primitive++) {
         for (; primitive == primitives_in(&draft->shapes[shape]); shape++) primitive = 0;
         bounds b = bl_bvh_bound(&draft->shapes[shape], primitive);
         /* What cannot be hit still gets a place, as a refit may bring it back. */
         if (!in_range(b.lower)) b = (bounds){0, 0};
-        draft->items[i] = (bl_bvh_item){
-            {b.lower.x, b.lower.y, b.lower.z}, shape, {b.upper.x, b.upper.y, b.upper.z}, primitive};
+        draft->items[i] = make_item(b, shape, primitive);
     }
     return BL_OK;
 }
@@ -38,7 +37,7 @@ static bl_status bound_items(void *user, size_t task, uint32_t worker) {
 static bl_status list_items(bl_bvh_draft *draft, size_t shape_count, bl_pool *pool) {
     size_t total = 0;
     for (size_t s = 0; s < shape_count; s++) total += primitives_in(&draft->shapes[s]);
-    if (BL_MAX(total, shape_count) > INT32_MAX)
+    if (BL_MAX(total, shape_count) > BL_BVH_MOST_ITEMS)
         return bl_fail(BL_UNSUPPORTED, "%zu primitives in %zu shapes are too many for one tree", total,
                        shape_count);
     draft->root.count = (uint32_t)total;
@@ -47,7 +46,7 @@ static bl_status list_items(bl_bvh_draft *draft, size_t shape_count, bl_pool *po
     size_t tasks = 0; /* each task's first item tells it where to begin */
     for (size_t s = 0, start = 0; s < shape_count; start += primitives_in(&draft->shapes[s++]))
         for (size_t i; (i = tasks * ITEMS_PER_TASK) < start + primitives_in(&draft->shapes[s]); tasks++)
-            draft->items[i] = (bl_bvh_item){.shape = (uint32_t)s, .primitive = (uint32_t)(i - start)};
+            draft->items[i] = make_item(no_bounds(), (uint32_t)s, (uint32_t)(i - start));
     return bl_pool_run(pool, tasks, bound_items, draft);
 }
 
@@ -98,7 +97,7 @@ static void plan_leaf(plan *p, bl_bvh_branch *leaf) {
                                    [BL_BVH_BOX] = WORDS(bl_bvh_box),
                                    [BL_BVH_INSTANCE] = WORDS(bl_bvh_instance)};
     bl_bvh_kind kind = BL_BVH_TRIANGLES;
-    if (leaf->count == 1) kind = kind_of_shape(&p->draft->shapes[p->draft->items[leaf->first].shape]);
+    if (leaf->count == 1) kind = kind_of_shape(&p->draft->shapes[item_shape(p->draft->items[leaf->first])]);
     leaf->link = (uint32_t)p->leaf_words + kind;
     p->leaf_words += words[kind];
 }
@@ -127,13 +126,13 @@ static bl_status plan_records(plan *p, bl_bvh_branch *root) {
 }
 
 static void write_leaf(void *record, bl_bvh_kind kind, const bl_bvh_item *items, uint32_t count) {
-    if (kind == BL_BVH_BOX) *(bl_bvh_box *)record = (bl_bvh_box){items->shape, items->primitive};
-    if (kind == BL_BVH_INSTANCE) ((bl_bvh_instance *)record)->shape = items->shape;
+    if (kind == BL_BVH_BOX) *(bl_bvh_box *)record = (bl_bvh_box){item_shape(*items), item_primitive(*items)};
+    if (kind == BL_BVH_INSTANCE) ((bl_bvh_instance *)record)->shape = item_shape(*items);
     if (kind != BL_BVH_TRIANGLES) return;
     bl_bvh_triangles *leaf = record;
     for (uint32_t i = 0; i < BL_BVH_WIDTH; i++) {
-        leaf->shape[i] = i < count ? items[i].shape : BL_BVH_UNUSED;
-        leaf->primitive[i] = i < count ? items[i].primitive : 0;
+        leaf->shape[i] = i < count ? item_shape(items[i]) : BL_BVH_UNUSED;
+        leaf->primitive[i] = i < count ? item_primitive(items[i]) : 0;
     }
 }
 

@@ -30,12 +30,20 @@ static inline bl_bvh_kind kind_of_shape(const bl_bvh_shape *shape) {
 
 static inline uint32_t primitives_in(const bl_bvh_shape *shape) { return shape->group ? 1 : shape->count; }
 
-typedef struct bl_bvh_item {
-    float lower[3];
-    uint32_t shape;
-    float upper[3];
-    uint32_t primitive;
-} bl_bvh_item;
+/* A primitive's bounds, with the numbers of its shape and itself in their fourth lanes. There they are
+ * added to the bits of 1.0: as subnormal floats they would slow down all arithmetic on the vectors. */
+typedef bounds bl_bvh_item;
+
+enum { BL_BVH_MOST_ITEMS = 1 << 29, BL_BVH_BITS_OF_ONE = 0x3f800000 };
+
+static inline bl_bvh_item make_item(bounds box, uint32_t shape, uint32_t primitive) {
+    box.lower.w = __builtin_bit_cast(float, shape + BL_BVH_BITS_OF_ONE);
+    box.upper.w = __builtin_bit_cast(float, primitive + BL_BVH_BITS_OF_ONE);
+    return box;
+}
+
+static inline uint32_t item_shape(bl_bvh_item item) { return ((int4)item.lower).w - BL_BVH_BITS_OF_ONE; }
+static inline uint32_t item_primitive(bl_bvh_item item) { return ((int4)item.upper).w - BL_BVH_BITS_OF_ONE; }
 
 /* A node of the binary tree. A leaf has up to eight triangles, or one primitive of another kind. */
 typedef struct bl_bvh_branch {

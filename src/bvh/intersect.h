@@ -7,13 +7,51 @@
 typedef VECTOR(float, LANES) floats;
 typedef VECTOR(int32_t, LANES) ints;
 
+/* Of all lanes, none of which may be NaN. */
+INLINE float least(floats values) {
+    float4 quarters[LANES / 4];
+    memcpy(quarters, &values, sizeof values);
+    float4 four = quarters[0];
+    for (int i = 1; i < LANES / 4; i++) four = LESSER(four, quarters[i]);
+    four = LESSER(four, four.zwxy);
+    return BL_MIN(four.x, four.y);
+}
+
+INLINE float most(floats values) { return -least(-values); }
+
 /* A box begins this much sooner, for the rounding errors that grow with distance. */
 #define NEAR_SLACK (1 - 0x1p-19F)
 
-/* 1 / direction, kept finite so that no box test meets a NaN. */
-#define SLOPE(direction) \
-    (1 / __builtin_elementwise_copysign(GREATER(ABS(direction), (__typeof__(direction))(1 / BL_BVH_RANGE)), \
-                                        direction))
+/* What the tests need to know of a ray. */
+typedef struct course {
+    floats slope[3], intercept[3]; /* it meets the plane at p at t = p × slope + intercept */
+    ints axes[3];                  /* turned, so that the direction is longest on the last */
+    floats from[3], shear[3];      /* on those axes: the origin, and x / z, y / z, 1 / z of the direction */
+    ints sound;                    /* if not, it misses everything */
+} course;
+
+INLINE course aim(const floats origin[3], const floats direction[3]) {
+    const floats shortest = 1 / BL_BVH_RANGE;
+    course c = {.sound = -1};
+    floats size[3];
+    UNROLLED(axis, 3) {
+        size[axis] = ABS(direction[axis]);
+        /* Slopes stay finite, so that no box test meets a NaN. */
+        c.slope[axis] = 1 / __builtin_elementwise_copysign(GREATER(size[axis], shortest), direction[axis]);
+        c.intercept[axis] = -origin[axis] * c.slope[axis];
+        c.sound &= (ABS(origin[axis]) <= BL_BVH_RANGE) & (size[axis] <= BL_BVH_RANGE);
+    }
+    floats across = GREATER(size[0], size[1]);
+    c.sound &= GREATER(across, size[2]) >= shortest;
+    ints z = size[2] > across, y = size[1] > size[0];
+#define TURNED(values, k) (z ? (values)[k] : y ? (values)[((k) + 2) % 3] : (values)[((k) + 1) % 3])
+    c.shear[2] = TURNED(c.slope, 2);
+    UNROLLED(k, 2) c.shear[k] = TURNED(direction, k) * c.shear[2];
+    UNROLLED(k, 3) c.from[k] = TURNED(origin, k);
+    UNROLLED(k, 3) c.axes[k] = TURNED(((ints[]){0, 1, 2}), k);
+#undef TURNED
+    return c;
+}
 
 typedef struct span {
     floats near, far; /* the ray is in the box if near <= far */
@@ -36,7 +74,7 @@ typedef struct crossing {
 INLINE crossing cross(const floats corners[3][3], const floats from[3], const floats shear[2]) {
     crossing c;
     floats x[3], y[3];
-    for (int k = 0; k < 3; k++) {
+    UNROLLED(k, 3) {
         c.z[k] = corners[2][k] - from[2];
         x[k] = corners[0][k] - from[0] - shear[0] * c.z[k];
         y[k] = corners[1][k] - from[1] - shear[1] * c.z[k];
@@ -77,7 +115,7 @@ INLINE floats load_column(const bl_bvh_query *query, int column, size_t first) {
 INLINE void write_hit(const bl_bvh_query *query, uint32_t index, const uint32_t hit[BL_HIT_COLUMNS]) {
     uint32_t *column = query->hits + index;
     size_t stride = query->stride;
-    for (int c = 0; c < BL_HIT_COLUMNS; c++) column[c * stride] = hit[c];
+    UNROLLED(c, BL_HIT_COLUMNS) column[c * stride] = hit[c];
 }
 
 INLINE uint32_t word_of(float value) { return __builtin_bit_cast(uint32_t, value); }

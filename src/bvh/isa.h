@@ -80,8 +80,7 @@ INLINE uint32_t *push_in_order(uint32_t *top, uint8 links, float8 near, float8 f
     STORE(uint8, lanes[0], links);
     STORE(uint8, lanes[1], (uint8)near);
     STORE(uint8, lanes[2], (uint8)(near <= far) & 1);
-#pragma unroll
-    for (int i = 0; i < BL_BVH_WIDTH; i++) {
+    UNROLLED(i, BL_BVH_WIDTH) {
         uint32_t lane = order >> 4 * i & 7;
         top[0] = lanes[0][lane];
         top[BL_BVH_NEARS] = lanes[1][lane];
@@ -96,8 +95,7 @@ INLINE uint32_t *push(uint32_t *top, uint8 links, float8 near, float8 far) {
 
 INLINE uint32_t *push_links(uint32_t *top, uint8 links, float8 near, float8 far) {
     uint32_t keep = BITS(near <= far);
-#pragma unroll
-    for (int i = 0; i < BL_BVH_WIDTH; i++) {
+    UNROLLED(i, BL_BVH_WIDTH) {
         *top = links[i];
         top += keep >> i & 1;
     }

@@ -7,86 +7,76 @@
 #include <math.h>
 
 enum {
-    PACKET_RAYS = 64,
-    BUNDLES = PACKET_RAYS / LANES,
-    MOST_STEPS = 4 * PACKET_RAYS, /* by then single rays would have been faster */
+    BUNDLES = BL_BVH_FLIGHT / LANES,
+    MOST_STEPS = 4 * BL_BVH_FLIGHT, /* by then single rays would have been faster */
 };
 
-/* One vector of rays, as in bl_bvh_ray. Lanes without a ray have a negative limit. */
+/* One vector of rays. Lanes without a ray have a negative limit. */
 typedef struct bundle {
-    floats slope[3], intercept[3], from[3], shear[3];
+    course course;
     floats limit, u, v;
     ints triangle; /* the offset of its leaf plus its place there, or 0 */
 } bundle;
+
+typedef struct interval {
+    float low, high;
+} interval;
 
 typedef struct packet {
     bundle bundles[BUNDLES];
     uint32_t octant, axes[3];
     /* No ray meets a plane sooner than (p - origin[0]) × slope[0], or later than the same with [1]. */
     float origin[3][2], slope[3][2];
+    interval from[3], shear[2];
 } packet;
 
-INLINE float most(floats values) { return __builtin_reduce_max(values); }
-INLINE float least(floats values) { return __builtin_reduce_min(values); }
-
-/* The least and greatest of the values so far. */
-typedef struct range {
-    floats low, high;
-} range;
-
-INLINE void widen(range *r, floats values, ints live) {
-    r->low = live ? LESSER(r->low, values) : r->low;
-    r->high = live ? GREATER(r->high, values) : r->high;
+/* Lanes without a ray hold copies of another's, so that they widen no interval. */
+INLINE interval interval_of(const floats *first) {
+    floats low = *first, high = low;
+    for (size_t i = 1; i < BUNDLES; i++) {
+        floats values = LOAD(floats, (const char *)first + i * sizeof(bundle));
+        low = LESSER(low, values);
+        high = GREATER(high, values);
+    }
+    return (interval){least(low), most(high)};
 }
 
 /* The margins exceed the rounding errors of a single ray's box test. */
-INLINE bool bound_axis(packet *p, int axis, range origins, range slopes) {
-    float low = least(origins.low), high = most(origins.high), margin = 0x1p-21F * BL_MAX(-low, high);
-    float slope[2] = {least(slopes.low), most(slopes.high)};
-    bool back = slope[0] < 0;
+INLINE bool bound_axis(packet *p, uint32_t axis, interval origin) {
+    interval slope = interval_of(&p->bundles->course.slope[axis]);
+    float margin = 0x1p-21F * BL_MAX(-origin.low, origin.high);
+    bool back = slope.low < 0;
     p->octant |= (uint32_t)back << axis;
-    p->origin[axis][back] = high + margin;
-    p->origin[axis][!back] = low - margin;
-    p->slope[axis][0] = slope[back] * NEAR_SLACK * NEAR_SLACK;
-    p->slope[axis][1] = slope[!back] / NEAR_SLACK;
-    return back == (slope[1] < 0);
+    p->origin[axis][back] = origin.high + margin;
+    p->origin[axis][!back] = origin.low - margin;
+    p->slope[axis][0] = (back ? slope.high : slope.low) * NEAR_SLACK * NEAR_SLACK;
+    p->slope[axis][1] = (back ? slope.low : slope.high) / NEAR_SLACK;
+    return back == (slope.high < 0);
 }
 
-/* False unless there are rays, and all share an octant and a longest axis. */
-static bool gather(packet *p, const bl_bvh_query *query, size_t first) {
-    const range none = {INFINITY, -INFINITY};
-    range origins[3] = {none, none, none}, slopes[3] = {none, none, none};
-    uint32_t longest = 0; /* a bit for each axis that is some ray's longest */
+/* False unless all rays are sound, and share an octant and a longest axis. Ray `model` has a positive limit. */
+static bool gather(packet *p, const bl_bvh_query *query, size_t first, size_t model) {
+    ints alike = -1;
     for (size_t i = 0; i < BUNDLES; i++) {
         bundle *b = &p->bundles[i];
-        floats o[3], d[3], size[3], limit = load_column(query, BL_RAY_LIMIT, first + i * LANES);
-        ints live = limit > 0;
-        for (int axis = 0; axis < 3; axis++) {
-            o[axis] = load_column(query, BL_RAY_ORIGIN + axis, first + i * LANES);
-            d[axis] = load_column(query, BL_RAY_DIRECTION + axis, first + i * LANES);
-            size[axis] = ABS(d[axis]);
-            live &= (ABS(o[axis]) <= BL_BVH_RANGE) & (size[axis] <= BL_BVH_RANGE);
-            b->slope[axis] = SLOPE(d[axis]);
-            b->intercept[axis] = -o[axis] * b->slope[axis];
-        }
-        live &= GREATER(GREATER(size[0], size[1]), size[2]) >= 1 / BL_BVH_RANGE;
-        ints z = size[2] > GREATER(size[0], size[1]), y = ~z & (size[1] > size[0]);
-        longest |= (BITS(live & ~y & ~z) != 0) | (BITS(live & y) != 0) << 1 | (BITS(live & z) != 0) << 2;
-        if (longest & (longest - 1)) return false;
-        for (uint32_t k = 0; k < 3; k++) p->axes[k] = (longest / 2 + 1 + k) % 3;
-        for (int k = 0; k < 3; k++) {
-            widen(&origins[k], o[k], live);
-            widen(&slopes[k], b->slope[k], live);
-            b->from[k] = o[p->axes[k]];
-            b->shear[k] = k < 2 ? d[p->axes[k]] * b->slope[p->axes[2]] : b->slope[p->axes[2]];
-        }
-        b->limit = live ? limit : (floats)-1;
+        floats ray[BL_RAY_LIMIT], limit = load_column(query, BL_RAY_LIMIT, first + i * LANES);
+        UNROLLED(c, BL_RAY_LIMIT)
+        ray[c] = limit > 0 ? load_column(query, c, first + i * LANES)
+                           : (floats)query->rays[c * query->stride + model];
+        b->course = aim(ray + BL_RAY_ORIGIN, ray + BL_RAY_DIRECTION);
+        b->limit = limit > 0 ? limit : (floats)-1;
         b->triangle = 0;
         b->u = b->v = 0;
+        alike &= b->course.sound & (b->course.axes[2] == p->bundles->course.axes[2][0]);
     }
+    if (BITS(alike == 0)) return false;
     p->octant = 0;
-    for (int axis = 0; axis < 3; axis++)
-        if (!longest || !bound_axis(p, axis, origins[axis], slopes[axis])) return false;
+    for (int k = 0; k < 3; k++) {
+        p->axes[k] = (uint32_t)p->bundles->course.axes[k][0];
+        p->from[k] = interval_of(&p->bundles->course.from[k]);
+        if (k < 2) p->shear[k] = interval_of(&p->bundles->course.shear[k]);
+        if (!bound_axis(p, p->axes[k], p->from[k])) return false;
+    }
     return true;
 }
 
@@ -94,7 +84,7 @@ static bool gather(packet *p, const bl_bvh_query *query, size_t first) {
 INLINE uint32_t *visit_node(const packet *p, const bl_bvh_node *node, uint32_t link, float limit,
                             uint32_t *top) {
     float8 near = 0, far = limit;
-    for (int axis = 0; axis < 3; axis++) {
+    UNROLLED(axis, 3) {
         uint32_t back = p->octant >> axis & 1;
         float8 entry = (LOAD(float8, node->planes[axis][back]) - p->origin[axis][0]) * p->slope[axis][0];
         float8 exit = (LOAD(float8, node->planes[axis][!back]) - p->origin[axis][1]) * p->slope[axis][1];
@@ -106,29 +96,76 @@ INLINE uint32_t *visit_node(const packet *p, const bl_bvh_node *node, uint32_t l
 
 INLINE ints reach_child(const packet *p, const bundle *b, const bl_bvh_node *node, uint32_t child) {
     span s = {0, b->limit};
-    for (int axis = 0; axis < 3; axis++) {
+    UNROLLED(axis, 3) {
         uint32_t back = p->octant >> axis & 1;
-        s = clip(s, node->planes[axis][back][child], node->planes[axis][!back][child], b->slope[axis],
-                 b->intercept[axis]);
+        s = clip(s, node->planes[axis][back][child], node->planes[axis][!back][child], b->course.slope[axis], b->course.intercept[axis]);
     }
     return s.near * NEAR_SLACK <= s.far;
 }
 
-INLINE void visit_triangles(const packet *p, bundle *b, ints active, const bl_bvh_triangles *leaf,
-                            uint32_t link) {
-    for (uint32_t i = 0; i < BL_BVH_WIDTH && leaf->shape[i] != BL_BVH_UNUSED; i++) {
-        floats corners[3][3];
-        for (int axis = 0; axis < 3; axis++)
-            for (int k = 0; k < 3; k++) corners[axis][k] = leaf->vertices[p->axes[axis]][k][i];
-        crossing c = cross(corners, b->from, b->shear);
-        if (!BITS(active & is_inside(&c))) continue;
-        hits h = locate(&c, b->shear[2], b->limit);
-        ints found = active & h.found;
-        b->limit = found ? h.t : b->limit;
-        b->u = found ? h.u : b->u;
-        b->v = found ? h.v : b->v;
-        b->triangle = found ? (ints)(int32_t)(link - BL_BVH_TRIANGLES + i) : b->triangle;
+/* An interval for each triangle of a leaf. */
+typedef struct intervals {
+    float8 low, high;
+} intervals;
+
+INLINE intervals spread(interval a) { return (intervals){a.low, a.high}; }
+INLINE intervals minus(intervals a, intervals b) { return (intervals){a.low - b.high, a.high - b.low}; }
+
+INLINE intervals times(intervals a, intervals b) {
+    float8 p = a.low * b.low, q = a.low * b.high, r = a.high * b.low, s = a.high * b.high;
+    return (intervals){LESSER(LESSER(p, q), LESSER(r, s)), GREATER(GREATER(p, q), GREATER(r, s))};
+}
+
+/* The triangles that some ray may be inside. This is `cross` on intervals, operation for operation.
+ * Rounding is monotonic, so the intervals hold the very numbers that each ray would compute. */
+INLINE uint32_t sift(const packet *p, const bl_bvh_triangles *leaf) {
+    intervals x[3], y[3];
+    UNROLLED(k, 3) {
+        intervals offset[3];
+        UNROLLED(axis, 3) {
+            float8 corner = LOAD(float8, leaf->vertices[p->axes[axis]][k]);
+            offset[axis] = minus((intervals){corner, corner}, spread(p->from[axis]));
+        }
+        x[k] = minus(offset[0], times(spread(p->shear[0]), offset[2]));
+        y[k] = minus(offset[1], times(spread(p->shear[1]), offset[2]));
     }
+    uint32_t front = 0xff, back = 0xff;
+    UNROLLED(k, 3) {
+        int a = (k + 2) % 3, b = (k + 1) % 3;
+        intervals weight = minus(times(x[a], y[b]), times(y[a], x[b]));
+        front &= BITS(weight.high >= 0);
+        back &= BITS(weight.low <= 0);
+    }
+    return front | back;
+}
+
+INLINE void visit_triangle(const packet *p, bundle *b, ints active, const bl_bvh_triangles *leaf, uint32_t triangle) {
+    floats corners[3][3];
+    UNROLLED(axis, 3) UNROLLED(k, 3) corners[axis][k] = leaf->vertices[p->axes[axis]][k][triangle % BL_BVH_WIDTH];
+    crossing c = cross(corners, b->course.from, b->course.shear);
+    if (!BITS(active & is_inside(&c))) return;
+    hits h = locate(&c, b->course.shear[2], b->limit);
+    ints found = active & h.found;
+    b->limit = found ? h.t : b->limit;
+    b->u = found ? h.u : b->u;
+    b->v = found ? h.v : b->v;
+    b->triangle = found ? (ints)(int32_t)triangle : b->triangle;
+}
+
+/* False if a ray reaches a leaf that holds no triangles. */
+INLINE bool visit_leaf(packet *p, const bl_bvh *bvh, const bl_bvh_node *parent, uint32_t child) {
+    ints active[BUNDLES];
+    uint32_t reached = 0, link = parent->links[child];
+    for (int i = 0; i < BUNDLES; i++) {
+        active[i] = reach_child(p, &p->bundles[i], parent, child);
+        reached |= (uint32_t)(BITS(active[i]) != 0) << i;
+    }
+    if (!reached) return true;
+    if (bl_bvh_kind_of(link) != BL_BVH_TRIANGLES) return false;
+    const bl_bvh_triangles *leaf = bl_bvh_follow(bvh, link);
+    EACH(triangle, sift(p, leaf))
+        EACH(i, reached) visit_triangle(p, &p->bundles[i], active[i], leaf, link - BL_BVH_TRIANGLES + (uint32_t)triangle);
+    return true;
 }
 
 INLINE float farthest_limit(const packet *p) {
@@ -151,19 +188,14 @@ static bool walk(packet *p, const bl_bvh *bvh, uint32_t *stack) {
             top = visit_node(p, bl_bvh_follow(bvh, link), link, limit, top);
             continue;
         }
-        for (bundle *b = p->bundles; b < p->bundles + BUNDLES; b++) {
-            ints active = reach_child(p, b, parent, child);
-            if (!BITS(active)) continue;
-            if (bl_bvh_kind_of(link) != BL_BVH_TRIANGLES) return false;
-            visit_triangles(p, b, active, bl_bvh_follow(bvh, link), link);
-        }
+        if (!visit_leaf(p, bvh, parent, child)) return false;
         limit = farthest_limit(p);
     }
     return true;
 }
 
 static void report(const packet *p, const bl_bvh *bvh, const bl_bvh_query *query, uint32_t first) {
-    for (uint32_t i = 0; i < PACKET_RAYS; i++) {
+    for (uint32_t i = 0; i < BL_BVH_FLIGHT; i++) {
         const bundle *b = &p->bundles[i / LANES];
         uint32_t lane = i % LANES, triangle = (uint32_t)b->triangle[lane], k = triangle % BL_BVH_WIDTH;
         if (!triangle) continue;
@@ -174,14 +206,9 @@ static void report(const packet *p, const bl_bvh *bvh, const bl_bvh_query *query
     }
 }
 
-uint64_t FOR_THIS_ISA(bl_bvh_packets)(const bl_bvh *bvh, const bl_bvh_query *query, uint32_t first,
-                                      uint32_t *stack) {
-    uint64_t settled = 0;
-    for (uint32_t i = 0; i < BL_BVH_FLIGHT; i += PACKET_RAYS) {
-        packet p;
-        if (!gather(&p, query, first + i) || !walk(&p, bvh, stack)) continue;
-        report(&p, bvh, query, first + i);
-        settled |= UINT64_MAX >> (64 - PACKET_RAYS) << i;
-    }
-    return settled;
+bool FOR_THIS_ISA(bl_bvh_packet)(const bl_bvh *bvh, const bl_bvh_query *query, uint32_t first, uint64_t live, uint32_t *stack) {
+    packet p;
+    if (!gather(&p, query, first, first + (size_t)__builtin_ctzll(live)) || !walk(&p, bvh, stack)) return false;
+    report(&p, bvh, query, first);
+    return true;
 }

@@ -24,13 +24,6 @@ typedef struct cut {
     float cost;
 } cut;
 
-/* The fourth lanes are cleared: read as floats they would be subnormal, and slow. */
-static bounds bounds_of(const bl_bvh_item *item) {
-    const int4 xyz = {-1, -1, -1, 0};
-    const char *bytes = (const char *)item;
-    return (bounds){(float4)(LOAD(int4, bytes) & xyz), (float4)(LOAD(int4, bytes + sizeof(int4)) & xyz)};
-}
-
 static float4 twice_centre(bounds box) { return box.lower + box.upper; }
 
 static float half_area(bounds box) {
@@ -41,9 +34,8 @@ static float half_area(bounds box) {
 static grid survey(bl_bvh_branch *branch, const bl_bvh_item *items) {
     bounds all = no_bounds(), centres = no_bounds();
     for (uint32_t i = 0; i < branch->count; i++) {
-        bounds box = bounds_of(&items[i]);
-        all = join(all, box);
-        centres = join(centres, (bounds){twice_centre(box), twice_centre(box)});
+        all = join(all, items[i]);
+        centres = join(centres, (bounds){twice_centre(items[i]), twice_centre(items[i])});
     }
     branch->area = half_area(all);
     int bins = (int)BL_MIN(MOST_BINS, 8 + branch->count / 8);
@@ -80,7 +72,7 @@ static cut find_cut(const grid *g, const bl_bvh_item *items, uint32_t count) {
     for (int axis = 0; axis < 3; axis++)
         for (int i = 0; i < g->bins; i++) bins[axis][i] = (bin){no_bounds(), 0};
     for (uint32_t i = 0; i < count; i++) {
-        bin one = {bounds_of(&items[i]), 1};
+        bin one = {items[i], 1};
         int4 at = bins_of(g, one.box);
         for (int axis = 0; axis < 3; axis++) bins[axis][at[axis]] = merge(bins[axis][at[axis]], one);
     }
@@ -94,7 +86,7 @@ static uint32_t partition(const grid *g, cut c, bl_bvh_item *items, uint32_t cou
     uint32_t lower = 0;
     for (uint32_t i = 0; i < count; i++) {
         bl_bvh_item item = items[i];
-        uint32_t below = BITS(bins_of(g, bounds_of(&items[i])) < c.bin);
+        uint32_t below = BITS(bins_of(g, item) < c.bin);
         items[i] = items[lower];
         items[lower] = item;
         lower += below >> c.axis & 1;
@@ -106,7 +98,7 @@ static bool is_leaf(const bl_bvh_draft *draft, const bl_bvh_branch *branch) {
     if (branch->count > BL_BVH_WIDTH) return false;
     bool triangles = true;
     for (uint32_t i = 0; i < branch->count; i++)
-        triangles &= kind_of_shape(&draft->shapes[draft->items[branch->first + i].shape]) == BL_BVH_TRIANGLES;
+        triangles &= kind_of_shape(&draft->shapes[item_shape(draft->items[branch->first + i])]) == BL_BVH_TRIANGLES;
     return triangles || branch->count == 1;
 }
 

@@ -14,6 +14,9 @@ typedef VECTOR(uint32_t, 8) uint8;
 
 #define INLINE static inline __attribute__((always_inline))
 
+/* A loop over vectors that must stay in registers. */
+#define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
+
 #define LOAD(type, address) (*(type *)memcpy(&(type){0}, address, sizeof(type)))
 #define STORE(type, address, value) memcpy(address, (type[]){value}, sizeof(type))
 
@@ -32,3 +35,8 @@ typedef VECTOR(uint32_t, 8) uint8;
 #define BITS(lanes) \
     __builtin_bit_cast(unsigned _BitInt(__builtin_vectorelements(lanes)), \
                        __builtin_convertvector(lanes, VECTOR(bool, __builtin_vectorelements(lanes))))
+
+/* Loops over the positions of the set bits. */
+#define EACH(bit, set) \
+    for (uint64_t rest_##bit = (set), bit; rest_##bit && (bit = (uint64_t)__builtin_ctzll(rest_##bit), true); \
+         rest_##bit &= rest_##bit - 1)

@@ -119,7 +119,6 @@ TEST(a_very_deep_tree_in_another_fits_the_stacks) {
         memcpy(w.shapes[1].to_world, (float[3][4]){{1}, {0, 1}, {0, 0, 0.5F}}, sizeof w.shapes[1].to_world);
         w.shapes[1].to_world[0][0] = w.shapes[1].to_world[1][1] = 1e-20F;
         build(&w, *isa);
-        printf("%u %u\n", w.bvh->stack_need, w.bvh->group_stack_need);
         batch b = {0};
         while (b.count < 200) add_ray(&b, (float[]){0, 0, 0}, (float[]){0, 0, 1}, INFINITY);
         for (int coherent = 0; coherent < 2; coherent++) {
