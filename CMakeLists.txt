@@ -4,8 +4,11 @@ project(backlight VERSION 0.1.0 LANGUAGES C CXX)
 
 option(BL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BL_TESTS "Build the C tests" ON)
-set(BL_PARTS base formats ir passes cfront backend bvh plugins render fit cli
-    CACHE STRING "The folders of src/ to build; each depends only on those before it")
+# The folders of src/ to build; each depends only on those before it. -DBL_PARTS chooses fewer. The default
+# stays out of the cache, so that an existing build folder picks up a new part.
+if(NOT BL_PARTS)
+  set(BL_PARTS base formats ir passes cfront backend bvh plugins render fit cli)
+endif()
 
 include(cmake/Parts.cmake)
 

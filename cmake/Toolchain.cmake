@@ -1,6 +1,9 @@
 # Backlight is built by the clang whose LLVM it links: kernel C reaches the importer as that version's bitcode.
 if(NOT CMAKE_C_COMPILER)
-  find_program(BL_CLANG NAMES clang-19 clang-20 clang-21 clang REQUIRED)
+  find_program(BL_CLANG NAMES clang-19 clang-20 clang-21 clang)
+  if(NOT BL_CLANG)
+    message(FATAL_ERROR "Backlight needs clang 19 or later; `make setup` installs it.")
+  endif()
   string(REGEX REPLACE "clang(-[0-9]+)?$" "clang++\\1" clangxx "${BL_CLANG}")
   set(CMAKE_C_COMPILER "${BL_CLANG}" CACHE FILEPATH "The C compiler")
   set(CMAKE_CXX_COMPILER "${clangxx}" CACHE FILEPATH "Only links LLVM's C++ runtime")

@@ -37,7 +37,7 @@ typedef struct bl_fit_target {
 
 /* What to change. Where two of these name one parameter, the later start holds. */
 typedef struct bl_fit_param {
-    const char *key;    /* or a glob with * ? [...], which passes over parameters without a gradient */
+    const char *key;    /* or a glob with * ? [...], which leaves out those without a gradient, and warns */
     const float *start; /* one number for all values, one for each of a texture's channels, or every value */
     size_t start_count; /* 0: start where the scene is */
 } bl_fit_param;

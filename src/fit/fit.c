@@ -160,6 +160,15 @@ static bl_status measure(bl_fit *fit, size_t sensor, double *loss) {
     return bl_scene_gradient(fit->gradients, fit->info.param_count, fit->scene, &view->adjoint, &options);
 }
 
+/* A parameter that stayed at its start could be taken for a result. */
+static void warn_of_unseen(const bl_fit *fit) {
+    for (const bl_unknown *u = fit->unknowns; u < fit->unknowns + fit->info.param_count; u++) {
+        bool seen = false;
+        for (size_t i = 0; i < u->count && !seen; i++) seen = fit->state[u->rms_at + i] > 0;
+        if (!seen) bl_log(BL_LOG_WARNING, "the loss did not depend on \"%s\", so it has not moved", u->key);
+    }
+}
+
 bl_status bl_fit_step(bl_fit *fit) {
     bl_fit_info *info = &fit->info;
     if (info->done) return bl_fail(BL_INVALID, "the fit has taken all its %u steps", info->steps);
@@ -173,5 +182,6 @@ bl_status bl_fit_step(bl_fit *fit) {
     info->loss = (float)loss;
     info->done = ++info->step == info->steps;
     bl_curve_add(&fit->curve, info->loss);
+    if (info->done) warn_of_unseen(fit);
     return BL_OK;
 }

@@ -1,12 +1,11 @@
 /* A fit's folder, and the text files in it. */
 #include "base/file.h"
 #include "fit/state.h"
+#include "formats/number.h"
 
 #include <errno.h>
 #include <limits.h>
-#include <locale.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -24,16 +23,6 @@ static bl_status write_and_clear(bl_text *text, const char *path) {
     return status;
 }
 
-/* In as few digits as read back as the same float. */
-static void print_number(bl_text *text, float value) {
-    char digits[32];
-    for (int precision = 6; precision <= 9; precision++) {
-        snprintf(digits, sizeof digits, "%.*g", precision, value);
-        if (strtof(digits, NULL) == value) break;
-    }
-    bl_text_append(text, digits, strlen(digits));
-}
-
 static void print_json_string(bl_text *text, const char *string) {
     bl_text_printf(text, "\"");
     for (const unsigned char *c = (const unsigned char *)string; *c; c++) {
@@ -45,17 +34,15 @@ static void print_json_string(bl_text *text, const char *string) {
 
 static void print_json_value(bl_text *text, const bl_unknown *unknown, const float *values) {
     if (unknown->rank == 0) {
-        print_number(text, *values);
+        bl_text_printf(text, "%s", bl_print_float(*values).text);
     } else if (unknown->rank == 3) {
         char name[BL_TEXTURE_NAME_SIZE];
         bl_texture_file_name(name, unknown->key);
         print_json_string(text, name);
     } else {
         bl_text_printf(text, "[");
-        for (size_t i = 0; i < unknown->count; i++) {
-            if (i) bl_text_printf(text, ", ");
-            print_number(text, values[i]);
-        }
+        for (size_t i = 0; i < unknown->count; i++)
+            bl_text_printf(text, "%s%s", i ? ", " : "", bl_print_float(values[i]).text);
         bl_text_printf(text, "]");
     }
 }
@@ -79,13 +66,14 @@ static bl_status write_losses(const bl_fit *fit, const char *path) {
     bl_text text = {0};
     bl_text_printf(&text, "step,loss\n");
     for (uint32_t i = 0; i < bl_curve_count(steps); i++)
-        bl_text_printf(&text, "%u,%.9g\n", (uint32_t)BL_MIN((i + 1) * stride, steps), fit->curve.losses[i]);
+        bl_text_printf(&text, "%u,%s\n", (uint32_t)BL_MIN((i + 1) * stride, steps),
+                       bl_print_float(fit->curve.losses[i]).text);
     return write_and_clear(&text, path);
 }
 
 static bl_status write_scene(const bl_fit *fit, const char *path) { return bl_scene_save(fit->scene, path); }
 
-static bl_status write_files(const bl_fit *fit, const char *folder) {
+bl_status bl_fit_save(const bl_fit *fit, const char *folder) {
     /* The checkpoint is first: the rest can be made again from it. The textures precede the file that
      * names them. */
     static const struct {
@@ -96,24 +84,13 @@ static bl_status write_files(const bl_fit *fit, const char *folder) {
                  {"scene.xml", write_scene},
                  {"params.json", write_params},
                  {"report.png", bl_fit_write_report}};
+    BL_TRY(bl_make_folders(folder));
     for (size_t i = 0; i < BL_COUNT(files); i++) {
         char path[PATH_MAX];
         BL_TRY(join(path, folder, files[i].name));
         BL_TRY(files[i].write(fit, path));
     }
     return BL_OK;
-}
-
-bl_status bl_fit_save(const bl_fit *fit, const char *folder) {
-    BL_TRY(bl_make_folders(folder));
-    /* The host program's locale may write decimal commas. */
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain) return bl_fail_no_memory();
-    locale_t hosts = uselocale(plain);
-    bl_status status = write_files(fit, folder);
-    uselocale(hosts);
-    freelocale(plain);
-    return status;
 }
 
 static bool holds(const char *folder, const char *name) {

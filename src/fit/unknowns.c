@@ -19,16 +19,19 @@ static void choose(const bl_fit_param **chosen, const bl_fit_param *request) {
 static void choose_glob(const bl_fit *fit, const bl_fit_param **chosen, const bl_fit_param *request) {
     bl_nearest nearest = {.typed = request->key};
     bl_param refused = {0};
-    bool found = false;
+    size_t taken = 0, passed = 0;
     for (size_t i = 0; i < bl_scene_param_count(fit->scene); i++) {
         bl_param param = describe(fit, i);
         if (!param.refusal) bl_nearest_offer(&nearest, param.key);
         if (fnmatch(request->key, param.key, 0) != 0) continue;
-        if (param.refusal) refused = param;
-        else choose(&chosen[i], request), found = true;
+        if (param.refusal) refused = param, passed++;
+        else choose(&chosen[i], request), taken++;
     }
-    if (found) return;
-    if (refused.key)
+    if (taken && passed)
+        bl_log(BL_LOG_WARNING, "\"%s\" leaves out %zu without a gradient, such as \"%s\": %s", request->key,
+               passed, refused.key, refused.refusal);
+    if (taken) return;
+    if (passed)
         bl_throw(BL_UNSUPPORTED, "\"%s\" matches only parameters without a gradient, such as \"%s\": %s",
                  request->key, refused.key, refused.refusal);
     if (!nearest.best) bl_throw(BL_INVALID, "\"%s\" matches no parameter", request->key);

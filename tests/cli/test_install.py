@@ -1,0 +1,90 @@
+"""What `cmake --install`, `pip install .` and `make demo` give."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import BUILD, COLOUR, ROOT, WALL, backlight, fitted, mean_colour, read_pfm, run
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix")
+    run("cmake", "--install", BUILD, "--prefix", folder)
+    return folder
+
+
+def compile_with_pkg_config(prefix, source, language="c"):
+    library = next(prefix.rglob("libbacklight.so")).parent
+    flags = run("pkg-config", "--cflags", "--libs", library / "pkgconfig" / "backlight.pc").stdout
+    variable = {"c": "C", "c++": "CXX"}[language]
+    compiler = re.search(f"CMAKE_{variable}_COMPILER:\\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
+    run(
+        compiler,
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        "-x",
+        language,
+        source,
+        *shlex.split(flags),
+        f"-Wl,-rpath,{library}",
+    )
+    return "./a.out"
+
+
+def test_the_library_exports_its_headers_and_nothing_else(prefix):
+    headers = "".join(file.read_text() for file in (prefix / "include" / "backlight").glob("*.h"))
+    declared = set(re.findall(r"^BL_API [^(]*\b(bl_\w+)\(", headers, re.MULTILINE))
+    symbols = run(
+        "nm", "--dynamic", "--defined-only", "--just-symbols", next(prefix.rglob("libbacklight.so"))
+    )
+    assert "bl_fit_step" in declared
+    assert set(symbols.stdout.split()) == declared
+
+
+def test_the_installed_command_runs(prefix):
+    assert run(prefix / "bin" / "backlight", "--version").stdout == backlight("--version").stdout
+
+
+def test_the_c_example_finds_its_colour(prefix, wall):
+    lines = run(compile_with_pkg_config(prefix, ROOT / "examples" / "recover_colour.c"), wall, WALL).stdout
+    values = {label: np.array(rest, float) for label, *rest in map(str.split, lines.splitlines())}
+    assert np.allclose(values["start:"], 0) and np.allclose(values["found:"], COLOUR, atol=0.02)
+
+
+def test_the_manuals_program_differentiates(prefix, wall):
+    Path("main.c").write_text(re.search(r"```c\n(.*?)```", (ROOT / "docs" / "c-api.md").read_text(), re.S)[1])
+    printed = run(compile_with_pkg_config(prefix, "main.c"), wall, WALL).stdout
+    assert np.allclose(np.array(printed.split(), float), 1 / 3, rtol=0.03)
+
+
+def test_the_headers_work_from_cpp(prefix):
+    Path("main.cpp").write_text("#include <backlight/backlight.h>\nint main() { return !bl_version(); }\n")
+    run(compile_with_pkg_config(prefix, "main.cpp", "c++"))
+
+
+def test_the_demo_recovers_its_painting_and_its_ball():
+    path = f"{BUILD / 'bin'}:{os.environ['PATH']}"
+    done = run("sh", ROOT / "examples" / "demo" / "run.sh", "demo", env={**os.environ, "PATH": path})
+    assert "demo/report.png" in done.stdout.splitlines()[-1]
+    assert np.allclose(fitted("demo")["ball.reflectance.value"], [0.05, 0.45, 0.4], atol=0.02)
+    # With one seed the two pictures share their noise, so what differs is the fit's error.
+    backlight("render", ROOT / "examples" / "demo" / "gallery.xml", "--spp", 16, "-o", "truth.pfm")
+    backlight("render", "demo/scene.xml", "--spp", 16, "-o", "result.pfm")
+    assert np.sqrt(np.mean((read_pfm("result.pfm") - read_pfm("truth.pfm")) ** 2)) < 0.01
+
+
+@pytest.mark.package
+def test_pip_installs_the_command(wall):
+    run(sys.executable, "-m", "venv", "venv")
+    subprocess.run(["venv/bin/pip", "install", "--quiet", ROOT], check=True)
+    run("venv/bin/backlight", "render", wall, "-o", "out.pfm")
+    assert np.allclose(mean_colour("out.pfm"), COLOUR, rtol=0.02)
+    version = run("venv/bin/python", "-c", "import backlight; print(backlight.__version__)").stdout
+    assert run("venv/bin/python", "-m", "backlight", "--version").stdout == f"backlight {version}"
