@@ -1,11 +1,15 @@
-/* EXR in. The library finds and decompresses each chunk, a band of rows or a tile; we place its pixels. */
+/* EXR in. The library reads the header and finds each chunk, a band of rows or a tile. */
 #include "formats/exr_channels.h"
+
+#include "base/memory.h"
+#include "formats/exr_piz.h"
 
 #include <string.h>
 
 typedef struct reader {
     exr_context_t exr;
     exr_decode_pipeline_t pipeline;
+    bl_piz *piz;
     bl_image_input *in;
     const exr_attr_chlist_t *channels;
     bl_exr_selection selection;
@@ -13,7 +17,7 @@ typedef struct reader {
     size_t pixel_size, starts[4];
     bool halves[4];
     exr_attr_box2i_t window;
-    bool tiled, cut_off;
+    bool tiled;
     int32_t chunk_width, chunk_height;
 } reader;
 
@@ -81,11 +85,20 @@ static void read_size(reader *r) {
     r->chunk_width = (int32_t)width;
     bl_exr_must(r->tiled ? exr_get_tile_sizes(r->exr, 0, 0, 0, &r->chunk_width, &r->chunk_height)
                          : exr_get_scanlines_per_chunk(r->exr, 0, &r->chunk_height));
+    r->chunk_width = (int32_t)BL_MIN(r->chunk_width, width);
+    r->chunk_height = (int32_t)BL_MIN(r->chunk_height, height);
 }
 
-/* The library's own converters misplace some mixtures of channels. */
+/* The library's converters take no stride beyond 2 GiB, and would not see the chunks that bypass it. */
 static exr_result_t leave_unpacked(exr_decode_pipeline_t *pipeline) {
     return (void)pipeline, EXR_ERR_SUCCESS;
+}
+
+static const uint8_t *decompress_piz(reader *r, const exr_chunk_info_t *chunk) {
+    if (!r->piz) r->piz = bl_piz_new(r->pixel_size * r->chunk_width * r->chunk_height);
+    const uint8_t *rows = bl_piz_decompress(r->piz, r->in->data + chunk->data_offset, chunk, r->channels);
+    if (!rows) bl_throw(BL_INVALID, "the chunk at byte %zu is corrupt", (size_t)chunk->data_offset);
+    return rows;
 }
 
 static const uint8_t *decompress(reader *r, const exr_chunk_info_t *chunk) {
@@ -95,6 +108,7 @@ static const uint8_t *decompress(reader *r, const exr_chunk_info_t *chunk) {
     if (chunk->packed_size == chunk->unpacked_size) return r->in->data + chunk->data_offset;
     if (chunk->compression == EXR_COMPRESSION_NONE || !chunk->packed_size)
         bl_throw(BL_INVALID, "the chunk at byte %zu has the wrong length", (size_t)chunk->data_offset);
+    if (chunk->compression == EXR_COMPRESSION_PIZ) return decompress_piz(r, chunk);
     if (r->pipeline.context) bl_exr_must(exr_decoding_update(r->exr, 0, chunk, &r->pipeline));
     else {
         bl_exr_must(exr_decoding_initialize(r->exr, 0, chunk, &r->pipeline));
@@ -125,7 +139,8 @@ static void read_chunk(reader *r, int32_t x, int32_t y) {
                  : exr_read_scanline_chunk_info(r->exr, 0, r->window.min.y + y, &chunk));
     size_t width = BL_MIN((uint32_t)r->chunk_width, image->width - x);
     size_t height = BL_MIN((uint32_t)r->chunk_height, image->height - y);
-    if (chunk.unpacked_size != width * height * r->pixel_size)
+    if ((size_t)chunk.width != width || (size_t)chunk.height != height ||
+        chunk.unpacked_size != width * height * r->pixel_size)
         bl_throw(BL_INVALID, "the chunk at byte %zu has the wrong size", (size_t)chunk.data_offset);
     const uint8_t *bytes = decompress(r, &chunk);
     for (size_t row = 0; row < height; row++, bytes += width * r->pixel_size) {
@@ -152,5 +167,6 @@ bl_status bl_exr_decode(bl_image_input *in) {
     bl_status status = bl_protect(read_exr, &r);
     if (r.pipeline.context) exr_decoding_destroy(r.exr, &r.pipeline);
     if (r.exr) exr_finish(&r.exr);
+    bl_free(r.piz);
     return status;
 }

@@ -7,95 +7,97 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
-enum { MAGIC = 0x041c, BUFFER_SIZE = 1 << 16, BEST_DEFLATE_RATIO = 1032 };
+enum { MAGIC = 0x041c, HEADER_SIZE = 4 };
 enum { NORMALS = 1, OLD_UVS = 2, OLD_COLOURS = 8, OLD_DOUBLES = 0x2000 }; /* flags of versions 3 and 4 */
 enum { FRAMES = 2, UVS = 4, FACE_NORMALS = 0x10 };                        /* and of version 5 */
 
 typedef struct stream {
     bl_mesh_reader reader;
     int file;
-    uint64_t size, offset; /* of the file, and of the next bytes to fetch */
-    uint8_t *buffer;
-    z_stream zlib;
+    size_t file_size, start, end; /* the mesh lies between these bytes of the file */
+    struct libdeflate_decompressor *inflater;
+    uint8_t *packed, *data;
+    size_t size, taken; /* of `data` */
 } stream;
-
-static void *zlib_allocate(void *user, unsigned count, unsigned size) {
-    return (void)user, bl_alloc(count, size);
-}
-static void zlib_release(void *user, void *memory) { (void)user, bl_free(memory); }
 
 static _Noreturn void fail_to_read(const stream *s) {
     bl_throw(BL_IO, "cannot read %s: %s", s->reader.place.file, strerror(errno));
 }
 
-/* At least `least` and at most `most` bytes from the file's current offset. */
-static size_t fetch(stream *s, void *out, size_t least, size_t most) {
-    ssize_t got = s->offset < s->size ? pread(s->file, out, most, (off_t)s->offset) : 0;
-    if (got < 0) fail_to_read(s);
-    if ((size_t)got < least)
-        bl_mesh_throw(&s->reader, "the file ends too soon, at byte %zu", (size_t)s->size);
-    s->offset += (size_t)got;
-    return (size_t)got;
+static void fetch(const stream *s, void *out, size_t offset, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got = 0;
+        if (offset < s->file_size)
+            got = pread(s->file, (char *)out + done, size - done, (off_t)(offset + done));
+        if (got < 0) fail_to_read(s);
+        if (!got) bl_mesh_throw(&s->reader, "the file ends too soon, at byte %zu", s->file_size);
+        done += (size_t)got;
+    }
 }
 
-static uint64_t fetch_integer(stream *s, uint64_t offset, size_t size) {
+static size_t fetch_integer(const stream *s, size_t offset, size_t size) {
     uint64_t value = 0;
-    s->offset = offset;
-    fetch(s, &value, size, size);
+    fetch(s, &value, offset, size);
     return value;
 }
 
-/* Returns the version. */
-static uint64_t fetch_header(stream *s, uint64_t offset) {
-    uint64_t header = fetch_integer(s, offset, 4), version = header >> 16;
+static size_t fetch_version(const stream *s, size_t offset) {
+    size_t header = fetch_integer(s, offset, HEADER_SIZE), version = header >> 16;
     if ((header & 0xffff) != MAGIC)
-        bl_mesh_throw(&s->reader, "byte %zu does not start a serialized mesh", (size_t)offset);
+        bl_mesh_throw(&s->reader, "byte %zu does not start a serialized mesh", offset);
     if (version < 3 || version > 5)
-        bl_throw_at(BL_UNSUPPORTED, s->reader.place, "version %zu is not supported; 3, 4 and 5 are",
-                    (size_t)version);
+        bl_throw_at(BL_UNSUPPORTED, s->reader.place, "version %zu is not supported; 3, 4 and 5 are", version);
     return version;
 }
 
-static uint64_t seek_mesh(stream *s, uint64_t index) {
-    uint64_t version = fetch_header(s, 0), entry = version == 3 ? 4 : 8;
-    if (index == 0) return version;
-    uint64_t count = fetch_integer(s, s->size - 4, 4);
-    if (count * entry + 4 > s->size) bl_mesh_throw(&s->reader, "the list of meshes at its end is missing");
+/* The first mesh can do without the list. */
+static void find_mesh(stream *s, size_t index) {
+    size_t entry = fetch_version(s, 0) == 3 ? 4 : 8, count = fetch_integer(s, s->file_size - 4, 4);
+    size_t list = s->file_size - 4 - count * entry;
+    bool listed = count && count * entry + 4 <= s->file_size && fetch_integer(s, list, entry) == 0;
+    s->end = s->file_size;
+    if (!listed && index == 0) return;
+    if (!listed) bl_mesh_throw(&s->reader, "the list of meshes at its end is missing");
     if (index >= count)
-        bl_mesh_throw(&s->reader, "shape_index is %zu, but there are only %zu meshes", (size_t)index,
-                      (size_t)count);
-    return fetch_header(s, fetch_integer(s, s->size - 4 - (count - index) * entry, entry));
+        bl_mesh_throw(&s->reader, "shape_index is %zu, but there are only %zu meshes", index, count);
+    s->start = fetch_integer(s, list + index * entry, entry);
+    size_t next = index + 1 < count ? fetch_integer(s, list + (index + 1) * entry, entry) : 0;
+    if (next > s->start && next - s->start > HEADER_SIZE && next < s->end) s->end = next;
 }
 
-/* Fills `out` unless the stream ends first, and says how many bytes that was. */
-static size_t inflate_some(stream *s, void *out, size_t size) {
-    z_stream *z = &s->zlib;
-    z->next_out = out;
-    z->avail_out = (unsigned)BL_MIN(size, 1U << 30);
-    for (int result = Z_OK; z->avail_out && result != Z_STREAM_END;) {
-        result = inflate(z, Z_NO_FLUSH);
-        if (result == Z_MEM_ERROR) bl_rethrow(bl_fail_no_memory());
-        if (result == Z_DATA_ERROR || result == Z_NEED_DICT)
-            bl_mesh_throw(&s->reader, "it is corrupt before byte %zu: %s", (size_t)s->offset - z->avail_in,
-                          z->msg ? z->msg : "not a plain zlib stream");
-        if (result != Z_BUF_ERROR) continue;
-        z->next_in = s->buffer;
-        z->avail_in = (unsigned)fetch(s, s->buffer, 1, BUFFER_SIZE);
+/* libdeflate is three times as fast as zlib, but needs room for all its output. The first guess nearly always
+ * holds, and room that is not written costs nothing. */
+static void inflate_mesh(stream *s) {
+    size_t size = s->end - s->start - HEADER_SIZE;
+    if (!(s->packed = bl_alloc(size, 1))) bl_rethrow(BL_NO_MEMORY);
+    if (!(s->inflater = libdeflate_alloc_decompressor())) bl_rethrow(bl_fail_no_memory());
+    fetch(s, s->packed, s->start + HEADER_SIZE, size);
+    enum libdeflate_result result = LIBDEFLATE_INSUFFICIENT_SPACE;
+    for (size_t room = 6 * size + 1024; result == LIBDEFLATE_INSUFFICIENT_SPACE; room *= 4) {
+        bl_free(s->data);
+        if (!(s->data = bl_alloc(room, 1))) bl_rethrow(BL_NO_MEMORY);
+        result = libdeflate_zlib_decompress(s->inflater, s->packed, size, s->data, room, &s->size);
     }
-    return (size_t)(z->next_out - (uint8_t *)out);
+    if (result != LIBDEFLATE_SUCCESS)
+        bl_mesh_throw(&s->reader, "the mesh in bytes %zu to %zu is cut off or corrupt", s->start, s->end);
+    bl_free(s->packed);
+    s->packed = NULL;
 }
 
-static void *take(stream *s, void *out, size_t size) {
-    for (size_t done = 0, got = 0; done < size; done += got)
-        if (!(got = inflate_some(s, (char *)out + done, size - done)))
-            bl_mesh_throw(&s->reader, "the mesh stops short of what its header promises");
-    return out;
+/* The next bytes, which may not be aligned. */
+static const uint8_t *advance(stream *s, size_t size) {
+    if (size > s->size - s->taken)
+        bl_mesh_throw(&s->reader, "the mesh at byte %zu stops short of what its header promises", s->start);
+    s->taken += size;
+    return s->data + s->taken - size;
 }
+
+static void take(stream *s, void *out, size_t size) { memcpy(out, advance(s, size), size); }
 
 static uint64_t take_integer(stream *s, size_t size) {
     uint64_t value = 0;
@@ -103,28 +105,31 @@ static uint64_t take_integer(stream *s, size_t size) {
     return value;
 }
 
-/* A count of items of `item_size` bytes, which the rest of the file could hold. */
+/* A count of items of `item_size` bytes, which the rest of the mesh could hold. */
 static uint32_t take_count(stream *s, size_t size, size_t item_size, const char *what) {
-    uint64_t count = take_integer(s, size), left = s->size - s->offset + s->zlib.avail_in;
-    if (count > BL_MAX_MESH_SIZE || count * item_size / BEST_DEFLATE_RATIO > left + 1)
-        bl_mesh_throw(&s->reader, "the header promises %zu %s, but only %zu bytes follow", (size_t)count,
-                      what, (size_t)left);
+    size_t count = take_integer(s, size), left = s->size - s->taken;
+    if (count > BL_MAX_MESH_SIZE || count * item_size > left)
+        bl_mesh_throw(&s->reader, "the header at byte %zu promises %zu %s, but only %zu bytes follow",
+                      s->start, count, what, left);
     return (uint32_t)count;
 }
 
-static void *take_scratch(stream *s, size_t size) {
-    return take(s, BL_NEW(&s->reader.scratch, char, size + 1), size);
+static const char *take_name(stream *s) {
+    uint32_t length = take_count(s, 4, 1, "letters");
+    return bl_arena_format(&s->reader.scratch, "%.*s", (int)length, (const char *)advance(s, length));
 }
 
 /* With no `out`, they are dropped. */
 static void take_reals(stream *s, float *out, size_t width, bool doubles) {
     size_t count = width * s->reader.mesh.vertex_count;
-    if (out && !doubles) {
-        take(s, out, count * sizeof *out);
-        return;
-    }
-    const double *values = take_scratch(s, count * (doubles ? sizeof(double) : sizeof(float)));
-    for (size_t i = 0; out && i < count; i++) out[i] = (float)values[i];
+    if (!out) advance(s, count * (doubles ? sizeof(double) : sizeof(float)));
+    else if (!doubles) take(s, out, count * sizeof *out);
+    else
+        for (size_t i = 0; i < count; i++) {
+            double value = 0;
+            take(s, &value, sizeof value);
+            out[i] = (float)value;
+        }
 }
 
 static void take_sizes(stream *s, bool normals, bool uvs) {
@@ -163,7 +168,7 @@ static void frame_to_normal(float p[3]) {
 
 static void take_attribute(stream *s) {
     bl_mesh_reader *r = &s->reader;
-    const char *name = take_scratch(s, take_count(s, 4, 1, "letters"));
+    const char *name = take_name(s);
     if (take_integer(s, 1) & 1)
         bl_throw_at(BL_UNSUPPORTED, r->place, "the attribute \"%s\" holds spectral coefficients", name);
     uint32_t channels = (uint32_t)take_integer(s, 4);
@@ -177,29 +182,28 @@ static void take_attribute(stream *s) {
 /* Version 5 has a record for each vertex and each face. */
 static void take_records(stream *s, uint64_t flags) {
     bl_mesh_data *mesh = &s->reader.mesh;
-    take_scratch(s, take_count(s, 4, 1, "letters"));
+    take_name(s);
     take_sizes(s, flags & NORMALS, flags & UVS);
     mesh->face_normals = flags & FACE_NORMALS;
     mesh->point_count = take_count(s, 8, 4, "points");
     if (mesh->point_count > mesh->vertex_count)
         bl_mesh_throw(&s->reader, "there are more points than vertices");
     bool normal_groups = take_integer(s, 8);
-    const float *vertex = take_scratch(s, (size_t)32 * mesh->vertex_count);
-    for (size_t i = 0; i < mesh->vertex_count; i++, vertex += 8) {
+    const uint8_t *vertex = advance(s, (size_t)32 * mesh->vertex_count);
+    for (size_t i = 0; i < mesh->vertex_count; i++, vertex += 32) {
         memcpy(mesh->positions + 3 * i, vertex, 12);
-        if (mesh->normals) memcpy(mesh->normals + 3 * i, vertex + 3, 12);
+        if (mesh->normals) memcpy(mesh->normals + 3 * i, vertex + 12, 12);
         if (mesh->normals && flags & FRAMES) frame_to_normal(mesh->normals + 3 * i);
-        if (mesh->uvs) memcpy(mesh->uvs + 2 * i, vertex + 6, 8);
+        if (mesh->uvs) memcpy(mesh->uvs + 2 * i, vertex + 24, 8);
     }
-    const uint32_t *face = take_scratch(s, (size_t)16 * mesh->face_count);
-    for (size_t i = 0; i < mesh->face_count; i++, face += 4) {
-        memcpy(mesh->faces + 3 * i, face, 12);
-        if (face[3] << 1)
+    for (size_t i = 0; i < mesh->face_count; i++) {
+        take(s, mesh->faces + 3 * i, 12);
+        if (take_integer(s, 4) & INT32_MAX)
             bl_throw_at(BL_UNSUPPORTED, s->reader.place, "face %zu has a material of its own", i);
     }
     if (mesh->point_count)
         take(s, mesh->points = bl_mesh_array(mesh->vertex_count, 1), (size_t)4 * mesh->vertex_count);
-    if (normal_groups) take_scratch(s, (size_t)4 * mesh->vertex_count);
+    if (normal_groups) advance(s, (size_t)4 * mesh->vertex_count);
     for (uint64_t count = take_integer(s, 4); count; count--) take_attribute(s);
 }
 
@@ -208,21 +212,24 @@ static void read_serialized(void *argument) {
     struct stat about;
     s->file = open(s->reader.place.file, O_RDONLY | O_CLOEXEC);
     if (s->file < 0 || fstat(s->file, &about)) fail_to_read(s);
-    s->size = (uint64_t)about.st_size;
-    s->buffer = BL_NEW(&s->reader.scratch, uint8_t, BUFFER_SIZE);
-    if (inflateInit(&s->zlib) != Z_OK) bl_rethrow(bl_fail_no_memory());
-    uint64_t version = seek_mesh(s, s->reader.options.shape_index), flags = take_integer(s, 4);
+    s->file_size = (size_t)about.st_size;
+    find_mesh(s, s->reader.options.shape_index);
+    size_t version = fetch_version(s, s->start);
+    inflate_mesh(s);
+    uint64_t flags = take_integer(s, 4);
     if (version == 5) take_records(s, flags);
     else take_arrays(s, flags, version == 4);
-    /* Reaching the stream's end checks its checksum. */
-    if (inflate_some(s, &flags, 1)) bl_mesh_throw(&s->reader, "the mesh is longer than its header says");
+    if (s->taken < s->size)
+        bl_mesh_throw(&s->reader, "the mesh at byte %zu is longer than its header says", s->start);
     bl_mesh_flip_uvs(&s->reader);
 }
 
 bl_status bl_mesh_read_serialized(bl_mesh_data *out, const char *path, const bl_mesh_options *options) {
-    stream s = {.file = -1, .zlib = {.zalloc = zlib_allocate, .zfree = zlib_release}};
+    stream s = {.file = -1};
     bl_status status = bl_mesh_read(out, read_serialized, &s.reader, path, options);
-    inflateEnd(&s.zlib);
+    libdeflate_free_decompressor(s.inflater);
+    bl_free(s.packed);
+    bl_free(s.data);
     if (s.file >= 0) close(s.file);
     return status;
 }
