@@ -28,8 +28,8 @@ bl_matrix bl_matrix_scale(const double factor[3]) {
 
 /* Rodrigues' formula: cos θ I + sin θ [a]× + (1 - cos θ) a aᵀ. */
 bool bl_matrix_rotate(bl_matrix *out, const double axis[3], double degrees) {
-    double a[3] = {axis[0], axis[1], axis[2]};
-    if (!normalise(a)) return false;
+    const double *a = axis;
+    if (dot(a, a) == 0) return false;
     double sine = sin(degrees * (M_PI / 180)), cosine = cos(degrees * (M_PI / 180));
     const double skew[3][3] = {{0, -a[2], a[1]}, {a[2], 0, -a[0]}, {-a[1], a[0], 0}};
     *out = bl_matrix_scale((double[]){cosine, cosine, cosine});

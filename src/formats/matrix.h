@@ -10,7 +10,8 @@ typedef struct bl_matrix {
 bl_matrix bl_matrix_identity(void);
 bl_matrix bl_matrix_translate(const double offset[3]);
 bl_matrix bl_matrix_scale(const double factor[3]);
-/* Anticlockwise as seen from the tip of `axis`. False if that is zero. */
+/* Anticlockwise as seen from the tip of `axis`. False if that is zero. As in Mitsuba it is not normalised,
+ * so any but a unit vector also distorts. */
 bool bl_matrix_rotate(bl_matrix *out, const double axis[3], double degrees);
 /* Takes z towards `target` and y towards `up`; a zero `up` means any. False if there is no such frame. */
 bool bl_matrix_look_at(bl_matrix *out, const double origin[3], const double target[3], const double up[3]);

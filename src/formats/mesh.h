@@ -20,7 +20,7 @@ typedef struct bl_mesh_data {
                          that vertex. NULL if it gives none at all */
     float *uvs;       /* 2 for each vertex, or NULL */
     uint32_t *faces;  /* 3 for each face */
-    /* A seam in the uvs or normals splits one point of the surface into several vertices, which must share
+    /* A `serialized` file may say that several vertices are one point of the surface, and so must share
      * a computed normal. This numbers each vertex's point; it is NULL if every vertex is its own. */
     uint32_t *points;
     uint32_t point_count;

@@ -28,6 +28,7 @@ typedef struct obj {
     BL_LIST(uint32_t) indices;
     uint32_t *order;
     size_t order_capacity, skipped;
+    bool coloured;
 } obj;
 
 /* A lone carriage return ends a line too. */
@@ -71,6 +72,11 @@ static float *add_row(obj *o, pool *p) {
 static void read_vector(obj *o, pool *p) {
     float *row = add_row(o, p);
     for (int i = 0; i < 3; i++) row[i] = read_number(o, p);
+}
+
+static void read_position(obj *o) {
+    read_vector(o, &o->positions);
+    o->coloured |= next_word(o);
 }
 
 static void read_uv(obj *o) {
@@ -135,7 +141,7 @@ static inline bool take(obj *o, const char *keyword) {
 
 /* Groups, smoothing and materials are the scene's business. */
 static void read_statement(obj *o) {
-    if (take(o, "v")) read_vector(o, &o->positions);
+    if (take(o, "v")) read_position(o);
     else if (take(o, "f")) read_face(o);
     else if (take(o, "vt")) read_uv(o);
     else if (take(o, "vn")) read_vector(o, &o->normals);
@@ -154,8 +160,10 @@ static void read_obj(void *argument) {
     for (r->place.line = 1; *o->at; next_line(o))
         if (next_word(o)) read_statement(o);
     if (o->skipped && o->corner_count)
-        bl_log(BL_LOG_WARNING, "%s: skipped %zu statements that are not polygons, such as lines and curves",
+        bl_log(BL_LOG_WARNING, "%s: skipped statements that are not polygons, such as lines (%zu in all)",
                r->place.file, o->skipped);
+    if (o->coloured)
+        bl_log(BL_LOG_WARNING, "%s: skipped the colours or weights of its vertices", r->place.file);
     bl_mesh_weld(r, &(bl_corner_mesh){
                         .positions = o->positions.values,
                         .uvs = o->uvs.used ? o->uvs.values : NULL,

@@ -13,7 +13,7 @@ typedef struct ply_mesh {
     const bl_ply_property *corner_list;
     /* Faces may come before vertices, so polygons are split only once all is read. */
     uint32_t *sizes, *corners;
-    size_t corner_count, corner_capacity, triangle_count;
+    size_t corner_count, corner_capacity, triangle_count, skipped;
 } ply_mesh;
 
 /* Up to four scalar properties that together make one array. */
@@ -131,6 +131,7 @@ static void read_corners(ply_mesh *m, uint32_t face) {
         m->corners[m->corner_count++] = (uint32_t)index;
     }
     m->triangle_count += BL_MAX(count, 2) - 2;
+    m->skipped += count < 3;
 }
 
 static void read_rows(ply_mesh *m, const bl_ply_element *element) {
@@ -151,17 +152,18 @@ static bool ends_with(const char *text, const char *end) {
     return !strcmp(underscore ? underscore + 1 : text, end);
 }
 
-/* Colours in bytes are sRGB, and their alpha is linear. */
+/* Colours in unsigned bytes or shorts are sRGB, and their alpha is linear. */
 static void decode_colours(const bl_ply_element *element) {
     static const char *const channels[] = {"r", "g", "b", "a", "red", "green", "blue", "alpha"};
     for (uint32_t i = 0; i < element->properties.count; i++) {
         const bl_ply_property *p = &element->properties.items[i];
         size_t channel = 0;
         while (channel < BL_COUNT(channels) && !ends_with(p->name, channels[channel])) channel++;
-        if (!p->column || p->type != BL_PLY_UINT8 || channel == BL_COUNT(channels)) continue;
+        float white = p->type == BL_PLY_UINT8 ? 255 : p->type == BL_PLY_UINT16 ? 65535 : 0;
+        if (!p->column || white == 0 || channel == BL_COUNT(channels)) continue;
         for (size_t row = 0; row < element->count; row++) {
             float *value = &p->column[row * p->stride];
-            *value = channel % 4 == 3 ? *value / 255 : bl_srgb_to_linear(*value / 255);
+            *value = channel % 4 == 3 ? *value / white : bl_srgb_to_linear(*value / white);
         }
     }
 }
@@ -207,10 +209,16 @@ static void read_ply(void *argument) {
     m->sizes = BL_NEW(&ply->reader.scratch, uint32_t, m->faces->count);
     bl_must(BL_RESERVE(m->corners, m->corner_capacity, (size_t)3 * m->faces->count));
     for (uint32_t i = 0; i < ply->elements.count; i++) {
-        read_rows(m, &ply->elements.items[i]);
-        decode_colours(&ply->elements.items[i]);
+        const bl_ply_element *element = &ply->elements.items[i];
+        read_rows(m, element);
+        decode_colours(element);
+        if (element != m->vertices && element != m->faces) m->skipped += element->count;
     }
     bl_ply_expect_end(ply);
+    if (m->skipped)
+        bl_log(BL_LOG_WARNING,
+               "%s: skipped rows that are not vertices or polygons, such as edges (%zu in all)",
+               ply->reader.place.file, m->skipped);
     split_polygons(m);
     bl_mesh_flip_uvs(&ply->reader);
 }

@@ -70,7 +70,7 @@ static void find_mesh(stream *s, size_t index) {
     if (next > s->start && next - s->start > HEADER_SIZE && next < s->end) s->end = next;
 }
 
-/* libdeflate is three times as fast as zlib, but needs room for all its output. The first guess nearly always
+/* libdeflate is much faster than zlib, but needs room for all its output. The first guess nearly always
  * holds, and room that is not written costs nothing. */
 static void inflate_mesh(stream *s) {
     size_t size = s->end - s->start - HEADER_SIZE;

@@ -13,7 +13,6 @@ typedef struct bl_corner_mesh {
     const bl_corner *corners; /* three for each triangle */
 } bl_corner_mesh;
 
-/* Fills r->mesh, or throws. The vertices are Mitsuba's: in the order of their positions, then of first use.
- * Corners share one if they have the same position index and equal uvs and normals, and, unless shading is
- * flat, their triangles have the same handedness in uv space. */
+/* Fills r->mesh, or throws. The vertices are Mitsuba's: one for each distinct corner, in order of first use.
+ */
 void bl_mesh_weld(bl_mesh_reader *r, const bl_corner_mesh *source);

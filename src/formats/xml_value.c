@@ -84,6 +84,9 @@ static bl_matrix read_rotate(const bl_xml_element *e) {
     bl_matrix matrix;
     if (!bl_matrix_rotate(&matrix, axis, angle))
         bl_throw_at(BL_INVALID, e->place, "the axis of <rotate> is zero");
+    if (fabs(hypot(axis[0], hypot(axis[1], axis[2])) - 1) > 1e-2)
+        bl_log(BL_LOG_WARNING, "%s:%u: the axis of <rotate> is not of length 1, so it also distorts",
+               e->place.file, e->place.line);
     return matrix;
 }
 
