@@ -32,7 +32,7 @@ enum {
     BL_RAY_ORIGIN = 0,    /* three floats */
     BL_RAY_DIRECTION = 3, /* three floats, not necessarily of unit length */
     BL_RAY_LIMIT = 6,     /* hits count for 0 < t < limit; a ray with limit <= 0 or a NaN anywhere misses */
-    BL_RAY_COLUMNS,
+    BL_RAY_COLUMNS = 7,
 };
 
 enum {

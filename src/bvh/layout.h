@@ -12,8 +12,9 @@ typedef enum bl_bvh_kind {
     BL_BVH_BOX,
     BL_BVH_INSTANCE,
     BL_BVH_NOTHING,
-    BL_BVH_KIND_MASK = 7,
 } bl_bvh_kind;
+
+enum { BL_BVH_KIND_MASK = 7 };
 
 /* Coordinates stay within this, so that no product of two overflows. */
 #define BL_BVH_RANGE 1e18F

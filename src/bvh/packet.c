@@ -11,7 +11,8 @@ enum {
     MOST_STEPS = 4 * BL_BVH_FLIGHT, /* by then single rays would have been faster */
 };
 
-/* One vector of rays. Lanes without a ray have a negative limit. */
+/* One vector of rays. A lane without a ray has a negative limit and the course of another, so that it
+ * widens no interval. */
 typedef struct bundle {
     course course;
     floats limit, u, v;
@@ -30,7 +31,7 @@ typedef struct packet {
     interval from[3], shear[2];
 } packet;
 
-/* Lanes without a ray hold copies of another's, so that they widen no interval. */
+/* Of one field over all bundles, given that of the first. */
 INLINE interval interval_of(const floats *first) {
     floats low = *first, high = low;
     for (size_t i = 1; i < BUNDLES; i++) {
@@ -54,15 +55,17 @@ INLINE bool bound_axis(packet *p, uint32_t axis, interval origin) {
     return back == (slope.high < 0);
 }
 
-/* False unless all rays are sound, and share an octant and a longest axis. Ray `model` has a positive limit. */
+/* False unless all rays are sound, and share an octant and a longest axis. Ray `model` has a positive limit.
+ */
 static bool gather(packet *p, const bl_bvh_query *query, size_t first, size_t model) {
     ints alike = -1;
     for (size_t i = 0; i < BUNDLES; i++) {
         bundle *b = &p->bundles[i];
         floats ray[BL_RAY_LIMIT], limit = load_column(query, BL_RAY_LIMIT, first + i * LANES);
-        UNROLLED(c, BL_RAY_LIMIT)
-        ray[c] = limit > 0 ? load_column(query, c, first + i * LANES)
-                           : (floats)query->rays[c * query->stride + model];
+        UNROLLED(c, BL_RAY_LIMIT) {
+            floats spare = query->rays[c * query->stride + model];
+            ray[c] = limit > 0 ? load_column(query, c, first + i * LANES) : spare;
+        }
         b->course = aim(ray + BL_RAY_ORIGIN, ray + BL_RAY_DIRECTION);
         b->limit = limit > 0 ? limit : (floats)-1;
         b->triangle = 0;
@@ -98,7 +101,8 @@ INLINE ints reach_child(const packet *p, const bundle *b, const bl_bvh_node *nod
     span s = {0, b->limit};
     UNROLLED(axis, 3) {
         uint32_t back = p->octant >> axis & 1;
-        s = clip(s, node->planes[axis][back][child], node->planes[axis][!back][child], b->course.slope[axis], b->course.intercept[axis]);
+        s = clip(s, node->planes[axis][back][child], node->planes[axis][!back][child], b->course.slope[axis],
+                 b->course.intercept[axis]);
     }
     return s.near * NEAR_SLACK <= s.far;
 }
@@ -139,9 +143,12 @@ INLINE uint32_t sift(const packet *p, const bl_bvh_triangles *leaf) {
     return front | back;
 }
 
-INLINE void visit_triangle(const packet *p, bundle *b, ints active, const bl_bvh_triangles *leaf, uint32_t triangle) {
+INLINE void visit_triangle(const packet *p, bundle *b, ints active, const bl_bvh_triangles *leaf,
+                           uint32_t triangle) {
     floats corners[3][3];
-    UNROLLED(axis, 3) UNROLLED(k, 3) corners[axis][k] = leaf->vertices[p->axes[axis]][k][triangle % BL_BVH_WIDTH];
+    UNROLLED(axis, 3) {
+        UNROLLED(k, 3) corners[axis][k] = leaf->vertices[p->axes[axis]][k][triangle % BL_BVH_WIDTH];
+    }
     crossing c = cross(corners, b->course.from, b->course.shear);
     if (!BITS(active & is_inside(&c))) return;
     hits h = locate(&c, b->course.shear[2], b->limit);
@@ -163,8 +170,10 @@ INLINE bool visit_leaf(packet *p, const bl_bvh *bvh, const bl_bvh_node *parent, 
     if (!reached) return true;
     if (bl_bvh_kind_of(link) != BL_BVH_TRIANGLES) return false;
     const bl_bvh_triangles *leaf = bl_bvh_follow(bvh, link);
-    EACH(triangle, sift(p, leaf))
-        EACH(i, reached) visit_triangle(p, &p->bundles[i], active[i], leaf, link - BL_BVH_TRIANGLES + (uint32_t)triangle);
+    EACH(place, sift(p, leaf)) {
+        uint32_t triangle = link - BL_BVH_TRIANGLES + (uint32_t)place;
+        EACH(i, reached) visit_triangle(p, &p->bundles[i], active[i], leaf, triangle);
+    }
     return true;
 }
 
@@ -206,9 +215,11 @@ static void report(const packet *p, const bl_bvh *bvh, const bl_bvh_query *query
     }
 }
 
-bool FOR_THIS_ISA(bl_bvh_packet)(const bl_bvh *bvh, const bl_bvh_query *query, uint32_t first, uint64_t live, uint32_t *stack) {
+bool FOR_THIS_ISA(bl_bvh_packet)(const bl_bvh *bvh, const bl_bvh_query *query, uint32_t first, uint64_t live,
+                                 uint32_t *stack) {
     packet p;
-    if (!gather(&p, query, first, first + (size_t)__builtin_ctzll(live)) || !walk(&p, bvh, stack)) return false;
+    if (!gather(&p, query, first, first + (size_t)__builtin_ctzll(live)) || !walk(&p, bvh, stack))
+        return false;
     report(&p, bvh, query, first);
     return true;
 }

@@ -129,7 +129,7 @@ typedef struct filling {
 static bounds fill_triangles(filling *f, bl_bvh_triangles *leaf) {
     bounds all = no_bounds();
     for (int i = 0; i < BL_BVH_WIDTH; i++) {
-        float4 corners[3];
+        float4 corners[3] = {0};
         bool used = leaf->shape[i] != BL_BVH_UNUSED;
         bounds box =
             used ? read_triangle(corners, &f->shapes[leaf->shape[i]], leaf->primitive[i]) : no_bounds();

@@ -98,7 +98,8 @@ static bool is_leaf(const bl_bvh_draft *draft, const bl_bvh_branch *branch) {
     if (branch->count > BL_BVH_WIDTH) return false;
     bool triangles = true;
     for (uint32_t i = 0; i < branch->count; i++)
-        triangles &= kind_of_shape(&draft->shapes[item_shape(draft->items[branch->first + i])]) == BL_BVH_TRIANGLES;
+        triangles &=
+            kind_of_shape(&draft->shapes[item_shape(draft->items[branch->first + i])]) == BL_BVH_TRIANGLES;
     return triangles || branch->count == 1;
 }
 

@@ -269,7 +269,8 @@ INLINE bl_status run(stream *s, flight *f, bool any) {
         EACH(slot, at_nodes) pop(f, slot);
         visit_triangles(s, f, rays_at(f, BL_BVH_TRIANGLES), any);
         uint64_t boxed = rays_at(f, BL_BVH_BOX);
-        if (boxed == busy || __builtin_popcountll(boxed) >= FEWEST_CANDIDATES) BL_TRY(visit_boxes(s, f, boxed));
+        if (boxed == busy || __builtin_popcountll(boxed) >= FEWEST_CANDIDATES)
+            BL_TRY(visit_boxes(s, f, boxed));
     }
 }
 

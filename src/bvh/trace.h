@@ -41,5 +41,6 @@ bl_bvh_trace_fn bl_bvh_trace_portable, bl_bvh_trace_avx2, bl_bvh_trace_avx512;
 
 /* Finds the closest hits of up to BL_BVH_FLIGHT rays from `first` on, of which `live`, not empty, are those
  * with a positive limit. False, with nothing written, if they do not make a good packet. */
-typedef bool bl_bvh_packet_fn(const bl_bvh *bvh, const bl_bvh_query *query, uint32_t first, uint64_t live, uint32_t *stack);
+typedef bool bl_bvh_packet_fn(const bl_bvh *bvh, const bl_bvh_query *query, uint32_t first, uint64_t live,
+                              uint32_t *stack);
 bl_bvh_packet_fn bl_bvh_packet_portable, bl_bvh_packet_avx2, bl_bvh_packet_avx512;

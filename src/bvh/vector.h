@@ -38,5 +38,5 @@ typedef VECTOR(uint32_t, 8) uint8;
 
 /* Loops over the positions of the set bits. */
 #define EACH(bit, set) \
-    for (uint64_t rest_##bit = (set), bit; rest_##bit && (bit = (uint64_t)__builtin_ctzll(rest_##bit), true); \
-         rest_##bit &= rest_##bit - 1)
+    for (uint64_t rest_##bit = (set), bit; \
+         rest_##bit && (bit = (uint64_t)__builtin_ctzll(rest_##bit), true); rest_##bit &= rest_##bit - 1)

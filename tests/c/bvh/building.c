@@ -1,4 +1,4 @@
-#include "bvh/layout.h"
+#include "bvh/trace.h"
 #include "bvh/world.h"
 
 #include <float.h>
@@ -119,6 +119,7 @@ TEST(a_very_deep_tree_in_another_fits_the_stacks) {
         memcpy(w.shapes[1].to_world, (float[3][4]){{1}, {0, 1}, {0, 0, 0.5F}}, sizeof w.shapes[1].to_world);
         w.shapes[1].to_world[0][0] = w.shapes[1].to_world[1][1] = 1e-20F;
         build(&w, *isa);
+        CHECK(w.bvh->stack_need + w.bvh->group_stack_need > BL_BVH_STACK_ROOM / BL_BVH_FLIGHT);
         batch b = {0};
         while (b.count < 200) add_ray(&b, (float[]){0, 0, 0}, (float[]){0, 0, 1}, INFINITY);
         for (int coherent = 0; coherent < 2; coherent++) {
@@ -185,4 +186,11 @@ TEST(building_survives_any_failed_allocation) {
     add_triangles(&w, 9000, 0.1); /* enough for several tasks */
     test_fail_each_allocation(build_and_free, &w, 97);
     clear(&w);
+}
+
+TEST(a_tree_of_too_many_primitives_is_refused) {
+    const float box[6] = {0};
+    const bl_bvh_shape huge = {.count = UINT32_MAX, .boxes = box};
+    bl_bvh *bvh;
+    CHECK_FAILS(bl_bvh_build(&bvh, &huge, 1, "", NULL), BL_UNSUPPORTED, "too many for one tree");
 }

@@ -1,3 +1,4 @@
+#include "bvh/trace.h"
 #include "bvh/world.h"
 
 #include <float.h>
@@ -183,6 +184,48 @@ TEST(a_ray_that_makes_no_sense_misses_and_disturbs_no_other) {
                 CHECK(b.hits[BL_HIT_SHAPE][i] == (i % 2 && i < 35 ? MISS : 0));
         }
         trace(&w, &(batch){0}, false, true);
+    }
+    clear(&w);
+}
+
+/* The stream takes over from a packet that gives up, so only a direct call shows that packets do the work. */
+TEST(a_pixels_rays_make_a_packet_whatever_the_skipped_ones_hold) {
+    world w = {.seed = 13};
+    add_triangles(&w, 3000, 0.2);
+    build(&w, "portable");
+    bl_bvh_scratch *scratch;
+    CHECK_OK(bl_bvh_scratch_new(&scratch));
+    int packets = 0, hits = 0;
+    for (int round = 0; round < 30; round++) {
+        batch b = {0};
+        add_camera_rays(&b, 64 - round, 0.002, &w.seed);
+        uint64_t live = 0;
+        for (uint32_t i = 0; i < b.count; i++)
+            if (b.rays[BL_RAY_LIMIT][i] > 0) live |= (uint64_t)1 << i;
+            else b.rays[i % BL_RAY_LIMIT][i] = NAN;
+        hits += (int)judge(&w, &b);
+        bl_bvh_query query = {
+            .rays = (const float *)b.rays, .hits = (uint32_t *)b.hits, .stride = STRIDE, .count = b.count};
+        packets += bl_bvh_packet_portable(w.bvh, &query, 0, live, scratch->stacks);
+    }
+    CHECK(packets >= 27 && hits > 500);
+    bl_bvh_scratch_free(scratch);
+    clear(&w);
+}
+
+TEST(every_instruction_set_gives_the_same_bits) {
+    world w = {.seed = 14};
+    add_triangles(&w, 2000, 0.3);
+    batch b = {0};
+    add_camera_rays(&b, 128, 0.01, &w.seed);
+    add_random_rays(&b, 384, &w.seed);
+    build(&w, "portable");
+    CHECK(judge(&w, &b) > 200);
+    EACH_ISA(isa) {
+        batch other = b;
+        build(&w, *isa);
+        trace(&w, &other, false, true);
+        for (uint32_t i = 0; i < b.count; i++) check_same_hit(&b, i, &other, i);
     }
     clear(&w);
 }
