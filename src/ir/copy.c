@@ -22,9 +22,39 @@ void bl_bind(bl_copier *c, const bl_value *sources, const bl_value *copies, uint
     for (uint32_t i = 0; i < count; i++) c->map[sources[i]->id] = copies[i];
 }
 
+/* The same value in every lane, in a form that the builder would fold away. */
+static bl_value spread(bl_builder *b, bl_value uniform) {
+    bl_value lane = BL_OP(b, lane, NULL);
+    bool verbatim = b->verbatim;
+    b->verbatim = true;
+    bl_value varying = BL_OP(b, select, BL_OP(b, ieq, lane, lane), uniform, uniform);
+    b->verbatim = verbatim;
+    return varying;
+}
+
+static bool any_varies(const bl_value *values, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (values[i]->varying) return true;
+    return false;
+}
+
+/* Folding can make an operand uniform, which must not change what a push lays on its tape, or how many
+ * times an addition to memory happens. */
+static bl_value *keep_lanes(bl_builder *b, const bl_inst *inst, bl_values args) {
+    bool adds = inst->op == BL_OP_accumulate || inst->op == BL_OP_fetch_add;
+    if (!(adds || inst->op == BL_OP_push) || !any_varies(inst->args, inst->arg_count)) return args.items;
+    if (adds && (inst->flags & BL_CONTIGUOUS || any_varies(args.items, args.count))) return args.items;
+    bl_value *kept = BL_NEW(b->scratch, bl_value, args.count);
+    for (uint32_t i = 0; i < args.count; i++) {
+        bool must_vary = adds ? i == BL_ARG_VALUES : i < inst->arg_count && inst->args[i]->varying;
+        kept[i] = must_vary && !args.items[i]->varying ? spread(b, args.items[i]) : args.items[i];
+    }
+    return kept;
+}
+
 bl_value *bl_emit_like(bl_builder *b, const bl_inst *inst, bl_values args) {
     bl_inst form = *inst;
-    form.args = args.items;
+    form.args = keep_lanes(b, inst, args);
     form.arg_count = args.count;
     bl_value *results = bl_emit(b, &form, bl_types_of(b, bl_values_at(inst->results, inst->result_count)));
     if (inst->op == BL_OP_pop)
