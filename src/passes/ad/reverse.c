@@ -1,0 +1,317 @@
+/* The reverse sweep. Adjoints are SSA values, NULL while they are zero, and a branch or a loop gains a
+ * result for each outer adjoint that it adds to. */
+#include "passes/ad/modes.h"
+#include "passes/ad/rules.h"
+#include "passes/ad/saving.h"
+
+typedef struct sweep {
+    const bl_activity *a;
+    bl_saver *saver;
+    bl_builder *b;
+    bl_value *adjoints;        /* by id; for memory, its shadow */
+    const bl_inst **listed_by; /* by id; keeps a value from being listed twice */
+} sweep;
+
+static bl_value recall(sweep *s, bl_value v) { return bl_ad_recall(s->saver, v); }
+static bl_value adjoint_of(sweep *s, bl_value v) { return bl_ad_or_zero(s->b, s->adjoints[v->id], v->type); }
+
+static void add_to(sweep *s, bl_value v, bl_value adjoint) {
+    if (BL_ACTIVE(s->a, v)) s->adjoints[v->id] = bl_ad_sum(s->b, s->adjoints[v->id], adjoint);
+}
+
+static bl_value shadow_of(sweep *s, bl_value mem) {
+    return bl_is_result_of(mem, BL_OP_dual) ? recall(s, mem->inst->args[1]) : s->adjoints[mem->id];
+}
+
+static void reverse_plain(sweep *s, const bl_inst *inst) {
+    bl_builder *b = s->b;
+    bl_value seed = s->adjoints[inst->results[0]->id];
+    for (uint32_t k = 0; seed && k < inst->arg_count; k++) {
+        bl_value arg = inst->args[k], zero = bl_zero(b, seed->type);
+        if (!BL_ACTIVE(s->a, arg) || !bl_ad_carries(inst, k)) continue;
+        if (inst->op == BL_OP_select)
+            add_to(s, arg,
+                   BL_OP(b, select, recall(s, inst->args[0]), k == 1 ? seed : zero, k == 1 ? zero : seed));
+        else if (bl_op_is(inst->op, BL_ON_FLOATS))
+            add_to(s, arg, bl_ad_scale(b, inst, k, seed, bl_ad_recall, s->saver));
+        else add_to(s, arg, bl_cast(b, BL_OP_convert, arg->type, seed));
+    }
+}
+
+/* --- Memory --- */
+
+/* The operands with which an access would start at its value `first` in the shadow. */
+static bl_values shadow_operands(sweep *s, const bl_inst *access, uint32_t first) {
+    bl_builder *b = s->b;
+    bl_values args = BL_NO_VALUES;
+    BL_APPEND(b->scratch, args, shadow_of(s, access->args[BL_ARG_MEM]));
+    BL_APPEND(b->scratch, args,
+              BL_OP(b, iadd, recall(s, access->args[BL_ARG_INDEX]), bl_i32(b, first * access->bits)));
+    BL_APPEND(b->scratch, args, recall(s, access->args[BL_ARG_MASK]));
+    return args;
+}
+
+static bl_value *emit_access(sweep *s, bl_op op, const bl_inst *like, bl_values args, bl_values results) {
+    bl_inst form = {.op = op, .bits = like->bits, .args = args.items, .arg_count = args.count};
+    form.result_count = results.count;
+    return bl_emit(s->b, &form, bl_types_of(s->b, results));
+}
+
+/* Narrows `values` to the span of the active ones, and gives how many came before it. */
+static uint32_t trim(const sweep *s, bl_values *values) {
+    uint32_t first = 0;
+    while (values->count && !BL_ACTIVE(s->a, values->items[values->count - 1])) values->count--;
+    while (first < values->count && !BL_ACTIVE(s->a, values->items[first])) first++;
+    *values = bl_values_at(values->items + first, values->count - first);
+    return first;
+}
+
+/* One accumulate. In its gaps goes -0, which leaves any float as it is, so that the folder can drop it. */
+static void reverse_read(sweep *s, const bl_inst *access) {
+    bl_values read = bl_values_at(access->results, access->result_count);
+    uint32_t first = trim(s, &read);
+    if (!read.count) return;
+    bl_values args = shadow_operands(s, access, first);
+    for (uint32_t i = 0; i < read.count; i++) {
+        bl_value adjoint = s->adjoints[read.items[i]->id];
+        BL_APPEND(s->b->scratch, args, adjoint ? adjoint : bl_float(s->b, read.items[0]->type, -0.0));
+    }
+    emit_access(s, BL_OP_accumulate, access, args, BL_NO_VALUES);
+}
+
+static void reverse_write(sweep *s, const bl_inst *access) {
+    bl_values written = bl_values_at(access->args + BL_ARG_VALUES, access->arg_count - BL_ARG_VALUES);
+    uint32_t first = trim(s, &written);
+    if (!written.count) return;
+    bl_value *taken = emit_access(s, BL_OP_load, access, shadow_operands(s, access, first), written);
+    for (uint32_t i = 0; i < written.count; i++) add_to(s, written.items[i], taken[i]);
+}
+
+static void reverse_access(sweep *s, const bl_inst *access) {
+    reverse_write(s, access);
+    reverse_read(s, access);
+    if (access->op != BL_OP_store) return;
+    bl_values args = shadow_operands(s, access, 0);
+    for (uint32_t i = BL_ARG_VALUES; i < access->arg_count; i++)
+        BL_APPEND(s->b->scratch, args, bl_zero(s->b, access->args[i]->type));
+    emit_access(s, BL_OP_store, access, args, BL_NO_VALUES);
+}
+
+/* The adjoint of a pop is a push, and that of a push is a pop. */
+static void reverse_tape(sweep *s, const bl_inst *inst) {
+    const bl_ad_channel *channel = bl_ad_channel_of(s->a, inst);
+    bool push = inst->op == BL_OP_push;
+    bl_values moved = BL_NO_VALUES;
+    for (uint32_t i = 0; i < channel->values.count; i++)
+        if (channel->slots[i].active)
+            BL_APPEND(s->b->scratch, moved, push ? inst->args[i] : adjoint_of(s, inst->results[i]));
+    if (!push) {
+        bl_ad_push(s->b, channel->derived_bits, moved);
+        return;
+    }
+    bl_value *popped = bl_ad_pop(s->b, channel->derived_bits, moved);
+    for (uint32_t i = 0; i < moved.count; i++) add_to(s, moved.items[i], popped[i]);
+}
+
+static void reverse_call(sweep *s, const bl_inst *call) {
+    const bl_ad_job *callee = bl_ad_callee_of(s->a, call);
+    bl_values args = BL_NO_VALUES;
+    for (uint32_t i = 0; i < call->arg_count; i++)
+        if (callee->active[i] && call->args[i]->type == BL_MEM)
+            BL_APPEND(s->b->scratch, args, shadow_of(s, call->args[i]));
+    for (uint32_t i = 0; i < call->result_count; i++)
+        if (bl_is_float(call->results[i]->type))
+            BL_APPEND(s->b->scratch, args, adjoint_of(s, call->results[i]));
+    bl_value *adjoints = bl_call(s->b, callee->back, args);
+    for (uint32_t i = 0; i < call->arg_count; i++)
+        if (callee->active[i] && call->args[i]->type != BL_MEM) add_to(s, call->args[i], *adjoints++);
+}
+
+/* --- Control --- */
+
+static void reverse_region(sweep *s, const bl_region *region);
+
+static void list_if_outer(sweep *s, bl_values *out, const bl_inst *control, bl_value v) {
+    if (!BL_ACTIVE(s->a, v) || v->region->depth > control->parent->depth || s->listed_by[v->id] == control)
+        return;
+    s->listed_by[v->id] = control;
+    BL_APPEND(s->b->scratch, *out, v);
+}
+
+/* Lists the values from outside `control` to whose adjoints the regions of `inst` add. */
+static void list_outer(sweep *s, bl_values *out, const bl_inst *control, const bl_inst *inst) {
+    for (uint32_t r = 0; r < inst->region_count; r++) {
+        const bl_region *region = inst->regions[r];
+        bool loop = inst->op == BL_OP_loop;
+        for (uint32_t i = 0; i < inst->result_count; i++)
+            if (BL_ACTIVE(s->a, inst->results[i]) || (loop && BL_ACTIVE(s->a, region->params[i])))
+                list_if_outer(s, out, control, region->yields[i + loop]);
+        BL_EACH_INST (inner, region) {
+            if (!BL_ACTIVE(s->a, inner)) continue;
+            for (uint32_t k = 0; k < inner->arg_count; k++) list_if_outer(s, out, control, inner->args[k]);
+            list_outer(s, out, control, inner);
+        }
+    }
+}
+
+static bl_values with_adjoints(sweep *s, bl_values list, bl_values values) {
+    for (uint32_t i = 0; i < values.count; i++)
+        BL_APPEND(s->b->scratch, list, adjoint_of(s, values.items[i]));
+    return list;
+}
+
+static void set_adjoints(sweep *s, bl_values values, const bl_value *adjoints) {
+    for (uint32_t i = 0; i < values.count; i++) s->adjoints[values.items[i]->id] = adjoints[i];
+}
+
+static bool may_use_tape(const sweep *s, const bl_region *region) {
+    BL_EACH_INST (inst, region) {
+        if (!BL_ACTIVE(s->a, inst)) continue;
+        if (inst->op == BL_OP_loop || inst->op == BL_OP_call || inst->op == BL_OP_push ||
+            inst->op == BL_OP_pop)
+            return true;
+        for (uint32_t i = 0; i < inst->region_count; i++)
+            if (may_use_tape(s, inst->regions[i])) return true;
+    }
+    return false;
+}
+
+/* Chooses the same region among the regions in the opposite order. */
+static bl_value flipped(bl_builder *b, const bl_inst *branch, bl_value selector) {
+    if (branch->op == BL_OP_if) return bl_not(b, selector);
+    bl_value last = bl_i32(b, branch->region_count - 1);
+    return BL_OP(b, select, BL_OP(b, ult, selector, last), BL_OP(b, isub, last, selector), bl_i32(b, 0));
+}
+
+static void reverse_branch(sweep *s, const bl_inst *branch) {
+    bl_builder *b = s->b;
+    uint32_t count = branch->region_count, taping = 0;
+    for (uint32_t r = 0; r < count; r++) taping += may_use_tape(s, branch->regions[r]);
+    bl_values outer = BL_NO_VALUES;
+    list_outer(s, &outer, branch, branch);
+    bl_value *before = BL_NEW(b->scratch, bl_value, outer.count);
+    for (uint32_t i = 0; i < outer.count; i++) before[i] = s->adjoints[outer.items[i]->id];
+    bl_region **regions = BL_NEW(b->scratch, bl_region *, count);
+    for (uint32_t r = 0; r < count; r++) {
+        const bl_region *source = branch->regions[taping > 1 ? count - 1 - r : r];
+        set_adjoints(s, outer, before);
+        bl_open(b);
+        for (uint32_t i = 0; i < branch->result_count; i++)
+            add_to(s, source->yields[i], s->adjoints[branch->results[i]->id]);
+        reverse_region(s, source);
+        regions[r] = bl_close(b, with_adjoints(s, BL_NO_VALUES, outer));
+    }
+    b->place = branch->place;
+    bl_value selector = recall(s, branch->args[0]);
+    if (taping > 1) selector = flipped(b, branch, selector);
+    set_adjoints(s, outer, bl_branch_like(b, branch, selector, regions));
+}
+
+/* Takes the adjoints of `outer` and then of what the trip yields for `params`; gives those of `outer` and
+ * then of `params`. */
+static bl_region *reverse_trip(sweep *s, const bl_region *source, bl_values outer, bl_values params,
+                               const bl_value *state) {
+    bl_open(s->b);
+    set_adjoints(s, outer, state);
+    for (uint32_t i = 0; i < params.count; i++)
+        add_to(s, source->yields[params.items[i]->index + 1], state[outer.count + i]);
+    reverse_region(s, source);
+    return bl_close(s->b, with_adjoints(s, with_adjoints(s, BL_NO_VALUES, outer), params));
+}
+
+static void reverse_loop(sweep *s, const bl_inst *loop) {
+    bl_builder *b = s->b;
+    const bl_region *source = loop->regions[0];
+    bl_values outer = BL_NO_VALUES, params = BL_NO_VALUES, initial = BL_NO_VALUES, yields = BL_NO_VALUES;
+    list_outer(s, &outer, loop, loop);
+    bl_value trips = bl_ad_recall_trips(s->saver, loop);
+    BL_APPEND(b->scratch, initial, BL_OP(b, lanes_max, trips));
+    initial = with_adjoints(s, initial, outer);
+    for (uint32_t i = 0; i < loop->arg_count; i++) {
+        if (!BL_ACTIVE(s->a, loop->results[i]) && !BL_ACTIVE(s->a, source->params[i])) continue;
+        BL_APPEND(b->scratch, params, source->params[i]);
+        BL_APPEND(b->scratch, initial, adjoint_of(s, loop->results[i]));
+    }
+
+    bl_region *body = bl_open_loop(b, initial);
+    bl_ad_restore(s->saver, source);
+    bl_value left = body->params[0], trip = BL_OP(b, isub, left, bl_i32(b, 1));
+    bl_values state = bl_values_at(body->params + 1, initial.count - 1);
+    s->saver->copier.map[source->id] = trip;
+    bl_region *work = reverse_trip(s, source, outer, params, state.items);
+    b->place = loop->place;
+    bl_value *next = bl_if(b, BL_OP(b, ult, trip, trips), work, bl_yielding(b, state));
+    BL_APPEND(b->scratch, yields, BL_OP(b, ult, bl_i32(b, 1), left));
+    BL_APPEND(b->scratch, yields, trip);
+    for (uint32_t i = 0; i < state.count; i++) BL_APPEND(b->scratch, yields, next[i]);
+    bl_value *results = bl_loop(b, initial, bl_close(b, yields)) + 1;
+
+    set_adjoints(s, outer, results);
+    for (uint32_t i = 0; i < params.count; i++)
+        if (BL_ACTIVE(s->a, params.items[i]))
+            add_to(s, loop->args[params.items[i]->index], results[outer.count + i]);
+}
+
+static void reverse_region(sweep *s, const bl_region *region) {
+    /* Nothing reads a local after its region, so its shadow can start here, as zeros. */
+    BL_EACH_INST (inst, region) {
+        s->b->place = inst->place;
+        if (inst->op == BL_OP_local && bl_ad_has_shadow(s->a, inst->results[0]))
+            s->adjoints[inst->results[0]->id] = bl_local(s->b, inst->bits, 0);
+    }
+    BL_EACH_INST_BACKWARDS (inst, region) {
+        if (!BL_ACTIVE(s->a, inst)) continue;
+        s->b->place = inst->place;
+        if (inst->op == BL_OP_loop) reverse_loop(s, inst);
+        else if (inst->region_count) reverse_branch(s, inst);
+        else if (inst->op == BL_OP_call) reverse_call(s, inst);
+        else if (inst->op == BL_OP_push || inst->op == BL_OP_pop) reverse_tape(s, inst);
+        else if (bl_op_is(inst->op, BL_IS_ACCESS)) reverse_access(s, inst);
+        else reverse_plain(s, inst);
+    }
+}
+
+/* --- The function --- */
+
+/* `seeds` are the shadows and then the results' adjoints. Appends the parameters' adjoints to `results`. */
+static bl_values reverse_body(bl_saver *saver, const bool *active, const bl_value *seeds, bl_values results) {
+    const bl_func *source = saver->activity->func;
+    const bl_region *body = source->body;
+    bl_builder *b = saver->copier.b;
+    sweep s = {saver->activity, saver, b, BL_NEW(b->scratch, bl_value, source->id_count),
+               BL_NEW(b->scratch, const bl_inst *, source->id_count)};
+    for (uint32_t i = 0; i < body->param_count; i++)
+        if (active[i] && body->params[i]->type == BL_MEM) s.adjoints[body->params[i]->id] = *seeds++;
+    for (uint32_t i = 0; i < body->yield_count; i++)
+        if (bl_is_float(body->yields[i]->type)) add_to(&s, body->yields[i], *seeds++);
+    reverse_region(&s, body);
+    for (uint32_t i = 0; i < body->param_count; i++)
+        if (active[i] && body->params[i]->type != BL_MEM)
+            BL_APPEND(b->scratch, results, adjoint_of(&s, body->params[i]));
+    return results;
+}
+
+static void rehearse(bl_saver *saver, const bl_ad_job *job, bl_builder *b) {
+    const bl_func *like = job->back ? job->back : job->func;
+    bl_value *params = bl_begin(b, bl_func_new(&saver->activity->program->work, like->name, like->signature));
+    saver->copier = bl_copier_new(b, saver->activity->func, NULL, NULL);
+    reverse_body(saver, job->active, params + (job->back ? 0 : job->source->signature.param_count),
+                 BL_NO_VALUES);
+    bl_ad_plan(saver);
+}
+
+void bl_ad_build_reverse(const bl_activity *activity, const bl_ad_job *job) {
+    bl_saver *saver = bl_ad_saver_new(activity, job->back != NULL);
+    bl_builder b;
+    rehearse(saver, job, &b);
+    bl_value *params = bl_begin(&b, job->func), *seeds = params + job->source->signature.param_count;
+    bl_values results = bl_ad_record(saver, &b, params);
+    if (job->back) {
+        bl_finish(&b, results);
+        results = BL_NO_VALUES;
+        seeds = bl_begin(&b, job->back);
+        saver->copier = bl_copier_new(&b, activity->func, NULL, NULL);
+        bl_ad_restore(saver, activity->func->body);
+    }
+    bl_finish(&b, reverse_body(saver, job->active, seeds, results));
+}
