@@ -10,12 +10,14 @@ bl_part(backend
 target_link_options(bl_backend PUBLIC "LINKER:--build-id")
 
 # The helpers that generated code calls are compiled once for each instruction set. They save every register
-# that they touch, so a call of memset or a vzeroupper would cost them dearly.
+# that they touch, so a call of memset or a vzeroupper would cost them dearly, and a tail call would skip the
+# restoring.
 function(bl_backend_runtime isa lanes)
   add_library(bl_backend_${isa} OBJECT runtime/columns.c runtime/general.c runtime/rows.c runtime/table.c)
   target_compile_definitions(bl_backend_${isa} PRIVATE BL_ISA=${isa} BL_LANES=${lanes})
   target_compile_options(bl_backend_${isa} PRIVATE -fno-builtin -fno-strict-aliasing -fno-vectorize
-                         -fno-slp-vectorize -fno-unroll-loops -Wno-excessive-regsave ${ARGN})
+                         -fno-slp-vectorize -fno-unroll-loops -fno-optimize-sibling-calls
+                         -Wno-excessive-regsave ${ARGN})
   target_sources(bl_backend PRIVATE $<TARGET_OBJECTS:bl_backend_${isa}>)
 endfunction()
 

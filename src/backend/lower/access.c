@@ -68,9 +68,7 @@ static void write_once(bl_lowering *l, const bl_access *a) {
 
 /* Emits the access in line and gives true, if that is worth doing. */
 static bool try_inline(bl_lowering *l, const bl_access *a) {
-    bool adds = a->inst->op == BL_OP_accumulate || a->inst->op == BL_OP_fetch_add;
-    bool adds_halves = adds && a->types & 1 << BL_F16;
-    if (ll_varies(l, a->mem) || ll_varies(l, a->index) || adds_halves) return false;
+    if (ll_varies(l, a->mem) || ll_varies(l, a->index)) return false;
     if (a->flags & (BL_CONTIGUOUS | BL_PACKED)) return ll_columns(l, a);
     if (a->inst->op == BL_OP_load) {
         if (((uint64_t)a->reach + 1) * a->bytes > BL_ZEROS_SIZE) return false;

@@ -39,14 +39,7 @@ INLINE uint64_t locate(char *places[], uint64_t bytes, ACCESS(uint64_t)) {
     return good;
 }
 
-/* Out of line, since without F16C it calls the compiler's library. */
-static BL_HELPER uint64_t add_halves(uint64_t a, uint64_t b) {
-    float sum = (float)__builtin_bit_cast(_Float16, (uint16_t)a) + (float)__builtin_bit_cast(_Float16, (uint16_t)b);
-    return __builtin_bit_cast(uint16_t, (_Float16)sum);
-}
-
 INLINE uint64_t add(bl_type type, uint64_t a, uint64_t b) {
-    if (type == BL_F16) return add_halves(a, b);
     if (type == BL_F32)
         return __builtin_bit_cast(uint32_t, __builtin_bit_cast(float, (uint32_t)a) + __builtin_bit_cast(float, (uint32_t)b));
     if (type == BL_F64) return __builtin_bit_cast(uint64_t, __builtin_bit_cast(double, a) + __builtin_bit_cast(double, b));
