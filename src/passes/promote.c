@@ -51,8 +51,13 @@ static bool claim(promoter *p, bl_value mem, uint64_t offset, bl_type type) {
     local *l = &p->locals[mem->id];
     uint32_t size = bl_type_size(type);
     if (offset + size > mem->inst->bits) return false;
-    if (l->at[offset]) return l->at[offset]->offset == offset && bl_type_size(l->at[offset]->type) == size;
-    slot *s = BL_NEW(p->arena, slot, 1);
+    slot *s = l->at[offset];
+    if (s) {
+        if (s->offset != offset || bl_type_size(s->type) != size) return false;
+        if (bl_is_float(type)) s->type = type; /* a float that travels as an integer has no derivative */
+        return true;
+    }
+    s = BL_NEW(p->arena, slot, 1);
     *s = (slot){.local = mem->inst, .offset = offset, .type = type};
     for (uint32_t i = 0; i < size; i++) {
         if (l->at[offset + i]) return false;
