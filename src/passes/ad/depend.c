@@ -3,17 +3,17 @@
 #include "passes/ad/activity.h"
 #include "passes/ad/rules.h"
 
-static const char *const
-    AS_INTEGER = "an active float is turned into an integer's bits, and those into a float",
-    *const AS_FLOAT = "the bits of an integer from active memory are used as a float",
-    *const CHOSEN = "a pointer to active memory is chosen at run time",
-    *const STORED_POINTER = "a pointer to active memory is stored or turned into an integer",
-    *const NO_SHADOW = "an active value is written to memory that has no shadow, and read back",
-    *const ALIASED = "an active value passes through a pointer that is stored or chosen at run time",
-    *const PAST_SHADOW = "an active value is read back from memory without the shadow it was written with",
-    *const TWO_SHADOWS = "memory that is an active parameter is also an operand of dual",
-    *const SHARED_SUM = "the result of fetch_add is used, and other threads may add to that memory",
-    *const ACROSS_LANES = "an active value is summed across lanes";
+static const char AS_INTEGER[] = "an active float is turned into an integer's bits, and those into a float";
+static const char AS_FLOAT[] = "the bits of an integer from active memory are used as a float";
+static const char CHOSEN[] = "a pointer to active memory is chosen at run time";
+static const char STORED_POINTER[] = "a pointer to active memory is stored or turned into an integer";
+static const char NO_SHADOW[] = "an active value is written to memory that has no shadow, and read back";
+static const char ALIASED[] = "an active value passes through a pointer that is stored or chosen at run time";
+static const char PAST_SHADOW[] =
+    "an active value is read back from memory without the shadow it was written with";
+static const char TWO_SHADOWS[] = "memory that is an active parameter is also an operand of dual";
+static const char SHARED_SUM[] = "the result of fetch_add is used, and other threads may add to that memory";
+static const char ACROSS_LANES[] = "an active value is summed across lanes";
 
 typedef struct tracer {
     bl_activity *a;

@@ -71,6 +71,9 @@ static void reverse_read(sweep *s, const bl_inst *access) {
     bl_values read = bl_values_at(access->results, access->result_count);
     uint32_t first = trim(s, &read);
     if (!read.count) return;
+    if (read.items[0]->type == BL_F16)
+        bl_throw_at(BL_UNSUPPORTED, access->place,
+                    "cannot differentiate: active memory holds f16, whose adjoints cannot be added there");
     bl_values args = shadow_operands(s, access, first);
     for (uint32_t i = 0; i < read.count; i++) {
         bl_value adjoint = s->adjoints[read.items[i]->id];
@@ -81,6 +84,8 @@ static void reverse_read(sweep *s, const bl_inst *access) {
 
 static void reverse_write(sweep *s, const bl_inst *access) {
     bl_values written = bl_values_at(access->args + BL_ARG_VALUES, access->arg_count - BL_ARG_VALUES);
+    if (access->op == BL_OP_store && access->bits == 0) /* the last value overwrites the others */
+        written = bl_values_at(written.items + written.count - 1, 1);
     uint32_t first = trim(s, &written);
     if (!written.count) return;
     bl_value *taken = emit_access(s, BL_OP_load, access, shadow_operands(s, access, first), written);

@@ -62,11 +62,15 @@ static uint32_t price(const bl_saver *s, bl_value v, const bl_region *taped) {
 }
 
 static uint8_t cost_of_result(const bl_saver *s, const bl_inst *inst, const bl_region *taped) {
-    bool memory = inst->op == BL_OP_buffer || inst->op == BL_OP_dual;
+    bool memory = bl_op_is(inst->op, BL_IS_PLAIN) && inst->results[0]->type == BL_MEM;
     if (!memory && !is_cheap(inst, taped)) return TOO_DEAR;
     uint32_t cost = 1;
-    for (uint32_t i = 0; i < inst->arg_count; i++) cost += price(s, bl_ad_operand(inst, i), taped);
-    if (inst->op == BL_OP_buffer && cost >= TOO_DEAR) cost = 1; /* the handle is saved */
+    for (uint32_t i = 0; i < inst->arg_count; i++) {
+        bl_value operand = bl_ad_operand(inst, i);
+        uint32_t more = price(s, operand, taped);
+        bool saved_instead = memory && operand->type != BL_MEM && more == TOO_DEAR;
+        if (!saved_instead) cost += more;
+    }
     return cost <= (memory ? MAX_FOR_MEMORY : taped ? MAX_IN_LOOP : MAX_IN_BRANCH) ? cost : TOO_DEAR;
 }
 
