@@ -93,10 +93,19 @@ void bl_fit_adopt_targets(bl_fit *fit, const bl_fit_target *targets, size_t coun
     for (size_t i = 0; i < count; i++) adopt_target(fit, i, &targets[i]);
 }
 
+/* What comparing needs, by value: through pointers, each store of a float would reload it all. */
+typedef struct comparison {
+    bl_loss loss;
+    bool clipped, remembers, first_step;
+    float dark;
+    const float *target, *misses;
+    float *next_misses;
+} comparison;
+
 /* Notes this step's miss of value i, and returns the average over the steps before, if there are any. */
-static float exchange_miss(bl_fit *fit, const bl_view *view, size_t i, float miss) {
-    float recent = fit->info.step ? fit->state[view->misses_at + i] : miss;
-    fit->next[view->misses_at + i] = recent + MISS_UPDATE * (miss - recent);
+static float exchange_miss(const comparison *how, size_t i, float miss) {
+    float recent = how->first_step ? miss : how->misses[i];
+    how->next_misses[i] = recent + MISS_UPDATE * (miss - recent);
     return recent;
 }
 
@@ -104,32 +113,41 @@ typedef struct term {
     float loss, slope;
 } term;
 
-static term compare_value(bl_fit *fit, const bl_view *view, size_t i, float value) {
-    float target = view->target.pixels[i], error = value - target, recent = 0;
-    if (view->remembers) {
+static term compare_value(const comparison *how, size_t i, float value) {
+    float target = how->target[i], error = value - target, recent = 0;
+    if (how->remembers) {
         /* Where the target is clipped, only falling short is a miss. */
-        bool one_sided = view->clipped && target >= WHITE;
-        recent = exchange_miss(fit, view, i, one_sided ? -error : fabsf(error));
+        bool one_sided = how->clipped && target >= WHITE;
+        recent = exchange_miss(how, i, one_sided ? -error : fabsf(error));
         if (one_sided && recent <= 0) return (term){0, 0};
     }
-    float dark = 0.1f * view->brightness, weight = 1;
-    if (fit->options.loss == BL_LOSS_L1) return (term){fabsf(error), error / (recent + 0.1f * dark)};
-    if (fit->options.loss == BL_LOSS_RELATIVE) weight = 1 / (target * target + dark * dark);
+    if (how->loss == BL_LOSS_L2) return (term){error * error, 2 * error};
+    if (how->loss == BL_LOSS_L1) return (term){fabsf(error), error / (recent + 0.1f * how->dark)};
+    float weight = 1 / (target * target + how->dark * how->dark);
     return (term){weight * error * error, 2 * weight * error};
 }
 
 double bl_fit_compare(bl_fit *fit, bl_view *view, const bl_image *picture) {
+    const comparison how = {.loss = fit->options.loss,
+                            .clipped = view->clipped,
+                            .remembers = view->remembers,
+                            .first_step = fit->info.step == 0,
+                            .dark = 0.1f * view->brightness,
+                            .target = view->target.pixels,
+                            .misses = fit->state + view->misses_at,
+                            .next_misses = fit->next + view->misses_at};
     uint32_t channels = view->target.channels;
     bool to_grey = colour_channels(picture) > channels;
     double loss = 0;
     for (size_t p = 0; p < (size_t)picture->width * picture->height; p++) {
         const float *pixel = picture->pixels + p * picture->channels;
-        float *adjoint = view->adjoint.pixels + p * picture->channels, weight = view->weights[p];
+        float *adjoint = view->adjoint.pixels + p * picture->channels, weight = view->weights[p], sum = 0;
         for (uint32_t c = 0; c < channels; c++) {
-            term t = compare_value(fit, view, p * channels + c, compared_value(pixel, c, to_grey));
-            loss += weight * t.loss;
+            term t = compare_value(&how, p * channels + c, compared_value(pixel, c, to_grey));
+            sum += t.loss;
             adjoint[c] = weight * t.slope;
         }
+        loss += weight * sum;
         if (!to_grey) continue;
         float slope = adjoint[0];
         for (int c = 0; c < 3; c++) adjoint[c] = slope * LUMINANCE[c];

@@ -2,6 +2,8 @@
 
 #include "base/status.h"
 
+#include <string.h>
+
 static uint32_t divide_up(uint32_t a, uint32_t b) { return (a - 1) / b + 1; }
 
 static uint32_t block_side(const bl_image *picture) {
@@ -28,6 +30,10 @@ static void average_block(float rgb[3], const bl_image *picture, size_t left, si
 
 void bl_preview_make(float *preview, const bl_image *picture) {
     size_t side = block_side(picture);
+    if (side == 1 && picture->channels == 3) { /* small pictures have the quick steps, where this shows */
+        memcpy(preview, picture->pixels, 3 * sizeof(float) * picture->width * picture->height);
+        return;
+    }
     for (size_t top = 0; top < picture->height; top += side)
         for (size_t left = 0; left < picture->width; left += side, preview += 3)
             average_block(preview, picture, left, top, side);

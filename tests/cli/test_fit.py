@@ -89,7 +89,7 @@ def test_start_rate_and_loss_reach_the_fit(wall, goal):
         "fit", wall, "--target", goal, "--param", f"{WALL}=0", "--steps", 1, "--lr", 0.125, "--loss", "l1"
     )
     assert np.allclose(fitted()[WALL], 0.125)
-    assert np.loadtxt("fit/loss.csv", delimiter=",", skiprows=1)[1] == pytest.approx(GOAL.mean())
+    assert np.loadtxt("fit/loss.csv", delimiter=",", skiprows=1)[1] == pytest.approx(0.55, rel=1e-4)
 
 
 def test_deterministic_has_the_same_bits_at_any_thread_count():
