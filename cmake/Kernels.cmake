@@ -1,0 +1,37 @@
+# Kernel C at build time. docs/kernel-c.md gives the reasons for clang's flags.
+include_guard(GLOBAL)
+
+# bl_kernel_bitcode(output source [DEFINES name=value...]) adds the rule that makes what bl_import reads.
+function(bl_kernel_bitcode output source)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "DEFINES")
+  cmake_path(ABSOLUTE_PATH source NORMALIZE)
+  list(TRANSFORM arg_DEFINES PREPEND -D)
+  set(host -std=c17 -D_GNU_SOURCE -DBL_KERNEL ${arg_DEFINES}
+           -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include)
+  set(device -std=c17 --target=nvptx64-nvidia-cuda -O1 -Xclang -disable-llvm-passes -fno-math-errno
+             -ffp-contract=off -Xclang -disable-lifetime-markers -Xclang -fpreserve-vec3-type
+             -g -Xclang -debug-info-kind=unused-types -fdebug-compilation-dir=.
+             -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND NOT APPLE)
+    list(APPEND device -funsigned-char)
+  endif()
+  # Warnings come from a run of their own: in preprocessed text every macro would set them off.
+  add_custom_command(OUTPUT ${output} BYPRODUCTS ${output}.i
+    COMMAND ${CMAKE_C_COMPILER} ${host} -Wall -Wextra -Wshadow -Wno-psabi -fsyntax-only ${source}
+    COMMAND ${CMAKE_C_COMPILER} ${host} -MD -MF ${output}.d -MT ${output} -E ${source} -o ${output}.i
+    COMMAND ${CMAKE_C_COMPILER} ${device} -w -emit-llvm -c ${output}.i -o ${output}
+    DEPENDS ${source} DEPFILE ${output}.d
+    COMMENT "Compiling kernel ${source}" VERBATIM)
+endfunction()
+
+# bl_embed_kernel(target symbol source [DEFINES name=value...]) gives `target`, which must be of the calling
+# folder, a `const char symbol[]`: the text of the source's optimised IR, for bl_module_parse.
+function(bl_embed_kernel target symbol source)
+  set(stem ${CMAKE_CURRENT_BINARY_DIR}/${symbol})
+  bl_kernel_bitcode(${stem}.bc ${source} ${ARGN})
+  add_custom_command(OUTPUT ${stem}.c
+    COMMAND bl_embed ${stem}.bc ${symbol} ${stem}.c
+    DEPENDS bl_embed ${stem}.bc
+    COMMENT "Importing kernel ${symbol}" VERBATIM)
+  target_sources(${target} PRIVATE ${stem}.c)
+endfunction()
