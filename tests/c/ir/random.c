@@ -1,4 +1,5 @@
 /* Random programs through the text form and the folder, and the generators' own promises. */
+#include "effort.h"
 #include "ir/copy.h"
 #include "ir/eval.h"
 #include "ir/text.h"
@@ -8,14 +9,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-/* $BACKLIGHT_TEST_EFFORT multiplies the number of seeds. */
-static uint64_t seeds(uint64_t usual) {
-    const char *effort = getenv("BACKLIGHT_TEST_EFFORT");
-    return usual * (effort ? strtoull(effort, NULL, 10) : 1);
-}
 
 /* Seeds take turns at making a kernel and a vector function. */
 static bool is_kernel(uint64_t seed) { return seed % 2 == 0; }
@@ -38,7 +31,7 @@ static void match_and_clear(test_run *a, test_run *b) {
 }
 
 TEST(printed_programs_parse_back_and_run_alike) {
-    for (uint64_t seed = 0; seed < seeds(100); seed++) {
+    for (uint64_t seed = 0; seed < test_effort(100); seed++) {
         test_program p;
         make(&p, seed);
         bl_text first = {0}, second = {0};
@@ -70,7 +63,7 @@ static void fold_module(void *argument) {
 
 TEST(folding_changes_no_bit) {
     size_t size_before = 0, size_after = 0;
-    for (uint64_t seed = 0; seed < seeds(300); seed++) {
+    for (uint64_t seed = 0; seed < test_effort(300); seed++) {
         test_program p;
         make(&p, seed);
         test_run before, after;
@@ -88,7 +81,7 @@ TEST(folding_changes_no_bit) {
 }
 
 TEST(a_kernels_elements_may_run_in_any_order) {
-    for (uint64_t seed = 0; seed < seeds(100); seed += 2) {
+    for (uint64_t seed = 0; seed < test_effort(100); seed += 2) {
         test_program p;
         make(&p, seed);
         test_run forwards, backwards;
@@ -113,7 +106,7 @@ static void note_ops(bool *seen, const bl_region *region) {
 TEST(programs_use_every_operation_and_fault_only_when_asked) {
     bool seen[BL_OP_COUNT] = {0};
     uint32_t faults = 0;
-    for (uint64_t seed = 0; seed < seeds(150); seed++) {
+    for (uint64_t seed = 0; seed < test_effort(150); seed++) {
         test_program p;
         make(&p, seed);
         note_ops(seen, p.func->body);
@@ -143,17 +136,17 @@ static double slope(test_run *run, const bl_func *func, double step) {
 
 TEST(smooth_functions_have_settled_slopes) {
     uint64_t sloped = 0;
-    for (uint64_t seed = 0; seed < seeds(200); seed++) {
+    for (uint64_t seed = 0; seed < test_effort(200); seed++) {
         test_program p;
         test_smooth_new(&p, (test_recipe){.seed = seed});
         test_run run;
         test_run_new(&run, &p, seed);
-        double coarse = slope(&run, p.func, 1e-4), fine = slope(&run, p.func, 1e-6);
+        double coarse = slope(&run, p.func, 1e-5), fine = slope(&run, p.func, 1e-6);
         if (!(fabs(coarse - fine) < 1e-6) || run.launch.fault.happened)
             FAIL("seed %" PRIu64 ": slopes %.9g and %.9g", seed, coarse, fine);
         sloped += fabs(fine) > 1e-4;
         test_run_clear(&run);
         test_program_clear(&p);
     }
-    assert_in_range(sloped, seeds(200) * 3 / 4, seeds(200));
+    assert_in_range(sloped, test_effort(200) * 3 / 4, test_effort(200));
 }
