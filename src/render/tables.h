@@ -1,14 +1,14 @@
 /* The memory that the renderer's kernels and its host code both see. */
 #pragma once
 
-#include "plugins/interfaces.h"
+#include "plugins/integrators/integrator.h"
 
 /* The launch's table. An array's shadow follows it, as that of the records does. */
 enum bl_handle {
     BL_HANDLE_NULL,
     BL_HANDLE_RECORDS,
     BL_HANDLE_RECORD_GRADIENTS,
-    BL_HANDLE_SHAPES,    /* bl_shape_row */
+    BL_HANDLE_BODIES,    /* bl_body */
     BL_HANDLE_LIGHTS,    /* bl_light_row */
     BL_HANDLE_TRIANGLES, /* bl_triangle_row */
     BL_HANDLE_OTHERS,    /* bl_primitive_row */
@@ -31,18 +31,6 @@ typedef struct bl_facts {
     uint32_t has_alpha;
 } bl_facts;
 
-/* A light, and the chance that it is the one sampled. */
-typedef struct bl_light_choice {
-    bl_emitter emitter;
-    float chance;
-} bl_light_choice;
-
-typedef struct bl_shape_row {
-    bl_shape shape;
-    bl_bsdf bsdf;
-    bl_light_choice light;
-} bl_shape_row;
-
 /* Walker's alias method: choose a row evenly, and then its own light with probability `share`. */
 typedef struct bl_light_row {
     float share;
@@ -50,7 +38,7 @@ typedef struct bl_light_row {
 } bl_light_row;
 
 typedef struct bl_primitive_row {
-    uint32_t shape, primitive;
+    uint32_t body, primitive;
 } bl_primitive_row;
 
 /* The line through a and b, in Plücker coordinates. */
@@ -75,6 +63,15 @@ typedef struct bl_job {
     uint32_t margin;                        /* pixels, around a tile and around the adjoint */
     uint32_t adjoint_start, adjoint_stride; /* the place there of the tile's first margin pixel */
     bl_light_choice environment;
+    bl_sensor sensor;
+    bl_filter filter;
+    bl_integrator integrator;
 } bl_job;
 
-enum { BL_TILE_SIZE = 16 };
+enum { BL_TILE_SIZE = 16, BL_CANDIDATES = 64 };
+
+/* For kernels. The flags are those of the IR's `buffer`. */
+void *bl_table(uint32_t handle, uint32_t flags) BL_NAMED("bl.buffer");
+#define BL_READ(type, name) ((const type *)bl_table(BL_HANDLE_##name, 1))
+#define BL_WRITE(type, name) ((type *)bl_table(BL_HANDLE_##name, 2))
+bl_facts bl_scene_facts(void) BL_NAMED("bl.facts");

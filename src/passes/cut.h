@@ -1,0 +1,36 @@
+/* Cutting a kernel into the stages of a wavefront.
+ *
+ * The kernel takes only its element. It is cut at each call to a function without a body, which must stand
+ * at the top level of one loop that is at the kernel's top level, or of a kernel without such a loop.
+ * The values that are live across a cut become the columns of a queue: 32-bit words, column c of entry i
+ * at [c × stride + i]. A driver answers each call, for the whole queue at once, between two stages:
+ *
+ *     start       on new elements: appends them to the queue, ready for the first call
+ *     resume k    on the queue, once call k is answered: readies call k + 1, in place
+ *     resume last likewise, but packs the entries that go round again at the front of the queue, from
+ *                 counts[0], which the driver has zeroed, and appends the rest to the finished queue
+ *     finish      on the finished queue: runs what follows the loop */
+#pragma once
+
+#include "ir/ir.h"
+
+/* The handles of private buffers. `counts` holds the lengths of the two queues. */
+typedef struct bl_queues {
+    uint32_t queue, finished, counts;
+    uint32_t stride;
+} bl_queues;
+
+typedef struct bl_cut {
+    const bl_inst *call;      /* in the kernel */
+    uint32_t request, answer; /* the first columns of its arguments and of its results */
+    bl_func *resume;
+} bl_cut;
+
+typedef struct bl_wavefront {
+    bl_func *start, *finish;
+    BL_LIST(bl_cut) cuts;
+    uint32_t columns, finished_columns;
+} bl_wavefront;
+
+/* Adds the stages, which are scalar kernels, to `module`. Throws BL_UNSUPPORTED for any other shape. */
+bl_wavefront bl_cut_kernel(bl_module *module, const bl_func *kernel, bl_queues queues);

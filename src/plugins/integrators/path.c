@@ -1,0 +1,6 @@
+#include "plugins/integrators/walk.h"
+
+#define FIELDS(X) BL_WALK_FIELDS(X, -1)
+BL_RECORD(path, FIELDS);
+BL_WALK_METHODS(path)
+BL_PLUGIN(integrator, path, .doc = "A path tracer, differentiated by path replay");

@@ -1,0 +1,6 @@
+#include "plugins/integrators/walk.h"
+
+#define FIELDS(X) BL_WALK_FIELDS(X, 6)
+BL_RECORD(prb, FIELDS);
+BL_WALK_METHODS(prb)
+BL_PLUGIN(integrator, prb, .doc = "The same as `path`, but for its default depth");

@@ -1,0 +1,88 @@
+/* What integrators ask of the scene (integrator.h), in kernel C. */
+#include "render/tables.h"
+
+/* The calls that the driver answers, whose arguments and results lie as bvh.h says. `pause` asks nothing:
+ * it is a cut, at which the paths that have ended make room. */
+typedef struct traced {
+    bl_contact contact;
+    uint32_t instance;
+} traced;
+
+traced queue_trace(bl_ray ray) BL_NAMED("queue.trace");
+uint32_t queue_occluded(bl_ray ray) BL_NAMED("queue.occluded");
+void queue_pause(void) BL_NAMED("queue.pause");
+
+bl_body bl_scene_body(uint32_t body) { return BL_READ(bl_body, BODIES)[body]; }
+
+bl_light_choice bl_scene_environment(void) {
+    if (!bl_scene_facts().has_environment) return (bl_light_choice){{BL_NONE, 0}, 0};
+    return BL_READ(bl_job, JOB)->environment;
+}
+
+bl_light_choice bl_scene_choose_light(bl_vec2 u) {
+    const bl_light_row *rows = BL_READ(bl_light_row, LIGHTS);
+    if (bl_scene_facts().light_count == 0) return (bl_light_choice){{BL_NONE, 0}, 0};
+    if (bl_scene_facts().light_count == 1) return rows[0].own;
+    int32_t count = (int32_t)bl_size(rows, sizeof *rows), k = (int32_t)(u.x * (float)count);
+    bl_light_row row = rows[k < count ? k : count - 1];
+    return u.y < row.share ? row.own : row.alias;
+}
+
+/* On which side of the edge the ray passes. Two triangles that share an edge get exactly opposite answers,
+ * so no ray slips between them. */
+static float side(const bl_edge *edge, const bl_ray *ray, bl_vec3 moment) {
+    bl_float3 m = edge->moment, d = edge->direction;
+    return bl_dot(bl_vec3_of(m), ray->direction) + d.x * moment.x + d.y * moment.y + d.z * moment.z;
+}
+
+static void keep_nearer(bl_contact *best, bool nearer, bl_primitive_row is, bl_crossing crossing) {
+    if (nearer) *best = (bl_contact){is.body, is.primitive, crossing};
+}
+
+static void test_triangle(bl_contact *best, bl_triangle_row row, const bl_ray *ray, bl_vec3 moment) {
+    bl_vec3 normal = bl_vec3_of(row.normal);
+    float scale = 1 / bl_dot(normal, ray->direction), t = (row.height - bl_dot(normal, ray->origin)) * scale;
+    float w = side(&row.edges[0], ray, moment) * scale, u = side(&row.edges[1], ray, moment) * scale,
+          v = side(&row.edges[2], ray, moment) * scale;
+    bool inside = (u >= 0) & (v >= 0) & (w >= 0);
+    keep_nearer(best, inside & (t > 0) & (t < best->crossing.t), row.is, (bl_crossing){t, u, v});
+}
+
+/* Every ray takes the same primitives in the same order, so their rows are uniform. */
+static bl_contact test_all(bl_ray ray) {
+    const bl_triangle_row *triangles = BL_READ(bl_triangle_row, TRIANGLES);
+    const bl_primitive_row *others = BL_READ(bl_primitive_row, OTHERS);
+    bl_contact best = {BL_NONE, 0, {ray.limit, 0, 0}};
+    bl_vec3 moment = bl_cross(ray.origin, ray.direction);
+    for (uint32_t k = 0; k < bl_size(triangles, sizeof *triangles); k++)
+        test_triangle(&best, triangles[k], &ray, moment);
+    for (uint32_t k = 0; k < bl_size(others, sizeof *others); k++) {
+        bl_primitive_row is = others[k];
+        bl_crossing crossing = bl_shape_intersect(bl_scene_body(is.body).shape, ray, is.primitive);
+        keep_nearer(&best, (crossing.t > 0) & (crossing.t < best.crossing.t), is, crossing);
+    }
+    return best;
+}
+
+bl_contact bl_scene_trace(bl_ray ray) {
+    if (!bl_scene_facts().small) return queue_trace(ray).contact;
+    queue_pause();
+    return test_all(ray);
+}
+
+bool bl_scene_occluded(bl_ray ray) {
+    if (!bl_scene_facts().small) return queue_occluded(ray) != BL_NONE;
+    return ray.limit > 0 && test_all(ray).body != BL_NONE;
+}
+
+/* For the rays that the tree has brought to a shape that is not made of triangles. */
+void intersect(uint32_t i) BL_NAMED("intersect");
+void intersect(uint32_t i) {
+    const float *r = BL_WRITE(float, CANDIDATES) + i;
+    uint32_t *ids = BL_WRITE(uint32_t, CANDIDATES) + 7 * BL_CANDIDATES + i;
+    float *out = BL_WRITE(float, CANDIDATES) + 9 * BL_CANDIDATES + i;
+    enum { N = BL_CANDIDATES };
+    bl_ray ray = {{r[0], r[N], r[2 * N]}, {r[3 * N], r[4 * N], r[5 * N]}, r[6 * N]};
+    bl_crossing crossing = bl_shape_intersect(bl_scene_body(ids[0]).shape, ray, ids[N]);
+    out[0] = crossing.t, out[N] = crossing.u, out[2 * N] = crossing.v;
+}
