@@ -1,4 +1,4 @@
-/* OpenEXR 3.1's C core does this too, but several times more slowly.
+/* OpenEXR 3.1's C core does this too, but at less than half the speed.
  *
  * PIZ takes a chunk as planes of 16-bit words, two to a float. It replaces each word by its rank among those
  * that occur, applies a Haar wavelet, and codes the result after Huffman. A chunk holds:

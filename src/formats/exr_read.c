@@ -94,6 +94,27 @@ static exr_result_t leave_unpacked(exr_decode_pipeline_t *pipeline) {
     return (void)pipeline, EXR_ERR_SUCCESS;
 }
 
+/* The library does not notice blocks left over, as when the header's window is too narrow. B44 keeps floats
+ * as they are, and 4×4 halves in 14 bytes, or in 3 if the third byte marks them as all alike. */
+static size_t b44_length(const reader *r, const exr_chunk_info_t *chunk) {
+    enum { ALIKE = 13 << 2 };
+    const uint8_t *bytes = r->in->data + chunk->data_offset;
+    size_t at = 0, width = chunk->width, height = chunk->height,
+           blocks = (width + 3) / 4 * ((height + 3) / 4);
+    for (int c = 0; c < r->channels->num_channels; c++)
+        if (r->channels->entries[c].pixel_type != EXR_PIXEL_HALF) at += 4 * width * height;
+        else
+            for (size_t i = 0; i < blocks; i++)
+                at += at + 2 < chunk->packed_size && bytes[at + 2] >= ALIKE ? 3 : 14;
+    return at;
+}
+
+static bool has_possible_length(const reader *r, const exr_chunk_info_t *chunk) {
+    if (chunk->compression == EXR_COMPRESSION_B44 || chunk->compression == EXR_COMPRESSION_B44A)
+        return chunk->packed_size == b44_length(r, chunk);
+    return chunk->compression != EXR_COMPRESSION_NONE && chunk->packed_size;
+}
+
 static const uint8_t *decompress_piz(reader *r, const exr_chunk_info_t *chunk) {
     if (!r->piz) r->piz = bl_piz_new(r->pixel_size * r->chunk_width * r->chunk_height);
     const uint8_t *rows = bl_piz_decompress(r->piz, r->in->data + chunk->data_offset, chunk, r->channels);
@@ -106,7 +127,7 @@ static const uint8_t *decompress(reader *r, const exr_chunk_info_t *chunk) {
         bl_rethrow(bl_image_cut_off(r->in));
     /* A chunk that would not shrink is stored as it is. */
     if (chunk->packed_size == chunk->unpacked_size) return r->in->data + chunk->data_offset;
-    if (chunk->compression == EXR_COMPRESSION_NONE || !chunk->packed_size)
+    if (!has_possible_length(r, chunk))
         bl_throw(BL_INVALID, "the chunk at byte %zu has the wrong length", (size_t)chunk->data_offset);
     if (chunk->compression == EXR_COMPRESSION_PIZ) return decompress_piz(r, chunk);
     if (r->pipeline.context) bl_exr_must(exr_decoding_update(r->exr, 0, chunk, &r->pipeline));

@@ -1,5 +1,4 @@
-/* EXR out, as plain rows: a noisy render shrinks little, and compressing it can take longer than making it.
- */
+/* EXR out, as plain rows: a noisy render shrinks too little to repay the time that compressing takes. */
 #include "formats/exr.h"
 
 #include "base/memory.h"

@@ -120,6 +120,19 @@ TEST(exr_larger_than_its_file_is_refused) {
                 "promises 30000x30000");
 }
 
+TEST(exr_whose_chunks_do_not_fit_its_window_is_refused) {
+    for (int method = IMF_NO_COMPRESSION; method <= IMF_B44A_COMPRESSION; method++)
+        for (int width = 32; width <= 48; width += 16) {
+            bl_text file = {0};
+            CHECK_OK(bl_file_read(&file, write_halves(40, 32, 1, method, false, IMF_WRITE_RGB)));
+            char *window = memmem(file.data, file.size, "dataWindow\0box2i", 17);
+            CHECK(window);
+            memcpy(window + 29, &(int32_t){LEFT + width - 1}, 4);
+            bl_status status = try_image(write_and_clear("misfit.exr", &file));
+            if (status != BL_INVALID) FAIL("method %d at width %d gave status %d", method, width, status);
+        }
+}
+
 enum { WIDTH = 70, HEIGHT = 30 };
 
 static float value_at(int channel, int pixel) { return (float)channel + 1 + (float)(pixel % 7) / 3; }
