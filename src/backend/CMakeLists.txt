@@ -4,7 +4,7 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 bl_part(backend
   SOURCES cache.c codegen.c compile.c link.c program.c target.c
           lower/access.c lower/arithmetic.c lower/columns.c lower/function.c lower/lanes.c lower/memory.c
-          lower/tape.c lower/values.c
+          lower/rows.c lower/tape.c lower/values.c
   USES bl_passes bl_llvm PkgConfig::XXHASH m)
 # The cache tells one build of Backlight from another by this.
 target_link_options(bl_backend PUBLIC "LINKER:--build-id")
@@ -13,7 +13,7 @@ target_link_options(bl_backend PUBLIC "LINKER:--build-id")
 # that they touch, so a call of memset or a vzeroupper would cost them dearly, and a tail call would skip the
 # restoring.
 function(bl_backend_runtime isa lanes)
-  add_library(bl_backend_${isa} OBJECT runtime/columns.c runtime/general.c runtime/rows.c runtime/table.c)
+  add_library(bl_backend_${isa} OBJECT runtime/general.c runtime/rows.c runtime/table.c)
   target_compile_definitions(bl_backend_${isa} PRIVATE BL_ISA=${isa} BL_LANES=${lanes})
   target_compile_options(bl_backend_${isa} PRIVATE -fno-builtin -fno-strict-aliasing -fno-vectorize
                          -fno-slp-vectorize -fno-unroll-loops -fno-optimize-sibling-calls

@@ -13,10 +13,10 @@
 
 /* Best first. */
 static const bl_isa isas[] = {
-    {{"avx512", 16, true}, "x86-64-v4", true, ON_X86(bl_helpers_avx512)},
-    {{"avx2", 8, true}, "x86-64-v3", false, ON_X86(bl_helpers_avx2)},
-    {{"sse4", 4, false}, "x86-64-v2", false, ON_X86(bl_helpers_sse4)},
-    {{"neon", 4, true}, "generic", false, ON_ARM(bl_helpers_neon)},
+    {{"avx512", 16, true}, "x86-64-v4", true, true, ON_X86(bl_helpers_avx512)},
+    {{"avx2", 8, true}, "x86-64-v3", false, true, ON_X86(bl_helpers_avx2)},
+    {{"sse4", 4, false}, "x86-64-v2", false, false, ON_X86(bl_helpers_sse4)},
+    {{"neon", 4, true}, "generic", false, false, ON_ARM(bl_helpers_neon)},
 };
 
 static bool runs_here(const bl_isa *isa) {

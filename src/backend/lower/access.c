@@ -21,8 +21,8 @@ static void load_once(bl_lowering *l, const bl_access *a) {
         LLVMValueRef address = ll_value_address(l, a, first, k);
         if (mask_varies) {
             LLVMValueRef value = ll_broadcast(l, ll_load(l, ll_scalar_type(l, v->type), address));
-            ll_bind(l, v, LL(Select, ll_condition(l, a->mask, true), value, LLVMConstNull(LLVMTypeOf(value))));
-        } else if (a->flags & BL_READ_ONLY) ll_bind_address(l, v, address);
+            ll_bind(l, v, ll_keep(l, ll_value(l, a->mask), value));
+        } else if (a->flags & BL_READ_ONLY) ll_bind_address(l, v, address, NULL);
         else ll_bind(l, v, ll_load(l, ll_type_of(l, v), address));
     }
 }
@@ -68,10 +68,11 @@ static void write_once(bl_lowering *l, const bl_access *a) {
 
 /* Emits the access in line and gives true, if that is worth doing. */
 static bool try_inline(bl_lowering *l, const bl_access *a) {
-    if (ll_varies(l, a->mem) || ll_varies(l, a->index)) return false;
+    if (ll_varies(l, a->mem)) return false;
+    if (ll_varies(l, a->index)) return ll_rows(l, a);
     if (a->flags & (BL_CONTIGUOUS | BL_PACKED)) return ll_columns(l, a);
     if (a->inst->op == BL_OP_load) {
-        if (((uint64_t)a->reach + 1) * a->bytes > BL_ZEROS_SIZE) return false;
+        if (!ll_zeros_cover(a)) return false;
         load_once(l, a);
         return true;
     }
@@ -84,5 +85,5 @@ void ll_any_access(bl_lowering *l, const bl_inst *inst) {
     if (try_inline(l, &a)) return;
     LLVMValueRef results = ll_delegate(l, &a);
     for (uint32_t k = 0; k < inst->result_count; k++)
-        ll_bind_address(l, inst->results[k], ll_result_address(l, &a, results, k));
+        ll_bind_address(l, inst->results[k], ll_result_address(l, &a, results, k), NULL);
 }

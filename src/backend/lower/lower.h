@@ -38,6 +38,7 @@ typedef struct bl_binding {
     LLVMValueRef value, splat;
     LLVMBasicBlockRef home, value_block, splat_block;
     LLVMValueRef address; /* if set, each block that wants the value loads it from here */
+    LLVMValueRef on;      /* with this mask, if set */
     bl_view *view;        /* of a local, or of the buffer with this handle */
 } bl_binding;
 
@@ -73,11 +74,13 @@ LLVMValueRef ll_int(LLVMTypeRef type, uint64_t value); /* of a scalar or vector 
 LLVMValueRef ll_real(LLVMTypeRef type, double value);
 LLVMValueRef ll_counting(bl_lowering *l, uint32_t first, uint32_t count); /* first, first + 1 ... */
 void ll_bind(bl_lowering *l, bl_value v, LLVMValueRef value);
-void ll_bind_address(bl_lowering *l, bl_value v, LLVMValueRef address);
+void ll_bind_address(bl_lowering *l, bl_value v, LLVMValueRef address, LLVMValueRef on);
 LLVMValueRef ll_value(bl_lowering *l, bl_value v);
 LLVMValueRef ll_broadcast(bl_lowering *l, LLVMValueRef value);
 LLVMValueRef ll_operand(bl_lowering *l, bl_value v, bool varies); /* broadcast if need be */
-LLVMValueRef ll_condition(bl_lowering *l, bl_value v, bool varies); /* a bool as bits */
+LLVMValueRef ll_condition(bl_lowering *l, bl_value v, bool varies);
+LLVMValueRef ll_keep(bl_lowering *l, LLVMValueRef on, LLVMValueRef value); /* zeros the other lanes */
+LLVMValueRef ll_bits(bl_lowering *l, LLVMValueRef on); /* from one of our bools to a condition */
 LLVMValueRef ll_bool(bl_lowering *l, LLVMValueRef condition);       /* and back */
 LLVMValueRef ll_mask_bits(bl_lowering *l, bl_value mask, bool varies); /* as an i64 */
 
@@ -87,6 +90,7 @@ LLVMValueRef ll_overloaded(bl_lowering *l, const char *name, LLVMTypeRef *types,
                            LLVMValueRef *args, uint32_t count);
 LLVMValueRef ll_offset(bl_lowering *l, LLVMValueRef pointer, uint64_t bytes);
 LLVMValueRef ll_load(bl_lowering *l, LLVMTypeRef type, LLVMValueRef address);
+LLVMValueRef ll_load_masked(bl_lowering *l, LLVMTypeRef type, LLVMValueRef address, LLVMValueRef on);
 LLVMValueRef ll_load_invariant(bl_lowering *l, LLVMTypeRef type, LLVMValueRef pointer, uint64_t offset);
 void ll_store(bl_lowering *l, LLVMValueRef value, LLVMValueRef address);
 LLVMBasicBlockRef ll_block(bl_lowering *l);
@@ -110,6 +114,7 @@ typedef struct bl_access {
 
 bl_access ll_access(bl_lowering *l, const bl_inst *inst);
 bool ll_fills_register(const bl_lowering *l, const bl_access *a); /* with a 32-bit value in each lane */
+static inline bool ll_zeros_cover(const bl_access *a) { return a->reach < BL_ZEROS_SIZE / a->bytes; }
 /* Whether `lanes` consecutive places from the uniform index on are all inside the memory. */
 LLVMValueRef ll_fits(bl_lowering *l, const bl_access *a, uint32_t lanes);
 LLVMValueRef ll_first_address(bl_lowering *l, const bl_access *a);
@@ -129,5 +134,6 @@ LLVMValueRef ll_size(bl_lowering *l, const bl_inst *inst);
 void ll_local(bl_lowering *l, const bl_inst *inst);
 void ll_any_access(bl_lowering *l, const bl_inst *inst);
 bool ll_columns(bl_lowering *l, const bl_access *a); /* false: it is best left to a helper */
+bool ll_rows(bl_lowering *l, const bl_access *a);    /* likewise */
 void ll_push(bl_lowering *l, const bl_inst *inst);
 void ll_pop(bl_lowering *l, const bl_inst *inst);

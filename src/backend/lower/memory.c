@@ -151,22 +151,25 @@ static LLVMValueRef call_for(bl_lowering *l, const bl_access *a, bl_helper helpe
     return ll_call(l, helper, LL_LIST(l->run, number, a->base, a->size, mask, index));
 }
 
+static uint32_t put_in_frame(bl_lowering *l, bl_value v) {
+    uint32_t offset = take_frame(l, (uint64_t)4 * l->width);
+    ll_store(l, ll_value(l, v), ll_offset(l, l->run, offset));
+    return offset;
+}
+
 LLVMValueRef ll_check(bl_lowering *l, const bl_access *a) {
+    uint32_t frame_top = l->frame_top;
+    bl_site site = {.indices = ll_varies(l, a->index) ? put_in_frame(l, a->index) : 0};
+    l->frame_top = frame_top;
     bl_access checked = *a;
     checked.base = LLVMGetUndef(l->pointer);
-    return call_for(l, &checked, BL_HELP_CHECK, (bl_site){0}, wide_index(l, a));
+    return call_for(l, &checked, BL_HELP_CHECK, site, wide_index(l, a));
 }
 
 static uint32_t vector_bytes(bl_lowering *l, const bl_access *a) { return a->bytes * (a->varies ? l->width : 1); }
 
 LLVMValueRef ll_result_address(bl_lowering *l, const bl_access *a, LLVMValueRef results, uint32_t k) {
     return ll_offset(l, results, (uint64_t)k * vector_bytes(l, a));
-}
-
-static uint32_t put_in_frame(bl_lowering *l, bl_value v) {
-    uint32_t offset = take_frame(l, (uint64_t)4 * l->width);
-    ll_store(l, ll_value(l, v), ll_offset(l, l->run, offset));
-    return offset;
 }
 
 static uint32_t put_types(bl_lowering *l, const bl_access *a) {
@@ -182,10 +185,7 @@ bool ll_fills_register(const bl_lowering *l, const bl_access *a) {
 
 static bl_helper helper_for(const bl_lowering *l, const bl_access *a) {
     bl_op op = a->inst->op;
-    if (!ll_fills_register(l, a) || ll_varies(l, a->mem)) return BL_HELP_GENERAL;
-    if (a->flags & (BL_CONTIGUOUS | BL_PACKED))
-        return op == BL_OP_load ? BL_HELP_LOAD_COLUMNS : op == BL_OP_store ? BL_HELP_STORE_COLUMNS : BL_HELP_GENERAL;
-    if (op == BL_OP_load) return BL_HELP_LOAD_ROWS;
+    if (!ll_fills_register(l, a) || ll_varies(l, a->mem) || a->flags & (BL_CONTIGUOUS | BL_PACKED)) return BL_HELP_GENERAL;
     bool adds_floats = op == BL_OP_accumulate && a->flags & BL_PRIVATE && a->types == 1 << BL_F32;
     return op == BL_OP_store || adds_floats ? BL_HELP_WRITE_ROWS : BL_HELP_GENERAL;
 }
@@ -197,8 +197,7 @@ LLVMValueRef ll_delegate(bl_lowering *l, const bl_access *a) {
     LLVMValueRef values = ll_offset(l, l->run, site.values), index = NULL;
     for (uint32_t k = 0; k < a->count && a->inst->op != BL_OP_load; k++)
         ll_store(l, ll_operand(l, a->values[k], a->varies), ll_result_address(l, a, values, k));
-    if (helper == BL_HELP_LOAD_ROWS || helper == BL_HELP_WRITE_ROWS) {
-        site.indices = take_frame(l, (uint64_t)4 * l->width);
+    if (helper == BL_HELP_WRITE_ROWS) {
         index = ll_operand(l, a->index, true);
     } else {
         if (ll_varies(l, a->index)) site.indices = put_in_frame(l, a->index);

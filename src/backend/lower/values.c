@@ -53,8 +53,8 @@ void ll_bind(bl_lowering *l, bl_value v, LLVMValueRef value) {
     l->bindings[v->id] = (bl_binding){.value = value, .home = ll_here(l)};
 }
 
-void ll_bind_address(bl_lowering *l, bl_value v, LLVMValueRef address) {
-    l->bindings[v->id] = (bl_binding){.address = address, .home = ll_here(l)};
+void ll_bind_address(bl_lowering *l, bl_value v, LLVMValueRef address, LLVMValueRef on) {
+    l->bindings[v->id] = (bl_binding){.address = address, .on = on, .home = ll_here(l)};
 }
 
 static LLVMValueRef constant(bl_lowering *l, bl_value v) {
@@ -66,7 +66,8 @@ LLVMValueRef ll_value(bl_lowering *l, bl_value v) {
     bl_binding *binding = &l->bindings[v->id];
     if (!v->region && !binding->value) *binding = (bl_binding){.value = constant(l, v), .home = l->entry};
     if (binding->address && binding->value_block != ll_here(l)) {
-        binding->value = ll_load(l, ll_type_of(l, v), binding->address);
+        LLVMTypeRef type = ll_type_of(l, v);
+        binding->value = binding->on ? ll_load_masked(l, type, binding->address, binding->on) : ll_load(l, type, binding->address);
         binding->value_block = ll_here(l);
     }
     if (!binding->value)
@@ -92,10 +93,18 @@ LLVMValueRef ll_operand(bl_lowering *l, bl_value v, bool varies) {
     return binding->splat;
 }
 
-LLVMValueRef ll_condition(bl_lowering *l, bl_value v, bool varies) {
-    LLVMValueRef value = ll_operand(l, v, varies);
-    if (!varies || l->isa->has_masks) return value;
-    return LL(ICmp, LLVMIntSLT, value, LLVMConstNull(LLVMTypeOf(value)));
+LLVMValueRef ll_bits(bl_lowering *l, LLVMValueRef on) {
+    if (element_of(LLVMTypeOf(on)) == l->i1) return on;
+    return LL(ICmp, LLVMIntSLT, on, LLVMConstNull(LLVMTypeOf(on)));
+}
+
+LLVMValueRef ll_condition(bl_lowering *l, bl_value v, bool varies) { return ll_bits(l, ll_operand(l, v, varies)); }
+
+LLVMValueRef ll_keep(bl_lowering *l, LLVMValueRef on, LLVMValueRef value) {
+    LLVMTypeRef type = LLVMTypeOf(value), element = element_of(type);
+    bool is_word = element == l->i32 || element == ll_scalar_type(l, BL_F32);
+    if (l->isa->has_masks || !is_word) return LL(Select, ll_bits(l, on), value, LLVMConstNull(type));
+    return LL(BitCast, LL(And, LL(BitCast, value, LLVMTypeOf(on)), on), type);
 }
 
 LLVMValueRef ll_bool(bl_lowering *l, LLVMValueRef condition) {
@@ -129,6 +138,11 @@ LLVMValueRef ll_load(bl_lowering *l, LLVMTypeRef type, LLVMValueRef address) {
     LLVMValueRef load = LL(Load2, type, address);
     LLVMSetAlignment(load, 1);
     return load;
+}
+
+LLVMValueRef ll_load_masked(bl_lowering *l, LLVMTypeRef type, LLVMValueRef address, LLVMValueRef on) {
+    return ll_overloaded(l, "llvm.masked.load", (LLVMTypeRef[]){type, l->pointer}, 2,
+                         LL_LIST(address, ll_i32(l, 1), ll_bits(l, on), LLVMConstNull(type)));
 }
 
 static void annotate(bl_lowering *l, LLVMValueRef inst, const char *kind, LLVMMetadataRef *items, size_t count) {

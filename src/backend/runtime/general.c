@@ -1,8 +1,9 @@
 /* Any access, of any type and width, one lane at a time. */
 #include "backend/runtime/helpers.h"
 
-/* The index of a lane that is on, when the access has one index for all. */
-INLINE uint32_t shared_index(const bl_site *site, uint64_t index, uint64_t lane, uint64_t rank) {
+/* `rank` counts the earlier lanes that are on. */
+INLINE uint32_t lane_index(bl_run *run, const bl_site *site, uint64_t index, uint64_t lane, uint64_t rank) {
+    if (site->indices) return ((const uint32_t *)in_frame(run, site->indices))[lane];
     return index + (site->flags & BL_CONTIGUOUS ? lane : site->flags & BL_PACKED ? rank : 0);
 }
 
@@ -11,7 +12,7 @@ BL_HELPER uint64_t bl_help_check(ACCESS(uint64_t)) {
     const bl_site *site = &run->sites[number];
     uint64_t good = 0, rank = 0;
     EACH_LANE (lane, mask) {
-        uint64_t at = shared_index(site, index, lane, rank);
+        uint64_t at = lane_index(run, site, index, lane, rank);
         if (at + site->reach < size) good |= (uint64_t)1 << (site->flags & BL_PACKED ? rank : lane);
         else bl_help_fault(run, site, lane, at, size);
         rank++;
@@ -22,7 +23,7 @@ BL_HELPER uint64_t bl_help_check(ACCESS(uint64_t)) {
 /* Finds each lane's first value, and gives the lanes that pass their check. */
 INLINE uint64_t locate(char *places[], uint64_t bytes, ACCESS(uint64_t)) {
     const bl_site *site = &run->sites[number];
-    const uint32_t *indices = in_frame(run, site->indices), *handles = in_frame(run, site->handles);
+    const uint32_t *handles = in_frame(run, site->handles);
     uint64_t good = 0, rank = 0;
     EACH_LANE (lane, mask) {
         if (site->handles) {
@@ -30,7 +31,7 @@ INLINE uint64_t locate(char *places[], uint64_t bytes, ACCESS(uint64_t)) {
             base = known ? run->launch->buffers[handles[lane]].data : NULL;
             size = known ? BL_MIN(run->launch->buffers[handles[lane]].size / bytes, (uint64_t)1 << 31) : 0;
         }
-        uint64_t at = site->indices ? indices[lane] : shared_index(site, index, lane, rank++);
+        uint64_t at = lane_index(run, site, index, lane, rank++);
         if (at + site->reach < size) {
             places[lane] = base + at * bytes;
             good |= (uint64_t)1 << lane;

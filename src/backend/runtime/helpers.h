@@ -10,9 +10,6 @@
 #define bl_help_check FOR_ISA(bl_help_check, BL_ISA)
 #define bl_help_general FOR_ISA(bl_help_general, BL_ISA)
 #define bl_help_grow FOR_ISA(bl_help_grow, BL_ISA)
-#define bl_help_load_columns FOR_ISA(bl_help_load_columns, BL_ISA)
-#define bl_help_store_columns FOR_ISA(bl_help_store_columns, BL_ISA)
-#define bl_help_load_rows FOR_ISA(bl_help_load_rows, BL_ISA)
 #define bl_help_write_rows FOR_ISA(bl_help_write_rows, BL_ISA)
 
 /* An ordinary call would make a helper save every register. */
@@ -22,7 +19,6 @@
     for (uint64_t rest = (mask), lane; rest && (lane = __builtin_ctzll(rest), true); rest &= rest - 1)
 
 typedef uint32_t lanes __attribute__((vector_size(4 * BL_LANES)));
-typedef uint32_t unaligned_lanes __attribute__((vector_size(4 * BL_LANES), aligned(4)));
 typedef bool lane_bits __attribute__((ext_vector_type(BL_LANES)));
 
 enum { ALL_LANES = (1 << BL_LANES) - 1 };
@@ -32,18 +28,11 @@ typedef union {
     uint16_t bits;
 } lane_mask;
 
-/* All ones in the lanes whose bit is set, and back. */
-INLINE lanes lanes_of_bits(uint64_t bits) {
-    return (lanes)(__builtin_convertvector((lane_mask){.bits = (uint16_t)bits}.lanes, lanes) != 0);
-}
-
 INLINE uint64_t bits_of_lanes(lanes on) {
     lane_mask mask = {.bits = 0};
     mask.lanes = __builtin_convertvector(on, lane_bits);
     return mask.bits & ALL_LANES;
 }
-
-INLINE lanes blend(lanes on, lanes a, lanes b) { return (a & on) | (b & ~on); }
 
 INLINE void *in_frame(bl_run *run, uint32_t offset) { return (char *)run + offset; }
 
@@ -55,7 +44,4 @@ BL_HELPER uint64_t bl_help_grow(bl_tape *tape, uint64_t bytes);
 
 BL_HELPER uint64_t bl_help_check(ACCESS(uint64_t));
 BL_HELPER void bl_help_general(ACCESS(uint64_t));
-BL_HELPER void bl_help_load_columns(ACCESS(uint64_t));
-BL_HELPER void bl_help_store_columns(ACCESS(uint64_t));
-BL_HELPER void bl_help_load_rows(ACCESS(lanes));
 BL_HELPER void bl_help_write_rows(ACCESS(lanes));

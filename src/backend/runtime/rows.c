@@ -1,25 +1,18 @@
-/* Accesses with a varying index. Each lane has a row of values, which moves four at a time through a
- * transpose; that is several times faster than gathering each value. */
+/* Writes with a varying index. The values are transposed, so that each lane's row moves four at a time. */
 #include "backend/runtime/helpers.h"
 
 typedef uint32_t quad __attribute__((vector_size(16), aligned(4)));
 typedef float float_quad __attribute__((vector_size(16)));
 
-/* A vector is made of quads. These name each one's first lane, and build a vector from `part` of each. */
+/* A vector is made of quads. This names each one's first lane. */
 #if BL_LANES == 16
 #define EACH_QUAD(f) f(0), f(4), f(8), f(12)
-#define HALF(a, b) __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7)
-#define FROM_QUADS(part) \
-    __builtin_shufflevector(HALF(part(0), part(4)), HALF(part(8), part(12)), EACH_QUAD(WHOLE))
 #elif BL_LANES == 8
 #define EACH_QUAD(f) f(0), f(4)
-#define FROM_QUADS(part) __builtin_shufflevector(part(0), part(4), EACH_QUAD(WHOLE))
 #else
 #define EACH_QUAD(f) f(0)
-#define FROM_QUADS(part) part(0)
 #endif
 
-#define WHOLE(i) i, i + 1, i + 2, i + 3
 #define LOW_WORDS(i) i, BL_LANES + i, i + 1, BL_LANES + i + 1
 #define HIGH_WORDS(i) LOW_WORDS(i + 2)
 #define LOW_PAIRS(i) i, i + 1, BL_LANES + i, BL_LANES + i + 1
@@ -43,7 +36,7 @@ INLINE uint64_t inside(lanes index, uint64_t reach, uint64_t size) {
 
 /* Leaves the indices in the frame, where single ones are cheap to read. Gives the lanes that may go on. */
 INLINE uint64_t check(bl_run *run, const bl_site *site, uint64_t size, uint64_t mask, lanes index) {
-    uint32_t *indices = in_frame(run, site->indices);
+    uint32_t *indices = run->indices;
     *(lanes *)indices = index;
     uint64_t bad = mask & ~inside(index, site->reach, size);
     if (__builtin_expect(bad != 0, 0)) EACH_LANE (lane, bad) bl_help_fault(run, site, lane, indices[lane], size);
@@ -52,55 +45,6 @@ INLINE uint64_t check(bl_run *run, const bl_site *site, uint64_t size, uint64_t 
 
 /* Volatile, or the compiler would keep the indices in registers, which a helper must first save. */
 typedef const volatile uint32_t *row_starts;
-
-INLINE void load_quads(lanes *values, const uint32_t *memory, row_starts rows, lanes on, uint64_t count) {
-    lanes v[4];
-#pragma unroll
-    for (int j = 0; j < 4; j++) {
-#define ROW_QUAD(i) *(const quad *)(memory + rows[i + j])
-        v[j] = FROM_QUADS(ROW_QUAD);
-    }
-    transpose(v);
-#pragma unroll
-    for (uint64_t j = 0; j < 4; j++)
-        if (j < count) values[j] = v[j] & on;
-}
-
-INLINE lanes load_words(const uint32_t *memory, row_starts rows) {
-#define WORD_QUAD(i) ((quad){memory[rows[i]], memory[rows[i + 1]], memory[rows[i + 2]], memory[rows[i + 3]]})
-    return FROM_QUADS(WORD_QUAD);
-}
-
-BL_HELPER void bl_help_load_rows(ACCESS(lanes)) {
-    const bl_site *site = &run->sites[number];
-    lanes *values = in_frame(run, site->values);
-    uint32_t *rows = in_frame(run, site->indices);
-    const uint32_t *memory = (uint32_t *)base;
-    uint64_t count = site->count, stride = site->stride;
-    mask = check(run, site, size, mask, index);
-    if (!mask) {
-        for (uint64_t k = 0; k < count; k++) values[k] = (lanes){0};
-        return;
-    }
-    lanes on = lanes_of_bits(mask);
-    uint32_t first = rows[__builtin_ctzll(mask)];
-    if (!(mask & bits_of_lanes((lanes)(index != first)))) {
-        for (uint64_t k = 0; k < count; k++) values[k] = memory[first + k * stride] & on;
-        return;
-    }
-    /* Idle lanes read row 0, which exists if any row does. */
-    *(lanes *)rows = index & on;
-    if (stride == 1 && count >= 4) {
-        for (uint64_t k = 0; k < count; k += 4) {
-            uint64_t start = BL_MIN(k, count - 4);
-            load_quads(values + start, memory + start, rows, on, 4);
-        }
-    } else if (stride == 1 && !(mask & ~inside(index, 3, size))) {
-        load_quads(values, memory, rows, on, count);
-    } else {
-        for (uint64_t k = 0; k < count; k++) values[k] = load_words(memory + k * stride, rows) & on;
-    }
-}
 
 INLINE quad add_quads(quad a, quad b) { return (quad)((float_quad)a + (float_quad)b); }
 
@@ -154,7 +98,7 @@ BL_HELPER void bl_help_write_rows(ACCESS(lanes)) {
     mask = check(run, site, size, mask, index);
     if (!mask) return;
     lanes *values = in_frame(run, site->values);
-    uint32_t *rows = in_frame(run, site->indices), *memory = (uint32_t *)base;
+    uint32_t *rows = run->indices, *memory = (uint32_t *)base;
     uint32_t first = rows[__builtin_ctzll(mask)];
     bool one_row = site->stride == 1 && !(mask & bits_of_lanes((lanes)(index != first)));
     uint64_t whole = site->stride == 1 ? site->count & ~3U : 0;

@@ -34,11 +34,7 @@ typedef enum bl_helper {
     BL_HELP_CHECK,   /* notes faults, and gives the mask of the places that may be touched */
     BL_HELP_GENERAL, /* does any access */
     BL_HELP_GROW,    /* (tape, bytes) gives a status */
-    /* The rest are for 32-bit values at the target's own width. */
-    BL_HELP_LOAD_COLUMNS,
-    BL_HELP_STORE_COLUMNS,
-    BL_HELP_LOAD_ROWS, /* these two take a vector of indices */
-    BL_HELP_WRITE_ROWS,
+    BL_HELP_WRITE_ROWS, /* for 32-bit values at the target's own width; its index is a vector */
     BL_HELPER_COUNT
 } bl_helper;
 
@@ -53,7 +49,8 @@ enum {
 
 /* One run of one function. The function's frame follows it, so that one register reaches both. */
 typedef struct bl_run {
-    _Alignas(BL_FRAME_ALIGNMENT) bl_helpers helpers;
+    _Alignas(BL_FRAME_ALIGNMENT) uint32_t indices[16]; /* of the row access under way */
+    bl_helpers helpers;
     bl_launch *launch;
     const atomic_bool *cancel; /* never NULL */
     const void *zeros;         /* what a uniform load reads when it must not read its memory */

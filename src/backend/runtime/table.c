@@ -15,8 +15,5 @@ const bl_helpers bl_helpers_here = {{
     [BL_HELP_CHECK] = (void (*)(void))bl_help_check,
     [BL_HELP_GENERAL] = (void (*)(void))bl_help_general,
     [BL_HELP_GROW] = (void (*)(void))bl_help_grow,
-    [BL_HELP_LOAD_COLUMNS] = (void (*)(void))bl_help_load_columns,
-    [BL_HELP_STORE_COLUMNS] = (void (*)(void))bl_help_store_columns,
-    [BL_HELP_LOAD_ROWS] = (void (*)(void))bl_help_load_rows,
     [BL_HELP_WRITE_ROWS] = (void (*)(void))bl_help_write_rows,
 }};

@@ -167,7 +167,7 @@ static void measure(const bench_case *c, const bl_target *target, bl_launch *lau
 
 int main(int argc, char **argv) {
     static const bench_case cases[] = {
-        {"record of 1", records, 1},   {"record of 3", records, 3},   {"record of 8", records, 8},
+        {"record of 1", records, 1},   {"record of 2", records, 2}, {"record of 3", records, 3}, {"record of 4", records, 4},   {"record of 8", records, 8},
         {"record of 16", records, 16}, {"record of 32", records, 32}, {"compact 32", compaction, 32},
         {"splat of 3", splats, 3},     {"splat of 20", splats, 20},   {"stage of 5000", stage, 5000},
         {"stage of 15000", stage, 15000}};
