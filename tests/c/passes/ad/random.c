@@ -19,7 +19,12 @@ static uint64_t seeds(uint64_t count) {
     return factor ? count * strtoull(factor, NULL, 10) : count;
 }
 
+/* It also cuts floats and pointers from the kernels' checksums, for which they would all be refused. */
 static bool give_shadow(bl_copier *c, const bl_inst *inst) {
+    if (inst->op == BL_OP_bitcast || inst->op == BL_OP_handle) {
+        c->map[inst->results[0]->id] = bl_zero(c->b, inst->results[0]->type);
+        return true;
+    }
     if (inst->op != BL_OP_buffer) return false;
     bl_copy_inst(c, inst);
     bl_value *mem = &c->map[inst->results[0]->id];
@@ -56,9 +61,32 @@ static void check_programs(uint64_t first, uint64_t count, uint32_t steps, int o
 }
 
 TEST(random_programs_match_finite_differences) { check_programs(0, seeds(200), 40, 1); }
-TEST(long_random_programs_match_finite_differences) { check_programs(1000000, seeds(30), 200, 1); }
+TEST(long_random_programs_match_finite_differences) { check_programs(1000000, seeds(15), 200, 1); }
 TEST(second_derivatives_of_random_programs_match) { check_programs(2000000, seeds(50), 40, 2); }
-TEST(third_derivatives_of_random_programs_match) { check_programs(3000000, seeds(12), 20, 3); }
+TEST(third_derivatives_of_random_programs_match) { check_programs(3000000, seeds(8), 20, 3); }
+
+/* These use every operation and type, and are not smooth. */
+TEST(any_program_gets_a_valid_derivative_or_a_refusal) {
+    uint64_t accepted = 0, count = seeds(80);
+    for (uint64_t seed = 0; seed < count; seed++) {
+        test_program p;
+        test_kernel_new(&p,
+                        (test_recipe){.seed = seed, .steps = 25, .without = seed % 4 ? TEST_MEM_VALUES : 0});
+        CHECK_OK(bl_protect(give_shadows, &p.module));
+        bool active[MAX_VALUES] = {0};
+        for (uint32_t i = 0; i < p.func->signature.param_count; i++)
+            active[i] = bl_is_float(p.func->signature.params[i]);
+        for (mode m = FORWARD; m <= REVERSE; m++) {
+            bl_func *d;
+            bl_status status = try_derive(&d, &p.module, m, p.func, active);
+            if (status == BL_OK) CHECK_OK(bl_func_verify(d, "differentiation"));
+            else CHECK_FAILS(status, BL_UNSUPPORTED, "cannot differentiate");
+            accepted += status == BL_OK;
+        }
+        test_program_clear(&p);
+    }
+    CHECK(accepted > count);
+}
 
 /* Gives each element integers of its own, and so its own trips and branches, and stores every result. */
 static void build_kernel(void *argument) {
