@@ -42,6 +42,10 @@ typedef struct bl_hit {
 
 bl_spectrum bl_texture_eval(bl_texture texture, bl_hit hit) BL_NAMED("texture.eval");
 
+static inline bl_spectrum bl_texture_or_white(bl_texture texture, const bl_hit *hit) {
+    return BL_HAS(texture) ? bl_texture_eval(texture, *hit) : (bl_spectrum)1;
+}
+
 /* --- BSDFs. Directions have unit length, leave the surface, and are in the hit's frame. --- */
 
 /* The lobes that are not deltas. A lobe that is only black must still have a density, or its gradient

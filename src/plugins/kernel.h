@@ -26,6 +26,15 @@ typedef struct bl_transform {
     float m[4][4];
 } bl_transform;
 
+/* The same for texture coordinates. */
+typedef struct bl_uv_transform {
+    float m[3][3];
+} bl_uv_transform;
+
+typedef struct bl_uint2 {
+    uint32_t x, y;
+} bl_uint2;
+
 /* An array that a record refers to. Only the specialiser looks inside. */
 typedef struct bl_array {
     uint32_t handle, active;
@@ -46,6 +55,7 @@ static inline float bl_square(float x) { return x * x; }
 static inline float bl_safe_sqrt(float x) { return sqrtf(bl_max(x, 0)); }
 
 static inline bl_vec3 bl_vec3_of(bl_float3 v) { return (bl_vec3){v.x, v.y, v.z}; }
+static inline bl_float3 bl_float3_of(bl_vec3 v) { return (bl_float3){v.x, v.y, v.z}; }
 static inline float bl_dot(bl_vec3 a, bl_vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 static inline bl_vec3 bl_cross(bl_vec3 a, bl_vec3 b) { return a.yzx * b.zxy - a.zxy * b.yzx; }
 static inline float bl_length(bl_vec3 v) { return sqrtf(bl_dot(v, v)); }
@@ -67,6 +77,11 @@ static inline bl_vec3 bl_transform_vector(const bl_transform *t, bl_vec3 v) {
 
 static inline bl_vec3 bl_transform_point(const bl_transform *t, bl_vec3 p) {
     return bl_transform_vector(t, p) + bl_column(t, 3);
+}
+
+static inline bl_vec2 bl_transform_uv(const bl_uv_transform *t, bl_vec2 uv) {
+    return (bl_vec2){t->m[0][0] * uv.x + t->m[0][1] * uv.y + t->m[0][2],
+                     t->m[1][0] * uv.x + t->m[1][1] * uv.y + t->m[1][2]};
 }
 
 /* An orthonormal basis whose z is n. */

@@ -30,6 +30,14 @@
         return (bl_responses){eval_(&m, &hit, wo).value, s.delta ? s.weight * s.pdf : smooth}; \
     }
 
+/* For a BSDF whose lobes are all deltas. */
+#define BL_DELTA_BSDF_METHODS(record, sample_) \
+    static bl_bsdf_value bl_no_value(const record *m, const bl_hit *hit, bl_vec3 wo) { \
+        (void)m, (void)hit, (void)wo; \
+        return (bl_bsdf_value){0}; \
+    } \
+    BL_BSDF_METHODS(record, bl_no_value, sample_)
+
 /* bl_spectrum eval(const record *m, const bl_light *light)
  * bl_light_sample sample(const record *m, bl_vec3 from, bl_vec2 u)
  * float pdf(const record *m, bl_vec3 from, const bl_light *light) */

@@ -24,6 +24,7 @@ enum bl_field_role {
     BL_PARSED = 1 << 0, /* from the property of its name */
     BL_PARAM = 1 << 1,  /* it has a key, and can be edited */
     BL_FIXED = 1 << 2,  /* it is a constant in generated code, and so part of the structure */
+    BL_HOST = 1 << 3,   /* no method reads it, so a device need not be given it */
     BL_VALUE = BL_PARSED | BL_PARAM,
     BL_SWITCH = BL_PARSED | BL_FIXED,
     BL_CHILD = BL_PARSED,
@@ -31,9 +32,10 @@ enum bl_field_role {
 
 typedef enum bl_field_type {
     BL_FIELD_FLOAT,
-    BL_FIELD_INTEGER,
+    BL_FIELD_INTEGER, /* or a pair of them */
     BL_FIELD_FLOAT3,
     BL_FIELD_TRANSFORM,
+    BL_FIELD_UV_TRANSFORM,
     BL_FIELD_ARRAY,
     BL_FIELD_TEXTURE, /* from here on, children */
     BL_FIELD_BSDF,
@@ -49,7 +51,19 @@ typedef struct bl_field {
     double initial;
     const char *doc;
     const char *refusal; /* why a parameter has no gradient, or NULL */
+    /* The legal range, unless both are zero. A child hands it on to its texture's values. It binds a value
+     * without a gradient; of one with a gradient it only tells a fit where to stay. */
+    float low, high;
+    const char *property;       /* its name in a scene, if that is not `name` */
+    const char *const *choices; /* an integer is the position of one of these names. They end with NULL */
+    bool boolean;               /* an integer is 0 or 1 */
+    bool integers;              /* an array holds uint32_t, not float */
+    bool required;              /* there is no initial value */
+    bool optional;              /* a child is absent unless the scene gives it */
+    bool emissive;              /* a texture is light, whose white is not that of a reflectance */
 } bl_field;
+
+static inline bool bl_field_has_range(const bl_field *field) { return field->low < field->high; }
 
 static inline bool bl_field_is_child(const bl_field *field) { return field->type >= BL_FIELD_TEXTURE; }
 
@@ -64,6 +78,10 @@ typedef struct bl_outline {
     const float *boxes; /* or the bounds, lower then upper, of what its `intersect` method takes */
 } bl_outline;
 
+typedef struct bl_slot bl_slot;
+typedef struct bl_reading bl_reading;
+typedef struct bl_writing bl_writing;
+
 typedef struct bl_plugin {
     bl_kind kind;
     const char *name, *doc;
@@ -71,14 +89,43 @@ typedef struct bl_plugin {
     uint32_t field_count, words;
     const char *ir; /* its methods. Plugins that share them, and `fields`, share generated code too */
     bl_outline (*outline)(const bl_object *shape);
+    bool varies;      /* a texture that depends on the place */
+    bool transmits;   /* a BSDF that lets light through */
+    bool environment; /* an emitter that surrounds the scene */
+
+    /* The hooks may be NULL, and fail by throwing. What they call is in host.h. */
+
+    /* Reads the properties that the table cannot, once the table's are read. */
+    void (*configure)(bl_object *object, bl_reading *reading);
+    /* Fills the arrays, on any thread. Neither it nor the `update` that follows may look at children. */
+    void (*load)(bl_object *object);
+    /* Checks the values and derives the rest: once loaded, with NULL, and after an edit of the object or of
+     * one that it holds. So that a failure can be undone, it replaces arrays and never writes in old ones. */
+    void (*update)(bl_object *object, const bl_slot *edited);
+    /* Describes the edits that the table cannot, once the table's are described. */
+    void (*save)(const bl_object *object, bl_writing *writing);
 } bl_plugin;
 
+/* Every plugin, and then NULL. */
+extern const bl_plugin *const bl_plugins[];
+
 /* What a field holds outside the record. */
-typedef struct bl_slot {
+struct bl_slot {
     bl_object *child; /* may be NULL */
     void *data;       /* an array's words; may be NULL */
     size_t count;
-} bl_slot;
+    uint32_t width, channels; /* of an array that is a picture, or else 0 */
+    const char *key;          /* a parameter's, or else NULL */
+    uint32_t param;           /* and its place in the scene's list */
+    bool hidden;              /* in this object the field is no parameter, whatever its role */
+    bool edited;              /* it is no longer as the description has it */
+};
+
+typedef struct bl_holder {
+    bl_object *object;
+    const bl_field *field; /* NULL for an attachment */
+    struct bl_holder *next;
+} bl_holder;
 
 struct bl_object {
     const bl_plugin *plugin;
@@ -86,4 +133,19 @@ struct bl_object {
     uint32_t number; /* in the scene's list */
     void *record;    /* but for the words of children and arrays, which are filled in when it is rendered */
     bl_slot *slots;  /* one for each field */
+    /* Beside its fields, by kind: a shape has a BSDF and perhaps an emitter, a sensor a film and a sampler,
+     * and a film a filter. */
+    bl_object *attached[BL_KIND_COUNT];
+    bl_holder *holders;         /* the objects whose child or attachment it is */
+    const struct bl_node *node; /* its description, or NULL if it is a default or a plain colour */
+    const char *path;           /* of the file that it loads */
+    uint32_t extent;            /* the records in its tree, a shared one counted at each use */
+    float mean;                 /* of a texture */
+    bool in_edit;               /* the edit under way has a copy of it */
 };
+
+/* For a field that all plugins of a kind have, such as a filter's "radius". NULL if the object lacks it. */
+const bl_slot *bl_object_slot(const bl_object *object, const char *field);
+const void *bl_object_words(const bl_object *object, const char *field);
+/* Frees its arrays. The rest belongs to an arena. */
+void bl_object_clear(bl_object *object);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "plugins/object.h"
+#include "plugins/factory.h"
 
 #include <backlight/scene.h>
 
@@ -46,4 +46,14 @@ struct bl_scene {
     bl_object *integrator;
     BL_LIST(bl_scene_param_at) params;
     struct bl_geometry *geometry; /* made again whenever a shape is edited */
+    bl_document *document;        /* what it was loaded from */
 };
+
+/* For the scene's own files. */
+
+/* Gives each parameter its key and range, or throws. */
+void bl_scene_list_params(bl_scene *scene, const bl_factory *factory, bl_arena *scratch);
+/* Fills in a view from its `sensor`. */
+void bl_view_refresh(bl_view *view);
+/* Copies the lights' weights from their emitters, or fails and changes nothing. */
+bl_status bl_scene_weigh_lights(bl_scene *scene);

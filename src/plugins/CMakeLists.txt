@@ -1,0 +1,26 @@
+# Each C file in a kind's folder is the plugin of its name. One that says BL_PLUGIN has methods, and so is
+# also compiled as kernel C.
+include(${PROJECT_SOURCE_DIR}/cmake/Kernels.cmake)
+
+bl_part(plugins
+  SOURCES alias.c factory.c object.c picture.c reading.c refraction.c registry.c writing.c
+          mesh/load.c mesh/update.c
+  USES bl_formats m)
+bl_embed_kernel(bl_plugins bl_mesh_ir mesh/methods.c)
+
+set(rows "")
+foreach(kind texture bsdf emitter shape sensor filter integrator film sampler)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${kind}s/*.c)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    string(APPEND rows "PLUGIN(${kind}, ${name})\n")
+    target_sources(bl_plugins PRIVATE ${source})
+    file(STRINGS ${source} has_methods REGEX "^BL_PLUGIN\\(")
+    if(has_methods)
+      bl_embed_kernel(bl_plugins bl_${kind}_${name}_ir ${source})
+    endif()
+  endforeach()
+endforeach()
+
+file(CONFIGURE OUTPUT plugins.def CONTENT "${rows}")
+target_include_directories(bl_plugins PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

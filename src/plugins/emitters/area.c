@@ -1,0 +1,29 @@
+/* A shape that glows evenly in all directions, on its normal's side. */
+#include "plugins/emitters/emitter.h"
+
+#define FIELDS(X) \
+    BL_SAMPLING_WEIGHT(X) \
+    X(BL_CHILD, bl_texture, radiance, 1, "Power per area and solid angle", BL_EMISSION) \
+    X(BL_DERIVED, bl_shape, shape, 0, "The shape that it is within")
+BL_RECORD(area, FIELDS);
+
+static bool faces_us(const bl_light *light) { return bl_dot(light->direction, light->n) < 0; }
+
+static bl_spectrum eval(const area *m, const bl_light *light) {
+    bl_spectrum radiance = bl_emitted(m->radiance, light);
+    return faces_us(light) ? radiance : (bl_spectrum)0;
+}
+
+static bl_light_sample sample(const area *m, bl_vec3 from, bl_vec2 u) {
+    bl_light_sample s = bl_shape_draw(m->shape, from, u);
+    s.pdf = faces_us(&s.light) ? s.pdf : 0;
+    return s;
+}
+
+static float pdf(const area *m, bl_vec3 from, const bl_light *light) {
+    float density = bl_shape_pdf(m->shape, from, *light);
+    return faces_us(light) ? density : 0;
+}
+
+BL_EMITTER_METHODS(area, eval, sample, pdf)
+BL_PLUGIN(emitter, area, .doc = "Makes its shape glow");

@@ -1,0 +1,28 @@
+/* The same light from every direction. */
+#include "plugins/emitters/emitter.h"
+#include "plugins/warp.h"
+
+#define FIELDS(X) \
+    BL_SAMPLING_WEIGHT(X) \
+    X(BL_CHILD, bl_texture, radiance, 1, "Power per area and solid angle", BL_EMISSION)
+BL_RECORD(constant, FIELDS);
+
+static bl_spectrum eval(const constant *m, const bl_light *light) { return bl_emitted(m->radiance, light); }
+
+static float pdf(const constant *m, bl_vec3 from, const bl_light *light) {
+    (void)m, (void)from, (void)light;
+    return BL_INV_PI / 4;
+}
+
+static bl_light_sample sample(const constant *m, bl_vec3 from, bl_vec2 u) {
+    bl_light light = bl_far_light(bl_uniform_direction(u));
+    return (bl_light_sample){light, pdf(m, from, &light), false};
+}
+
+static void configure(bl_object *object, bl_reading *r) {
+    bl_need_one_colour(object, BL_SLOT(object, radiance));
+    bl_ask_transform(r, "to_world"); /* it looks the same however it is turned */
+}
+
+BL_EMITTER_METHODS(constant, eval, sample, pdf)
+BL_PLUGIN(emitter, constant, .doc = "An even sky", .environment = true, .configure = configure);

@@ -1,0 +1,74 @@
+/* Finding a plugin by its name. */
+#include "plugins/factory.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+/* The build lists the files of the plugins' folders. */
+#define PLUGIN(kind, name) extern const bl_plugin bl_##kind##_##name##_plugin;
+#include "plugins.def"
+#undef PLUGIN
+
+const bl_plugin *const bl_plugins[] = {
+#define PLUGIN(kind, name) &bl_##kind##_##name##_plugin,
+#include "plugins.def"
+    NULL};
+
+/* `others` are Mitsuba's plugins that are not here, each between spaces. */
+static const struct {
+    const char *name;
+    bl_tag tag;
+    const char *others;
+} kinds[BL_KIND_COUNT] = {
+    [BL_KIND_texture] = {"texture", BL_TAG_TEXTURE,
+                         " blackbody d65 irregular mesh_attribute rawconstant regular volume "},
+    [BL_KIND_bsdf] = {"bsdf", BL_TAG_BSDF,
+                      " blendbsdf bumpmap circular hair mask measured measured_polarized normalmap null"
+                      " polarizer pplastic principled principledthin retarder roughconductor roughdielectric"
+                      " roughplastic thindielectric "},
+    [BL_KIND_emitter] = {"emitter", BL_TAG_EMITTER, " directionalarea projector spot sunsky timed_sunsky "},
+    [BL_KIND_shape] = {"shape", BL_TAG_SHAPE,
+                       " blender bsplinecurve cylinder disk ellipsoids ellipsoidsmesh instance linearcurve"
+                       " merge sdfgrid shapegroup "},
+    [BL_KIND_sensor] = {"sensor", BL_TAG_SENSOR,
+                        " batch distant irradiancemeter orthographic radiancemeter thinlens "},
+    [BL_KIND_filter] = {"filter", BL_TAG_RFILTER, " catmullrom lanczos mitchell "},
+    [BL_KIND_integrator] = {"integrator", BL_TAG_INTEGRATOR,
+                            " aov depth direct direct_projective moment prb_basic prb_projective prbvolpath"
+                            " ptracer stokes volpath volpathmis volprim_rf_basic "},
+    [BL_KIND_film] = {"film", BL_TAG_FILM, " specfilm "},
+    [BL_KIND_sampler] = {"sampler", BL_TAG_SAMPLER, " ldsampler multijitter orthogonal stratified "},
+};
+
+const char *bl_kind_name(bl_kind kind) { return kinds[kind].name; }
+
+bl_tag bl_kind_tag(bl_kind kind) { return kinds[kind].tag; }
+
+static bool has_word(const char *words, const char *word) {
+    size_t length = strlen(word);
+    for (const char *at = words; at[1]; at = strchr(at + 1, ' '))
+        if (strcspn(at + 1, " ") == length && !strncmp(at + 1, word, length)) return true;
+    return false;
+}
+
+const bl_plugin *bl_plugin_find(bl_tag tag, const char *type, bl_place place) {
+    for (const bl_plugin *const *p = bl_plugins; *p; p++)
+        if (kinds[(*p)->kind].tag == tag && !strcmp((*p)->name, type)) return *p;
+
+    bl_nearest nearest = {.typed = type};
+    bool elsewhere = false;
+    for (const bl_plugin *const *p = bl_plugins; *p; p++) {
+        if (kinds[(*p)->kind].tag != tag) continue;
+        bl_nearest_offer(&nearest, (*p)->name);
+        elsewhere = has_word(kinds[(*p)->kind].others, type);
+    }
+    if (!nearest.best)
+        bl_throw_at(BL_UNSUPPORTED, place, "the %s \"%s\" is not supported, nor is any other %s",
+                    bl_tag_name(tag), type, bl_tag_name(tag));
+    if (elsewhere)
+        bl_throw_at(BL_UNSUPPORTED, place, "the %s \"%s\" is not supported; the nearest that is, is \"%s\"",
+                    bl_tag_name(tag), type, nearest.best);
+    bl_throw_at(BL_INVALID, place, "unknown %s \"%s\"; the nearest is \"%s\"", bl_tag_name(tag), type,
+                nearest.best);
+}

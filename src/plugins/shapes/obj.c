@@ -1,0 +1,12 @@
+/* A mesh from a Wavefront OBJ file. */
+#include "plugins/mesh/mesh.h"
+
+static void configure(bl_object *object, bl_reading *r) {
+    bl_ask_file(r);
+    ((bl_mesh *)object->record)->flip_tex_coords = bl_ask_boolean(r, "flip_tex_coords", true);
+}
+
+static void load(bl_object *object) { bl_mesh_load_file(object, bl_mesh_read_obj); }
+
+BL_MESH_PLUGIN(obj, .doc = "A mesh from a Wavefront OBJ file", .configure = configure, .load = load,
+               .update = bl_mesh_update);

@@ -1,0 +1,20 @@
+/* The square from -1 to 1 in x and y, which faces z. Its one parameter is its transform. */
+#include "plugins/mesh/mesh.h"
+
+static const bl_mesh_vertex corners[] = {{{-1, -1, 0}, {0, 0, 1}, 0, 0},
+                                         {{1, -1, 0}, {0, 0, 1}, 1, 0},
+                                         {{1, 1, 0}, {0, 0, 1}, 1, 1},
+                                         {{-1, 1, 0}, {0, 0, 1}, 0, 1}};
+static const bl_face halves[] = {{0, 1, 3}, {1, 2, 3}};
+
+static void load(bl_object *object) {
+    bl_mesh_load_table(object, corners, BL_COUNT(corners), halves, BL_COUNT(halves));
+    for (uint32_t i = 0; i < BL_THIS_FIELD_COUNT; i++) object->slots[i].hidden = i != BL_NUMBER_OF_to_world;
+}
+
+static void update(bl_object *object, const bl_slot *edited) {
+    if (edited) bl_mesh_place_table(object, corners, BL_COUNT(corners));
+    bl_mesh_update(object, edited);
+}
+
+BL_MESH_PLUGIN(rectangle, .doc = "A square of side 2", .load = load, .update = update);
