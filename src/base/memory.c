@@ -2,24 +2,48 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { ALIGNMENT = 64 };
+enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
 
-/* Through calloc, which leaves large blocks untouched until they are used. The byte before the
- * aligned block says how far back the real one starts. */
+/* It lies just before the memory that is handed out. */
+typedef struct header {
+    void *block;
+    size_t mapped; /* 0 if the block is calloc's */
+} header;
+
+static void *align(header h, size_t alignment) {
+    char *start = (char *)h.block + sizeof h;
+    start += -(uintptr_t)start % alignment;
+    memcpy(start - sizeof h, &h, sizeof h);
+    return start;
+}
+
+/* Huge pages are several times cheaper to touch for the first time, and spare the TLB when rays wander. */
+static void *map_huge(size_t size) {
+    header h = {.mapped = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE + HUGE_PAGE};
+    h.block = mmap(NULL, h.mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (h.block == MAP_FAILED) return NULL;
+    void *memory = align(h, HUGE_PAGE);
+#ifdef MADV_HUGEPAGE
+    (void)madvise(memory, h.mapped - HUGE_PAGE, MADV_HUGEPAGE); /* only advice */
+#endif
+    return memory;
+}
+
 static void *system_allocate(void *user, size_t size) {
     (void)user;
-    unsigned char *block = calloc(1, size + ALIGNMENT);
-    if (!block) return NULL;
-    size_t gap = ALIGNMENT - (uintptr_t)block % ALIGNMENT;
-    block[gap - 1] = (unsigned char)gap;
-    return block + gap;
+    if (size >= HUGE_PAGE / 2) return map_huge(size);
+    header h = {.block = calloc(1, sizeof h + ALIGNMENT + size)};
+    return h.block ? align(h, ALIGNMENT) : NULL;
 }
 
 static void system_release(void *user, void *memory) {
     (void)user;
-    unsigned char *aligned = memory;
-    free(aligned - aligned[-1]);
+    header h;
+    memcpy(&h, (char *)memory - sizeof h, sizeof h);
+    if (h.mapped) munmap(h.block, h.mapped);
+    else free(h.block);
 }
 
 /* AddressSanitizer must see the true bounds of each block. */

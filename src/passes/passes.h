@@ -29,8 +29,8 @@ void bl_pass_expand(bl_func *func, const bl_module *math);
 void bl_optimise(bl_func *func);
 
 /* Takes a scalar function, after any differentiation, to what the vectoriser and the back ends want. */
-void bl_lower(bl_func *func, const bl_module *math, bool fuse);
+void bl_legalise(bl_func *func, const bl_module *math, bool fuse);
 
-/* From a lowered kernel(element, parameters...), a new function (first, end, parameters...) that runs it
+/* From a legalised kernel(element, parameters...), a new function (first, end, parameters...) that runs it
  * on those elements, `width` at a time. What lanes add to one place may be summed in another order. */
 bl_func *bl_vectorise(bl_module *module, const char *name, const bl_func *kernel, uint32_t width);

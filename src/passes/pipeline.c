@@ -7,7 +7,7 @@ void bl_optimise(bl_func *func) {
     } while (bl_pass_promote(func));
 }
 
-void bl_lower(bl_func *func, const bl_module *math, bool fuse) {
+void bl_legalise(bl_func *func, const bl_module *math, bool fuse) {
     bl_pass_inline(func);
     bl_optimise(func);
     if (fuse) bl_pass_fuse(func);

@@ -67,7 +67,7 @@ static void build_stages(void *argument) {
     c->stages[BL_STAGE_WEIGH] = specialise_if(c, c->gradient, "weigh");
     const bl_module *math = bl_specialiser_source(&c->specialiser, bl_math_ir);
     for (uint32_t i = 0; i < BL_STAGE_RESUME + c->layout.cut_count; i++) {
-        bl_lower(c->stages[i], math, c->target->has_fma);
+        bl_legalise(c->stages[i], math, c->target->has_fma);
         c->stages[i] =
             bl_vectorise(&c->specialiser.module, c->stages[i]->name, c->stages[i], c->target->width);
     }
