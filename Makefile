@@ -47,8 +47,7 @@ test-package: setup
 
 lint: setup build
 	@echo clang-format; clang-format-19 --dry-run --Werror $(C_FILES)
-	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | \
-	    xargs -P $(JOBS) -n 4 clang-tidy-19 --quiet --extra-arg=-fno-caret-diagnostics -p $(BUILD)
+	@echo clang-tidy; echo $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -n 1 sh scripts/tidy.sh $(BUILD)
 	"$(VENV)/ruff" check
 	"$(VENV)/ruff" format --check
 	"$(VENV)/mypy"

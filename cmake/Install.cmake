@@ -1,12 +1,12 @@
 # The shared library, and what `cmake --install` and the wheel hold.
 include(GNUInstallDirs)
 
-# The parts' own objects, since the linker takes from an archive only what is already called.
-list(REMOVE_ITEM BL_PARTS cli)
-list(TRANSFORM BL_PARTS REPLACE ".+" "$<TARGET_OBJECTS:bl_\\0>" OUTPUT_VARIABLE objects)
-list(TRANSFORM BL_PARTS PREPEND bl_ OUTPUT_VARIABLE archives)
+# The parts that define public calls go in as objects, since the linker takes from an archive only what is
+# already called. They bring the other parts with them.
+set(public_parts bl_base bl_formats bl_render bl_fit)
+list(TRANSFORM public_parts REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_library(backlight SHARED ${objects})
-target_link_libraries(backlight PRIVATE ${archives})
+target_link_libraries(backlight PRIVATE ${public_parts})
 # Only BL_API leaves. LLVM above all must stay inside: the host program may have loaded another.
 set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
 target_link_options(backlight PRIVATE LINKER:--version-script=${exports},--no-undefined,--as-needed)
