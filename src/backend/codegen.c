@@ -52,8 +52,8 @@ static void start_llvm(void) {
     LLVMInstallFatalErrorHandler(on_fatal_error);
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
-    const char *options[32] = {"backlight"};
-    int n = 1;
+    const char *options[32] = {"backlight", "-disable-machine-sink", "-disable-lsr"};
+    int n = 3;
     if (getenv("BL_OPTS")) for (char *w = strtok(strdup(getenv("BL_OPTS")), " "); w; w = strtok(NULL, " ")) options[n++] = w;
     LLVMParseCommandLineOptions(n, options, NULL);
 }
@@ -111,7 +111,7 @@ static void dump_and_verify(job *j) {
 static void generate(void *argument) {
     job *j = argument;
     open_module(j);
-    bl_lower(&j->out->lowered, j->func, j->isa, j->module, j->builder, &j->out->arena);
+    bl_lower_to_llvm(&j->out->lowered, j->func, j->isa, j->module, j->builder, &j->out->arena);
     dump_and_verify(j);
     emit(j, j->module, LLVMObjectFile);
     j->out->image = bl_link(LLVMGetBufferStart(j->output), &j->out->arena);

@@ -6,7 +6,7 @@
 
 typedef struct bl_compiled {
     bl_arena arena; /* holds the rest; the caller clears it, even after a failure */
-    bl_image image;
+    bl_linked image;
     bl_lowered lowered;
 } bl_compiled;
 

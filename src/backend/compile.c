@@ -55,7 +55,7 @@ static uint32_t put_sites(bl_text *block, bl_draft_site *drafts, uint32_t count)
 }
 
 static bl_func_layout put_unit(bl_text *block, const unit *u) {
-    const bl_image *image = &u->compiled.image;
+    const bl_linked *image = &u->compiled.image;
     const bl_lowered *lowered = &u->compiled.lowered;
     bl_func_layout f = {.code_size = image->code_size, .run_size = lowered->run_size};
     f.image = put(block, image->bytes, image->size, BL_IMAGE_ALIGNMENT);

@@ -31,7 +31,7 @@ typedef struct stub {
     void (*function)(void);
 } stub;
 
-void bl_image_bind(char *bytes) {
+void bl_linked_bind(char *bytes) {
     for (size_t i = 0; i < BL_COUNT(imports); i++) {
 #if defined(__x86_64__)
         stub s = {{0x000225ff, 0xcccc0000}, imports[i].function}; /* jmp *2(%rip) */
@@ -46,7 +46,7 @@ typedef struct linker {
     const char *object;
     const Elf64_Shdr *sections;
     uint32_t *starts; /* of each section in the image, or 0 if it is left out */
-    bl_image image;
+    bl_linked image;
 } linker;
 
 static void lay_out(linker *k, uint32_t count, bl_arena *arena) {
@@ -59,7 +59,7 @@ static void lay_out(linker *k, uint32_t count, bl_arena *arena) {
         k->starts[i] = (size + alignment - 1) & -alignment;
         size = k->starts[i] + section->sh_size;
     }
-    k->image = (bl_image){.bytes = BL_NEW(arena, char, size), .size = size};
+    k->image = (bl_linked){.bytes = BL_NEW(arena, char, size), .size = size};
     for (uint32_t i = 0; i < count; i++)
         if (k->starts[i])
             memcpy(k->image.bytes + k->starts[i], k->object + k->sections[i].sh_offset, k->sections[i].sh_size);
@@ -124,7 +124,7 @@ static void find_entry(linker *k, const Elf64_Shdr *table) {
     }
 }
 
-bl_image bl_link(const char *object, bl_arena *arena) {
+bl_linked bl_link(const char *object, bl_arena *arena) {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)object;
     linker k = {.object = object,
                 .sections = (const Elf64_Shdr *)(object + header->e_shoff),

@@ -33,7 +33,7 @@ static bl_status map(bl_program *program, const char *block) {
     if (copy == MAP_FAILED) return bl_fail_no_memory();
     program->block = memcpy(copy, block, program->size);
     for (uint32_t i = 0; i < layout_of(program)->func_count; i++)
-        bl_image_bind(copy + layout_of(program)->funcs[i].image);
+        bl_linked_bind(copy + layout_of(program)->funcs[i].image);
     if (mprotect(copy, program->size, PROT_READ | PROT_EXEC))
         return bl_fail(BL_UNSUPPORTED, "this system refuses to run generated code: %s", strerror(errno));
     __builtin___clear_cache(copy, copy + program->size);

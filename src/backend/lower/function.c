@@ -159,7 +159,7 @@ static void lower_body(bl_lowering *l, const bl_region *body) {
     LLVMBuildRet(l->b, ll_i32(l, BL_OK));
 }
 
-void bl_lower(bl_lowered *out, const bl_func *func, const bl_isa *isa, LLVMModuleRef module,
+void bl_lower_to_llvm(bl_lowered *out, const bl_func *func, const bl_isa *isa, LLVMModuleRef module,
               LLVMBuilderRef builder, bl_arena *arena) {
     if (!func->body) bl_throw(BL_UNSUPPORTED, "%s has no body to compile", func->name);
     *out = (bl_lowered){.run_size = sizeof(bl_run)};

@@ -21,7 +21,7 @@ typedef struct bl_lowered {
 } bl_lowered;
 
 /* Adds one bl_machine_fn to the empty module. */
-void bl_lower(bl_lowered *out, const bl_func *func, const bl_isa *isa, LLVMModuleRef module,
+void bl_lower_to_llvm(bl_lowered *out, const bl_func *func, const bl_isa *isa, LLVMModuleRef module,
               LLVMBuilderRef builder, bl_arena *arena);
 
 /* --- The rest is shared by the files of this folder. --- */
