@@ -10,8 +10,8 @@ function(bl_kernel_bitcode output source)
            -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include)
   set(device -std=c17 --target=nvptx64-nvidia-cuda -O1 -Xclang -disable-llvm-passes -fno-math-errno
              -ffp-contract=off -Xclang -disable-lifetime-markers -Xclang -fpreserve-vec3-type
-             -g -Xclang -debug-info-kind=unused-types -fdebug-compilation-dir=.
-             -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+             -funique-internal-linkage-names -g -Xclang -debug-info-kind=unused-types
+             -fdebug-compilation-dir=. -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND NOT APPLE)
     list(APPEND device -funsigned-char)
   endif()

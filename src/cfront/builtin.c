@@ -14,12 +14,13 @@ static const struct {
     {"cttz", BL_OP_ctz},
 };
 
-/* No module will define these, so it is kinder to say so now than when the kernel runs. */
+/* No module will define these, so it is kinder to say so now than when the kernel runs. clang turns printf
+ * into vprintf. */
 static const char *const missing_names[] = {
-    "acosh", "asinh",  "atanh",  "cbrt",      "cosh",   "erf",       "erfc",   "exp10",         "expm1",
-    "fdim",  "fmod",   "frexp",  "hypot",     "ilogb",  "ldexp",     "lgamma", "log10",         "log1p",
-    "logb",  "modf",   "remquo", "nextafter", "scalbn", "remainder", "sincos", "sinh",          "tgamma",
-    "abort", "malloc", "calloc", "realloc",   "free",   "exit",      "memcmp", "__assert_fail",
+    "acosh", "asinh",  "atanh",  "cbrt",      "cosh",   "erf",       "erfc",   "exp10",   "expm1",
+    "fdim",  "fmod",   "frexp",  "hypot",     "ilogb",  "ldexp",     "lgamma", "log10",   "log1p",
+    "logb",  "modf",   "remquo", "nextafter", "scalbn", "remainder", "sincos", "sinh",    "tgamma",
+    "abort", "malloc", "calloc", "realloc",   "free",   "exit",      "memcmp", "vprintf", "__assert_fail",
 };
 
 bool bl_c_is_builtin(const char *symbol, const char *name) {

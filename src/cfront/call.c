@@ -59,7 +59,7 @@ static LLVMValueRef check_callee(bl_importer *im, LLVMValueRef call) {
     if (LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(callee))
         bl_c_refuse(im, "this call does not match the type of %s", bl_c_name(callee));
     if (LLVMGetLinkage(callee) == LLVMInternalLinkage)
-        bl_c_refuse(im, "%s cannot be inlined; recursion is not supported", bl_c_name(callee));
+        bl_c_refuse(im, "a static function cannot be inlined here; recursion is not supported");
     return callee;
 }
 

@@ -60,9 +60,10 @@ static void run(void *argument) {
         bl_c_refuse(im, "the alias %s is not supported", bl_c_name(LLVMGetFirstGlobalAlias(im->source)));
     bl_c_prepare(im);
     bl_c_values tangled = {0};
-    BL_EACH_FUNCTION(f, im)
-    if (!LLVMIsDeclaration(f) && LLVMGetLinkage(f) != LLVMInternalLinkage && !define(job, f))
-        BL_APPEND(&job->arena, tangled, f);
+    BL_EACH_FUNCTION(f, im) {
+        if (LLVMIsDeclaration(f) || LLVMGetLinkage(f) == LLVMInternalLinkage) continue;
+        if (!define(job, f)) BL_APPEND(&job->arena, tangled, f);
+    }
     /* Last, so that the other functions keep their switches. */
     if (tangled.count) bl_c_make_reducible(im);
     for (uint32_t i = 0; i < tangled.count; i++)

@@ -102,14 +102,12 @@ static const struct {
     {"bswap", bswap},     {"bitreverse", bitreverse},
 };
 
-/* Hints, and the marks round a variable-length array, which is refused for itself. */
-static const char *const ignored[] = {"lifetime", "assume",    "experimental.noalias",
-                                      "prefetch", "stacksave", "stackrestore"};
+static const char *const hints[] = {"lifetime", "assume", "experimental.noalias", "prefetch"};
 
 void bl_c_emit_intrinsic(bl_translator *t, LLVMValueRef call, bl_values results) {
     const char *name = bl_c_callee_name(call) + strlen("llvm.");
-    for (size_t i = 0; i < BL_COUNT(ignored); i++)
-        if (bl_c_is_builtin(name, ignored[i])) return;
+    for (size_t i = 0; i < BL_COUNT(hints); i++)
+        if (bl_c_is_builtin(name, hints[i])) return;
     size_t found = 0;
     while (found < BL_COUNT(formulas) && !bl_c_is_builtin(name, formulas[found].name)) found++;
     if (found == BL_COUNT(formulas)) bl_c_refuse(t->im, "the builtin llvm.%s is not supported", name);

@@ -1,6 +1,10 @@
 /* Choices that give loops the shape that was written, with few values carried and few flags. */
 #include "cfront/graph.h"
 
+static bool is_head_phi(const bl_c_loop *loop, LLVMValueRef value) {
+    return LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == loop->head->block;
+}
+
 /* --- In `if (miss) { add_sky(); break; }` the sky is no part of the cycle. Put after the loop, it would
  * need a flag, and a result for everything that it reads. --- */
 
@@ -58,19 +62,22 @@ static LLVMValueRef only_incoming(const bl_c_graph *graph, const bl_c_loop *loop
     return only;
 }
 
-/* If the head does nothing but compare, what it finds the first time; else NULL. */
+static LLVMValueRef first_constant(const bl_c_graph *graph, const bl_c_loop *loop, LLVMValueRef value) {
+    return LLVMIsAConstantInt(is_head_phi(loop, value) ? only_incoming(graph, loop, value, false) : value);
+}
+
+/* If the head does nothing but test a variable, what it finds the first time; else NULL. */
 static LLVMValueRef first_outcome(bl_importer *im, const bl_c_graph *graph, const bl_c_loop *loop) {
-    LLVMValueRef branch = LLVMGetBasicBlockTerminator(loop->head->block), args[2];
-    LLVMValueRef test = LLVMGetPreviousInstruction(branch);
-    if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch) || LLVMGetCondition(branch) != test ||
-        !LLVMIsAICmpInst(test) || !LLVMIsAPHINode(LLVMGetPreviousInstruction(test)))
-        return NULL;
-    for (int i = 0; i < 2; i++) {
-        args[i] = LLVMGetOperand(test, i);
-        if (bl_c_loop_defines(graph, loop, args[i])) args[i] = only_incoming(graph, loop, args[i], false);
-        if (!LLVMIsAConstantInt(args[i])) return NULL;
-    }
-    return LLVMBuildICmp(im->builder, LLVMGetICmpPredicate(test), args[0], args[1], "");
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(loop->head->block);
+    if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch)) return NULL;
+    LLVMValueRef test = LLVMGetCondition(branch), last = LLVMGetPreviousInstruction(branch);
+    if (LLVMIsAPHINode(last)) return first_constant(graph, loop, test);
+    if (last != test || !LLVMIsAPHINode(LLVMGetPreviousInstruction(test))) return NULL;
+    LLVMValueRef x = LLVMIsAICmpInst(test) || LLVMIsABinaryOperator(test) ? LLVMGetOperand(test, 0) : NULL;
+    LLVMValueRef y = x ? first_constant(graph, loop, LLVMGetOperand(test, 1)) : NULL;
+    if (!y || !(x = first_constant(graph, loop, x))) return NULL;
+    if (LLVMIsAICmpInst(test)) return LLVMBuildICmp(im->builder, LLVMGetICmpPredicate(test), x, y, "");
+    return LLVMIsAConstantInt(LLVMBuildBinOp(im->builder, LLVMGetInstructionOpcode(test), x, y, ""));
 }
 
 void bl_c_move_test(bl_importer *im, bl_c_graph *graph, bl_c_loop *loop) {
@@ -130,10 +137,6 @@ static search next_values(bl_importer *im, const bl_c_graph *graph, const bl_c_l
         if (bl_c_loop_defines(graph, loop, LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(phi, i))))
             reach(im, &s, LLVMGetIncomingValue(phi, i));
     return s;
-}
-
-static bool is_head_phi(const bl_c_loop *loop, LLVMValueRef value) {
-    return LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == loop->head->block;
 }
 
 bool bl_c_keeps_memory(bl_importer *im, const bl_c_graph *graph, const bl_c_loop *loop, LLVMValueRef phi) {

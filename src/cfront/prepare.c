@@ -64,12 +64,16 @@ void bl_c_prepare(bl_importer *im) {
     LLVMSetIsNewDbgInfoFormat(im->source, false);
     run_passes(im, "globaldce");
     bl_c_flatten_parameters(im);
-    BL_EACH_FUNCTION(f, im)
-    if (!LLVMIsDeclaration(f)) bl_c_split_accesses(im, f);
+    BL_EACH_FUNCTION(f, im) bl_c_split_accesses(im, f);
     LLVMSetIsNewDbgInfoFormat(im->source, true);
-    BL_EACH_FUNCTION(f, im)(LLVMIsDeclaration(f) ? mark_declaration : mark_definition)(im, f);
-    run_passes(im, "function(lower-expect,sroa),always-inline,function(" CLEAN_UP
-                   "lower-constant-intrinsics," CLEAN_UP CLEAN_UP "adce,simplifycfg,lcssa),globaldce");
+    BL_EACH_FUNCTION(f, im) {
+        if (LLVMIsDeclaration(f)) mark_declaration(im, f);
+        else mark_definition(im, f);
+    }
+    run_passes(im,
+               "function(lower-expect,sroa),always-inline,function(" CLEAN_UP "lower-constant-intrinsics)");
+    BL_EACH_FUNCTION(f, im) bl_c_narrow_flags(im, f);
+    run_passes(im, "function(" CLEAN_UP CLEAN_UP "adce,simplifycfg,lcssa),globaldce");
 }
 
 /* fix-irreducible crashes on a switch. */

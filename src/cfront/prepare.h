@@ -9,7 +9,7 @@ void bl_c_prepare(bl_importer *im);
 /* Gives every loop a single entry, at the price of the module's switches. */
 void bl_c_make_reducible(bl_importer *im);
 
-/* Steps of bl_c_prepare. The first passes each struct parameter as its scalars, and the second leaves no
- * access to memory that moves more than one. */
+/* Steps of bl_c_prepare, each in a file of its own. */
 void bl_c_flatten_parameters(bl_importer *im);
 void bl_c_split_accesses(bl_importer *im, LLVMValueRef function);
+void bl_c_narrow_flags(bl_importer *im, LLVMValueRef function);
