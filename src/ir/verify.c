@@ -14,28 +14,26 @@ typedef struct verifier {
     BL_LIST(const bl_inst *) pushes, pops;
 } verifier;
 
-static void require(bool condition, const char *rule) {
-    if (!condition) bl_throw(BL_INTERNAL, "%s", rule);
-}
+#define REQUIRE(condition, rule) ((condition) ? (void)0 : bl_throw(BL_INTERNAL, "%s", rule))
 
 static void claim(verifier *v, uint32_t id, const void *owner) {
-    require(id < v->func->id_count, "an id is not below the body's id_count");
-    require(!v->owners[id], "an id is used twice");
+    REQUIRE(id < v->func->id_count, "an id is not below the body's id_count");
+    REQUIRE(!v->owners[id], "an id is used twice");
     v->owners[id] = owner;
 }
 
 static void check_uses(verifier *v, const bl_value *values, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         bl_value x = values[i];
-        require(x != NULL, "an operand or yield is missing");
+        REQUIRE(x != NULL, "an operand or yield is missing");
         bool met = x->id < v->func->id_count && v->owners[x->id] == x;
         if (x->kind == BL_RESULT || x->kind == BL_PARAMETER) {
-            require(met, "a value is used before its definition, or belongs to another body");
-            require(v->inside[x->region->id], "a value is used outside its region");
+            REQUIRE(met, "a value is used before its definition, or belongs to another body");
+            REQUIRE(v->inside[x->region->id], "a value is used outside its region");
         } else if (!met) {
             claim(v, x->id, x);
             uint64_t most = x->kind == BL_CONSTANT ? bl_all_ones(x->type) : 0;
-            require(!x->varying && !x->region && !x->inst && x->bits <= most, "a constant is malformed");
+            REQUIRE(!x->varying && !x->region && !x->inst && x->bits <= most, "a constant is malformed");
         }
     }
 }
@@ -45,7 +43,7 @@ static void define(verifier *v, const bl_value *values, uint32_t count, const bl
                    const bl_inst *inst) {
     for (uint32_t i = 0; i < count; i++) {
         bl_value x = values[i];
-        require(x->kind == (inst ? BL_RESULT : BL_PARAMETER) && x->inst == inst && x->region == region &&
+        REQUIRE(x->kind == (inst ? BL_RESULT : BL_PARAMETER) && x->inst == inst && x->region == region &&
                     x->index == i,
                 "a value does not point back to its definition");
         claim(v, x->id, x);
@@ -60,33 +58,33 @@ static void check_inst(verifier *v, const bl_inst *inst) {
     for (uint32_t i = 0; i < inst->region_count; i++) check_region(v, inst->regions[i], inst);
     define(v, inst->results, inst->result_count, inst->parent, inst);
     const char *rule = bl_broken_rule(inst);
-    require(!rule, rule);
+    REQUIRE(!rule, rule);
     if (inst->op == BL_OP_push) BL_APPEND(&v->arena, v->pushes, inst);
     if (inst->op == BL_OP_pop) BL_APPEND(&v->arena, v->pops, inst);
 }
 
 static void check_region(verifier *v, const bl_region *region, const bl_inst *owner) {
     const bl_region *parent = owner ? owner->parent : NULL;
-    require(region->owner == owner && region->parent == parent &&
+    REQUIRE(region->owner == owner && region->parent == parent &&
                 region->depth == (parent ? parent->depth + 1 : 0),
             "a region was built in one place and put in another");
-    require(region->depth < BL_MAX_NESTING, "regions nest too deeply");
-    require(!region->open, "a region is still open");
+    REQUIRE(region->depth < BL_MAX_NESTING, "regions nest too deeply");
+    REQUIRE(!region->open, "a region is still open");
     claim(v, region->id, region);
     v->inside[region->id] = true;
     define(v, region->params, region->param_count, region, NULL);
     const bl_inst *previous = NULL;
     BL_EACH_INST (inst, region) {
         v->inst = inst;
-        require(inst->parent == region && inst->previous == previous, "its links are broken");
+        REQUIRE(inst->parent == region && inst->previous == previous, "its links are broken");
         check_inst(v, inst);
         previous = inst;
     }
     v->inst = owner;
-    require(region->last == previous, "a region's last instruction is wrong");
+    REQUIRE(region->last == previous, "a region's last instruction is wrong");
     check_uses(v, region->yields, region->yield_count);
     for (uint32_t i = 0; i < region->yield_count; i++)
-        require(!bl_is_result_of(region->yields[i], BL_OP_local) || region->yields[i]->region != region,
+        REQUIRE(!bl_is_result_of(region->yields[i], BL_OP_local) || region->yields[i]->region != region,
                 "a local is yielded from the region that it ends with");
     v->inside[region->id] = false;
 }
@@ -109,24 +107,24 @@ static void check_pop(verifier *v, const bl_inst *pop) {
         pushed = true;
     }
     v->inst = pop;
-    require(!pushed, "it differs from its push in types or uniformity");
+    REQUIRE(!pushed, "it differs from its push in types or uniformity");
 }
 
 static void check_func(void *argument) {
     verifier *v = argument;
     const bl_func *f = v->func;
     const bl_region *body = f->body;
-    require(f->width <= BL_MAX_WIDTH && __builtin_popcount(f->width) == 1,
+    REQUIRE(f->width <= BL_MAX_WIDTH && __builtin_popcount(f->width) == 1,
             "its width is no power of two up to 64");
     if (!body) return;
     v->owners = BL_NEW(&v->arena, const void *, f->id_count);
     v->inside = BL_NEW(&v->arena, bool, f->id_count);
     check_region(v, body, NULL);
-    require(
+    REQUIRE(
         bl_have_types(body->params, body->param_count, f->signature.params, f->signature.param_count) &&
             bl_have_types(body->yields, body->yield_count, f->signature.results, f->signature.result_count),
         "its body does not match its signature");
-    require(!bl_any_varies(body->params, body->param_count) &&
+    REQUIRE(!bl_any_varies(body->params, body->param_count) &&
                 !bl_any_varies(body->yields, body->yield_count),
             "its parameters and results must be uniform");
     for (uint32_t i = 0; i < v->pops.count; i++) check_pop(v, v->pops.items[i]);

@@ -10,7 +10,7 @@ typedef struct function {
     bl_op op;
     long double (*unary)(long double);
     long double (*binary)(long double, long double);
-    double ulps; /* the bound that docs/ir.md states */
+    double ulps; /* the most that is allowed */
 } function;
 
 static const function functions[] = {
@@ -39,7 +39,7 @@ static double error_of(bl_type type, double got, long double wanted) {
 
 static double check(const function *f, bl_type type, double x, double y) {
     x = rounded(type, x), y = rounded(type, y);
-    long double wanted = f->unary ? f->unary(x) : f->binary(x, y);
+    long double wanted = f->binary ? f->binary(x, y) : f->unary(x);
     double got = ours(f->op, type, x, y), error = error_of(type, got, wanted);
     if (error > f->ulps)
         FAIL("%s %s(%a, %a) is %a, not %La: %.2f ulp", bl_type_name(type), bl_ops[f->op].name, x, y, got,

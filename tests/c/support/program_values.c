@@ -98,9 +98,9 @@ static bl_op random_op(maker *m, bl_type type) {
 
 static bl_value arithmetic(maker *m, bl_type type) {
     bl_op op = random_op(m, type);
-    bl_value args[3] = {0};
-    for (int i = 0; i < bl_ops[op].arg_count; i++)
-        args[i] = i && chance(m, 25) ? constant(m, type) : maker_any(m, type);
+    bl_value first = maker_any(m, type), args[3] = {first, first, first};
+    for (int i = 1; i < bl_ops[op].arg_count; i++)
+        args[i] = chance(m, 25) ? constant(m, type) : maker_any(m, type);
     if (op == BL_OP_copysign) args[1] = maker_without_nan(m, args[1]);
     bool wants_positive = op == BL_OP_sqrt || op == BL_OP_log || op == BL_OP_log2 || op == BL_OP_pow;
     if (wants_positive && chance(m, 80)) args[0] = BL_OP(m->b, abs, args[0]);
