@@ -11,10 +11,16 @@ static bl_outline outline_of(const bl_scene *scene, uint32_t body) {
     return shape->plugin->outline(shape);
 }
 
-typedef double point __attribute__((ext_vector_type(3)));
+typedef struct point {
+    double x, y, z;
+} point;
 
-static point cross(point a, point b) { return a.yzx * b.zxy - a.zxy * b.yzx; }
+static point minus(point a, point b) { return (point){a.x - b.x, a.y - b.y, a.z - b.z}; }
 static bl_float3 rounded(point p) { return (bl_float3){(float)p.x, (float)p.y, (float)p.z}; }
+
+static point cross(point a, point b) {
+    return (point){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
 
 static bl_triangle_row triangle_row(const bl_outline *outline, bl_primitive_row is) {
     point p[3];
@@ -22,12 +28,12 @@ static bl_triangle_row triangle_row(const bl_outline *outline, bl_primitive_row 
         const float *at = outline->positions + 3 * (size_t)outline->faces[3 * (size_t)is.primitive + k];
         p[k] = (point){at[0], at[1], at[2]};
     }
-    point normal = cross(p[1] - p[0], p[2] - p[0]), terms = normal * p[0];
-    bl_triangle_row row = {
-        .normal = rounded(normal), .height = (float)(terms.x + terms.y + terms.z), .is = is};
+    point normal = cross(minus(p[1], p[0]), minus(p[2], p[0]));
+    double height = normal.x * p[0].x + normal.y * p[0].y + normal.z * p[0].z;
+    bl_triangle_row row = {.normal = rounded(normal), .height = (float)height, .is = is};
     for (int k = 0; k < 3; k++) {
         point from = p[(k + 1) % 3], to = p[(k + 2) % 3];
-        row.edges[k] = (bl_edge){rounded(cross(from, to)), rounded(to - from)};
+        row.edges[k] = (bl_edge){rounded(cross(from, to)), rounded(minus(to, from))};
     }
     return row;
 }
