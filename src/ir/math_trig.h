@@ -49,7 +49,7 @@ HELPER REAL F(plus_eighths)(REAL eighths, REAL x, REAL tail) {
     return eighths * QUARTER_PI_HIGH + (x + (tail + eighths * QUARTER_PI_LOW));
 }
 
-/* asin x, for 0 <= x <= ½. Above that asin x = π/2 - 2 asin √((1 - x) / 2), and it gives the second term. */
+/* asin x, for x up to ½. Above that asin x = π/2 - 2 asin √((1 - x) / 2), and it gives the second term. */
 HELPER F(pair) F(arcsine)(REAL x) {
     bool far = x > R(0.5);
     REAL z = F(pick)(far, R(0.5) - R(0.5) * x, x * x), s = F(pick)(far, -2 * F(__builtin_sqrt)(z), x);

@@ -169,10 +169,10 @@ TEST(a_lane_faults_as_a_whole_and_the_rest_go_on) {
 }
 
 TEST(the_first_fault_of_the_lowest_element_is_kept) {
-    FAULTS(
-        100, 30,
-        "origin 100\nstore %m[20], 1 if %odd\nstore %m[30], 1\nstore %m[40], 1\norigin 104\nstore %m[50], 1",
-        10, 11, 12, 13, 14, 15, 16, 17);
+    FAULTS(100, 30,
+           "origin 100\nstore %m[20], 1 if %odd\nstore %m[30], 1\n"
+           "store %m[40], 1\norigin 104\nstore %m[50], 1",
+           10, 11, 12, 13, 14, 15, 16, 17);
     bl_module module = {0};
     bl_launch launch = {0};
     CHECK_OK(bl_interpret(
