@@ -196,10 +196,10 @@ TEST(operations_across_lanes_count_and_sum) {
           "store contiguous %m[0], %r\nstore %m[4], %c, %all, %s, %most",
           0, 0, 1, 1, 2, 4, 20, -1);
     /* Only (a + c) + (b + d) keeps both ones of 1e30, 1, -1e30, 1. */
-    GIVES(
-        "store %m[0], 1e30, 1.0, -1e30, 1.0\n%x: varying f32 = load contiguous %m[0]\n%s: f32 = lanes_sum %x\n"
-        "%i: i32 = convert %s\nstore contiguous %m[0], %i",
-        2, 2, 2, 2, 14, 15, 16, 17);
+    GIVES("store %m[0], 1e30, 1.0, -1e30, 1.0\n%x: varying f32 = load contiguous %m[0]\n"
+          "%s: f32 = lanes_sum %x\n"
+          "%i: i32 = convert %s\nstore contiguous %m[0], %i",
+          2, 2, 2, 2, 14, 15, 16, 17);
 }
 
 TEST(tapes_are_separate_stacks_that_end_in_zeros) {
