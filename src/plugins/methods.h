@@ -28,28 +28,41 @@
 #define BL_TEXTURE_METHODS(record, eval_) \
     BL_METHOD(bl_spectrum, eval, record m, bl_hit hit) { return eval_(&m, &hit); }
 
-/* bl_bsdf_value eval(const record *m, const bl_hit *hit, bl_vec3 wo)
- * bl_bsdf_sample sample(const record *m, const bl_hit *hit, bl_vec3 u)
- * A texture that both look up before any branch is looked up once. */
-#define BL_BSDF_METHODS(record, eval_, sample_) \
-    BL_METHOD(bl_bsdf_value, eval, record m, bl_hit hit, bl_vec3 wo) { return eval_(&m, &hit, wo); } \
-    BL_METHOD(bl_bsdf_sample, sample, record m, bl_hit hit, bl_vec3 u) { return sample_(&m, &hit, u); } \
+/* local look_up(const record *m, const bl_hit *hit)
+ * bl_bsdf_value eval(const record *m, const bl_hit *hit, local here, bl_vec3 wo)
+ * bl_bsdf_sample sample(const record *m, const bl_hit *hit, local here, bl_vec3 u)
+ * `local` is any type. It holds what the other two share, such as textures, so that those are read once. */
+#define BL_BSDF_METHODS(record, look_up_, eval_, sample_) \
+    BL_METHOD(bl_bsdf_value, eval, record m, bl_hit hit, bl_vec3 wo) { \
+        return eval_(&m, &hit, look_up_(&m, &hit), wo); \
+    } \
+    BL_METHOD(bl_bsdf_sample, sample, record m, bl_hit hit, bl_vec3 u) { \
+        return sample_(&m, &hit, look_up_(&m, &hit), u); \
+    } \
     BL_METHOD(bl_scattering, scatter, record m, bl_hit hit, bl_vec3 wo, bl_vec3 u) { \
-        return (bl_scattering){eval_(&m, &hit, wo), sample_(&m, &hit, u)}; \
+        __auto_type here = look_up_(&m, &hit); \
+        return (bl_scattering){eval_(&m, &hit, here, wo), sample_(&m, &hit, here, u)}; \
     } \
     BL_METHOD(bl_responses, respond, record m, bl_hit hit, bl_vec3 wo, bl_vec3 u) { \
-        bl_bsdf_sample s = sample_(&m, &hit, u); \
-        bl_spectrum smooth = eval_(&m, &hit, bl_detach3(s.wo)).value; \
-        return (bl_responses){eval_(&m, &hit, wo).value, s.delta ? s.weight * s.pdf : smooth}; \
+        __auto_type here = look_up_(&m, &hit); \
+        bl_bsdf_sample s = sample_(&m, &hit, here, u); \
+        bl_spectrum smooth = eval_(&m, &hit, here, bl_detach3(s.wo)).value; \
+        return (bl_responses){eval_(&m, &hit, here, wo).value, s.delta ? s.weight * s.pdf : smooth}; \
     }
 
-/* For a BSDF whose lobes are all deltas. */
+/* For a BSDF whose lobes are all deltas.
+ * bl_bsdf_sample sample(const record *m, const bl_hit *hit, bl_vec3 u) */
 #define BL_DELTA_BSDF_METHODS(record, sample_) \
-    static bl_bsdf_value bl_no_value(const record *m, const bl_hit *hit, bl_vec3 wo) { \
-        (void)m, (void)hit, (void)wo; \
-        return (bl_bsdf_value){0}; \
+    BL_METHOD(bl_bsdf_sample, sample, record m, bl_hit hit, bl_vec3 u) { return sample_(&m, &hit, u); } \
+    BL_METHOD(bl_scattering, scatter, record m, bl_hit hit, bl_vec3 wo, bl_vec3 u) { \
+        (void)wo; \
+        return (bl_scattering){.next = sample_(&m, &hit, u)}; \
     } \
-    BL_BSDF_METHODS(record, bl_no_value, sample_)
+    BL_METHOD(bl_responses, respond, record m, bl_hit hit, bl_vec3 wo, bl_vec3 u) { \
+        (void)wo; \
+        bl_bsdf_sample s = sample_(&m, &hit, u); \
+        return (bl_responses){.next = s.weight * s.pdf}; \
+    }
 
 /* bl_spectrum eval(const record *m, const bl_light *light)
  * bl_light_sample sample(const record *m, bl_vec3 from, bl_vec2 u)

@@ -4,7 +4,7 @@
  *     #define FIELDS(X) X(BL_CHILD, bl_texture, reflectance, 0.5, "The albedo")
  *     BL_RECORD(diffuse, FIELDS);
  *     ...
- *     BL_BSDF_METHODS(diffuse, eval, sample)
+ *     BL_BSDF_METHODS(diffuse, albedo, eval, sample)
  *     BL_PLUGIN(bsdf, diffuse, .doc = "A Lambertian surface"); */
 #pragma once
 

@@ -30,15 +30,13 @@ static layers layers_at(const plastic *m, const bl_hit *hit) {
     return (layers){rho * (m->gain * (1 - fresnel)), fresnel, coat / (coat + base)};
 }
 
-static bl_bsdf_value eval(const plastic *m, const bl_hit *hit, bl_vec3 wo) {
-    layers l = layers_at(m, hit);
+static bl_bsdf_value eval(const plastic *m, const bl_hit *hit, layers l, bl_vec3 wo) {
     float lambert = bl_min(hit->wi.z, wo.z) > 0 ? wo.z * BL_INV_PI : 0;
     return (bl_bsdf_value){l.base * (lambert * (1 - bl_fresnel(fabsf(wo.z), m->eta))),
                            lambert * (1 - l.coat_chance)};
 }
 
-static bl_bsdf_sample sample(const plastic *m, const bl_hit *hit, bl_vec3 u) {
-    layers l = layers_at(m, hit);
+static bl_bsdf_sample sample(const plastic *m, const bl_hit *hit, layers l, bl_vec3 u) {
     bl_spectrum tint = bl_texture_or_white(m->specular_reflectance, hit);
     bl_vec3 scattered = bl_cosine_direction(u.yz);
     bool coat = u.x < l.coat_chance;
@@ -88,6 +86,6 @@ static void save(const bl_object *object, bl_writing *w) {
     bl_write_eta(w, ((plastic *)object->record)->eta);
 }
 
-BL_BSDF_METHODS(plastic, eval, sample)
+BL_BSDF_METHODS(plastic, layers_at, eval, sample)
 BL_PLUGIN(bsdf, plastic, .doc = "A matte colour under a glossy coat", .configure = configure,
           .update = update, .save = save);
