@@ -76,6 +76,12 @@ static bool divides(bl_value offset, uint64_t shift, int depth) {
            divides(operand(offset, 0), shift, depth + 1) && divides(operand(offset, 1), shift, depth + 1);
 }
 
+static bool is_short_sum(bl_value v) {
+    int terms = 0;
+    for (; terms < MAX_DEPTH && bl_is_result_of(v, BL_OP_iadd); terms++) v = operand(v, 0);
+    return terms < MAX_DEPTH;
+}
+
 static bl_value fold_unscale(bl_builder *b, bl_value x, bl_value shift) {
     if (!bl_is_constant(shift) || shift->bits >= bl_type_bits(x->type)) return NULL;
     if (shift->bits == 0) return x;
@@ -83,9 +89,8 @@ static bl_value fold_unscale(bl_builder *b, bl_value x, bl_value shift) {
     if (!(sum || is_by_constant(x, BL_OP_imul)) || !divides(operand(x, 1), shift->bits, 0)) return NULL;
     bl_value left = operand(x, 0), right = BL_OP(b, unscale, operand(x, 1), shift);
     if (!sum) return BL_OP(b, imul, left, right);
-    bool shallow = !bl_is_result_of(left, BL_OP_iadd) || divides(left, shift->bits, 0);
-    return BL_OP(b, iadd, bl_apply(b, shallow ? BL_OP_unscale : BL_OP_ashr, (bl_value[3]){left, shift}),
-                 right);
+    bl_op op = is_short_sum(left) ? BL_OP_unscale : BL_OP_ashr;
+    return BL_OP(b, iadd, bl_apply(b, op, (bl_value[3]){left, shift}), right);
 }
 
 /* Sees through the integers in which C keeps truth values and the importer keeps its place. */
