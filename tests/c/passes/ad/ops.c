@@ -7,10 +7,11 @@
 #include <stdio.h>
 
 /* Runs a derivative of @f, with every parameter active, and gives its result number `k`. */
-static double derivative_at(const char *text, mode m, const double *inputs, uint32_t k) {
+static double derivative_at(const char *text, mode m, const double inputs[6], uint32_t k) {
     bl_module module = {0};
     bl_func *d = derive(&module, m, parse(&module, text), (bool[]){true, true, true});
-    uint64_t args[MAX_VALUES];
+    uint64_t args[6];
+    CHECK(d->signature.param_count <= BL_COUNT(args));
     for (uint32_t i = 0; i < d->signature.param_count; i++)
         args[i] = bl_bits_of_double(d->signature.params[i], inputs[i]);
     outcome out = {0};
@@ -100,9 +101,9 @@ TEST(zero_beats_an_infinite_partial) {
                        "  %root: f32 = sqrt %x\n"
                        "  %r: f32 = add %root, %y\n"
                        "  return %r\n}\n";
-    CHECK(derivative_at(text, FORWARD, (double[]){0, 5, 0, 1}, 1) == 1);
-    CHECK(derivative_at(text, REVERSE, (double[]){0, 5, 0}, 1) == 0);
-    CHECK(derivative_at(text, REVERSE, (double[]){0, 5, 1}, 1) == INFINITY);
+    CHECK(derivative_at(text, FORWARD, (double[6]){0, 5, 0, 1}, 1) == 1);
+    CHECK(derivative_at(text, REVERSE, (double[6]){0, 5, 0}, 1) == 0);
+    CHECK(derivative_at(text, REVERSE, (double[6]){0, 5, 1}, 1) == INFINITY);
 }
 
 TEST(the_side_that_is_not_selected_does_not_poison_the_derivative) {
@@ -114,8 +115,8 @@ TEST(the_side_that_is_not_selected_does_not_poison_the_derivative) {
                        "  %r: f32 = select %positive, %huge, %line\n"
                        "  return %r\n}\n";
     for (mode m = FORWARD; m <= REVERSE; m++) {
-        CHECK(derivative_at(text, m, (double[]){0, 1}, 1) == 3);
-        CHECK(derivative_at(text, m, (double[]){-1, 1}, 1) == 3);
+        CHECK(derivative_at(text, m, (double[6]){0, 1}, 1) == 3);
+        CHECK(derivative_at(text, m, (double[6]){-1, 1}, 1) == 3);
     }
 }
 
@@ -127,7 +128,7 @@ TEST(derivatives_change_precision_with_their_values) {
                        "  %square: f64 = mul %wide, %double\n"
                        "  %r: f32 = convert %square\n"
                        "  return %r\n}\n";
-    for (mode m = FORWARD; m <= REVERSE; m++) CHECK(derivative_at(text, m, (double[]){1.5, 2}, 1) == 6);
+    for (mode m = FORWARD; m <= REVERSE; m++) CHECK(derivative_at(text, m, (double[6]){1.5, 2}, 1) == 6);
 }
 
 TEST(detach_and_whole_numbers_stop_a_derivative) {
@@ -140,5 +141,5 @@ TEST(detach_and_whole_numbers_stop_a_derivative) {
                        "  %back: f32 = convert %whole\n"
                        "  %r: f32 = fma %x, %minus, %back\n"
                        "  return %r\n}\n";
-    for (mode m = FORWARD; m <= REVERSE; m++) CHECK(derivative_at(text, m, (double[]){2.5, 1}, 1) == -2.5);
+    for (mode m = FORWARD; m <= REVERSE; m++) CHECK(derivative_at(text, m, (double[6]){2.5, 1}, 1) == -2.5);
 }

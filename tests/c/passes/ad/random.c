@@ -142,3 +142,13 @@ TEST(lanes_that_diverge_share_the_tapes) {
     }
     CHECK(pushes > seeds(100));
 }
+
+TEST(lanes_that_loop_in_different_branches_share_the_tapes) {
+    bl_module module = {0};
+    subject s = subject_new(&module, parse_file(&module, "divergent"), 0), d = derived(&s, REVERSE);
+    CHECK(fabs(check_derivatives(&s, 2)) > 1e-5);
+    check_lanes(d);
+    check_lanes(derived(&d, FORWARD));
+    check_lanes(derived(&d, REVERSE));
+    bl_module_clear(&module);
+}

@@ -120,6 +120,22 @@ TEST(shadows_that_cannot_serve_are_refused) {
                 BL_UNSUPPORTED, "user.c:7: cannot differentiate: a shadow is local");
 }
 
+TEST(a_refusal_in_a_recursive_callee_leaves_no_function_behind) {
+    for (mode m = FORWARD; m <= REVERSE; m++) {
+        bl_module module = {0};
+        bl_func *d, *f = parse(&module, "func @f(%data: mem, %more: bool) -> mem {\n"
+                                        "  if %more at \"user.c\":7 {\n"
+                                        "    %m: mem = call @f(%data, false)\n"
+                                        "    store %m[0], 1.0\n"
+                                        "  }\n"
+                                        "  return %data\n}\n");
+        CHECK_FAILS(try_derive(&d, &module, m, f, (bool[]){true, false}), BL_UNSUPPORTED,
+                    "user.c:7: cannot differentiate: a recursive function returns a pointer");
+        CHECK(module.funcs.count == 1);
+        bl_module_clear(&module);
+    }
+}
+
 TEST(a_bad_request_is_refused) {
     bl_module module = {0};
     bl_func *d, *f = parse(&module, "func @g(f32) -> f32\n"
