@@ -35,8 +35,7 @@ static LLVMValueRef write_value(bl_lowering *l, const bl_access *a, bl_value v, 
         return NULL;
     }
     if (!(a->flags & BL_PRIVATE))
-        return LLVMBuildAtomicRMW(l->b, bl_is_float(v->type) ? LLVMAtomicRMWBinOpFAdd : LLVMAtomicRMWBinOpAdd,
-                                  address, value, LLVMAtomicOrderingMonotonic, false);
+        return LLVMBuildAtomicRMW(l->b, LLVMAtomicRMWBinOpAdd, address, value, LLVMAtomicOrderingMonotonic, false);
     LLVMValueRef old = ll_load(l, LLVMTypeOf(value), address);
     ll_store(l, ll_add(l, v->type, old, value), address);
     return old;
@@ -76,8 +75,11 @@ static bool try_inline(bl_lowering *l, const bl_access *a) {
         load_once(l, a);
         return true;
     }
-    if (!a->varies) write_once(l, a);
-    return !a->varies;
+    /* Adding a float atomically takes a loop, which LLVM 19 gets wrong for AArch64. */
+    bool atomic = a->inst->op != BL_OP_store && !(a->flags & BL_PRIVATE);
+    if (a->varies || (atomic && a->types & (1 << BL_F32 | 1 << BL_F64))) return false;
+    write_once(l, a);
+    return true;
 }
 
 void ll_any_access(bl_lowering *l, const bl_inst *inst) {

@@ -117,6 +117,16 @@ static LLVMValueRef float_of_float(bl_lowering *l, LLVMValueRef x, bl_type from,
     return LL(BitCast, LL(FPCast, x, to == BL_F16 ? half : type), type);
 }
 
+/* For NEON, LLVM would take a vector of i64 to f32 by way of f64, and so round twice. */
+static LLVMValueRef cast_each(bl_lowering *l, LLVMOpcode opcode, LLVMValueRef x, LLVMTypeRef type) {
+    LLVMValueRef all = LLVMGetPoison(type);
+    for (uint32_t lane = 0; lane < l->width; lane++) {
+        LLVMValueRef one = LL(Cast, opcode, LL(ExtractElement, x, ll_i32(l, lane)), LLVMGetElementType(type));
+        all = LL(InsertElement, all, one, ll_i32(l, lane));
+    }
+    return all;
+}
+
 LLVMValueRef ll_conversion(bl_lowering *l, const bl_inst *inst) {
     bl_value arg = inst->args[0];
     bl_type from = arg->type, to = inst->results[0]->type;
@@ -128,7 +138,9 @@ LLVMValueRef ll_conversion(bl_lowering *l, const bl_inst *inst) {
         return bl_is_float(to) ? float_of_float(l, x, from, to) : int_of_float(l, x, to, is_signed);
     if (from == BL_BOOL && bl_is_float(to))
         return LL(Select, x, ll_real(type, is_signed ? -1 : 1), LLVMConstNull(type));
-    if (bl_is_float(to)) return LL(Cast, is_signed ? LLVMSIToFP : LLVMUIToFP, x, type);
+    LLVMOpcode to_float = is_signed ? LLVMSIToFP : LLVMUIToFP;
+    if (varies && from == BL_I64 && to == BL_F32 && !l->isa->has_masks) return cast_each(l, to_float, x, type);
+    if (bl_is_float(to)) return LL(Cast, to_float, x, type);
     x = LL(IntCast2, x, type, is_signed);
     return to == BL_BOOL ? ll_bool(l, x) : x;
 }

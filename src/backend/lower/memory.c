@@ -130,7 +130,7 @@ LLVMValueRef ll_call(bl_lowering *l, bl_helper helper, LLVMValueRef *args, uint3
     LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
                              LLVMCreateStringAttribute(l->context, saves, sizeof saves - 1, "", 0));
 #else
-    LLVMSetInstructionCallConv(call, LLVMPreserveAllCallConv);
+    LLVMSetInstructionCallConv(call, LLVMPreserveMostCallConv);
 #endif
     return call;
 }

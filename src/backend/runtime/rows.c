@@ -61,21 +61,33 @@ INLINE uint32_t lane_word(const lanes *values, uint64_t k, uint64_t lane) {
     return ((const uint32_t *)&values[k])[lane];
 }
 
-/* The values below `whole` are transposed. Rows may overlap, so each lane finishes before the next. */
-INLINE void write_each(const bl_site *site, uint32_t *memory, row_starts rows, const lanes *values,
-                       uint64_t whole, uint64_t mask, bool adds) {
-    uint64_t count = site->count, stride = site->stride;
+/* The first `whole` values are transposed, and `tail` more follow `stride` apart. Rows may overlap, so each
+ * lane finishes before the next. */
+INLINE void write_each(uint32_t *memory, row_starts rows, const lanes *values, uint64_t mask, bool adds,
+                       uint64_t whole, uint64_t tail, uint64_t stride) {
     EACH_LANE (lane, mask) {
         uint32_t *row = memory + rows[lane];
         for (uint64_t k = 0; k < whole; k += 4) {
             quad *place = (quad *)(row + k), value = lane_quad(values, k, lane);
             *place = adds ? add_quads(*place, value) : value;
         }
-        for (uint64_t k = whole; k < count; k++) {
-            uint32_t *place = row + k * stride, value = lane_word(values, k, lane);
+#pragma unroll 3
+        for (uint64_t k = 0; k < tail; k++) {
+            uint32_t *place = row + whole + k * stride, value = lane_word(values + whole, k, lane);
             *place = adds ? add_words(*place, value) : value;
         }
     }
+}
+
+/* A copy of the loop for each length of tail, as most rows are short. */
+INLINE void write_all(const bl_site *site, uint32_t *memory, row_starts rows, const lanes *values, uint64_t mask,
+                      bool adds) {
+    uint64_t count = site->count, whole = count & ~(uint64_t)3;
+    if (site->stride != 1) write_each(memory, rows, values, mask, adds, 0, count, site->stride);
+    else if (count % 4 == 3) write_each(memory, rows, values, mask, adds, whole, 3, 1);
+    else if (count % 4 == 2) write_each(memory, rows, values, mask, adds, whole, 2, 1);
+    else if (count % 4 == 1) write_each(memory, rows, values, mask, adds, whole, 1, 1);
+    else write_each(memory, rows, values, mask, adds, whole, 0, 1);
 }
 
 /* When all lanes add to one row, the sums need not pass through memory from lane to lane. */
@@ -103,7 +115,7 @@ BL_HELPER void bl_help_write_rows(ACCESS(lanes)) {
     bool one_row = site->stride == 1 && !(mask & bits_of_lanes((lanes)(index != first)));
     uint64_t whole = site->stride == 1 ? site->count & ~3U : 0;
     for (uint64_t k = 0; k < whole; k += 4) transpose(values + k);
-    if (site->op == BL_OP_store) write_each(site, memory, rows, values, whole, mask, false);
+    if (site->op == BL_OP_store) write_all(site, memory, rows, values, mask, false);
     else if (one_row) add_to_one(memory + first, values, whole, site->count, mask);
-    else write_each(site, memory, rows, values, whole, mask, true);
+    else write_all(site, memory, rows, values, mask, true);
 }

@@ -7,11 +7,12 @@
 #include "ir/launch.h"
 
 /* A helper preserves the caller's registers, so calling one spills nothing. Its integer arguments must be
- * 64 bits wide: LLVM's callers assume that the rest of an argument's register survives. */
+ * 64 bits wide: LLVM's callers assume that the rest of an argument's register survives.
+ * On AArch64 it keeps only the integer registers, since LLVM 19 miscompiles the prologue of preserve_all. */
 #if defined(__x86_64__)
 #define BL_HELPER __attribute__((no_caller_saved_registers, noinline))
 #else
-#define BL_HELPER __attribute__((preserve_all, noinline))
+#define BL_HELPER __attribute__((preserve_most, noinline))
 #endif
 
 /* An access that may call a helper. Its operands and results pass through the frame. */

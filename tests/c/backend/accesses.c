@@ -111,6 +111,7 @@ TEST(records_load_whole) {
 TEST(rows_are_written_in_lane_order) {
     check_at_native_widths(words("accumulate", "", "private", 3, 1));
     check_at_native_widths(words("accumulate", "", "private", 10, 1));
+    check_at_native_widths(words("accumulate", "", "private", 20, 1));
     check_at_native_widths(words("accumulate", "", "private", 4, 0));
     check_at_native_widths(words("accumulate", "", "", 5, 1));
     check_at_native_widths(words("store", "", "", 9, 1));

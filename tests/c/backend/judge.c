@@ -14,7 +14,9 @@ enum { ROOM = 1 << 17 }; /* for one buffer; a multiple of any page size */
 size_t all_targets(bl_target out[MOST_TARGETS]) {
     static const char *const names[MOST_TARGETS] = {"avx512", "avx2", "sse4", "neon"};
     size_t count = 0;
-    for (size_t i = 0; i < MOST_TARGETS; i++) count += bl_target_find(&out[count], names[i]) == BL_OK;
+    const char *only = getenv("BACKLIGHT_ISA");
+    for (size_t i = 0; i < MOST_TARGETS; i++)
+        if (!only || strcmp(only, names[i]) == 0) count += bl_target_find(&out[count], names[i]) == BL_OK;
     CHECK(count > 0);
     setenv("BACKLIGHT_VERIFY", "1", true);
     return count;

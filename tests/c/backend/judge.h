@@ -6,7 +6,7 @@
 
 enum { MOST_TARGETS = 4, MOST_BUFFERS = 6, MOST_RESULTS = 8 };
 
-/* Fills `out` with the targets that this processor runs, and counts them. */
+/* Fills `out` with the targets that this processor runs, or with $BACKLIGHT_ISA alone, and counts them. */
 size_t all_targets(bl_target out[MOST_TARGETS]);
 
 /* Parses and verifies the text, and gives its last function. */

@@ -27,8 +27,9 @@ static bl_program *compile(const char *text, bl_pool *pool) {
 
 TEST(targets_are_found_by_name_or_refused) {
     bl_target targets[MOST_TARGETS], found;
-    size_t count = all_targets(targets);
     const char *before = getenv("BACKLIGHT_ISA");
+    unsetenv("BACKLIGHT_ISA");
+    size_t count = all_targets(targets);
     CHECK(setenv("BACKLIGHT_ISA", targets[count - 1].isa, true) == 0);
     CHECK_OK(bl_target_find(&found, NULL));
     CHECK(found.width == 4);
