@@ -161,19 +161,10 @@ static bool call_interface(bl_values *results, bl_specialiser *s, bl_builder *b,
 
 /* --- The other calls --- */
 
-/* The adjoints, which come last, show what the method's results are: that many floats. */
-static uint32_t count_adjoints(const bl_func *backward, const char *name) {
-    const bl_func *forward = bl_module_find(backward->module, name);
-    if (!forward) bl_throw(BL_INVALID, "%s is used without %s", backward->name, name);
-    return forward->signature.result_count;
-}
-
-static void call_backward(bl_specialiser *s, bl_builder *outer, const bl_func *declared, const char *name,
-                          bl_values args) {
+static bl_values call_backward(bl_specialiser *s, bl_builder *outer, const bl_func *declared,
+                               const char *name, bl_values args) {
     bl_signature signature = declared->signature;
-    signature.result_count = count_adjoints(declared, name);
     signature.param_count -= signature.result_count;
-    signature.results = signature.params + signature.param_count;
     bl_builder b;
     bl_values params =
         bl_values_at(bl_begin(&b, bl_func_new(&s->module, name, signature)), signature.param_count);
@@ -185,7 +176,7 @@ static void call_backward(bl_specialiser *s, bl_builder *outer, const bl_func *d
     bl_optimise(b.func);
     bl_pass_coalesce(b.func);
     bl_pass_dce(b.func);
-    bl_inline(outer, bl_reverse(&s->module, declared->name, b.func, NULL), args, NULL, NULL);
+    return bl_inline(outer, bl_reverse(&s->module, declared->name, b.func, NULL), args, NULL, NULL);
 }
 
 static bl_values facts_of(const bl_specialiser *s, bl_builder *b) {
@@ -216,7 +207,8 @@ static bool resolve(bl_copier *c, const bl_inst *inst) {
     else if (strcmp(name, "bl.facts") == 0) results = facts_of(s, b);
     else if (after(name, "bl.unset")) results = unset(b, inst->callee->signature);
     else if (strcmp(name, "bl.array") == 0) results = array_of(b, args.items[0], args.items[1]);
-    else if (after(name, "backward")) call_backward(s, b, inst->callee, after(name, "backward"), args);
+    else if (after(name, "backward"))
+        results = call_backward(s, b, inst->callee, after(name, "backward"), args);
     else if (!call_interface(&results, s, b, name, inst->callee->signature, args)) return false;
     bl_bind(c, inst->results, results.items, results.count);
     return true;

@@ -31,10 +31,10 @@ bl_body bl_scene_body(uint32_t body) BL_NAMED("scene.body");
 bl_light_choice bl_scene_environment(void) BL_NAMED("scene.environment");
 bl_light_choice bl_scene_choose_light(bl_vec2 u) BL_NAMED("scene.choose_light");
 
-/* "backward.f" takes the arguments of f and an adjoint for each of its results, and adds to the gradients. */
-void bl_emitter_eval_backward(bl_emitter emitter, bl_light light, bl_spectrum adjoint)
+/* "backward.f" is f, but also takes an adjoint for each of its results, and adds to the gradients. */
+bl_spectrum bl_emitter_eval_backward(bl_emitter emitter, bl_light light, bl_spectrum adjoint)
     BL_NAMED("backward.emitter.eval");
-void bl_bsdf_respond_backward(bl_bsdf bsdf, bl_hit hit, bl_vec3 wo, bl_vec3 u, bl_responses adjoint)
+bl_responses bl_bsdf_respond_backward(bl_bsdf bsdf, bl_hit hit, bl_vec3 wo, bl_vec3 u, bl_responses adjoint)
     BL_NAMED("backward.bsdf.respond");
 
 /* Wellons's "lowbias32" mixer, with a key put in half way. */
