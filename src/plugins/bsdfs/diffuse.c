@@ -5,7 +5,9 @@
 #define FIELDS(X) X(BL_CHILD, bl_texture, reflectance, 0.5, "The albedo, ρ", BL_UNIT_RANGE)
 BL_RECORD(diffuse, FIELDS);
 
-static bl_spectrum albedo(const diffuse *m, const bl_hit *hit) { return bl_texture_eval(m->reflectance, *hit); }
+static bl_spectrum albedo(const diffuse *m, const bl_hit *hit) {
+    return bl_texture_eval(m->reflectance, *hit);
+}
 
 static bl_bsdf_value eval(const diffuse *m, const bl_hit *hit, bl_spectrum rho, bl_vec3 wo) {
     (void)m;
