@@ -1,1 +1,2 @@
 include(scene.cmake)
+bl_test(render SOURCES gradients.c pictures.c studio.c USES bl_render)
