@@ -6,7 +6,7 @@
 #include "passes/vectoriser.h"
 
 /* In instructions. Skipping less than this saves less than a mispredicted branch costs. */
-enum { WORTH_SKIPPING = 40, ACCESS_COST = 10, SLOW_COST = 4 };
+enum { WORTH_SKIPPING = 24, ACCESS_COST = 10, SLOW_COST = 4 };
 
 static uint32_t cost_of(const bl_region *region) {
     uint32_t cost = 0;

@@ -35,17 +35,17 @@ static float side(const bl_edge *edge, const bl_ray *ray, bl_vec3 moment) {
     return bl_dot(bl_vec3_of(m), ray->direction) + d.x * moment.x + d.y * moment.y + d.z * moment.z;
 }
 
-static void keep_nearer(bl_contact *best, bool nearer, bl_primitive_row is, bl_crossing crossing) {
+static void keep_if(bl_contact *best, bool nearer, bl_primitive_row is, bl_crossing crossing) {
     if (nearer) *best = (bl_contact){is.body, is.primitive, crossing};
 }
 
 static void test_triangle(bl_contact *best, bl_triangle_row row, const bl_ray *ray, bl_vec3 moment) {
     bl_vec3 normal = bl_vec3_of(row.normal);
     float scale = 1 / bl_dot(normal, ray->direction), t = (row.height - bl_dot(normal, ray->origin)) * scale;
+    if (!((t > 0) & (t < best->crossing.t))) return;
     float w = side(&row.edges[0], ray, moment) * scale, u = side(&row.edges[1], ray, moment) * scale,
           v = side(&row.edges[2], ray, moment) * scale;
-    bool inside = (u >= 0) & (v >= 0) & (w >= 0);
-    keep_nearer(best, inside & (t > 0) & (t < best->crossing.t), row.is, (bl_crossing){t, u, v});
+    keep_if(best, (u >= 0) & (v >= 0) & (w >= 0), row.is, (bl_crossing){t, u, v});
 }
 
 /* Every ray takes the same primitives in the same order, so their rows are uniform. */
@@ -59,7 +59,7 @@ static bl_contact test_all(bl_ray ray) {
     for (uint32_t k = 0; k < bl_size(others, sizeof *others); k++) {
         bl_primitive_row is = others[k];
         bl_crossing crossing = bl_shape_intersect(bl_scene_body(is.body).shape, ray, is.primitive);
-        keep_nearer(&best, (crossing.t > 0) & (crossing.t < best.crossing.t), is, crossing);
+        keep_if(&best, (crossing.t > 0) & (crossing.t < best.crossing.t), is, crossing);
     }
     return best;
 }
