@@ -7,5 +7,5 @@ out="${1:?name a folder for the results}"
 mkdir -p "$out"
 set -x
 backlight render "$scene" --spp 512 -o "$out/photo.exr"
-backlight fit "$scene" --target "$out/photo.exr" -o "$out" \
+backlight fit "$scene" --target "$out/photo.exr" --steps 100 -o "$out" \
     --param painting.reflectance.data=0.5 --param ball.reflectance.value=0.5
