@@ -45,7 +45,8 @@ static int find_build_id(struct dl_phdr_info *info, size_t size, void *out) {
     (void)size;
     bl_span id = {0};
     bool ours = false;
-    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum; segment++) {
+    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
+         segment++) {
         uintptr_t start = info->dlpi_addr + segment->p_vaddr;
         ours |= segment->p_type == PT_LOAD && (uintptr_t)suffix - start < segment->p_memsz;
         if (segment->p_type == PT_NOTE && !id.data) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
@@ -65,11 +66,13 @@ static bool find_entry(entry *out, const char *folder, const bl_target *target, 
     bl_span build = {0};
     dl_iterate_phdr(find_build_id, &build);
     if (!folder || !*folder || !build.data) return false;
-    XXH128_hash_t parts[] = {XXH3_128bits(build.data, build.size), XXH3_128bits(target->isa, strlen(target->isa)),
+    XXH128_hash_t parts[] = {XXH3_128bits(build.data, build.size),
+                             XXH3_128bits(target->isa, strlen(target->isa)),
                              XXH3_128bits(key.size ? key.data : "", key.size)};
     out->hash = XXH3_128bits(parts, sizeof parts);
-    return snprintf(out->path, sizeof out->path, "%s/%016llx%016llx%s", folder, (unsigned long long)out->hash.high64,
-                    (unsigned long long)out->hash.low64, suffix) < (int)sizeof out->path;
+    return snprintf(out->path, sizeof out->path, "%s/%016llx%016llx%s", folder,
+                    (unsigned long long)out->hash.high64, (unsigned long long)out->hash.low64,
+                    suffix) < (int)sizeof out->path;
 }
 
 /* It covers the key too, so a file under the wrong name is damaged. */
@@ -81,13 +84,15 @@ static XXH128_hash_t checksum(const entry *e, const char *block, size_t size) {
 /* We run what we read, so it must not be another user's. */
 static bool is_trusted(const char *path) {
     struct stat about;
-    return stat(path, &about) == 0 && S_ISREG(about.st_mode) && (about.st_uid == geteuid() || about.st_uid == 0);
+    return stat(path, &about) == 0 && S_ISREG(about.st_mode) &&
+           (about.st_uid == geteuid() || about.st_uid == 0);
 }
 
 bl_program *bl_cache_load(const char *folder, const bl_target *target, bl_span key) {
     entry e;
     const bl_isa *isa = NULL;
-    if (!find_entry(&e, folder, target, key) || !is_trusted(e.path) || bl_isa_find(&isa, target->isa) != BL_OK)
+    if (!find_entry(&e, folder, target, key) || !is_trusted(e.path) ||
+        bl_isa_find(&isa, target->isa) != BL_OK)
         return NULL;
     bl_text file = {0};
     bl_program *program = NULL;
@@ -136,7 +141,8 @@ static void evict(DIR *folder) {
     size_t count = 0, capacity = 0;
     for (struct dirent *found; (found = readdir(folder));) {
         struct stat about;
-        if (!is_ours(found->d_name) || fstatat(dirfd(folder), found->d_name, &about, AT_SYMLINK_NOFOLLOW)) continue;
+        if (!is_ours(found->d_name) || fstatat(dirfd(folder), found->d_name, &about, AT_SYMLINK_NOFOLLOW))
+            continue;
         if (BL_RESERVE(files, capacity, count + 1) != BL_OK) break;
         files[count] = (kept_file){.used = about.st_mtim, .size = about.st_size};
         memcpy(files[count++].name, found->d_name, strlen(found->d_name));

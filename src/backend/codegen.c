@@ -54,7 +54,8 @@ static void start_llvm(void) {
     LLVMInitializeNativeAsmPrinter();
     const char *options[32] = {"backlight", "-disable-machine-sink", "-disable-lsr"};
     int n = 3;
-    if (getenv("BL_OPTS")) for (char *w = strtok(strdup(getenv("BL_OPTS")), " "); w; w = strtok(NULL, " ")) options[n++] = w;
+    if (getenv("BL_OPTS"))
+        for (char *w = strtok(strdup(getenv("BL_OPTS")), " "); w; w = strtok(NULL, " ")) options[n++] = w;
     LLVMParseCommandLineOptions(n, options, NULL);
 }
 

@@ -62,7 +62,8 @@ static void lay_out(linker *k, uint32_t count, bl_arena *arena) {
     k->image = (bl_linked){.bytes = BL_NEW(arena, char, size), .size = size};
     for (uint32_t i = 0; i < count; i++)
         if (k->starts[i])
-            memcpy(k->image.bytes + k->starts[i], k->object + k->sections[i].sh_offset, k->sections[i].sh_size);
+            memcpy(k->image.bytes + k->starts[i], k->object + k->sections[i].sh_offset,
+                   k->sections[i].sh_size);
 }
 
 static uint64_t symbol_offset(const linker *k, const Elf64_Shdr *table, uint32_t number) {
@@ -110,8 +111,8 @@ static void relocate(const linker *k, const Elf64_Shdr *section) {
     const Elf64_Rela *entries = (const Elf64_Rela *)(k->object + section->sh_offset);
     for (size_t i = 0; i < section->sh_size / sizeof *entries; i++) {
         uint64_t target = symbol_offset(k, &k->sections[section->sh_link], ELF64_R_SYM(entries[i].r_info));
-        apply(k->image.bytes, ELF64_R_TYPE(entries[i].r_info), k->starts[section->sh_info] + entries[i].r_offset,
-              target + entries[i].r_addend);
+        apply(k->image.bytes, ELF64_R_TYPE(entries[i].r_info),
+              k->starts[section->sh_info] + entries[i].r_offset, target + entries[i].r_addend);
     }
 }
 

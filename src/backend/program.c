@@ -24,12 +24,14 @@ static void tell_perf(const bl_program *program) {
     if (!map) return;
     const bl_layout *layout = layout_of(program);
     for (const bl_func_layout *f = layout->funcs; f < layout->funcs + layout->func_count; f++)
-        fprintf(map, "%zx %x %s\n", (size_t)program->block + f->entry, f->code_size, program->block + f->name);
+        fprintf(map, "%zx %x %s\n", (size_t)program->block + f->entry, f->code_size,
+                program->block + f->name);
     fclose(map);
 }
 
 static bl_status map(bl_program *program, const char *block) {
-    char *copy = mmap(NULL, program->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    char *copy =
+        mmap(NULL, program->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (copy == MAP_FAILED) return bl_fail_no_memory();
     program->block = memcpy(copy, block, program->size);
     for (uint32_t i = 0; i < layout_of(program)->func_count; i++)

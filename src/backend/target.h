@@ -6,8 +6,8 @@
 
 typedef struct bl_isa {
     bl_target target;
-    const char *cpu; /* LLVM's name. Code depends on nothing else about the processor. */
-    bool has_masks;  /* registers with a bit for each lane */
+    const char *cpu;       /* LLVM's name. Code depends on nothing else about the processor. */
+    bool has_masks;        /* registers with a bit for each lane */
     bool has_masked_words; /* masked moves and gathers of 32 and 64-bit values */
     const bl_helpers *helpers;
 } bl_isa;

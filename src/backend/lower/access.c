@@ -35,7 +35,8 @@ static LLVMValueRef write_value(bl_lowering *l, const bl_access *a, bl_value v, 
         return NULL;
     }
     if (!(a->flags & BL_PRIVATE))
-        return LLVMBuildAtomicRMW(l->b, LLVMAtomicRMWBinOpAdd, address, value, LLVMAtomicOrderingMonotonic, false);
+        return LLVMBuildAtomicRMW(l->b, LLVMAtomicRMWBinOpAdd, address, value, LLVMAtomicOrderingMonotonic,
+                                  false);
     LLVMValueRef old = ll_load(l, LLVMTypeOf(value), address);
     ll_store(l, ll_add(l, v->type, old, value), address);
     return old;
@@ -67,17 +68,17 @@ static void write_once(bl_lowering *l, const bl_access *a) {
 
 /* Emits the access in line and gives true, if that is worth doing. */
 static bool try_inline(bl_lowering *l, const bl_access *a) {
-    if (ll_varies(l, a->mem)) return false;
-    if (ll_varies(l, a->index)) return ll_rows(l, a);
+    if (ll_varies(l, a->mem) || ll_varies(l, a->index)) return ll_rows(l, a);
     if (a->flags & (BL_CONTIGUOUS | BL_PACKED)) return ll_columns(l, a);
     if (a->inst->op == BL_OP_load) {
         if (!ll_zeros_cover(a)) return false;
         load_once(l, a);
         return true;
     }
+    if (a->varies) return ll_rows(l, a);
     /* Adding a float atomically takes a loop, which LLVM 19 gets wrong for AArch64. */
     bool atomic = a->inst->op != BL_OP_store && !(a->flags & BL_PRIVATE);
-    if (a->varies || (atomic && a->types & (1 << BL_F32 | 1 << BL_F64))) return false;
+    if (atomic && a->types & (1 << BL_F32 | 1 << BL_F64)) return false;
     write_once(l, a);
     return true;
 }
@@ -85,7 +86,7 @@ static bool try_inline(bl_lowering *l, const bl_access *a) {
 void ll_any_access(bl_lowering *l, const bl_inst *inst) {
     bl_access a = ll_access(l, inst);
     if (try_inline(l, &a)) return;
-    LLVMValueRef results = ll_delegate(l, &a);
+    uint32_t results = ll_delegate(l, &a);
     for (uint32_t k = 0; k < inst->result_count; k++)
         ll_bind_address(l, inst->results[k], ll_result_address(l, &a, results, k), NULL);
 }

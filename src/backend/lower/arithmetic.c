@@ -139,7 +139,8 @@ LLVMValueRef ll_conversion(bl_lowering *l, const bl_inst *inst) {
     if (from == BL_BOOL && bl_is_float(to))
         return LL(Select, x, ll_real(type, is_signed ? -1 : 1), LLVMConstNull(type));
     LLVMOpcode to_float = is_signed ? LLVMSIToFP : LLVMUIToFP;
-    if (varies && from == BL_I64 && to == BL_F32 && !l->isa->has_masks) return cast_each(l, to_float, x, type);
+    if (varies && from == BL_I64 && to == BL_F32 && !l->isa->has_masks)
+        return cast_each(l, to_float, x, type);
     if (bl_is_float(to)) return LL(Cast, to_float, x, type);
     x = LL(IntCast2, x, type, is_signed);
     return to == BL_BOOL ? ll_bool(l, x) : x;

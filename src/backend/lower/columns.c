@@ -42,7 +42,8 @@ static LLVMValueRef packing_table(bl_lowering *l) {
 
 static LLVMValueRef packing_order(bl_lowering *l, const bl_access *a) {
     LLVMTypeRef row = LLVMVectorType(l->i8, l->width == 8 ? 8 : 16);
-    LLVMValueRef order = ll_load(l, row, LL(GEP2, row, packing_table(l), LL_LIST(ll_mask_bits(l, a->mask, true))));
+    LLVMValueRef order =
+        ll_load(l, row, LL(GEP2, row, packing_table(l), LL_LIST(ll_mask_bits(l, a->mask, true))));
     return l->width == 8 ? LL(ZExt, order, ll_type(l, BL_I32, true)) : order;
 }
 
@@ -50,7 +51,8 @@ static LLVMValueRef pack(bl_lowering *l, const bl_access *a, LLVMValueRef value,
     /* In a register, since compressing straight to memory is microcoded on AMD's processors. Merging into
      * the value itself, rather than into zeros, avoids a false dependency there. */
     if (l->isa->has_masks)
-        return ll_intrinsic(l, "llvm.x86.avx512.mask.compress", LL_LIST(value, value, ll_operand(l, a->mask, true)));
+        return ll_intrinsic(l, "llvm.x86.avx512.mask.compress",
+                            LL_LIST(value, value, ll_operand(l, a->mask, true)));
     LLVMValueRef args[] = {LL(BitCast, value, LLVMTypeOf(order)), order};
 #if defined(__x86_64__)
     const char *name = l->width == 8 ? "llvm.x86.avx2.permd" : "llvm.x86.ssse3.pshuf.b.128";
@@ -68,7 +70,8 @@ static void write_values(bl_lowering *l, const bl_access *a, moves m) {
         LLVMValueRef address = ll_value_address(l, a, first, k), value = ll_operand(l, v, true);
         if (a->flags & BL_PACKED && ll_varies(l, v)) value = pack(l, a, value, m.order);
         if (a->inst->op == BL_OP_accumulate)
-            value = ll_add(l, v->type, load_lanes(l, LLVMTypeOf(value), address, m.exact ? m : (moves){0}), value);
+            value = ll_add(l, v->type, load_lanes(l, LLVMTypeOf(value), address, m.exact ? m : (moves){0}),
+                           value);
         store_lanes(l, value, address, m);
     }
 }
@@ -116,7 +119,8 @@ static bool is_always_on(const bl_access *a) { return bl_is_constant(a->mask) &&
 /* Whole vectors where they fit, and else a helper. */
 static void load_whole(bl_lowering *l, const bl_access *a) {
     LLVMBasicBlockRef fast = ll_block(l), slow = ll_block(l), after = ll_block(l);
-    LLVMValueRef *loaded = BL_NEW(l->arena, LLVMValueRef, a->count), *helped = BL_NEW(l->arena, LLVMValueRef, a->count);
+    LLVMValueRef *loaded = BL_NEW(l->arena, LLVMValueRef, a->count),
+                 *helped = BL_NEW(l->arena, LLVMValueRef, a->count);
     ll_expect(l, ll_fits(l, a, l->width), fast, slow);
     ll_enter(l, fast);
     moves m = {.on = is_always_on(a) ? NULL : wanted_places(l, a)};
@@ -125,12 +129,13 @@ static void load_whole(bl_lowering *l, const bl_access *a) {
         loaded[k] = load_lanes(l, ll_type_of(l, a->values[k]), ll_value_address(l, a, first, k), m);
     LLVMBuildBr(l->b, after);
     ll_enter(l, slow);
-    LLVMValueRef results = ll_delegate(l, a);
+    uint32_t results = ll_delegate(l, a);
     for (uint32_t k = 0; k < a->count; k++)
         helped[k] = ll_load(l, LLVMTypeOf(loaded[k]), ll_result_address(l, a, results, k));
     LLVMBuildBr(l->b, after);
     ll_enter(l, after);
-    for (uint32_t k = 0; k < a->count; k++) ll_bind(l, a->values[k], ll_merge(l, loaded[k], fast, helped[k], slow));
+    for (uint32_t k = 0; k < a->count; k++)
+        ll_bind(l, a->values[k], ll_merge(l, loaded[k], fast, helped[k], slow));
 }
 
 /* Rewriting the idle places as they were is several times faster than AVX2's masked store on AMD's

@@ -3,19 +3,44 @@
 
 #include <string.h>
 
-static void lower_region(bl_lowering *l, const bl_region *region);
+static void lower_inst(bl_lowering *l, const bl_inst *inst);
 
-/* Lowers the region, and gives what it yields from `skip` on, each shaped as its match in `like`. */
-static LLVMValueRef *lower_yielding(bl_lowering *l, const bl_region *region, uint32_t skip, bl_value *like) {
-    lower_region(l, region);
-    LLVMValueRef *yields = BL_NEW(l->arena, LLVMValueRef, region->yield_count);
-    for (uint32_t i = 0; i < region->yield_count; i++)
-        yields[i] = ll_operand(l, region->yields[i], i >= skip && like && ll_varies(l, like[i - skip]));
-    return yields;
+/* Stops before `end`, which may be NULL. */
+static void lower_region(bl_lowering *l, const bl_region *region, const bl_inst *end) {
+    for (const bl_inst *inst = region->first; inst != end; inst = inst->next) lower_inst(l, inst);
+}
+
+/* The values, each as varying as its match in `like`. */
+static LLVMValueRef *shaped(bl_lowering *l, const bl_value *values, const bl_value *like, uint32_t count) {
+    LLVMValueRef *out = BL_NEW(l->arena, LLVMValueRef, count);
+    for (uint32_t i = 0; i < count; i++) out[i] = ll_operand(l, values[i], ll_varies(l, like[i]));
+    return out;
+}
+
+/* Gives what a region of a branch yields. */
+static LLVMValueRef *lower_arm(bl_lowering *l, const bl_inst *branch, uint32_t arm) {
+    uint32_t frame_top = l->frame_top;
+    lower_region(l, branch->regions[arm], NULL);
+    l->frame_top = frame_top;
+    return shaped(l, branch->regions[arm]->yields, branch->results, branch->result_count);
+}
+
+/* Gives `phis` these values when control comes from the current block. */
+static void feed(bl_lowering *l, const bl_value *phis, LLVMValueRef *values, uint32_t count) {
+    LLVMBasicBlockRef here = ll_here(l);
+    for (uint32_t k = 0; k < count; k++) LLVMAddIncoming(ll_value(l, phis[k]), &values[k], &here, 1);
+}
+
+static LLVMBasicBlockRef block_with_phis(bl_lowering *l, const bl_value *phis, uint32_t count) {
+    LLVMBasicBlockRef here = ll_here(l), block = ll_block(l);
+    ll_enter(l, block);
+    for (uint32_t k = 0; k < count; k++) ll_bind(l, phis[k], LL(Phi, ll_type_of(l, phis[k])));
+    ll_enter(l, here);
+    return block;
 }
 
 static void lower_branch(bl_lowering *l, const bl_inst *inst) {
-    uint32_t count = inst->region_count, frame_top = l->frame_top;
+    uint32_t count = inst->region_count;
     LLVMBasicBlockRef *arms = BL_NEW(l->arena, LLVMBasicBlockRef, count);
     for (uint32_t i = 0; i < count; i++) arms[i] = ll_block(l);
     LLVMValueRef selector = ll_value(l, inst->args[0]);
@@ -24,18 +49,11 @@ static void lower_branch(bl_lowering *l, const bl_inst *inst) {
         LLVMValueRef choice = LLVMBuildSwitch(l->b, selector, arms[count - 1], count - 1);
         for (uint32_t i = 0; i + 1 < count; i++) LLVMAddCase(choice, ll_i32(l, i), arms[i]);
     }
-    LLVMBasicBlockRef after = ll_block(l);
-    ll_enter(l, after);
-    for (uint32_t k = 0; k < inst->result_count; k++)
-        ll_bind(l, inst->results[k], LL(Phi, ll_type_of(l, inst->results[k])));
+    LLVMBasicBlockRef after = block_with_phis(l, inst->results, inst->result_count);
     for (uint32_t i = 0; i < count; i++) {
         ll_enter(l, arms[i]);
-        LLVMValueRef *yields = lower_yielding(l, inst->regions[i], 0, inst->results);
-        LLVMBasicBlockRef end = ll_here(l);
-        for (uint32_t k = 0; k < inst->result_count; k++)
-            LLVMAddIncoming(ll_value(l, inst->results[k]), &yields[k], &end, 1);
+        feed(l, inst->results, lower_arm(l, inst, i), inst->result_count);
         LLVMBuildBr(l->b, after);
-        l->frame_top = frame_top;
     }
     ll_enter(l, after);
 }
@@ -53,30 +71,55 @@ static void poll(bl_lowering *l) {
     ll_enter(l, next);
 }
 
+static LLVMValueRef *next_values(bl_lowering *l, const bl_region *body) {
+    return shaped(l, body->yields + 1, body->params, body->param_count);
+}
+
+/* A `while` loop ends with an `if` on its own condition. One arm then goes straight back to the top and the
+ * other straight out, which spares copying every value where they would meet. Gives the loop's results. */
+static LLVMValueRef *lower_while(bl_lowering *l, const bl_region *body, LLVMBasicBlockRef top) {
+    const bl_inst *test = body->last;
+    lower_region(l, body, test);
+    LLVMBasicBlockRef arms[] = {ll_block(l), ll_block(l)};
+    LLVMBuildCondBr(l->b, ll_value(l, test->args[0]), arms[0], arms[1]);
+    for (uint32_t i = 0;; i++) {
+        ll_enter(l, arms[i]);
+        LLVMValueRef *yields = lower_arm(l, test, i);
+        for (uint32_t k = 0; k < test->result_count; k++) ll_bind(l, test->results[k], yields[k]);
+        if (i == 1) return next_values(l, body);
+        feed(l, body->params, next_values(l, body), body->param_count);
+        LLVMBuildBr(l->b, top);
+    }
+}
+
+static LLVMValueRef *lower_do_while(bl_lowering *l, const bl_region *body, LLVMBasicBlockRef top) {
+    lower_region(l, body, NULL);
+    LLVMValueRef *next = next_values(l, body);
+    feed(l, body->params, next, body->param_count);
+    LLVMBasicBlockRef after = ll_block(l);
+    LLVMBuildCondBr(l->b, ll_value(l, body->yields[0]), top, after);
+    ll_enter(l, after);
+    return next;
+}
+
 static void lower_loop(bl_lowering *l, const bl_inst *inst) {
     const bl_region *body = inst->regions[0];
     uint32_t count = body->param_count, frame_top = l->frame_top;
-    LLVMValueRef *initial = BL_NEW(l->arena, LLVMValueRef, count);
-    for (uint32_t k = 0; k < count; k++) initial[k] = ll_operand(l, inst->args[k], ll_varies(l, body->params[k]));
-    LLVMBasicBlockRef before = ll_here(l), top = ll_block(l);
+    LLVMBasicBlockRef top = block_with_phis(l, body->params, count);
+    feed(l, body->params, shaped(l, inst->args, body->params, count), count);
     LLVMBuildBr(l->b, top);
     ll_enter(l, top);
-    for (uint32_t k = 0; k < count; k++) ll_bind(l, body->params[k], LL(Phi, LLVMTypeOf(initial[k])));
     poll(l);
-    LLVMValueRef *yields = lower_yielding(l, body, 1, body->params);
-    LLVMBasicBlockRef bottom = ll_here(l), after = ll_block(l);
-    LLVMBuildCondBr(l->b, yields[0], top, after);
-    ll_enter(l, after);
-    for (uint32_t k = 0; k < count; k++) {
-        LLVMAddIncoming(ll_value(l, body->params[k]), (LLVMValueRef[]){initial[k], yields[k + 1]},
-                        (LLVMBasicBlockRef[]){before, bottom}, 2);
-        ll_bind(l, inst->results[k], yields[k + 1]);
-    }
+    bool is_while = body->last && body->last->op == BL_OP_if && body->last->args[0] == body->yields[0];
+    LLVMValueRef *results = (is_while ? lower_while : lower_do_while)(l, body, top);
+    for (uint32_t k = 0; k < count; k++) ll_bind(l, inst->results[k], results[k]);
     l->frame_top = frame_top;
 }
 
 static LLVMValueRef lower_select(bl_lowering *l, const bl_inst *inst) {
     bool varies = ll_varies(l, inst->results[0]);
+    if (ll_varies(l, inst->args[0]) && bl_is_constant(inst->args[2]) && inst->args[2]->bits == 0)
+        return ll_keep(l, ll_value(l, inst->args[0]), ll_operand(l, inst->args[1], true));
     LLVMValueRef condition = ll_condition(l, inst->args[0], ll_varies(l, inst->args[0]));
     LLVMValueRef a = ll_operand(l, inst->args[1], varies), b = ll_operand(l, inst->args[2], varies);
     return LL(Select, condition, a, b);
@@ -118,13 +161,10 @@ static void lower_inst(bl_lowering *l, const bl_inst *inst) {
     }
 }
 
-static void lower_region(bl_lowering *l, const bl_region *region) {
-    BL_EACH_INST (inst, region) lower_inst(l, inst);
-}
-
 static void add_attribute(bl_lowering *l, const char *name, uint64_t value) {
     unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    LLVMAddAttributeAtIndex(l->function, LLVMAttributeFunctionIndex, LLVMCreateEnumAttribute(l->context, kind, value));
+    LLVMAddAttributeAtIndex(l->function, LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(l->context, kind, value));
 }
 
 static void declare(bl_lowering *l) {
@@ -148,19 +188,22 @@ static LLVMTypeRef bits_type(bl_lowering *l, bl_type type) {
 static void lower_body(bl_lowering *l, const bl_region *body) {
     for (uint32_t i = 0; i < body->param_count; i++) {
         bl_value v = body->params[i];
-        LLVMValueRef bits = ll_load(l, l->i64, ll_offset(l, LLVMGetParam(l->function, 1), i * sizeof(uint64_t)));
+        LLVMValueRef bits =
+            ll_load(l, l->i64, ll_offset(l, LLVMGetParam(l->function, 1), i * sizeof(uint64_t)));
         ll_bind(l, v, LL(BitCast, LL(TruncOrBitCast, bits, bits_type(l, v->type)), ll_type_of(l, v)));
     }
-    LLVMValueRef *results = lower_yielding(l, body, 0, NULL);
+    lower_region(l, body, NULL);
     for (uint32_t i = 0; i < body->yield_count; i++) {
-        LLVMValueRef bits = LL(ZExtOrBitCast, LL(BitCast, results[i], bits_type(l, body->yields[i]->type)), l->i64);
+        LLVMValueRef bits =
+            LL(ZExtOrBitCast, LL(BitCast, ll_value(l, body->yields[i]), bits_type(l, body->yields[i]->type)),
+               l->i64);
         ll_store(l, bits, ll_offset(l, LLVMGetParam(l->function, 2), i * sizeof(uint64_t)));
     }
     LLVMBuildRet(l->b, ll_i32(l, BL_OK));
 }
 
 void bl_lower_to_llvm(bl_lowered *out, const bl_func *func, const bl_isa *isa, LLVMModuleRef module,
-              LLVMBuilderRef builder, bl_arena *arena) {
+                      LLVMBuilderRef builder, bl_arena *arena) {
     if (!func->body) bl_throw(BL_UNSUPPORTED, "%s has no body to compile", func->name);
     *out = (bl_lowered){.run_size = sizeof(bl_run)};
     LLVMContextRef context = LLVMGetModuleContext(module);

@@ -6,7 +6,8 @@ static LLVMValueRef rank(bl_lowering *l, bl_value mask) {
     LLVMTypeRef type = ll_type(l, BL_I32, true);
     LLVMValueRef own = LL(ZExt, ll_condition(l, mask, true), type), sum = own;
     for (uint32_t back = 1; back < l->width; back *= 2)
-        sum = LL(Add, sum, LL(ShuffleVector, LLVMConstNull(type), sum, ll_counting(l, l->width - back, l->width)));
+        sum = LL(Add, sum,
+                 LL(ShuffleVector, LLVMConstNull(type), sum, ll_counting(l, l->width - back, l->width)));
     return LL(Sub, sum, own);
 }
 

@@ -22,15 +22,21 @@ typedef struct bl_lowered {
 
 /* Adds one bl_machine_fn to the empty module. */
 void bl_lower_to_llvm(bl_lowered *out, const bl_func *func, const bl_isa *isa, LLVMModuleRef module,
-              LLVMBuilderRef builder, bl_arena *arena);
+                      LLVMBuilderRef builder, bl_arena *arena);
 
 /* --- The rest is shared by the files of this folder. --- */
 
-/* Uniform memory. */
+typedef struct bl_view_size {
+    uint64_t unit;
+    LLVMValueRef count;
+} bl_view_size;
+
+/* Memory that has been looked up. */
 typedef struct bl_view {
     LLVMBasicBlockRef home; /* where its parts are computed, which is as early as they can be */
     LLVMValueRef base, bytes;
-    LLVMValueRef sizes[4]; /* in elements of 1, 2, 4 and 8 bytes */
+    BL_LIST(bl_view_size) sizes;
+    LLVMValueRef words; /* varying memory has only this size, and bases that are integers */
 } bl_view;
 
 /* What a value of ours has become. */
@@ -80,8 +86,8 @@ LLVMValueRef ll_broadcast(bl_lowering *l, LLVMValueRef value);
 LLVMValueRef ll_operand(bl_lowering *l, bl_value v, bool varies); /* broadcast if need be */
 LLVMValueRef ll_condition(bl_lowering *l, bl_value v, bool varies);
 LLVMValueRef ll_keep(bl_lowering *l, LLVMValueRef on, LLVMValueRef value); /* zeros the other lanes */
-LLVMValueRef ll_bits(bl_lowering *l, LLVMValueRef on); /* from one of our bools to a condition */
-LLVMValueRef ll_bool(bl_lowering *l, LLVMValueRef condition);       /* and back */
+LLVMValueRef ll_bits(bl_lowering *l, LLVMValueRef on);        /* from one of our bools to a condition */
+LLVMValueRef ll_bool(bl_lowering *l, LLVMValueRef condition); /* and back */
 LLVMValueRef ll_mask_bits(bl_lowering *l, bl_value mask, bool varies); /* as an i64 */
 
 /* values.c: instructions and blocks. An intrinsic is overloaded on the type of its first operand. */
@@ -113,7 +119,9 @@ typedef struct bl_access {
 } bl_access;
 
 bl_access ll_access(bl_lowering *l, const bl_inst *inst);
-bool ll_fills_register(const bl_lowering *l, const bl_access *a); /* with a 32-bit value in each lane */
+static inline bool ll_fills_register(const bl_lowering *l, const bl_access *a) {
+    return a->varies && a->bytes == 4 && l->width == l->isa->target.width;
+}
 static inline bool ll_zeros_cover(const bl_access *a) { return a->reach < BL_ZEROS_SIZE / a->bytes; }
 /* Whether `lanes` consecutive places from the uniform index on are all inside the memory. */
 LLVMValueRef ll_fits(bl_lowering *l, const bl_access *a, uint32_t lanes);
@@ -122,9 +130,11 @@ LLVMValueRef ll_value_address(bl_lowering *l, const bl_access *a, LLVMValueRef f
 LLVMValueRef ll_add(bl_lowering *l, bl_type type, LLVMValueRef a, LLVMValueRef b);
 LLVMValueRef ll_call(bl_lowering *l, bl_helper helper, LLVMValueRef *args, uint32_t count);
 LLVMValueRef ll_check(bl_lowering *l, const bl_access *a); /* calls BL_HELP_CHECK */
-/* Has a helper do the access. Gives where in the frame the results are, until the region ends. */
-LLVMValueRef ll_delegate(bl_lowering *l, const bl_access *a);
-LLVMValueRef ll_result_address(bl_lowering *l, const bl_access *a, LLVMValueRef results, uint32_t k);
+/* These give where in the frame the values are, until the region ends. The second has a helper do the access.
+ */
+uint32_t ll_put_values(bl_lowering *l, const bl_access *a);
+uint32_t ll_delegate(bl_lowering *l, const bl_access *a);
+LLVMValueRef ll_result_address(bl_lowering *l, const bl_access *a, uint32_t values, uint32_t k);
 
 /* Instructions, by family. */
 LLVMValueRef ll_arithmetic(bl_lowering *l, const bl_inst *inst);

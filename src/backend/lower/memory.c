@@ -1,8 +1,6 @@
 /* Buffers, locals, the frame, and calls of helpers. */
 #include "backend/lower/lower.h"
 
-static const uint64_t most_elements = (uint64_t)1 << 31;
-
 /* Gives an offset from the start of the run. */
 static uint32_t take_frame(bl_lowering *l, uint64_t bytes) {
     uint32_t start = l->frame_top;
@@ -28,7 +26,8 @@ static LLVMValueRef span_of(bl_lowering *l, LLVMValueRef handle) {
     LLVMValueRef table = ll_load_invariant(l, l->pointer, l->launch, offsetof(bl_launch, buffers));
     LLVMValueRef count = ll_load_invariant(l, l->i32, l->launch, offsetof(bl_launch, buffer_count));
     LLVMValueRef known = LL(ICmp, LLVMIntULT, handle, count);
-    LLVMValueRef entry = LL(GEP2, LLVMArrayType2(l->i8, sizeof(bl_span)), table, LL_LIST(LL(ZExt, handle, l->i64)));
+    LLVMValueRef entry =
+        LL(GEP2, LLVMArrayType2(l->i8, sizeof(bl_span)), table, LL_LIST(LL(ZExt, handle, l->i64)));
     return LL(Select, known, entry, l->zeros);
 }
 
@@ -49,23 +48,24 @@ static bl_view *view_of(bl_lowering *l, bl_value mem) {
 }
 
 static LLVMValueRef elements(bl_lowering *l, LLVMValueRef bytes, uint64_t unit) {
-    LLVMValueRef count = LL(UDiv, bytes, ll_i64(l, unit)), most = ll_i64(l, most_elements);
+    LLVMValueRef count = LL(UDiv, bytes, ll_i64(l, unit)), most = ll_i64(l, BL_MOST_ELEMENTS);
     return LL(Select, LL(ICmp, LLVMIntULT, count, most), count, most);
 }
 
-static LLVMValueRef view_size(bl_lowering *l, bl_view *view, uint32_t unit) {
-    LLVMValueRef *size = &view->sizes[__builtin_ctz(unit)];
-    if (*size) return *size;
+static LLVMValueRef view_size(bl_lowering *l, bl_view *view, uint64_t unit) {
+    for (uint32_t i = 0; i < view->sizes.count; i++)
+        if (view->sizes.items[i].unit == unit) return view->sizes.items[i].count;
     LLVMBasicBlockRef here = ll_here(l);
     ll_enter(l, view->home);
-    *size = elements(l, view->bytes, unit);
+    LLVMValueRef count = elements(l, view->bytes, unit);
     ll_enter(l, here);
-    return *size;
+    BL_APPEND(l->arena, view->sizes, (bl_view_size){unit, count});
+    return count;
 }
 
 LLVMValueRef ll_size(bl_lowering *l, const bl_inst *inst) {
     bl_value mem = inst->args[0];
-    if (!ll_varies(l, mem)) return LL(Trunc, elements(l, view_of(l, mem)->bytes, inst->bits), l->i32);
+    if (!ll_varies(l, mem)) return LL(Trunc, view_size(l, view_of(l, mem), inst->bits), l->i32);
     LLVMValueRef sizes = LLVMGetPoison(ll_type(l, BL_I32, true));
     for (uint32_t lane = 0; lane < l->width; lane++) {
         LLVMValueRef span = span_of(l, LL(ExtractElement, ll_value(l, mem), ll_i32(l, lane)));
@@ -86,7 +86,7 @@ bl_access ll_access(bl_lowering *l, const bl_inst *inst) {
     a.bytes = bl_type_size(a.type);
     for (uint32_t k = 0; k < a.count; k++) a.types |= 1 << a.values[k]->type;
     a.flags = bl_mem_flags(a.mem) | (l->width > 1 ? inst->flags : 0);
-    a.reach = BL_MIN((a.count - 1) * BL_MIN(inst->bits, most_elements), most_elements);
+    a.reach = BL_MIN((a.count - 1) * BL_MIN(inst->bits, BL_MOST_ELEMENTS), BL_MOST_ELEMENTS);
     a.varies = a.flags & (BL_CONTIGUOUS | BL_PACKED);
     for (uint32_t i = 0; i < inst->arg_count; i++) a.varies |= ll_varies(l, inst->args[i]);
     bl_view *view = ll_varies(l, a.mem) ? NULL : view_of(l, a.mem);
@@ -100,7 +100,8 @@ static LLVMValueRef wide_index(bl_lowering *l, const bl_access *a) {
 }
 
 LLVMValueRef ll_fits(bl_lowering *l, const bl_access *a, uint32_t lanes) {
-    return LL(ICmp, LLVMIntULT, LL(Add, wide_index(l, a), ll_i64(l, (uint64_t)a->reach + lanes - 1)), a->size);
+    return LL(ICmp, LLVMIntULT, LL(Add, wide_index(l, a), ll_i64(l, (uint64_t)a->reach + lanes - 1)),
+              a->size);
 }
 
 LLVMValueRef ll_first_address(bl_lowering *l, const bl_access *a) {
@@ -122,8 +123,10 @@ LLVMValueRef ll_call(bl_lowering *l, bl_helper helper, LLVMValueRef *args, uint3
     LLVMTypeRef types[6];
     for (uint32_t i = 0; i < count; i++) types[i] = LLVMTypeOf(args[i]);
     bool gives = helper == BL_HELP_CHECK || helper == BL_HELP_GROW;
-    LLVMTypeRef type = LLVMFunctionType(gives ? l->i64 : LLVMVoidTypeInContext(l->context), types, count, false);
-    LLVMValueRef callee = ll_load(l, l->pointer, ll_offset(l, l->run, offsetof(bl_run, helpers) + helper * sizeof(void *)));
+    LLVMTypeRef type =
+        LLVMFunctionType(gives ? l->i64 : LLVMVoidTypeInContext(l->context), types, count, false);
+    LLVMValueRef callee =
+        ll_load(l, l->pointer, ll_offset(l, l->run, offsetof(bl_run, helpers) + helper * sizeof(void *)));
     LLVMValueRef call = LL(Call2, type, callee, args, count);
 #if defined(__x86_64__)
     static const char saves[] = "no_caller_saved_registers";
@@ -135,41 +138,50 @@ LLVMValueRef ll_call(bl_lowering *l, bl_helper helper, LLVMValueRef *args, uint3
     return call;
 }
 
-/* Calls a helper for the access. `site` says where its operands are. */
-static LLVMValueRef call_for(bl_lowering *l, const bl_access *a, bl_helper helper, bl_site site,
-                             LLVMValueRef index) {
-    site.stride = a->inst->bits;
-    site.reach = a->reach;
-    site.count = a->count;
-    site.line = a->inst->place.line;
-    site.op = a->inst->op;
-    site.type = a->type;
-    site.flags = a->flags;
-    site.width = a->varies ? l->width : 1;
-    LLVMValueRef number = ll_i64(l, l->out->sites.count), mask = ll_mask_bits(l, a->mask, a->varies);
-    BL_APPEND(l->arena, l->out->sites, (bl_draft_site){site, a->inst->place.file});
-    return ll_call(l, helper, LL_LIST(l->run, number, a->base, a->size, mask, index));
-}
-
 static uint32_t put_in_frame(bl_lowering *l, bl_value v) {
     uint32_t offset = take_frame(l, (uint64_t)4 * l->width);
     ll_store(l, ll_value(l, v), ll_offset(l, l->run, offset));
     return offset;
 }
 
-LLVMValueRef ll_check(bl_lowering *l, const bl_access *a) {
+/* `site` says where the values are, and the rest is filled in here. */
+static LLVMValueRef call_for(bl_lowering *l, const bl_access *a, bl_helper helper, bl_site site) {
     uint32_t frame_top = l->frame_top;
-    bl_site site = {.indices = ll_varies(l, a->index) ? put_in_frame(l, a->index) : 0};
+    site.stride = a->inst->bits;
+    site.reach = a->reach;
+    site.count = a->count;
+    site.indices = ll_varies(l, a->index) ? put_in_frame(l, a->index) : 0;
+    site.handles = ll_varies(l, a->mem) ? put_in_frame(l, a->mem) : 0;
+    site.line = a->inst->place.line;
+    site.op = a->inst->op;
+    site.type = a->type;
+    site.flags = a->flags;
+    site.bytes = a->bytes;
+    site.width = a->varies ? l->width : 1;
     l->frame_top = frame_top;
-    bl_access checked = *a;
-    checked.base = LLVMGetUndef(l->pointer);
-    return call_for(l, &checked, BL_HELP_CHECK, site, wide_index(l, a));
+    LLVMValueRef number = ll_i64(l, l->out->sites.count), mask = ll_mask_bits(l, a->mask, a->varies);
+    LLVMValueRef base = helper == BL_HELP_CHECK ? LLVMGetUndef(l->pointer) : a->base;
+    BL_APPEND(l->arena, l->out->sites, (bl_draft_site){site, a->inst->place.file});
+    return ll_call(l, helper, LL_LIST(l->run, number, base, a->size, mask, wide_index(l, a)));
 }
 
-static uint32_t vector_bytes(bl_lowering *l, const bl_access *a) { return a->bytes * (a->varies ? l->width : 1); }
+LLVMValueRef ll_check(bl_lowering *l, const bl_access *a) {
+    return call_for(l, a, BL_HELP_CHECK, (bl_site){0});
+}
 
-LLVMValueRef ll_result_address(bl_lowering *l, const bl_access *a, LLVMValueRef results, uint32_t k) {
-    return ll_offset(l, results, (uint64_t)k * vector_bytes(l, a));
+static uint64_t vector_bytes(bl_lowering *l, const bl_access *a) {
+    return a->bytes * (a->varies ? l->width : 1);
+}
+
+LLVMValueRef ll_result_address(bl_lowering *l, const bl_access *a, uint32_t values, uint32_t k) {
+    return ll_offset(l, l->run, values + k * vector_bytes(l, a));
+}
+
+uint32_t ll_put_values(bl_lowering *l, const bl_access *a) {
+    uint32_t values = take_frame(l, a->count * vector_bytes(l, a));
+    for (uint32_t k = 0; k < a->count && a->inst->op != BL_OP_load; k++)
+        ll_store(l, ll_operand(l, a->values[k], a->varies), ll_result_address(l, a, values, k));
+    return values;
 }
 
 static uint32_t put_types(bl_lowering *l, const bl_access *a) {
@@ -179,33 +191,10 @@ static uint32_t put_types(bl_lowering *l, const bl_access *a) {
     return offset;
 }
 
-bool ll_fills_register(const bl_lowering *l, const bl_access *a) {
-    return a->varies && a->bytes == 4 && l->width == l->isa->target.width;
-}
-
-static bl_helper helper_for(const bl_lowering *l, const bl_access *a) {
-    bl_op op = a->inst->op;
-    if (!ll_fills_register(l, a) || ll_varies(l, a->mem) || a->flags & (BL_CONTIGUOUS | BL_PACKED)) return BL_HELP_GENERAL;
-    bool adds_floats = op == BL_OP_accumulate && a->flags & BL_PRIVATE && a->types == 1 << BL_F32;
-    return op == BL_OP_store || adds_floats ? BL_HELP_WRITE_ROWS : BL_HELP_GENERAL;
-}
-
-LLVMValueRef ll_delegate(bl_lowering *l, const bl_access *a) {
-    bl_helper helper = helper_for(l, a);
-    bl_site site = {.values = take_frame(l, (uint64_t)a->count * vector_bytes(l, a))};
-    uint32_t kept = a->inst->result_count ? l->frame_top : site.values;
-    LLVMValueRef values = ll_offset(l, l->run, site.values), index = NULL;
-    for (uint32_t k = 0; k < a->count && a->inst->op != BL_OP_load; k++)
-        ll_store(l, ll_operand(l, a->values[k], a->varies), ll_result_address(l, a, values, k));
-    if (helper == BL_HELP_WRITE_ROWS) {
-        index = ll_operand(l, a->index, true);
-    } else {
-        if (ll_varies(l, a->index)) site.indices = put_in_frame(l, a->index);
-        if (ll_varies(l, a->mem)) site.handles = put_in_frame(l, a->mem);
-        index = wide_index(l, a);
-    }
+uint32_t ll_delegate(bl_lowering *l, const bl_access *a) {
+    bl_site site = {.values = ll_put_values(l, a)};
     if (a->inst->op == BL_OP_accumulate && a->types != 1U << a->type) site.types = put_types(l, a);
-    call_for(l, a, helper, site, index);
-    l->frame_top = kept;
-    return values;
+    call_for(l, a, BL_HELP_GENERAL, site);
+    if (!a->inst->result_count) l->frame_top = site.values;
+    return site.values;
 }

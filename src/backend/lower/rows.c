@@ -1,11 +1,100 @@
-/* Loads with a varying index. Each lane's row is read four values at a time and transposed, which is
- * several times faster than gathering each value. */
+/* Accesses of 32-bit values in which each lane has a place of its own. A load reads each lane's row four
+ * values at a time and transposes them, which is several times faster than gathering each value. */
 #include "backend/lower/lower.h"
+
+/* Within each four lanes, takes these lanes of a and b, where b's are 4 to 7. */
+static LLVMValueRef mix(bl_lowering *l, LLVMValueRef a, LLVMValueRef b, const uint32_t pattern[4]) {
+    LLVMValueRef picks[BL_MAX_WIDTH];
+    for (uint32_t i = 0; i < l->width; i++)
+        picks[i] = ll_i32(l, i / 4 * 4 + pattern[i % 4] % 4 + pattern[i % 4] / 4 * l->width);
+    return LL(ShuffleVector, a, b, LLVMConstVector(picks, l->width));
+}
+
+static void transpose(bl_lowering *l, LLVMValueRef v[4]) {
+    static const uint32_t words[2][4] = {{0, 4, 1, 5}, {2, 6, 3, 7}},
+                          pairs[2][4] = {{0, 1, 4, 5}, {2, 3, 6, 7}};
+    LLVMValueRef half[2][2];
+    for (int i = 0; i < 2; i++)
+        for (int j = 0; j < 2; j++) half[i][j] = mix(l, v[2 * j], v[2 * j + 1], words[i]);
+    for (int i = 0; i < 4; i++) v[i] = mix(l, half[i / 2][0], half[i / 2][1], pairs[i % 2]);
+}
+
+/* `count` words from `first` on of every fourth row, each padded to four, in a vector of `lanes` lanes. */
+static LLVMValueRef load_quads(bl_lowering *l, const LLVMValueRef *rows, uint32_t lanes, uint64_t first,
+                               uint32_t count) {
+    if (lanes > 4) {
+        LLVMValueRef low = load_quads(l, rows, lanes / 2, first, count);
+        LLVMValueRef high = load_quads(l, rows + lanes / 2, lanes / 2, first, count);
+        return LL(ShuffleVector, low, high, ll_counting(l, 0, lanes));
+    }
+    LLVMTypeRef type = LLVMVectorType(ll_scalar_type(l, BL_F32), count);
+    LLVMValueRef part = ll_load(l, type, ll_offset(l, rows[0], 4 * first)), picks[4];
+    for (uint32_t i = 0; i < 4; i++) picks[i] = i < count ? ll_i32(l, i) : LLVMGetPoison(l->i32);
+    return count == 4 ? part : LL(ShuffleVector, part, part, LLVMConstVector(picks, 4));
+}
+
+/* Gives up to four words of each row, as vectors of floats. */
+static void load_words(bl_lowering *l, LLVMValueRef words[4], const LLVMValueRef *rows, uint64_t first,
+                       uint32_t count) {
+    for (uint32_t j = 0; j < 4; j++) words[j] = load_quads(l, rows + j, l->width, first, count);
+    transpose(l, words);
+}
+
+/* Takes a vector apart by way of memory, which is cheaper than lane by lane. */
+static void take_apart(bl_lowering *l, LLVMValueRef *lanes, LLVMValueRef vector) {
+    LLVMTypeRef type = LLVMGetElementType(LLVMTypeOf(vector));
+    LLVMValueRef place = ll_offset(l, l->run, offsetof(bl_run, rows));
+    ll_store(l, vector, place);
+    for (uint32_t lane = 0; lane < l->width; lane++)
+        lanes[lane] = ll_load(l, type, LL(GEP2, type, place, LL_LIST(ll_i32(l, lane))));
+}
+
+/* An idle lane gets the first row, or if the table is empty the run's zeros. */
+static void index_rows(bl_lowering *l, LLVMValueRef *rows, LLVMValueRef table, LLVMValueRef has_rows,
+                       LLVMValueRef index, LLVMValueRef on, LLVMTypeRef element) {
+    table = LL(Select, has_rows, table, l->zeros);
+    take_apart(l, rows, ll_keep(l, on, index));
+    for (uint32_t lane = 0; lane < l->width; lane++)
+        rows[lane] = LL(GEP2, element, table, LL_LIST(LL(ZExt, rows[lane], l->i64)));
+}
+
+/* The launch's table has rows too: an address and a size in bytes, each in two words. */
+static void look_up(bl_lowering *l, bl_view *view, LLVMValueRef handles) {
+    LLVMTypeRef words = ll_type(l, BL_I32, true);
+    LLVMValueRef table = ll_load_invariant(l, l->pointer, l->launch, offsetof(bl_launch, buffers));
+    LLVMValueRef count = ll_load_invariant(l, l->i32, l->launch, offsetof(bl_launch, buffer_count));
+    LLVMValueRef known = ll_bool(l, LL(ICmp, LLVMIntULT, handles, ll_broadcast(l, count)));
+    LLVMValueRef rows[BL_MAX_WIDTH], span[4], picks[2 * BL_MAX_WIDTH];
+    index_rows(l, rows, table, LL(ICmp, LLVMIntNE, count, ll_i32(l, 0)), handles, known,
+               LLVMArrayType2(l->i8, sizeof(bl_span)));
+    load_words(l, span, rows, 0, 4);
+    for (uint32_t i = 0; i < 2 * l->width; i++) picks[i] = ll_i32(l, i / 2 + i % 2 * l->width);
+    LLVMValueRef halves = LL(ShuffleVector, span[0], span[1], LLVMConstVector(picks, 2 * l->width));
+    view->base = LL(BitCast, halves, ll_type(l, BL_I64, true));
+    LLVMValueRef low = LL(BitCast, span[2], words), high = LL(BitCast, span[3], words);
+    LLVMValueRef size = ll_intrinsic(l, "llvm.fshr", LL_LIST(high, low, ll_int(words, 2)));
+    LLVMValueRef is_huge = LL(ICmp, LLVMIntSGT, high, ll_int(words, 1));
+    view->words = ll_keep(l, known, LL(Select, is_huge, ll_int(words, BL_MOST_ELEMENTS), size));
+}
+
+/* Each lane's memory is looked up once, where the mem is defined. */
+static bl_view *varying_view(bl_lowering *l, bl_value mem) {
+    bl_binding *binding = &l->bindings[mem->id];
+    if (binding->view) return binding->view;
+    binding->view = BL_NEW(l->arena, bl_view, 1);
+    LLVMBasicBlockRef here = ll_here(l);
+    ll_enter(l, binding->home);
+    look_up(l, binding->view, ll_value(l, mem));
+    ll_enter(l, here);
+    return binding->view;
+}
 
 /* The mask, less the lanes that fault. */
 static LLVMValueRef checked_lanes(bl_lowering *l, const bl_access *a) {
-    LLVMValueRef rows = ll_intrinsic(l, "llvm.usub.sat", LL_LIST(LL(Trunc, a->size, l->i32), ll_i32(l, a->reach)));
-    LLVMValueRef inside = ll_bool(l, LL(ICmp, LLVMIntULT, ll_value(l, a->index), ll_broadcast(l, rows)));
+    LLVMValueRef size = ll_varies(l, a->mem) ? varying_view(l, a->mem)->words : LL(Trunc, a->size, l->i32);
+    LLVMValueRef rows = ll_intrinsic(l, "llvm.usub.sat", LL_LIST(size, ll_int(LLVMTypeOf(size), a->reach)));
+    if (!ll_varies(l, a->mem)) rows = ll_broadcast(l, rows);
+    LLVMValueRef inside = ll_bool(l, LL(ICmp, LLVMIntULT, ll_operand(l, a->index, true), rows));
     LLVMValueRef mask = ll_operand(l, a->mask, true), on = LL(And, mask, inside);
     LLVMValueRef bad = LL(BitCast, ll_bits(l, LL(Xor, mask, on)), LLVMIntTypeInContext(l->context, l->width));
     LLVMBasicBlockRef outside = ll_block(l), after = ll_block(l);
@@ -17,80 +106,82 @@ static LLVMValueRef checked_lanes(bl_lowering *l, const bl_access *a) {
     return on;
 }
 
-static LLVMValueRef gather(bl_lowering *l, const bl_access *a, uint32_t k, LLVMValueRef on) {
-    LLVMTypeRef type = ll_type_of(l, a->values[k]);
-    LLVMValueRef base = ll_value_address(l, a, a->base, k), index = ll_value(l, a->index);
-    if (!l->isa->has_masks) {
-        LLVMValueRef zero = LLVMConstNull(LLVMTypeOf(on));
-        return LL(BitCast, ll_overloaded(l, "llvm.x86.avx2.gather.d.d.256", NULL, 0, LL_LIST(zero, base, index, on, ll_int(l->i8, 4))), type);
-    }
-    LLVMValueRef places = LL(GEP2, LLVMGetElementType(type), base, LL_LIST(index));
-    return ll_overloaded(l, "llvm.masked.gather", (LLVMTypeRef[]){type, LLVMTypeOf(places)}, 2,
-                         LL_LIST(places, ll_i32(l, 1), on, LLVMConstNull(type)));
+/* Of each lane's first value, as integers. */
+static LLVMValueRef addresses(bl_lowering *l, const bl_access *a) {
+    LLVMTypeRef type = ll_type(l, BL_I64, true);
+    LLVMValueRef base =
+        ll_varies(l, a->mem) ? varying_view(l, a->mem)->base : ll_broadcast(l, LL(PtrToInt, a->base, l->i64));
+    return LL(Add, base, LL(Shl, LL(ZExt, ll_operand(l, a->index, true), type), ll_int(type, 2)));
 }
 
-/* Within each four lanes, takes these lanes of a and b, where b's are 4 to 7. */
-static LLVMValueRef mix(bl_lowering *l, LLVMValueRef a, LLVMValueRef b, const uint32_t pattern[4]) {
-    LLVMValueRef picks[BL_MAX_WIDTH];
-    for (uint32_t i = 0; i < l->width; i++)
-        picks[i] = ll_i32(l, i / 4 * 4 + pattern[i % 4] % 4 + pattern[i % 4] / 4 * l->width);
-    return LL(ShuffleVector, a, b, LLVMConstVector(picks, l->width));
-}
-
-static void transpose(bl_lowering *l, LLVMValueRef v[4]) {
-    static const uint32_t words[2][4] = {{0, 4, 1, 5}, {2, 6, 3, 7}}, pairs[2][4] = {{0, 1, 4, 5}, {2, 3, 6, 7}};
-    LLVMValueRef half[2][2];
-    for (int i = 0; i < 2; i++)
-        for (int j = 0; j < 2; j++) half[i][j] = mix(l, v[2 * j], v[2 * j + 1], words[i]);
-    for (int i = 0; i < 4; i++) v[i] = mix(l, half[i / 2][0], half[i / 2][1], pairs[i % 2]);
-}
-
-/* `count` values of every fourth row from `lane` on, each padded to four, in a vector of `lanes` lanes. */
-static LLVMValueRef load_quads(bl_lowering *l, const LLVMValueRef *rows, uint32_t lane, uint32_t lanes, uint32_t first,
-                               uint32_t count) {
-    if (lanes > 4) {
-        LLVMValueRef low = load_quads(l, rows, lane, lanes / 2, first, count);
-        LLVMValueRef high = load_quads(l, rows, lane + lanes / 2, lanes / 2, first, count);
-        return LL(ShuffleVector, low, high, ll_counting(l, 0, lanes));
-    }
-    LLVMTypeRef type = LLVMVectorType(ll_scalar_type(l, BL_F32), count);
-    LLVMValueRef part = ll_load(l, type, ll_offset(l, rows[lane], (uint64_t)4 * first)), picks[4];
-    for (uint32_t i = 0; i < 4; i++) picks[i] = i < count ? ll_i32(l, i) : LLVMGetPoison(l->i32);
-    return count == 4 ? part : LL(ShuffleVector, part, part, LLVMConstVector(picks, 4));
-}
-
-/* An idle lane reads the first row, or if there is none the run's zeros. The indices pass through memory,
- * which is cheaper than taking them from a vector one by one. */
-static void find_rows(bl_lowering *l, const bl_access *a, LLVMValueRef on, LLVMValueRef *rows) {
-    LLVMValueRef base = LL(Select, LL(ICmp, LLVMIntUGT, a->size, ll_i64(l, a->reach)), a->base, l->zeros);
-    LLVMValueRef indices = ll_offset(l, l->run, offsetof(bl_run, indices));
-    ll_store(l, ll_keep(l, on, ll_value(l, a->index)), indices);
-    for (uint32_t lane = 0; lane < l->width; lane++) {
-        LLVMValueRef index = ll_load(l, l->i32, ll_offset(l, indices, (uint64_t)4 * lane));
-        rows[lane] = LL(GEP2, l->i32, base, LL_LIST(LL(ZExt, index, l->i64)));
-    }
-}
-
-static void load_transposed(bl_lowering *l, const bl_access *a, LLVMValueRef on) {
-    LLVMValueRef rows[BL_MAX_WIDTH], v[4];
-    find_rows(l, a, on, rows);
+/* With `on`, the other lanes' rows are not zeros and must be cleared. */
+static void load_rows(bl_lowering *l, const bl_access *a, const LLVMValueRef *rows, LLVMValueRef on) {
     uint32_t step = a->inst->bits == 1 ? BL_MIN(a->count, 4) : 1;
     for (uint32_t next = 0; next < a->count; next += step) {
         /* The last four overlap those before, rather than run past the row. */
         uint32_t first = BL_MIN(next, a->count - step);
-        for (uint32_t j = 0; j < 4; j++) v[j] = load_quads(l, rows, j, l->width, first * a->inst->bits, step);
-        transpose(l, v);
-        for (uint32_t k = next; k < first + step; k++)
-            ll_bind(l, a->values[k], ll_keep(l, on, LL(BitCast, v[k - first], ll_type_of(l, a->values[k]))));
+        LLVMValueRef words[4];
+        load_words(l, words, rows, first * a->inst->bits, step);
+        for (uint32_t k = next; k < first + step; k++) {
+            LLVMValueRef value = LL(BitCast, words[k - first], ll_type_of(l, a->values[k]));
+            ll_bind(l, a->values[k], on ? ll_keep(l, on, value) : value);
+        }
     }
 }
 
-bool ll_rows(bl_lowering *l, const bl_access *a) {
-    if (a->inst->op != BL_OP_load || !ll_fills_register(l, a)) return false;
-    bool gathers = l->isa->has_masked_words && (a->count <= 2 || a->inst->bits != 1 || !ll_zeros_cover(a));
-    if (!gathers && !ll_zeros_cover(a)) return false;
+static void load_from_one(bl_lowering *l, const bl_access *a) {
+    LLVMValueRef on = checked_lanes(l, a), rows[BL_MAX_WIDTH];
+    LLVMValueRef has_rows = LL(ICmp, LLVMIntUGT, a->size, ll_i64(l, a->reach));
+    index_rows(l, rows, a->base, has_rows, ll_operand(l, a->index, true), on, l->i32);
+    load_rows(l, a, rows, on);
+}
+
+static void load_from_many(bl_lowering *l, const bl_access *a) {
+    LLVMValueRef on = checked_lanes(l, a), rows[BL_MAX_WIDTH];
+    LLVMValueRef zeros = ll_broadcast(l, LL(PtrToInt, l->zeros, l->i64));
+    take_apart(l, rows, LL(Select, ll_bits(l, on), addresses(l, a), zeros));
+    for (uint32_t lane = 0; lane < l->width; lane++) rows[lane] = LL(IntToPtr, rows[lane], l->pointer);
+    load_rows(l, a, rows, NULL);
+}
+
+static LLVMValueRef gather(bl_lowering *l, LLVMValueRef base, LLVMValueRef index, LLVMValueRef on) {
+    LLVMValueRef zero = LLVMConstNull(LLVMTypeOf(index));
+    /* LLVM would not choose AVX2's own gather. */
+    if (!l->isa->has_masks)
+        return ll_overloaded(l, "llvm.x86.avx2.gather.d.d.256", NULL, 0,
+                             LL_LIST(zero, base, index, on, ll_int(l->i8, 4)));
+    LLVMValueRef places = LL(GEP2, l->i32, base, LL_LIST(index));
+    return ll_overloaded(l, "llvm.masked.gather", (LLVMTypeRef[]){LLVMTypeOf(zero), LLVMTypeOf(places)}, 2,
+                         LL_LIST(places, ll_i32(l, 1), on, zero));
+}
+
+static void gather_each(bl_lowering *l, const bl_access *a) {
     LLVMValueRef on = checked_lanes(l, a);
-    if (!gathers) load_transposed(l, a, on);
-    for (uint32_t k = 0; k < a->count && gathers; k++) ll_bind(l, a->values[k], gather(l, a, k, on));
+    for (uint32_t k = 0; k < a->count; k++) {
+        LLVMValueRef words = gather(l, ll_value_address(l, a, a->base, k), ll_operand(l, a->index, true), on);
+        ll_bind(l, a->values[k], LL(BitCast, words, ll_type_of(l, a->values[k])));
+    }
+}
+
+static void write_rows(bl_lowering *l, const bl_access *a) {
+    LLVMValueRef on = checked_lanes(l, a);
+    LLVMValueRef bits = LL(BitCast, ll_bits(l, on), LLVMIntTypeInContext(l->context, l->width));
+    uint32_t frame_top = l->frame_top;
+    LLVMValueRef values = ll_offset(l, l->run, ll_put_values(l, a));
+    l->frame_top = frame_top;
+    ll_store(l, addresses(l, a), ll_offset(l, l->run, offsetof(bl_run, rows)));
+    ll_call(l, a->inst->op == BL_OP_store ? BL_HELP_STORE_ROWS : BL_HELP_ADD_ROWS,
+            LL_LIST(l->run, values, ll_i64(l, a->count), ll_i64(l, a->inst->bits), LL(ZExt, bits, l->i64)));
+}
+
+bool ll_rows(bl_lowering *l, const bl_access *a) {
+    if (!ll_fills_register(l, a)) return false;
+    bl_op op = a->inst->op;
+    bool one = !ll_varies(l, a->mem), is_record = a->count > 2 && a->inst->bits == 1 && ll_zeros_cover(a);
+    bool adds_floats = op == BL_OP_accumulate && a->flags & BL_PRIVATE && a->types == 1 << BL_F32;
+    if (op == BL_OP_store || adds_floats) write_rows(l, a);
+    else if (op == BL_OP_load && one && !is_record && l->isa->has_masked_words) gather_each(l, a);
+    else if (op == BL_OP_load && ll_zeros_cover(a)) (one ? load_from_one : load_from_many)(l, a);
+    else return false;
     return true;
 }

@@ -1,7 +1,9 @@
 /* push and pop. A record is laid out as the interpreter's, so either may pop what the other pushed. */
 #include "backend/lower/lower.h"
 
-static bl_type taped_type(bl_value v) { return v->type == BL_BOOL ? BL_I8 : v->type == BL_MEM ? BL_I64 : v->type; }
+static bl_type taped_type(bl_value v) {
+    return v->type == BL_BOOL ? BL_I8 : v->type == BL_MEM ? BL_I64 : v->type;
+}
 
 static uint64_t taped_size(bl_lowering *l, bl_value v) {
     return (uint64_t)bl_type_size(taped_type(v)) * (v->varying ? l->width : 1);
@@ -38,7 +40,8 @@ static void make_room(bl_lowering *l, LLVMValueRef tape, uint64_t bytes) {
 void ll_push(bl_lowering *l, const bl_inst *inst) {
     LLVMValueRef tape = tape_of(l, inst);
     make_room(l, tape, record_size(l, inst->args, inst->arg_count));
-    LLVMValueRef cursor = ll_offset(l, tape, offsetof(bl_tape, next)), record = ll_load(l, l->pointer, cursor);
+    LLVMValueRef cursor = ll_offset(l, tape, offsetof(bl_tape, next)),
+                 record = ll_load(l, l->pointer, cursor);
     uint64_t offset = 0;
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         bl_value v = inst->args[i];
@@ -72,5 +75,6 @@ void ll_pop(bl_lowering *l, const bl_inst *inst) {
     LLVMBuildBr(l->b, after);
     ll_enter(l, after);
     for (uint32_t i = 0; i < inst->result_count; i++)
-        ll_bind(l, inst->results[i], ll_merge(l, values[i], filled, LLVMConstNull(LLVMTypeOf(values[i])), before));
+        ll_bind(l, inst->results[i],
+                ll_merge(l, values[i], filled, LLVMConstNull(LLVMTypeOf(values[i])), before));
 }

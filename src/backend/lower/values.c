@@ -67,7 +67,8 @@ LLVMValueRef ll_value(bl_lowering *l, bl_value v) {
     if (!v->region && !binding->value) *binding = (bl_binding){.value = constant(l, v), .home = l->entry};
     if (binding->address && binding->value_block != ll_here(l)) {
         LLVMTypeRef type = ll_type_of(l, v);
-        binding->value = binding->on ? ll_load_masked(l, type, binding->address, binding->on) : ll_load(l, type, binding->address);
+        binding->value = binding->on ? ll_load_masked(l, type, binding->address, binding->on)
+                                     : ll_load(l, type, binding->address);
         binding->value_block = ll_here(l);
     }
     if (!binding->value)
@@ -98,7 +99,9 @@ LLVMValueRef ll_bits(bl_lowering *l, LLVMValueRef on) {
     return LL(ICmp, LLVMIntSLT, on, LLVMConstNull(LLVMTypeOf(on)));
 }
 
-LLVMValueRef ll_condition(bl_lowering *l, bl_value v, bool varies) { return ll_bits(l, ll_operand(l, v, varies)); }
+LLVMValueRef ll_condition(bl_lowering *l, bl_value v, bool varies) {
+    return ll_bits(l, ll_operand(l, v, varies));
+}
 
 LLVMValueRef ll_keep(bl_lowering *l, LLVMValueRef on, LLVMValueRef value) {
     LLVMTypeRef type = LLVMTypeOf(value), element = element_of(type);
@@ -145,7 +148,8 @@ LLVMValueRef ll_load_masked(bl_lowering *l, LLVMTypeRef type, LLVMValueRef addre
                          LL_LIST(address, ll_i32(l, 1), ll_bits(l, on), LLVMConstNull(type)));
 }
 
-static void annotate(bl_lowering *l, LLVMValueRef inst, const char *kind, LLVMMetadataRef *items, size_t count) {
+static void annotate(bl_lowering *l, LLVMValueRef inst, const char *kind, LLVMMetadataRef *items,
+                     size_t count) {
     LLVMSetMetadata(inst, LLVMGetMDKindIDInContext(l->context, kind, strlen(kind)),
                     LLVMMetadataAsValue(l->context, LLVMMDNodeInContext2(l->context, items, count)));
 }
@@ -160,7 +164,9 @@ void ll_store(bl_lowering *l, LLVMValueRef value, LLVMValueRef address) {
     LLVMSetAlignment(LLVMBuildStore(l->b, value, address), 1);
 }
 
-LLVMBasicBlockRef ll_block(bl_lowering *l) { return LLVMAppendBasicBlockInContext(l->context, l->function, ""); }
+LLVMBasicBlockRef ll_block(bl_lowering *l) {
+    return LLVMAppendBasicBlockInContext(l->context, l->function, "");
+}
 
 LLVMBasicBlockRef ll_here(bl_lowering *l) { return LLVMGetInsertBlock(l->b); }
 

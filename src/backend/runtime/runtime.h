@@ -1,6 +1,6 @@
 /* What generated code is given, and the helpers that it calls.
  *
- * Long sequences, such as transposes and loops over lanes, are helpers written in C and compiled with
+ * Rare paths and loops over lanes are helpers written in C and compiled with
  * Backlight. That keeps them out of each kernel's compile time and out of the instruction cache. */
 #pragma once
 
@@ -27,21 +27,25 @@ typedef struct bl_site {
     uint32_t file;    /* an offset into the program, or 0 */
     uint32_t line;
     uint8_t op, type, flags;
+    uint8_t bytes; /* of one value */
     uint8_t width; /* 1 if the access happens once */
 } bl_site;
 
-/* Most take (run, site number, base, size in elements, mask as bits, index). */
+/* helpers.h has their parameters. */
 typedef enum bl_helper {
-    BL_HELP_CHECK,   /* notes faults, and gives the mask of the places that may be touched */
-    BL_HELP_GENERAL, /* does any access */
-    BL_HELP_GROW,    /* (tape, bytes) gives a status */
-    BL_HELP_WRITE_ROWS, /* for 32-bit values at the target's own width; its index is a vector */
+    BL_HELP_CHECK,      /* notes faults, and gives the mask of the places that may be touched */
+    BL_HELP_GENERAL,    /* does any access */
+    BL_HELP_GROW,       /* a tape, and gives a status */
+    BL_HELP_STORE_ROWS, /* of 32-bit values, at the target's own width */
+    BL_HELP_ADD_ROWS,   /* likewise of floats, and not atomically */
     BL_HELPER_COUNT
 } bl_helper;
 
 typedef struct bl_helpers {
     void (*call[BL_HELPER_COUNT])(void);
 } bl_helpers;
+
+#define BL_MOST_ELEMENTS ((uint64_t)1 << 31)
 
 enum {
     BL_ZEROS_SIZE = 4096,
@@ -50,7 +54,7 @@ enum {
 
 /* One run of one function. The function's frame follows it, so that one register reaches both. */
 typedef struct bl_run {
-    _Alignas(BL_FRAME_ALIGNMENT) uint32_t indices[16]; /* of the row access under way */
+    _Alignas(BL_FRAME_ALIGNMENT) uint32_t *rows[16]; /* where the lanes of an access go */
     bl_helpers helpers;
     bl_launch *launch;
     const atomic_bool *cancel; /* never NULL */

@@ -40,10 +40,12 @@ static void write_function(bl_text *t, const shape *s) {
                        varies && k != 2 ? "contiguous" : "", 64 * k);
     for (uint32_t k = 0; k < results; k++)
         bl_text_printf(t, "%%r%u: %s %s %s ", k, kind, s->types[k % 2], k + 1 < results ? "," : "=");
-    bl_text_printf(t, "%s %s stride=%lu %%mem[%s]", s->op, s->flag, s->stride, s->index_varies ? "%indices" : "%index");
+    bl_text_printf(t, "%s %s stride=%lu %%mem[%s]", s->op, s->flag, s->stride,
+                   s->index_varies ? "%indices" : "%index");
     for (uint32_t k = 0; k < s->count && !loads; k++) bl_text_printf(t, ", %%v%u", k);
     bl_text_printf(t, " if %s at \"shape.c\":7\n", s->mask_varies ? "%masks" : "%mask");
-    for (uint32_t k = 0; k < results; k++) bl_text_printf(t, "store contiguous %%output[%u], %%r%u\n", 64 * k, k);
+    for (uint32_t k = 0; k < results; k++)
+        bl_text_printf(t, "store contiguous %%output[%u], %%r%u\n", 64 * k, k);
     bl_text_printf(t, "return\n}\n");
     CHECK_OK(t->status);
 }
@@ -83,7 +85,7 @@ static void check_shape(const shape *s, uint64_t seed) {
                    .buffers = {[STEERING] = {steering, sizeof steering},
                                [SOURCE] = {numbers, sizeof numbers},
                                [MEMORY] = {numbers + 8, size * s->bytes},
-                               [OTHER_MEMORY] = {numbers + 16, size * s->bytes},
+                               [OTHER_MEMORY] = {numbers + 16, (size - size % 3) * s->bytes},
                                [OUTPUT] = {numbers, sizeof numbers}}};
         judge(&subject, &t);
         faults += t.fault.happened;
@@ -94,8 +96,15 @@ static void check_shape(const shape *s, uint64_t seed) {
 }
 
 static shape words(const char *op, const char *flag, const char *memory, uint32_t count, uint64_t stride) {
-    return (shape){op, flag, memory, {"f32", "f32"}, .bytes = 4, .count = count, .stride = stride,
-                   .index_varies = !*flag, .mask_varies = true};
+    return (shape){op,
+                   flag,
+                   memory,
+                   {"f32", "f32"},
+                   .bytes = 4,
+                   .count = count,
+                   .stride = stride,
+                   .index_varies = !*flag,
+                   .mask_varies = true};
 }
 
 static void check_at_native_widths(shape s) {
@@ -104,7 +113,8 @@ static void check_at_native_widths(shape s) {
 
 TEST(records_load_whole) {
     static const uint32_t counts[] = {1, 2, 3, 4, 7, 8, 13, 21};
-    for (size_t i = 0; i < BL_COUNT(counts); i++) check_at_native_widths(words("load", "", "read_only", counts[i], 1));
+    for (size_t i = 0; i < BL_COUNT(counts); i++)
+        check_at_native_widths(words("load", "", "read_only", counts[i], 1));
     check_at_native_widths(words("load", "", "", 5, 3));
 }
 
@@ -115,6 +125,17 @@ TEST(rows_are_written_in_lane_order) {
     check_at_native_widths(words("accumulate", "", "private", 4, 0));
     check_at_native_widths(words("accumulate", "", "", 5, 1));
     check_at_native_widths(words("store", "", "", 9, 1));
+}
+
+TEST(each_lane_may_have_a_buffer_of_its_own) {
+    shape shapes[] = {words("load", "", "read_only", 1, 1), words("load", "", "", 3, 1),
+                      words("load", "", "", 6, 1), words("store", "", "", 2, 5),
+                      words("accumulate", "", "private", 7, 1)};
+    for (size_t i = 0; i < BL_COUNT(shapes); i++) {
+        shapes[i].mem_varies = true;
+        shapes[i].index_varies = i != 1;
+        check_at_native_widths(shapes[i]);
+    }
 }
 
 TEST(columns_move_value_by_value) {
@@ -130,7 +151,7 @@ TEST(columns_move_value_by_value) {
 
 TEST(accesses_of_random_shapes_agree_with_the_interpreter) {
     static const char *const ops[][2] = {
-        {"load", ""},        {"load", "contiguous"}, {"store", ""},      {"store", "contiguous"},
+        {"load", ""},        {"load", "contiguous"}, {"store", ""},     {"store", "contiguous"},
         {"store", "packed"}, {"accumulate", ""},     {"fetch_add", ""}, {"accumulate", "contiguous"}};
     static const char *const types[][2] = {{"i8", "i8"},   {"i16", "f16"}, {"f16", "f16"}, {"i32", "i32"},
                                            {"f32", "i32"}, {"f64", "i64"}, {"i64", "i64"}};

@@ -10,14 +10,25 @@ enum { EDGES = 32, CASES = EDGES * EDGES };
 
 static uint64_t edge(bl_type type, uint32_t i) {
     static const double reals[EDGES] = {
-        0,      -0.0,    1,       -1,      0.5,     -0.5,    1.5,          2.5,           -0.999, 127.5, -128.5,
-        255.9,  256,     32768,   -32769,  65519,   65520,   0x1p31,       -0x1p31 - 0.5, 0x1p32, 0x1p63, -0x1p63,
-        0x1p64, 0x1p-24, 0x1p-25, 1e-40,   1e-310,  1e300,   0x1.00200001p0, INFINITY,    -INFINITY, NAN};
+        0,         -0.0,    1,      -1,      0.5,     -0.5,  1.5,    2.5,    -0.999,         127.5,
+        -128.5,    255.9,   256,    32768,   -32769,  65519, 65520,  0x1p31, -0x1p31 - 0.5,  0x1p32,
+        0x1p63,    -0x1p63, 0x1p64, 0x1p-24, 0x1p-25, 1e-40, 1e-310, 1e300,  0x1.00200001p0, INFINITY,
+        -INFINITY, NAN};
     if (bl_is_float(type)) return bl_bits_of_double(type, reals[i]);
     uint64_t top = bl_all_ones(type) / 2 + 1;
     /* The last three round differently if they are rounded twice on the way to a float. */
-    uint64_t special[] = {top, top - 1, top + 1, 31, 32, 33, 63, 64, 0x9e3779b97f4a7c15,
-                          0x1000001, 0x8000008000000001, 0x4000004000000001};
+    uint64_t special[] = {top,
+                          top - 1,
+                          top + 1,
+                          31,
+                          32,
+                          33,
+                          63,
+                          64,
+                          0x9e3779b97f4a7c15,
+                          0x1000001,
+                          0x8000008000000001,
+                          0x4000004000000001};
     return i < BL_COUNT(special) ? special[i] : (uint64_t)i - 22;
 }
 
@@ -26,18 +37,21 @@ static uint64_t edge(bl_type type, uint32_t i) {
 static void check_lines(bl_type from, bl_type to, uint32_t width, const char *const *lines, size_t count) {
     const char *in = bl_type_name(from), *out = bl_type_name(to);
     bl_text text = {0};
-    bl_text_printf(&text,
-                   "func @f() width %u {\n%%in: mem = buffer 1\n%%out: mem = buffer 5\n"
-                   "%%end: i32 = loop (%%i: i32 = 0) {\n"
-                   "%%a: varying %s, %%b: varying %s, %%c: varying %s = load contiguous stride=%d %%in[%%i]\n",
-                   width, in, in, in, CASES);
+    bl_text_printf(
+        &text,
+        "func @f() width %u {\n%%in: mem = buffer 1\n%%out: mem = buffer 5\n"
+        "%%end: i32 = loop (%%i: i32 = 0) {\n"
+        "%%a: varying %s, %%b: varying %s, %%c: varying %s = load contiguous stride=%d %%in[%%i]\n",
+        width, in, in, in, CASES);
     for (size_t k = 0; k < count; k++)
-        bl_text_printf(&text,
-                       "if true {\n%%r: varying %s = %s\n%%at: i32 = iadd %%i, %zu\n%s\n}\n", out, lines[k], k * CASES,
+        bl_text_printf(&text, "if true {\n%%r: varying %s = %s\n%%at: i32 = iadd %%i, %zu\n%s\n}\n", out,
+                       lines[k], k * CASES,
                        to == BL_BOOL ? "%byte: varying i8 = convert %r\nstore contiguous %out[%at], %byte"
                                      : "store contiguous %out[%at], %r");
-    bl_text_printf(&text, "%%next: i32 = iadd %%i, %u\n%%more: bool = ult %%next, %d\nyield %%more, %%next\n}\nreturn\n}",
-                   width, CASES);
+    bl_text_printf(
+        &text,
+        "%%next: i32 = iadd %%i, %u\n%%more: bool = ult %%next, %d\nyield %%more, %%next\n}\nreturn\n}",
+        width, CASES);
     static char input[3 * CASES * 8], output[16 * CASES * 8];
     size_t size = bl_type_size(from);
     for (uint32_t i = 0; i < CASES; i++) {
@@ -75,10 +89,12 @@ TEST(integer_arithmetic_never_traps_and_is_exact) {
         check(type, type,
               LINES("imul %a, %b", "sdiv %a, %b", "udiv %a, %b", "srem %a, %b", "urem %a, %b", "shl %a, %b",
                     "lshr %a, %b", "ashr %a, %b", "popcount %a", "clz %a", "ctz %a"));
-        check(type, BL_BOOL, LINES("ieq %a, %b", "slt %a, %b", "sle %a, %b", "ult %a, %b", "ule %a, %b", "convert %a"));
+        check(type, BL_BOOL,
+              LINES("ieq %a, %b", "slt %a, %b", "sle %a, %b", "ult %a, %b", "ule %a, %b", "convert %a"));
     }
     check(BL_I32, BL_I32,
-          LINES("sdiv %a, 0", "sdiv %a, -1", "srem %a, -1", "udiv %a, 0", "urem %a, 7", "sdiv %a, -7", "shl %a, 35"));
+          LINES("sdiv %a, 0", "sdiv %a, -1", "srem %a, -1", "udiv %a, 0", "urem %a, 7", "sdiv %a, -7",
+                "shl %a, 35"));
 }
 
 TEST(conversions_round_once_and_have_a_value_for_every_input) {

@@ -36,11 +36,14 @@ typedef struct body {
 } body;
 
 static void load(body *b, uint32_t count, const char *kind, const char *access) {
-    for (uint32_t k = 0; k < count; k++) bl_text_printf(&b->text, "%s%%v%u: %s f32", k ? ", " : "", b->count++, kind);
+    for (uint32_t k = 0; k < count; k++)
+        bl_text_printf(&b->text, "%s%%v%u: %s f32", k ? ", " : "", b->count++, kind);
     bl_text_printf(&b->text, " = load %s\n", access);
 }
 
-static void load_columns(body *b, uint32_t count) { load(b, count, "varying", "contiguous stride=528 %in[%i]"); }
+static void load_columns(body *b, uint32_t count) {
+    load(b, count, "varying", "contiguous stride=528 %in[%i]");
+}
 static void load_record(body *b, uint32_t count) { load(b, count, "varying", "%table[%row] if %on"); }
 
 /* Writes the latest values. */
@@ -82,8 +85,10 @@ static void arithmetic(body *b, uint32_t first, uint32_t steps) {
         uint32_t x = b->count - 1 - below(3), y = operand(b, first), z = operand(b, first), r = b->count++;
         uint32_t kind = below(8);
         if (kind < 2)
-            bl_text_printf(&b->text, "%%c%u: varying bool = lt %%v%u, %%v%u\n%%v%u: varying f32 = select %%c%u, %%v%u, %u.5\n",
-                           r, y, z, r, r, x, below(40));
+            bl_text_printf(
+                &b->text,
+                "%%c%u: varying bool = lt %%v%u, %%v%u\n%%v%u: varying f32 = select %%c%u, %%v%u, %u.5\n", r,
+                y, z, r, r, x, below(40));
         else if (kind < 5) bl_text_printf(&b->text, "%%v%u: varying f32 = mul %%v%u, %%v%u\n", r, x, y);
         else bl_text_printf(&b->text, "%%v%u: varying f32 = add %%v%u, %%v%u\n", r, x, y);
     }
@@ -107,7 +112,8 @@ static void stage(body *b, uint32_t instructions) {
             arithmetic(b, b->count - 3, 30);
             first = b->count - 16;
         }
-        bl_text_printf(&b->text, "%%sum: varying f32 = add %%v%u, %%v%u\n", b->count - 1, kept[section % COLUMNS]);
+        bl_text_printf(&b->text, "%%sum: varying f32 = add %%v%u, %%v%u\n", b->count - 1,
+                       kept[section % COLUMNS]);
         bl_text_printf(&b->text, "yield %%sum\n} else {\nyield %%v%u\n}\n", kept[section % COLUMNS]);
         kept[section % COLUMNS] = result;
     }
@@ -133,8 +139,10 @@ static bl_func *make_function(bl_module *module, const bench_case *c, uint32_t w
                    "%%on: varying bool = ine %%flag, 0\n%%any: bool = any %%on\n",
                    width);
     c->make(&b, c->count);
-    bl_text_printf(&b.text, "%%next: i32 = iadd %%i, %u\n%%more: bool = ult %%next, %d\nyield %%more, %%next\n}\nreturn\n}",
-                   width, PATHS);
+    bl_text_printf(
+        &b.text,
+        "%%next: i32 = iadd %%i, %u\n%%more: bool = ult %%next, %d\nyield %%more, %%next\n}\nreturn\n}",
+        width, PATHS);
     must(b.text.status);
     must(bl_module_parse(module, c->name, b.text.data, b.text.size));
     bl_text_clear(&b.text);
@@ -167,10 +175,10 @@ static void measure(const bench_case *c, const bl_target *target, bl_launch *lau
 
 int main(int argc, char **argv) {
     static const bench_case cases[] = {
-        {"record of 1", records, 1},   {"record of 2", records, 2}, {"record of 3", records, 3}, {"record of 4", records, 4},   {"record of 8", records, 8},
-        {"record of 16", records, 16}, {"record of 32", records, 32}, {"compact 32", compaction, 32},
-        {"splat of 3", splats, 3},     {"splat of 20", splats, 20},   {"stage of 5000", stage, 5000},
-        {"stage of 15000", stage, 15000}};
+        {"record of 1", records, 1},   {"record of 2", records, 2},    {"record of 3", records, 3},
+        {"record of 4", records, 4},   {"record of 8", records, 8},    {"record of 16", records, 16},
+        {"record of 32", records, 32}, {"compact 32", compaction, 32}, {"splat of 3", splats, 3},
+        {"splat of 20", splats, 20},   {"stage of 5000", stage, 5000}, {"stage of 15000", stage, 15000}};
     static _Alignas(64) uint32_t steering[2][STRIDE];
     static _Alignas(64) float input[COLUMNS * STRIDE], table[ROWS * ROW], output[COLUMNS * STRIDE];
     for (uint32_t i = 0; i < PATHS; i++) steering[0][i] = below(ROWS) * ROW, steering[1][i] = below(8);

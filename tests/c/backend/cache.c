@@ -46,7 +46,8 @@ static bool hits(const shelf *s, bl_span key) {
     uint64_t result = 0;
     CHECK_OK(bl_program_run(&result, program, 0, (uint64_t[]){1000}, &launch));
     CHECK(result == 42 && strcmp(launch.fault.place.file, "kept.c") == 0);
-    CHECK(bl_program_notes(program).size == 10 && memcmp(bl_program_notes(program).data, "some notes", 10) == 0);
+    CHECK(bl_program_notes(program).size == 10 &&
+          memcmp(bl_program_notes(program).data, "some notes", 10) == 0);
     bl_program_free(program);
     return true;
 }

@@ -65,7 +65,9 @@ static void prepare(outcome *o, const trial *t, size_t first_slot) {
     for (size_t i = 0; i < MOST_BUFFERS; i++) {
         size_t size = t->buffers[i].size;
         CHECK(size <= ROOM);
-        if (size) o->buffers[i] = (bl_span){memcpy(guarded_end(first_slot + i) - size, t->buffers[i].data, size), size};
+        if (size)
+            o->buffers[i] =
+                (bl_span){memcpy(guarded_end(first_slot + i) - size, t->buffers[i].data, size), size};
     }
 }
 
@@ -83,12 +85,14 @@ static size_t first_difference(bl_span a, bl_span b, bl_type type) {
 }
 
 static bool same_fault(bl_fault a, bl_fault b) {
-    bool same_file = a.place.file && b.place.file ? strcmp(a.place.file, b.place.file) == 0 : a.place.file == b.place.file;
+    bool same_file =
+        a.place.file && b.place.file ? strcmp(a.place.file, b.place.file) == 0 : a.place.file == b.place.file;
     return a.happened == b.happened && a.element == b.element && a.index == b.index && a.size == b.size &&
            a.place.line == b.place.line && same_file;
 }
 
-static void compare(const subject *s, const char *isa, const trial *t, const outcome *want, const outcome *got) {
+static void compare(const subject *s, const char *isa, const trial *t, const outcome *want,
+                    const outcome *got) {
     for (uint32_t i = 0; i < s->func->signature.result_count; i++)
         if (!test_same_bits(s->func->signature.results[i], want->results[i], got->results[i]))
             FAIL("%s: result %u is %#lx, not %#lx\n%s", isa, i, got->results[i], want->results[i], s->text);

@@ -26,8 +26,8 @@ void subject_clear(subject *s);
 
 typedef struct trial {
     uint64_t args[4];
-    bl_span buffers[MOST_BUFFERS]; /* each run gets copies, which end at a page that may not be touched */
-    bl_type float_output;          /* if a float type: the last buffer holds these, and any NaN will do */
+    bl_span buffers[MOST_BUFFERS];  /* each run gets copies, which end at a page that may not be touched */
+    bl_type float_output;           /* if a float type: the last buffer holds these, and any NaN will do */
     uint64_t results[MOST_RESULTS]; /* these two come back, as the interpreter left them */
     bl_fault fault;
 } trial;

@@ -8,12 +8,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static bl_status try_compile(bl_program **out, bl_module *module, bl_pool *pool) {
     bl_target target;
     CHECK_OK(bl_target_find(&target, NULL));
-    return bl_program_compile(out, &target, module->funcs.items, module->funcs.count, (bl_span){"notes", 5}, pool);
+    return bl_program_compile(out, &target, module->funcs.items, module->funcs.count, (bl_span){"notes", 5},
+                              pool);
 }
 
 static bl_program *compile(const char *text, bl_pool *pool) {
@@ -38,7 +40,8 @@ TEST(targets_are_found_by_name_or_refused) {
     CHECK(strcmp(found.isa, targets[0].isa) == 0);
     if (before) setenv("BACKLIGHT_ISA", before, true);
     CHECK_FAILS(bl_target_find(&found, "avx52"), BL_INVALID, "did you mean \"avx");
-    CHECK_FAILS(bl_target_find(&found, strcmp(targets[0].isa, "neon") ? "neon" : "sse4"), BL_UNSUPPORTED, "lacks");
+    CHECK_FAILS(bl_target_find(&found, strcmp(targets[0].isa, "neon") ? "neon" : "sse4"), BL_UNSUPPORTED,
+                "lacks");
 }
 
 TEST(what_cannot_be_compiled_is_refused_by_name) {
@@ -74,7 +77,8 @@ TEST(functions_compile_side_by_side_and_keep_their_numbers) {
         CHECK_OK(bl_program_run(&result, program, i, (uint64_t[]){10}, &(bl_launch){0}));
         CHECK(result == 10 * (i + 1));
     }
-    CHECK_FAILS(bl_program_run(&result, program, 8, NULL, &(bl_launch){0}), BL_INVALID, "no function number 8");
+    CHECK_FAILS(bl_program_run(&result, program, 8, NULL, &(bl_launch){0}), BL_INVALID,
+                "no function number 8");
     bl_span notes = bl_program_notes(program);
     CHECK(notes.size == 5 && memcmp(notes.data, "notes", 5) == 0);
     bl_program_free(program);
@@ -93,9 +97,72 @@ TEST(a_fault_names_its_source_after_the_module_is_gone) {
     float data[6] = {0};
     bl_launch launch = {.buffers = &(bl_span){data, 5 * sizeof(float)}, .buffer_count = 1};
     CHECK_OK(bl_program_run(NULL, program, 0, NULL, &launch));
-    CHECK_FAILS(bl_launch_check(&launch), BL_OUT_OF_RANGE, "mesh.c:41: index 5 is out of range for size 5, in element 45");
+    CHECK_FAILS(bl_launch_check(&launch), BL_OUT_OF_RANGE,
+                "mesh.c:41: index 5 is out of range for size 5, in element 45");
     CHECK(data[4] == 1 && data[5] == 0);
     bl_program_free(program);
+}
+
+TEST(a_loop_that_tests_first_may_run_no_times) {
+    subject s;
+    subject_new(&s, "func @f(%n: i32) -> i32, i32 width 8 {\n"
+                    "  %lane: varying i32 = lane\n"
+                    "  %end: i32, %all: varying i32 = loop (%i: i32 = 0, %sum: varying i32 = 0) {\n"
+                    "    %more: bool = ult %i, %n\n"
+                    "    %next: i32 = iadd %i, 1\n"
+                    "    %after: varying i32 = if %more {\n"
+                    "      %added: varying i32 = iadd %sum, %lane\n"
+                    "      yield %added\n"
+                    "    } else {\n"
+                    "      %less: varying i32 = isub %sum, 1\n"
+                    "      yield %less\n"
+                    "    }\n"
+                    "    yield %more, %next, %after\n"
+                    "  }\n"
+                    "  %total: i32 = lanes_sum %all\n"
+                    "  return %end, %total\n"
+                    "}");
+    for (uint32_t n = 0; n < 4; n++) {
+        trial t = {.args = {n}};
+        judge(&s, &t);
+        CHECK(t.results[0] == n + 1 && t.results[1] == (uint32_t)(28 * n - 8));
+    }
+    subject_clear(&s);
+}
+
+/* The buffer is only address space, but for the pages that are read. */
+TEST(only_the_first_two_billion_elements_can_be_reached) {
+    size_t size = (size_t)9 << 30;
+    uint32_t *words = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    CHECK(words != MAP_FAILED && mprotect(words + 0x7fff0000, 0x80000, PROT_READ | PROT_WRITE) == 0);
+    words[0x7fffffff] = words[0x80000000] = 5;
+    bl_target target;
+    CHECK_OK(bl_target_find(&target, NULL));
+    bl_text text = {0};
+    bl_text_printf(&text,
+                   "func @f(%%first: i32) -> i32 width %u {\n"
+                   "  %%lane: varying i32 = lane\n"
+                   "  %%index: varying i32 = iadd %%first, %%lane\n"
+                   "  %%zero: varying i32 = and %%lane, 0\n"
+                   "  %%one: mem = buffer 0\n"
+                   "  %%many: varying mem = buffer %%zero\n"
+                   "  %%a: varying i32 = load contiguous %%one[%%first]\n"
+                   "  %%b: varying i32 = load %%one[%%index]\n"
+                   "  %%c: varying i32 = load %%many[%%index]\n"
+                   "  %%ab: varying i32 = iadd %%a, %%b\n"
+                   "  %%abc: varying i32 = iadd %%ab, %%c\n"
+                   "  %%sum: i32 = lanes_sum %%abc\n"
+                   "  return %%sum\n"
+                   "}",
+                   target.width);
+    bl_program *program = compile(text.data, NULL);
+    bl_launch launch = {.buffers = &(bl_span){words, size}, .buffer_count = 1};
+    uint64_t sum = 0;
+    CHECK_OK(bl_program_run(&sum, program, 0, (uint64_t[]){0x7ffffffe}, &launch));
+    CHECK(sum == 15 && launch.fault.element == 2 && launch.fault.size == 0x80000000);
+    bl_program_free(program);
+    bl_text_clear(&text);
+    munmap(words, size);
 }
 
 /* Pushes n records and pops m. Its local is too large for the stack, and must be fresh in each round. */
@@ -159,7 +226,8 @@ typedef struct race {
 } race;
 
 static bl_status run_in(race *r, uint64_t arg) {
-    bl_launch launch = {.buffers = &(bl_span){(void *)r->words, sizeof r->words}, .buffer_count = 1, .cancel = &r->cancel};
+    bl_launch launch = {
+        .buffers = &(bl_span){(void *)r->words, sizeof r->words}, .buffer_count = 1, .cancel = &r->cancel};
     return bl_program_run(NULL, r->program, 0, &arg, &launch);
 }
 
