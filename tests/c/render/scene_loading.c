@@ -116,7 +116,8 @@ TEST(a_view_takes_its_film_and_sampler) {
         "<sensor type='perspective'><sampler type='independent'><integer name='sample_count' value='9'/>"
         "<integer name='seed' value='4000000000'/></sampler><film type='hdrfilm'>"
         "<integer name='crop_width' value='10'/><integer name='crop_offset_x' value='3'/>"
-        "<string name='pixel_format' value='luminance_alpha'/><string name='component_format' value='float32'/>"
+        "<string name='pixel_format' value='luminance_alpha'/>"
+        "<string name='component_format' value='float32'/>"
         "<boolean name='sample_border' value='true'/></film></sensor>");
     const bl_view *v = scene->views.items;
     CHECK(v->samples == 9 && v->seed == 4000000000 && v->crop_size[0] == 10 && v->crop_offset[0] == 3);
@@ -245,10 +246,10 @@ TEST(a_tree_that_doubles_at_each_level_is_refused) {
     bl_text text = {0};
     bl_text_printf(&text, "<texture type='checkerboard' id='t0'/>");
     for (int i = 1; i < 50; i++)
-        bl_text_printf(
-            &text,
-            "<texture type='checkerboard' id='t%d'><ref name='color0' id='t%d'/><ref name='color1' id='t%d'/></texture>",
-            i, i - 1, i - 1);
+        bl_text_printf(&text,
+                       "<texture type='checkerboard' id='t%d'><ref name='color0' id='t%d'/>"
+                       "<ref name='color1' id='t%d'/></texture>",
+                       i, i - 1, i - 1);
     bl_scene *scene = NULL;
     CHECK_FAILS(scene_load_file(&scene, scene_write(text.data), NULL), BL_UNSUPPORTED,
                 "more than 256 objects");

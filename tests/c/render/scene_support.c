@@ -3,7 +3,8 @@
 #include "base/text.h"
 
 const char scene_of_everything[] =
-    "<sensor type='perspective' id='camera'><float name='fov' value='40'/><string name='fov_axis' value='y'/></sensor>"
+    "<sensor type='perspective' id='camera'><float name='fov' value='40'/>"
+    "<string name='fov_axis' value='y'/></sensor>"
     "<sensor type='perspective'><film type='hdrfilm'><rfilter type='box'/></film></sensor>"
     "<texture type='bitmap' id='photo'>" PICTURE "</texture>"
     "<texture type='checkerboard' id='tiles'><ref name='color0' id='photo'/></texture>"
