@@ -8,17 +8,6 @@
 
 #include <stdio.h>
 
-/* A local has no handle, so storing or comparing a pointer to one has to fold away. */
-static void check_handles(const bl_region *region) {
-    BL_EACH_INST (inst, region) {
-        if (inst->op == BL_OP_handle && bl_is_result_of(inst->args[0], BL_OP_local))
-            bl_throw_at(BL_UNSUPPORTED, inst->place,
-                        "a pointer to a local variable or a table cannot be kept in memory, or compared with "
-                        "one that may point elsewhere");
-        for (uint32_t i = 0; i < inst->region_count; i++) check_handles(inst->regions[i]);
-    }
-}
-
 static void optimise(void *argument) {
     const bl_module *module = argument;
     for (uint32_t i = 0; i < module->funcs.count; i++) {
@@ -27,7 +16,7 @@ static void optimise(void *argument) {
         bl_must(bl_func_verify(func, "the importer"));
         bl_optimise(func);
         bl_must(bl_func_verify(func, "the optimiser"));
-        check_handles(func->body);
+        bl_must(bl_check_local_pointers(func));
     }
 }
 

@@ -64,11 +64,13 @@ static void run(void *argument) {
         if (LLVMIsDeclaration(f) || LLVMGetLinkage(f) == LLVMInternalLinkage) continue;
         if (!define(job, f)) BL_APPEND(&job->arena, tangled, f);
     }
+    if (tangled.count == 0) return;
     /* Last, so that the other functions keep their switches. */
-    if (tangled.count) bl_c_make_reducible(im);
+    bl_c_visit(im, tangled.items[0]);
+    bl_c_make_reducible(im);
     for (uint32_t i = 0; i < tangled.count; i++)
         if (!define(job, tangled.items[i]))
-            bl_c_refuse(im, "a loop with several entries cannot be untangled");
+            bl_c_refuse(im, "LLVM cannot untangle a loop that is entered in several places");
 }
 
 static void drop_body(bl_func *func) {

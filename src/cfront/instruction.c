@@ -197,7 +197,7 @@ static bl_values emit(bl_translator *t, LLVMValueRef inst) {
     case LLVMLoad: return bl_c_emit_load(t, inst);
     case LLVMStore: bl_c_emit_store(t, inst); return BL_NO_VALUES;
     case LLVMAtomicRMW: return bl_c_emit_atomic(t, inst);
-    case LLVMPtrToInt: return bl_c_emit_pointer_offset(t, inst);
+    case LLVMPtrToInt: return bl_c_emit_address(t, inst);
     case LLVMCall: return bl_c_emit_call(t, inst);
     case LLVMSelect: return emit_select(t, inst);
     case LLVMFreeze: return emit_freeze(t, inst);
@@ -209,7 +209,7 @@ static bl_values emit(bl_translator *t, LLVMValueRef inst) {
     case LLVMFence:
     case LLVMAtomicCmpXchg: bl_c_refuse(t->im, "the only atomic operations in kernel C add and subtract");
     case LLVMAddrSpaceCast: bl_c_refuse(t->im, "address spaces are not supported");
-    default: return emit_lanes(t, inst);
+    default: return bl_c_is_difference(inst) ? bl_c_emit_difference(t, inst) : emit_lanes(t, inst);
     }
 }
 

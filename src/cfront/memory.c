@@ -136,25 +136,48 @@ static LLVMValueRef before_copies(LLVMValueRef value) {
     return value;
 }
 
+static bool is_address(LLVMValueRef value) {
+    value = before_copies(value);
+    return LLVMIsAPtrToIntInst(value) ||
+           (LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMPtrToInt);
+}
+
+bool bl_c_is_difference(LLVMValueRef inst) {
+    return LLVMGetInstructionOpcode(inst) == LLVMSub && is_address(LLVMGetOperand(inst, 0)) &&
+           is_address(LLVMGetOperand(inst, 1));
+}
+
 static bool is_only_subtracted(LLVMValueRef value, int depth) {
     for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
-        if (before_copies(user) != user && depth < BL_MAX_NESTING && is_only_subtracted(user, depth + 1))
-            continue;
-        if (LLVMGetInstructionOpcode(user) != LLVMSub) return false;
-        for (int i = 0; i < 2; i++)
-            if (!LLVMIsAPtrToIntInst(before_copies(LLVMGetOperand(user, i)))) return false;
+        bool is_copy = before_copies(user) != user && depth < BL_MAX_NESTING;
+        if (is_copy ? !is_only_subtracted(user, depth + 1) : !bl_c_is_difference(user)) return false;
     }
     return true;
 }
 
 /* A pointer has no address here, but in the difference of two its offset serves as well. */
-bl_values bl_c_emit_pointer_offset(bl_translator *t, LLVMValueRef ptrtoint) {
-    if (!is_only_subtracted(ptrtoint, 0))
-        bl_c_refuse(t->im, "a cast between a pointer and an integer is not supported");
+static bl_values address_of(bl_translator *t, LLVMValueRef ptrtoint) {
     bl_values result = bl_c_undefined(t, LLVMTypeOf(ptrtoint));
     bl_value offset = bl_c_operand(t, ptrtoint, 0).items[BL_C_OFFSET];
     result.items[0] = bl_cast(t->b, BL_OP_convert, result.items[0]->type, offset);
+    return result;
+}
+
+bl_values bl_c_emit_address(bl_translator *t, LLVMValueRef ptrtoint) {
+    if (!is_only_subtracted(ptrtoint, 0))
+        bl_c_refuse(t->im, "a cast between a pointer and an integer is not supported");
+    return address_of(t, ptrtoint);
+}
+
+bl_values bl_c_emit_difference(bl_translator *t, LLVMValueRef inst) {
+    bl_value terms[2];
+    for (int i = 0; i < 2; i++) {
+        LLVMValueRef term = LLVMGetOperand(inst, i);
+        terms[i] = (LLVMIsAConstantExpr(term) ? address_of : bl_c_value)(t, term).items[0];
+    }
+    bl_values result = bl_c_new_values(t, 1);
+    result.items[0] = BL_OP(t->b, isub, terms[0], terms[1]);
     return result;
 }
 

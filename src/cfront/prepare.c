@@ -2,6 +2,7 @@
 
 #include "cfront/builtin.h"
 
+#include <llvm-c/Analysis.h>
 #include <llvm-c/Error.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
@@ -76,5 +77,10 @@ void bl_c_prepare(bl_importer *im) {
     run_passes(im, "function(" CLEAN_UP CLEAN_UP "adce,simplifycfg,lcssa),globaldce");
 }
 
-/* fix-irreducible crashes on a switch. */
-void bl_c_make_reducible(bl_importer *im) { run_passes(im, "function(lower-switch,fix-irreducible,lcssa)"); }
+/* fix-irreducible crashes on a switch, and breaks the phis of a block that jumps to itself. */
+void bl_c_make_reducible(bl_importer *im) {
+    run_passes(im, "function(lower-switch,break-crit-edges,fix-irreducible)");
+    if (LLVMVerifyModule(im->source, LLVMReturnStatusAction, NULL))
+        bl_c_refuse(im, "LLVM cannot untangle a loop that is entered in several places");
+    run_passes(im, "function(lcssa)");
+}

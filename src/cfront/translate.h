@@ -63,7 +63,9 @@ bl_values bl_c_emit_gep(bl_translator *t, LLVMValueRef gep);
 bl_values bl_c_emit_load(bl_translator *t, LLVMValueRef inst);
 void bl_c_emit_store(bl_translator *t, LLVMValueRef inst);
 bl_values bl_c_emit_atomic(bl_translator *t, LLVMValueRef inst);
-bl_values bl_c_emit_pointer_offset(bl_translator *t, LLVMValueRef ptrtoint);
+bl_values bl_c_emit_address(bl_translator *t, LLVMValueRef ptrtoint);
+bool bl_c_is_difference(LLVMValueRef inst); /* of two pointers */
+bl_values bl_c_emit_difference(bl_translator *t, LLVMValueRef inst);
 bl_value bl_c_same_pointer(bl_builder *b, bl_values x, bl_values y);
 
 /* `op` is accumulate, or fetch_add, which gives what was there. */

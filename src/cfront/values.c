@@ -66,12 +66,8 @@ static bl_value number(bl_translator *t, LLVMValueRef constant) {
 }
 
 static _Noreturn void refuse_constant(bl_importer *im, LLVMValueRef value) {
-    if (LLVMIsAFunction(value))
-        bl_c_refuse(im, "the address of %s is taken, but kernel C has no function pointers",
-                    bl_c_name(value));
+    if (LLVMIsAFunction(value)) bl_c_refuse(im, "function pointers are not supported");
     if (LLVMIsABlockAddress(value)) bl_c_refuse(im, "a computed goto is not supported");
-    if (LLVMIsAGlobalValue(value))
-        bl_c_refuse(im, "a constant table cannot hold a pointer, here to %s", bl_c_name(value));
     bl_c_refuse(im, "a cast between a pointer and an integer is not supported");
 }
 

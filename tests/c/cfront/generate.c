@@ -9,6 +9,9 @@
 
 enum { LABELS = 3, MAX_DEPTH = 4 };
 
+/* This one has a block that jumps to itself in a loop with several entries, which few do. */
+enum { FIRST_SEED = 201 };
+
 typedef struct writer {
     FILE *file;
     uint64_t state;
@@ -107,7 +110,7 @@ int main(int argc, char **argv) {
     FILE *file = argc == 2 ? fopen(argv[1], "w") : NULL;
     if (!file) return 1;
     fputs("#pragma clang diagnostic ignored \"-Weverything\"\n#include KERNEL_HEADER\n", file);
-    for (uint32_t seed = 0; seed < KERNEL_COUNT; seed++) {
+    for (uint32_t seed = FIRST_SEED; seed < FIRST_SEED + KERNEL_COUNT; seed++) {
         writer w = {.file = file, .state = seed, .gotos = seed % 3 == 0};
         fprintf(file, "KERNEL(random_flow_%u) {\n", seed);
         fputs("uint32_t a = n[0], b = n[1] * 7, c = n[2] * 11, d = 0;\nint32_t fuel = 40;\n", file);

@@ -55,6 +55,15 @@ TEST(a_name_has_one_signature_and_one_definition) {
     bl_module_clear(&module);
 }
 
+TEST(a_pointer_that_may_be_to_a_local_cannot_be_compared) {
+    bl_module module = {0};
+    CHECK_OK(import_kernel(&module, "interface"));
+    CHECK_FAILS(bl_check_local_pointers(defined(&module, "finds_local")), BL_UNSUPPORTED, "a local variable");
+    CHECK_OK(import_kernel(&module, "data"));
+    CHECK_OK(bl_check_local_pointers(defined(&module, "pointers")));
+    bl_module_clear(&module);
+}
+
 TEST(what_is_not_bitcode_is_invalid) {
     bl_module module = {0};
     bl_text whole = {0};

@@ -122,6 +122,9 @@ KERNEL(tables) {
     int32_t r = n[1] % 3;
     out[0] = weights[n[0] % 5] + (weights + 2)[n[2] % 5 - 2] * small[n[3] % 4];
     out[1] = rows[r].colour.z + rows[r].gains[n[4] & 1];
+    const float *above = weights;
+    while (*above < x[0]) above++;
+    bits[1] = (uint32_t)(above - weights);
     out[2] = sum_of(weights + 1, n[5] % 5);
     bits[0] = rows[r].code + (uint32_t)sparse[n[6] * (n[7] % 7)] + (uint32_t)"backlight"[n[8] % 10];
 }

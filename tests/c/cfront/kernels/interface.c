@@ -42,6 +42,13 @@ float through_null(bool chosen, const float *data) {
     return *(chosen ? data : NULL);
 } // NOLINT(*NullDereference)
 
+bool finds_local(float x) {
+    float values[2] = {x, -x};
+    const float *found = NULL;
+    while (x-- > 0 && outside((record){0}, true).valid) found = values;
+    return found && respace((spaced){.value = *found}).value > 0;
+}
+
 static float twice(float x) { return 2 * x; }
 float exported_twice(float x) __asm__("twice");
 float exported_twice(float x) { return twice(x); }
