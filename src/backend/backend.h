@@ -25,7 +25,8 @@ void bl_program_free(bl_program *program);
 bl_span bl_program_notes(const bl_program *program);
 
 /* Does what bl_interpret does with function number `func`, bit for bit but for which NaN a NaN is.
- * Any number of threads may run a program at once, each with its own launch. */
+ * Any number of threads may run a program at once, each with its own launch. The file named by a fault
+ * lasts as long as the program. */
 bl_status bl_program_run(uint64_t *results, const bl_program *program, size_t func, const uint64_t *args,
                          bl_launch *launch);
 

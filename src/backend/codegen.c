@@ -8,7 +8,6 @@
 #include <llvm-c/Support.h>
 #include <llvm-c/TargetMachine.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,11 +51,11 @@ static void start_llvm(void) {
     LLVMInstallFatalErrorHandler(on_fatal_error);
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
-    const char *options[32] = {"backlight", "-disable-machine-sink", "-disable-lsr"};
-    int n = 3;
-    if (getenv("BL_OPTS"))
-        for (char *w = strtok(strdup(getenv("BL_OPTS")), " "); w; w = strtok(NULL, " ")) options[n++] = w;
-    LLVMParseCommandLineOptions(n, options, NULL);
+    /* These passes take time and do not speed kernels up. Sinking even parts arithmetic from its loads, at
+     * every bounds check. The options are global, but this copy of LLVM is ours alone. */
+    static const char *const options[] = {"backlight", "-disable-lsr", "-disable-machine-cse",
+                                          "-disable-machine-sink", "-enable-misched=false"};
+    LLVMParseCommandLineOptions(BL_COUNT(options), options, NULL);
 }
 
 static _Noreturn void throw_message(const job *j, char *message) {
