@@ -1,7 +1,7 @@
 /* What each kind of plugin does, as its callers see it.
  *
  * A call to "kind.method" takes a reference and then the arguments. The specialiser turns it into a switch
- * over the classes of that kind in the scene, each arm of which is the plugin's own "method", taking its
+ * over the classes of that kind in the scene, each arm of which is the plugin's own method, taking its
  * record in place of the reference. A method that a plugin lacks gives zeros. Everything goes by value. */
 #pragma once
 

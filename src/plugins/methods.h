@@ -5,21 +5,8 @@
 
 #ifdef BL_KERNEL
 #define BL_METHOD(result, name, ...) \
-    result bl_method_##name(__VA_ARGS__) BL_NAMED(#name); \
+    result bl_method_##name(__VA_ARGS__) BL_NAMED("method." #name); \
     result bl_method_##name(__VA_ARGS__)
-
-/* Clang silently merges a static function with a method of the same symbol, so such functions get others. */
-#define backward(...) bl_own_backward(__VA_ARGS__)
-#define eval(...) bl_own_eval(__VA_ARGS__)
-#define illuminate(...) bl_own_illuminate(__VA_ARGS__)
-#define intersect(...) bl_own_intersect(__VA_ARGS__)
-#define meet(...) bl_own_meet(__VA_ARGS__)
-#define pdf(...) bl_own_pdf(__VA_ARGS__)
-#define ray(...) bl_own_ray(__VA_ARGS__)
-#define respond(...) bl_own_respond(__VA_ARGS__)
-#define sample(...) bl_own_sample(__VA_ARGS__)
-#define scatter(...) bl_own_scatter(__VA_ARGS__)
-#define surface(...) bl_own_surface(__VA_ARGS__)
 #else
 #define BL_METHOD(result, name, ...) __attribute__((unused)) static result bl_method_##name(__VA_ARGS__)
 #endif

@@ -3,9 +3,13 @@
 
 #include "plugins/kernel.h"
 
+/* The cosine and sine of 2π u, within 5e-7. Whole turns drop out exactly, and least-squares fits to the half
+ * angle need no quadrants, so this is far shorter than cosf and sinf. */
 static inline bl_vec2 bl_on_circle(float u) {
-    float angle = 2 * BL_PI * u;
-    return (bl_vec2){cosf(angle), sinf(angle)};
+    float t = u - rintf(u), z = t * t;
+    float s = t * (3.1415925f + z * (-5.167707f + z * (2.5500312f + z * (-0.5980437f + z * 0.07721731f))));
+    float c = 1 + z * (-4.9347954f + z * (4.058447f + z * (-1.3320665f + z * 0.22002634f)));
+    return (bl_vec2){c * c - s * s, 2 * s * c};
 }
 
 /* Its density is z / π, and z is never 0. */

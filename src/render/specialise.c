@@ -152,6 +152,7 @@ static bool call_interface(bl_values *results, bl_specialiser *s, bl_builder *b,
     for (bl_kind kind = 0; kind < BL_KIND_COUNT; kind++) {
         const char *method = after(name, bl_kind_name(kind));
         if (!method || args.count < 2) continue;
+        method = bl_arena_format(b->scratch, "method.%s", method);
         method_call call = {kind, method, signature, bl_values_at(args.items + 2, args.count - 2), b->place};
         *results = choose(s, b, &call, args.items[0], args.items[1]);
         return true;

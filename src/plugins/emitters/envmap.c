@@ -83,11 +83,11 @@ static bl_illumination illuminate(const envmap *m, bl_vec2 u) {
             y = kept ? cell.y : (int32_t)(choice.other >> 16);
     bl_vec2 at = {(float)x + bl_tent_offset(bl_after_toss(cell.rest.x, choice.share)),
                   (float)y + bl_tent_offset(cell.rest.y)};
-    bl_vec2 angles = (at + (bl_vec2){0.5f, 0}) * (1 / texels_per_radian(m));
-    float sin_theta = sinf(angles.y);
+    bl_vec2 turns = (at + (bl_vec2){0.5f, 0}) * (BL_INV_PI / 2 / texels_per_radian(m));
+    bl_vec2 phi = bl_on_circle(turns.x), theta = bl_on_circle(turns.y);
     bl_frame frame = frame_of(m);
-    bl_vec3 d = {sinf(angles.x) * sin_theta, cosf(angles.y), -cosf(angles.x) * sin_theta};
-    bl_emission e = look_up(m, at, sin_theta);
+    bl_vec3 d = {phi.y * theta.y, theta.x, -phi.x * theta.y};
+    bl_emission e = look_up(m, at, theta.y);
     return (bl_illumination){{bl_far_light(bl_to_world(&frame, d)), e.pdf, false}, e.radiance};
 }
 

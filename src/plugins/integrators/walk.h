@@ -213,9 +213,11 @@ static inline void bl_replay(bl_walk_limits limits, bl_ray ray, bl_random random
 
 #define BL_WALK_FIELDS(X, depth) \
     X(BL_PARSED, int32_t, max_depth, depth, \
-      "The most segments in a path: 1 shows only lights; -1 is no limit") \
-    X(BL_PARSED, int32_t, rr_depth, 5, "The depth from which Russian roulette may end a path") \
-    X(BL_SWITCH, uint32_t, hide_emitters, false, "Look through the lights that the camera sees directly")
+      "The most segments in a path: 1 shows only lights; -1 is no limit", .low = -1, .high = INFINITY) \
+    X(BL_PARSED, int32_t, rr_depth, 5, "The depth from which Russian roulette may end a path", .low = 1, \
+      .high = INFINITY) \
+    X(BL_SWITCH, uint32_t, hide_emitters, false, "Look through the lights that the camera sees directly", \
+      BL_BOOLEAN)
 
 #define BL_WALK_METHODS(record) \
     BL_METHOD(bl_estimate, sample, record m, bl_ray ray, bl_random random) { \
