@@ -45,7 +45,7 @@ bl_op bl_c_op_named(const char *symbol) {
 }
 
 bl_values bl_c_arguments(bl_translator *t, LLVMValueRef call) {
-    bl_values all = {0};
+    bl_values all = bl_c_new_values(t, 0);
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
         bl_values arg = bl_c_operand(t, call, i);
         for (uint32_t k = 0; k < arg.count; k++) BL_APPEND(t->im->arena, all, arg.items[k]);
@@ -69,15 +69,15 @@ static bool are(bl_values values, const char *types) {
 
 static bool fits_arithmetic(bl_op op, const bl_value args[3], bl_type result) {
     bl_type type = args[0]->type;
-    for (int i = 1; i < bl_ops[op].arg_count; i++)
-        if (args[i]->type != type) return false;
+    for (int i = 1; i < 3; i++)
+        if (i < bl_ops[op].arg_count && args[i]->type != type) return false;
     return type != BL_MEM && bl_is_float(type) == bl_op_is(op, BL_ON_FLOATS) &&
            result == (bl_op_is(op, BL_IS_TEST) ? BL_BOOL : type);
 }
 
 /* NULL if the types do not fit. */
 static bl_value apply(bl_builder *b, bl_op op, const bl_value args[3], bl_type result) {
-    bl_type type = args[0] ? args[0]->type : BL_I32;
+    bl_type type = args[0]->type;
     bool fits = false, numbers = type != BL_MEM && result != BL_MEM;
     switch (op) {
     case BL_OP_convert:
@@ -111,7 +111,7 @@ static void emit_lanes(bl_translator *t, LLVMValueRef call, bl_op op, bl_values 
     if (LLVMGetIntrinsicID(LLVMGetCalledValue(call))) all.count = BL_MIN(all.count, count * arity);
     require(t, call, count > 0 && all.count == count * arity, "has the wrong number of operands");
     for (uint32_t lane = 0; lane < count; lane++) {
-        bl_value args[3] = {0};
+        bl_value unused = bl_i32(t->b, 0), args[3] = {unused, unused, unused};
         for (uint32_t i = 0; i < arity; i++) args[i] = all.items[i * count + lane];
         results.items[lane] = apply(t->b, op, args, results.items[lane]->type);
         require(t, call, results.items[lane], "does not work on these types");

@@ -29,27 +29,32 @@ bl_c_node *bl_c_new_node(bl_importer *im, bl_c_graph *graph, LLVMBasicBlockRef b
     return node;
 }
 
+/* Until the search ends, a node's `order` counts the successors that it has yet to visit. */
+static bl_c_node *discover(bl_importer *im, bl_c_graph *graph, LLVMBasicBlockRef block) {
+    bl_c_node *node = bl_c_new_node(im, graph, block);
+    node->order = LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block));
+    bl_c_put(im->arena, &graph->node_of_block, block, node);
+    return node;
+}
+
 /* Depth first, taking the last successor first so that the order comes out like the source's. */
 static void order_nodes(bl_importer *im, bl_c_graph *graph, LLVMValueRef function) {
-    bl_c_nodes stack = {0};
-    graph->nodes.items = BL_NEW(im->arena, bl_c_node *, LLVMCountBasicBlocks(function));
-    bl_c_node **first = graph->nodes.items + LLVMCountBasicBlocks(function);
-    for (LLVMBasicBlockRef block = LLVMGetEntryBasicBlock(function); block || stack.count;) {
-        if (block && !bl_c_get(&graph->node_of_block, block)) {
-            BL_APPEND(im->arena, stack, bl_c_new_node(im, graph, block));
-            bl_c_node *found = stack.items[stack.count - 1];
-            found->order = LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block)); /* yet to visit */
-            bl_c_put(im->arena, &graph->node_of_block, block, found);
-        }
+    bl_c_nodes stack = {0}, done = {0};
+    BL_APPEND(im->arena, stack, discover(im, graph, LLVMGetEntryBasicBlock(function)));
+    while (stack.count) {
         bl_c_node *top = stack.items[stack.count - 1];
-        block = top->order ? LLVMGetSuccessor(LLVMGetBasicBlockTerminator(top->block), --top->order) : NULL;
-        if (block) continue;
-        *--first = stack.items[--stack.count];
-        graph->nodes.count++;
+        if (top->order == 0) {
+            BL_APPEND(im->arena, done, stack.items[--stack.count]);
+            continue;
+        }
+        LLVMBasicBlockRef next = LLVMGetSuccessor(LLVMGetBasicBlockTerminator(top->block), --top->order);
+        if (!bl_c_get(&graph->node_of_block, next)) BL_APPEND(im->arena, stack, discover(im, graph, next));
     }
-    graph->nodes.items = first;
-    graph->nodes.capacity = graph->nodes.count;
-    for (uint32_t i = 0; i < graph->nodes.count; i++) first[i]->order = i;
+    while (done.count) {
+        bl_c_node *node = done.items[--done.count];
+        node->order = graph->nodes.count;
+        BL_APPEND(im->arena, graph->nodes, node);
+    }
 }
 
 static void link_node(bl_importer *im, bl_c_graph *graph, bl_c_node *node) {

@@ -200,16 +200,21 @@ static jumps emit_block(emitter *e, const bl_c_node *node) {
 
 /* --- Loops carry the inputs of the head, then those of the exits that share none, then the exits' flags. */
 
+typedef struct slot {
+    bl_c_input input;
+    uint32_t start; /* among the values */
+} slot;
+
 typedef struct carried {
-    BL_LIST(bl_c_input) inputs;
-    BL_LIST(uint32_t) starts; /* of each input among the values */
+    BL_LIST(slot) slots;
     bl_values initial;
 } carried;
 
-static uint32_t find_carried(const carried *c, uint32_t variable) {
-    uint32_t i = 0;
-    while (i < c->inputs.count && c->inputs.items[i].variable != variable) i++;
-    return i;
+/* Where the variable's values start, or UINT32_MAX. */
+static uint32_t start_of(const carried *c, uint32_t variable) {
+    for (uint32_t i = 0; i < c->slots.count; i++)
+        if (c->slots.items[i].input.variable == variable) return c->slots.items[i].start;
+    return UINT32_MAX;
 }
 
 static void append_all(emitter *e, bl_values *list, bl_values more) {
@@ -219,9 +224,8 @@ static void append_all(emitter *e, bl_values *list, bl_values more) {
 static void carry(emitter *e, carried *c, const bl_c_node *node, const bl_values *initial) {
     for (uint32_t i = 0; i < node->inputs.count; i++) {
         bl_c_input input = node->inputs.items[i];
-        if (find_carried(c, input.variable) < c->inputs.count) continue;
-        BL_APPEND(e->arena, c->inputs, input);
-        BL_APPEND(e->arena, c->starts, c->initial.count);
+        if (start_of(c, input.variable) != UINT32_MAX) continue;
+        BL_APPEND(e->arena, c->slots, (slot){input, c->initial.count});
         append_all(e, &c->initial, initial ? initial[i] : undefined_input(e, input));
     }
 }
@@ -230,7 +234,7 @@ static void carry(emitter *e, carried *c, const bl_c_node *node, const bl_values
 static void take_values(emitter *e, const carried *c, jump *j, bl_value *all) {
     bl_values *values = BL_NEW(e->arena, bl_values, j->to->inputs.count);
     for (uint32_t i = 0; i < j->to->inputs.count; i++) {
-        uint32_t start = c->starts.items[find_carried(c, j->to->inputs.items[i].variable)];
+        uint32_t start = start_of(c, j->to->inputs.items[i].variable);
         values[i] = bl_c_new_values(e->t, j->values[i].count);
         for (uint32_t k = 0; k < values[i].count; k++) values[i].items[k] = all[start + k];
     }
@@ -254,9 +258,9 @@ static void start_trip(emitter *e, const carried *c, jump entry, bl_value *param
 static bl_values end_trip(emitter *e, const carried *c, const bl_c_loop *loop, jumps pending) {
     bl_values yields = {0};
     BL_APPEND(e->arena, yields, is_taken(e, pending, loop->head));
-    for (uint32_t i = 0; i < c->inputs.count; i++) {
-        const bl_values *given = find_variable(pending, c->inputs.items[i].variable);
-        append_all(e, &yields, given ? *given : undefined_input(e, c->inputs.items[i]));
+    for (uint32_t i = 0; i < c->slots.count; i++) {
+        const bl_values *given = find_variable(pending, c->slots.items[i].input.variable);
+        append_all(e, &yields, given ? *given : undefined_input(e, c->slots.items[i].input));
     }
     for (uint32_t i = 0; i < loop->exits.count; i++)
         BL_APPEND(e->arena, yields, is_taken(e, pending, loop->exits.items[i]));

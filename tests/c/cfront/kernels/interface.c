@@ -38,9 +38,8 @@ void move_row(row *to, const row *from) { *to = *from; }
 void clear_row(row *to) { memset(to, 0, sizeof *to); }
 void set_component(vec3 *v) { v->y = 1; }
 float element(const float *data, int32_t i) { return data[i]; }
-float through_null(bool chosen, const float *data) {
-    return *(chosen ? data : NULL);
-} // NOLINT(*NullDereference)
+/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the fault is what is tested. */
+float through_null(bool chosen, const float *data) { return *(chosen ? data : NULL); }
 
 bool finds_local(float x) {
     float values[2] = {x, -x};
