@@ -7,7 +7,7 @@ file(REAL_PATH "${CMAKE_C_COMPILER}" clang_path)
 cmake_path(GET clang_path PARENT_PATH clang_folder)
 find_program(BL_LLVM_CONFIG NAMES llvm-config-${llvm_major} llvm-config NAMES_PER_DIR HINTS "${clang_folder}")
 if(NOT BL_LLVM_CONFIG)
-  message(FATAL_ERROR "Backlight needs the development files of LLVM ${llvm_major}; `make setup` installs them.")
+  message(FATAL_ERROR "Backlight needs LLVM ${llvm_major}'s development files; `make setup` installs them.")
 endif()
 
 function(bl_llvm_config out)

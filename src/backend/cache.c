@@ -136,13 +136,14 @@ static double size_cap(void) {
 }
 
 /* Keeps the most recently used files that fit under the cap. */
-static void evict(DIR *folder) {
+static void evict(DIR *listing) {
+    int folder = dirfd(listing);
+    if (folder < 0) return;
     kept_file *files = NULL;
     size_t count = 0, capacity = 0;
-    for (struct dirent *found; (found = readdir(folder));) {
+    for (struct dirent *found; (found = readdir(listing));) {
         struct stat about;
-        if (!is_ours(found->d_name) || fstatat(dirfd(folder), found->d_name, &about, AT_SYMLINK_NOFOLLOW))
-            continue;
+        if (!is_ours(found->d_name) || fstatat(folder, found->d_name, &about, AT_SYMLINK_NOFOLLOW)) continue;
         if (BL_RESERVE(files, capacity, count + 1) != BL_OK) break;
         files[count] = (kept_file){.used = about.st_mtim, .size = about.st_size};
         memcpy(files[count++].name, found->d_name, strlen(found->d_name));
@@ -150,7 +151,7 @@ static void evict(DIR *folder) {
     if (count) qsort(files, count, sizeof *files, newest_first);
     double room = size_cap();
     for (size_t i = 0; i < count; i++)
-        if ((room -= (double)files[i].size) < 0) unlinkat(dirfd(folder), files[i].name, 0);
+        if ((room -= (double)files[i].size) < 0) unlinkat(folder, files[i].name, 0);
     bl_free(files);
 }
 

@@ -64,7 +64,7 @@ static void look_up(bl_lowering *l, bl_view *view, LLVMValueRef handles) {
     LLVMValueRef table = ll_load_invariant(l, l->pointer, l->launch, offsetof(bl_launch, buffers));
     LLVMValueRef count = ll_load_invariant(l, l->i32, l->launch, offsetof(bl_launch, buffer_count));
     LLVMValueRef known = ll_bool(l, LL(ICmp, LLVMIntULT, handles, ll_broadcast(l, count)));
-    LLVMValueRef rows[BL_MAX_WIDTH], span[4], picks[2 * BL_MAX_WIDTH];
+    LLVMValueRef rows[BL_MAX_WIDTH] = {0}, span[4], picks[2 * BL_MAX_WIDTH];
     index_rows(l, rows, table, LL(ICmp, LLVMIntNE, count, ll_i32(l, 0)), handles, known,
                LLVMArrayType2(l->i8, sizeof(bl_span)));
     load_words(l, span, rows, 0, 4);
@@ -130,14 +130,14 @@ static void load_rows(bl_lowering *l, const bl_access *a, const LLVMValueRef *ro
 }
 
 static void load_from_one(bl_lowering *l, const bl_access *a) {
-    LLVMValueRef on = checked_lanes(l, a), rows[BL_MAX_WIDTH];
+    LLVMValueRef on = checked_lanes(l, a), rows[BL_MAX_WIDTH] = {0};
     LLVMValueRef has_rows = LL(ICmp, LLVMIntUGT, a->size, ll_i64(l, a->reach));
     index_rows(l, rows, a->base, has_rows, ll_operand(l, a->index, true), on, l->i32);
     load_rows(l, a, rows, on);
 }
 
 static void load_from_many(bl_lowering *l, const bl_access *a) {
-    LLVMValueRef on = checked_lanes(l, a), rows[BL_MAX_WIDTH];
+    LLVMValueRef on = checked_lanes(l, a), rows[BL_MAX_WIDTH] = {0};
     LLVMValueRef zeros = ll_broadcast(l, LL(PtrToInt, l->zeros, l->i64));
     take_apart(l, rows, LL(Select, ll_bits(l, on), addresses(l, a), zeros));
     for (uint32_t lane = 0; lane < l->width; lane++) rows[lane] = LL(IntToPtr, rows[lane], l->pointer);

@@ -70,10 +70,8 @@ INLINE bl_type type_at(bl_run *run, const bl_site *site, uint64_t k) {
                 for (uint64_t lane = 0; lane < width; lane++) \
                     values[k * width + lane] = good >> lane & 1 ? places[lane][k * stride] : 0; \
         } else if (site->flags & (BL_CONTIGUOUS | BL_PACKED)) { \
-            for (uint64_t k = 0; k < count; k++) \
-                EACH_LANE(lane, good) \
-                write_##n(site, type_at(run, site, k), places[lane] + k * stride, \
-                          &values[k * width + lane]); \
+            for (uint64_t k = 0; k < count; k++) EACH_LANE(lane, good) \
+            write_##n(site, type_at(run, site, k), places[lane] + k * stride, &values[k * width + lane]); \
         } else { \
             EACH_LANE(lane, good) \
             for (uint64_t k = 0; k < count; k++) \

@@ -29,7 +29,9 @@ static bl_program *compile(const char *text, bl_pool *pool) {
 
 TEST(targets_are_found_by_name_or_refused) {
     bl_target targets[MOST_TARGETS], found;
-    const char *before = getenv("BACKLIGHT_ISA");
+    const char *chosen = getenv("BACKLIGHT_ISA");
+    char before[32];
+    snprintf(before, sizeof before, "%s", chosen ? chosen : "");
     unsetenv("BACKLIGHT_ISA");
     size_t count = all_targets(targets);
     CHECK(setenv("BACKLIGHT_ISA", targets[count - 1].isa, true) == 0);
@@ -38,7 +40,7 @@ TEST(targets_are_found_by_name_or_refused) {
     unsetenv("BACKLIGHT_ISA");
     CHECK_OK(bl_target_find(&found, NULL));
     CHECK(strcmp(found.isa, targets[0].isa) == 0);
-    if (before) setenv("BACKLIGHT_ISA", before, true);
+    if (*before) setenv("BACKLIGHT_ISA", before, true);
     CHECK_FAILS(bl_target_find(&found, "avx52"), BL_INVALID, "did you mean \"avx");
     CHECK_FAILS(bl_target_find(&found, strcmp(targets[0].isa, "neon") ? "neon" : "sse4"), BL_UNSUPPORTED,
                 "lacks");
