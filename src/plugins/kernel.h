@@ -36,12 +36,12 @@ typedef struct bl_uint2 {
 } bl_uint2;
 
 /* An array that a record refers to. Only the specialiser looks inside. */
-typedef struct bl_array {
+typedef struct bl_block {
     uint32_t handle, active;
-} bl_array;
+} bl_block;
 
 /* Its elements. If it is a parameter that needs a gradient, reading them carries one. */
-const void *bl_array_data(bl_array array) BL_NAMED("bl.array");
+const void *bl_block_data(bl_block array) BL_NAMED("bl.array");
 uint32_t bl_size(const void *data, uint32_t element_size) BL_NAMED("bl.size");
 
 /* The same value, but no gradient passes through. */

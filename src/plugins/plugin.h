@@ -35,7 +35,7 @@
         bl_float3 *: BL_FIELD_FLOAT3, \
         bl_transform *: BL_FIELD_TRANSFORM, \
         bl_uv_transform *: BL_FIELD_UV_TRANSFORM, \
-        bl_array *: BL_FIELD_ARRAY, \
+        bl_block *: BL_FIELD_ARRAY, \
         bl_texture *: BL_FIELD_TEXTURE, \
         bl_bsdf *: BL_FIELD_BSDF, \
         bl_shape *: BL_FIELD_SHAPE)

@@ -1,8 +1,8 @@
 /* The machine code for a baked scene. */
 #pragma once
 
+#include "context/context.h"
 #include "render/bake.h"
-#include "render/context.h"
 
 /* The functions of its program, each of which takes a first element and an end. The stages that resume
  * after each cut come last. */

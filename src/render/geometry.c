@@ -1,7 +1,7 @@
 #include "render/geometry.h"
 
 #include "base/memory.h"
-#include "render/context.h"
+#include "context/context.h"
 
 /* Up to this many primitives, testing them all in every lane beats walking a tree ray by ray. */
 enum { MAX_SMALL = 96 };

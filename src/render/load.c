@@ -1,7 +1,7 @@
 /* A scene from its description: which objects are its shapes, lights and views. */
 #include "base/memory.h"
+#include "context/context.h"
 #include "formats/xml.h"
-#include "render/context.h"
 #include "render/geometry.h"
 
 #include <string.h>

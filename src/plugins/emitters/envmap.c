@@ -17,8 +17,8 @@ enum { MARGIN = 1 };
 #define FIELDS(X) \
     BL_SAMPLING_WEIGHT(X) \
     X(BL_VALUE, float, scale, 1, "Multiplies the radiance", BL_NOT_NEGATIVE) \
-    X(BL_PARAM, bl_array, data, 0, "The texels: height, width + 2, 3", BL_NOT_NEGATIVE) \
-    X(BL_DERIVED, bl_array, choices, 0, "A bl_alias for each texel, which names another as x + 65536 y") \
+    X(BL_PARAM, bl_block, data, 0, "The texels: height, width + 2, 3", BL_NOT_NEGATIVE) \
+    X(BL_DERIVED, bl_block, choices, 0, "A bl_alias for each texel, which names another as x + 65536 y") \
     X(BL_DERIVED, bl_uint2, size, 0, "Without the margin; at least 2 by 3") \
     X(BL_DERIVED, float, threshold, 0, "Taken from a luminance") \
     X(BL_DERIVED, float, least, 0, "The least that is then left of it") \
@@ -59,7 +59,7 @@ static bl_emission look_up(const envmap *m, bl_vec2 at, float sin_theta) {
     float row = floorf(bl_clamp(at.y, 0, (float)((int32_t)m->size.y - 2)));
     int32_t left = (int32_t)column + (column < 0 ? width : 0), top = (int32_t)row * stride + MARGIN;
     bl_quad q =
-        bl_fetch_quad(bl_array_data(m->data), 3, top, top + stride, left, left + 1 == width ? 0 : left + 1);
+        bl_fetch_quad(bl_block_data(m->data), 3, top, top + stride, left, left + 1 == width ? 0 : left + 1);
     bl_vec2 t = {at.x - column, bl_min(at.y - row, 1)}, s = 1 - t;
     float upper = importance(m, q.top_left) * s.x + importance(m, q.top_right) * t.x;
     float lower = importance(m, q.bottom_left) * s.x + importance(m, q.bottom_right) * t.x;
@@ -77,7 +77,7 @@ static bl_emission meet(const envmap *m, bl_vec3 direction) {
 
 static bl_illumination illuminate(const envmap *m, bl_vec2 u) {
     bl_cell cell = bl_pick_cell(u, m->size);
-    bl_alias choice = ((const bl_alias *)bl_array_data(m->choices))[cell.y * (int32_t)m->size.x + cell.x];
+    bl_alias choice = ((const bl_alias *)bl_block_data(m->choices))[cell.y * (int32_t)m->size.x + cell.x];
     bool kept = cell.rest.x < choice.share;
     int32_t x = kept ? cell.x : (int32_t)(choice.other & 0xffff),
             y = kept ? cell.y : (int32_t)(choice.other >> 16);

@@ -23,18 +23,18 @@ typedef struct bl_face_choice {
 
 #define BL_THROUGH_VERTICES .refusal = "it reaches the kernel only through a copy made outside it"
 #define BL_MESH_FIELDS(X) \
-    X(BL_PARAM, bl_array, faces, 0, "Three vertices for each", .integers = true, \
+    X(BL_PARAM, bl_block, faces, 0, "Three vertices for each", .integers = true, \
       .refusal = "it is a list of indices") \
-    X(BL_DERIVED, bl_array, vertices, 0, "bl_mesh_vertex") \
+    X(BL_DERIVED, bl_block, vertices, 0, "bl_mesh_vertex") \
     X(BL_DERIVED, float, side, 1, "-1 if normals are flipped") \
     X(BL_DERIVED, uint32_t, has_uvs, 0, "If not, uv is the place within a face") \
     X(BL_DERIVED, float, inverse_area, 0, "Only if it emits, as are the next two") \
     X(BL_DERIVED, bl_uint2, grid, 0, "The size of `choices`") \
-    X(BL_DERIVED, bl_array, choices, 0, "bl_face_choice, by area") \
-    X(BL_PARAM | BL_HOST, bl_array, vertex_positions, 0, "In the world", BL_MOVES_SHAPE) \
-    X(BL_PARAM | BL_HOST, bl_array, vertex_normals, 0, "In the world", BL_THROUGH_VERTICES) \
-    X(BL_PARAM | BL_HOST, bl_array, vertex_texcoords, 0, "u and v", BL_THROUGH_VERTICES) \
-    X(BL_HOST, bl_array, points, 0, "Vertices with one number share a computed normal", .integers = true) \
+    X(BL_DERIVED, bl_block, choices, 0, "bl_face_choice, by area") \
+    X(BL_PARAM | BL_HOST, bl_block, vertex_positions, 0, "In the world", BL_MOVES_SHAPE) \
+    X(BL_PARAM | BL_HOST, bl_block, vertex_normals, 0, "In the world", BL_THROUGH_VERTICES) \
+    X(BL_PARAM | BL_HOST, bl_block, vertex_texcoords, 0, "u and v", BL_THROUGH_VERTICES) \
+    X(BL_HOST, bl_block, points, 0, "Vertices with one number share a computed normal", .integers = true) \
     X(BL_PARSED | BL_HOST, uint32_t, face_normals, false, "Shade each face flat", BL_BOOLEAN) \
     X(BL_PARSED | BL_HOST, uint32_t, flip_normals, false, "The other side is the front", BL_BOOLEAN) \
     X(BL_HOST, uint32_t, flip_tex_coords, false, "For a file's reader") \

@@ -8,7 +8,7 @@ static bl_vec3 blend(bl_float3 a, bl_float3 b, bl_float3 c, bl_vec3 weights) {
 }
 
 static bl_surface surface_at(const bl_mesh *m, bl_face face, bl_vec2 within) {
-    const bl_mesh_vertex *vertices = bl_array_data(m->vertices);
+    const bl_mesh_vertex *vertices = bl_block_data(m->vertices);
     bl_mesh_vertex a = vertices[face.a], b = vertices[face.b], c = vertices[face.c];
     bl_vec3 weights = {1 - within.x - within.y, within.x, within.y};
     bl_vec3 ab = bl_vec3_of(b.position) - bl_vec3_of(a.position),
@@ -24,7 +24,7 @@ static bl_surface surface_at(const bl_mesh *m, bl_face face, bl_vec2 within) {
 
 static bl_surface surface(const bl_mesh *m, const bl_ray *ray, uint32_t primitive, bl_crossing crossing) {
     (void)ray;
-    const bl_face *faces = bl_array_data(m->faces);
+    const bl_face *faces = bl_block_data(m->faces);
     return surface_at(m, faces[primitive], (bl_vec2){crossing.u, crossing.v});
 }
 
@@ -34,7 +34,7 @@ static float pdf(const bl_mesh *m, bl_vec3 from, const bl_light *light) {
 }
 
 static bl_light_sample sample(const bl_mesh *m, bl_vec3 from, bl_vec2 u) {
-    const bl_face_choice *choices = bl_array_data(m->choices);
+    const bl_face_choice *choices = bl_block_data(m->choices);
     bl_cell cell = bl_pick_cell(u, m->grid);
     bl_face_choice choice = choices[cell.y * (int32_t)m->grid.x + cell.x];
     bool kept = cell.rest.x < choice.share;

@@ -6,7 +6,7 @@ enum { BILINEAR, NEAREST };
 enum { REPEAT, MIRROR, CLAMP };
 
 #define FIELDS(X) \
-    X(BL_PARAM, bl_array, data, 0, "The texels: height, width, channels") \
+    X(BL_PARAM, bl_block, data, 0, "The texels: height, width, channels") \
     X(BL_DERIVED, bl_uint2, size, 0, "At least 2 by 2") \
     X(BL_VALUE, bl_uv_transform, to_uv, 0, "Acts on the surface's uv", \
       .refusal = "it moves the texture's edges, which path replay does not see") \
@@ -44,7 +44,7 @@ static span span_at(const bitmap *m, float u, int32_t size) {
 }
 
 static bl_spectrum eval(const bitmap *m, const bl_hit *hit) {
-    const float *data = bl_array_data(m->data);
+    const float *data = bl_block_data(m->data);
     bl_vec2 uv = bl_transform_uv(&m->to_uv, hit->uv);
     int32_t width = (int32_t)m->size.x;
     span x = span_at(m, uv.x, width), y = span_at(m, uv.y, (int32_t)m->size.y);

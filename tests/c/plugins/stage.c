@@ -71,7 +71,7 @@ const char *stage_picture(uint32_t width, uint32_t height, uint32_t channels, co
 
 float bl_detach(float x) { return x; }
 
-const void *bl_array_data(bl_array array) {
+const void *bl_block_data(bl_block array) {
     return factory.objects.items[array.handle]->slots[array.active].data;
 }
 

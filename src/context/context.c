@@ -1,4 +1,4 @@
-#include "render/context.h"
+#include "context/context.h"
 
 #include "base/memory.h"
 #include "passes/dump.h"
@@ -83,7 +83,7 @@ static bl_status obtain(bl_kept_code *code, bl_context *context, bl_span key, bl
     BL_TRY(code->key.status);
     if (folder && !bl_dump_wanted(NULL)) code->program = bl_cache_load(folder, &context->target, key);
     if (code->program) return BL_OK;
-    bl_log(BL_LOG_DEBUG, "compiling kernels for a new scene structure");
+    bl_log(BL_LOG_DEBUG, "compiling new kernels");
     BL_TRY(compile(&code->program, user));
     if (folder) bl_cache_store(folder, &context->target, key, code->program);
     return BL_OK;

@@ -1,0 +1,1 @@
+bl_part(context SOURCES context.c USES bl_backend)
