@@ -1,8 +1,7 @@
 /* The special functions that ops.def lacks. They are kernel C, so the compiler differentiates them. */
 #pragma once
 
-/* X(name, arguments, results), all of one type. frexp gives a fraction in [0.5, 1) and an exponent, and ldexp
- * takes an exponent, as floats. */
+/* X(name, arguments, results), all of one type. */
 #define BL_LIBRARY(X) \
     X(sinh, 1, 1) \
     X(cosh, 1, 1) \
@@ -16,9 +15,7 @@
     X(erfc, 1, 1) \
     X(erfinv, 1, 1) \
     X(lgamma, 1, 1) \
-    X(hypot, 2, 1) \
-    X(frexp, 1, 2) \
-    X(ldexp, 2, 1)
+    X(hypot, 2, 1)
 
 /* IR text for bl_module_parse, with "library.<name>.f32" and "library.<name>.f64" for each row. They touch no
  * memory and call nothing. */
