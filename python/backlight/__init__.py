@@ -1,5 +1,1 @@
 """Backlight, a differentiable compiler and renderer."""
-
-from importlib.metadata import version
-
-__version__: str = version("backlight")
