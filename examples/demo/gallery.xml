@@ -1,6 +1,6 @@
 <!-- A corner of a gallery: a painting, a ball on a plinth, and one lamp. -->
 <scene version="3.0.0">
-    <default name="res" value="192"/>
+    <default name="res" value="128"/>
     <default name="spp" value="64"/>
 
     <integrator type="path">
