@@ -11,8 +11,8 @@ typedef struct bl_element {
     bool is_signed; /* matters only for integers */
 } bl_element;
 
-/* Integers wrap. MIN and MAX pass over NaN, as fmin and fmax do. AND and OR take bools and integers; the others
- * take integers and floats. */
+/* Integers wrap, and floats combine as doubles. MIN and MAX pass over NaN. AND and OR take bools and
+ * integers; the others take integers and floats. */
 typedef enum bl_combiner {
     BL_COMBINE_ADD,
     BL_COMBINE_MUL,
@@ -22,8 +22,9 @@ typedef enum bl_combiner {
     BL_COMBINE_OR,
 } bl_combiner;
 
-/* Memory seen as a row-major [outer][length][inner], whose middle axis is cut into blocks of `block` elements.
- * The last block may be shorter. A flat array has outer = inner = 1, and to treat it whole, block = length. */
+/* Memory seen as a row-major [outer][length][inner], whose middle axis is cut into blocks of `block`
+ * elements. The last block may be shorter. A flat array has outer = inner = 1, and to treat it whole, block =
+ * length. */
 typedef struct bl_blocks {
     size_t outer, length, inner, block;
 } bl_blocks;
@@ -64,8 +65,8 @@ size_t bl_across_count(bl_pool *pool, const uint8_t *mask, size_t size);
 /* The indices of the true ones, rising. `out` has room for bl_across_count of them; size <= 2^32. */
 bl_status bl_across_compress(uint32_t *out, bl_pool *pool, const uint8_t *mask, size_t size);
 
-/* Sorts each block of a flat array, stably in either direction; size <= 2^32. -0 equals +0, and NaN is greater
- * than any number. `sorted` gets the elements, and `order` their indices in the whole of `in`; either may be
- * NULL. */
+/* Sorts each block of a flat array, stably in either direction; size <= 2^32. -0 equals +0, and NaN is
+ * greater than any number. `sorted` gets the elements, and `order` their indices in the whole of `in`; either
+ * may be NULL. */
 bl_status bl_across_sort(void *sorted, uint32_t *order, bl_pool *pool, bl_element element, const void *in,
                          size_t size, size_t block, bool descending);
