@@ -1,0 +1,8 @@
+# Each folder here is one test program.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.c)
+list(TRANSFORM sources REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder IN LISTS folders)
+  file(GLOB own CONFIGURE_DEPENDS ${folder}/*.c)
+  bl_test(array_${folder} SOURCES ${own} USES bl_array)
+endforeach()
