@@ -1,10 +1,26 @@
-"""The C extension: the flat array type, and the calls of include/backlight/array.h."""
+"""The C extension: the flat array type, and the calls of include/backlight/array*.h, which explain them.
 
-from collections.abc import Callable, Iterator
-from typing import Any, Self, TypeVar
+Arguments are positional. Where C takes `bl_array **`, the Python object changes in place. A result has the
+class of the array it comes from. An index may be an int, a mask a bool or None, and a value a number.
+
+BL_OUT_OF_RANGE is IndexError, BL_NO_MEMORY MemoryError, BL_UNSUPPORTED NotImplementedError, and a bad type or
+size RuntimeError. An exception from a callback or a signal handler passes through unchanged.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Final, TypeAlias, TypeVar
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _T = TypeVar("_T", bound=Flat)
+_Value: TypeAlias = Flat | float
+_Index: TypeAlias = Flat | int
+_Mask: TypeAlias = Flat | bool | None
+_Blocks: TypeAlias = tuple[int, int, int, int] | None  # outer, length, inner, block
+
+VERSION: Final[str]
+OPS: Final[dict[str, tuple[int, str]]]  # by name: how many operands, and which of "biuf" it takes
+
+# --- The flat type ---
 
 class Flat:
     """One array of lanes. Each concrete class derives from it, listed before any base whose operators
@@ -96,10 +112,163 @@ def accelerate(op: str, fallback: _F) -> _F:
     are flat arrays of one class that has the op, or numbers that need no promotion (the first argument of
     "select" is that class's mask), and otherwise calls `fallback`."""
 
-def apply(op: str, *operands: Flat | float) -> Any:
-    """One of array.h's ops, by its lower-case name. There is no promotion: the result has the class of the
-    first flat operand (for "select", after the mask), or its mask class, and numbers take that dtype."""
+def apply(op: str, *operands: _Value) -> Any:
+    """One of OPS. There is no promotion: numbers take the dtype of the arrays, wrapping or truncating. The
+    result has the class of the first differentiable operand, else of the first array ("select" passes over
+    its condition), or for a comparison that class's mask."""
+
+# --- Making arrays ---
+
+def literal(cls: type[_T], value: float, size: int = 1) -> _T: ...
+def opaque(cls: type[_T], value: float, size: int = 1) -> _T: ...
+def counter(cls: type[_T], size: int) -> _T: ...
+def allocate(cls: type[_T], size: int) -> _T:
+    """Zeros, in memory."""
+
+def from_numbers(cls: type[_T], values: Sequence[float]) -> _T:
+    """Unlike the constructor it takes whatever has `__index__` or `__float__`, wrapping or truncating."""
 
 def from_buffer(cls: type[_T], source: Any) -> tuple[_T, tuple[int, ...]]:
-    """Copies anything that has the buffer protocol or `__dlpack__`, of any dtype and strides, in row-major
-    order. Gives the values, converted to `cls`, and the source's shape."""
+    """Copies anything that has the buffer protocol or `__dlpack__`, of any real dtype and any strides, in
+    row-major order. Gives the values, converted to `cls`, and the source's shape."""
+
+def cast(cls: type[_T], array: Flat) -> _T:
+    """What `cls(array)` does."""
+
+def reinterpret(cls: type[_T], array: Flat) -> _T: ...
+def resize(array: _T, size: int) -> _T: ...
+
+# --- Looking at them ---
+
+LITERAL: Final[int]
+PENDING: Final[int]
+EVALUATED: Final[int]
+DIRTY: Final[int]
+SYMBOLIC: Final[int]
+
+def state(array: Flat) -> int: ...
+def array_id(array: Flat) -> int: ...
+def schedule(array: Flat) -> bool: ...
+def eval(arrays: Sequence[Flat] = ()) -> None: ...
+def make_opaque(array: Flat) -> None: ...
+def to_list(array: Flat) -> list[Any]: ...
+
+class View:
+    """An array's memory, for the buffer protocol and DLPack. It may outlive the array."""
+
+    def __buffer__(self, flags: int, /) -> memoryview: ...
+    def capsule(self) -> Any:
+        """A DLPack capsule, of the kind that has no version."""
+
+def export(array: Flat, shape: tuple[int, ...], writable: bool) -> View:
+    """Evaluates. Writes through the view reach `array` until that is next used, and never reach anything
+    else. So a writable view costs a copy if the memory is shared, and another if `array` is used while
+    the view lives."""
+
+# --- Memory, and across the elements ---
+
+REDUCE_NONE: Final[int]
+REDUCE_ADD: Final[int]
+REDUCE_MUL: Final[int]
+REDUCE_MIN: Final[int]
+REDUCE_MAX: Final[int]
+REDUCE_AND: Final[int]
+REDUCE_OR: Final[int]
+
+def gather(source: _T, index: _Index, mask: _Mask = None) -> _T: ...
+def gather_packet(source: _T, count: int, index: _Index, mask: _Mask = None) -> list[_T]: ...
+def scatter(target: Flat, op: int, value: _Value, index: _Index, mask: _Mask = None) -> None: ...
+def scatter_packet(
+    target: Flat, op: int, values: Sequence[Flat], index: _Index, mask: _Mask = None
+) -> None: ...
+def fetch_add(target: _T, value: _Value, index: _Index, mask: _Mask = None) -> _T: ...
+def exchange(target: _T, value: _Value, index: _Index, mask: _Mask = None) -> _T: ...
+def compare_exchange(
+    target: _T, expected: _Value, value: _Value, index: _Index, mask: _Mask = None
+) -> _T: ...
+def reduce(op: int, array: _T, blocks: _Blocks = None) -> _T: ...
+def scan(
+    op: int, array: _T, blocks: _Blocks = None, exclusive: bool = False, reverse: bool = False
+) -> _T: ...
+def compress(index_cls: type[_T], mask: Flat) -> _T: ...
+def sort(array: _T, block: int, descending: bool) -> _T: ...
+def argsort(index_cls: type[_T], array: Flat, block: int, descending: bool) -> _T: ...
+
+# --- Gradients ---
+
+GRAD_FORWARD: Final[int]
+GRAD_BACKWARD: Final[int]
+GRAD_CLEAR_EDGES: Final[int]
+GRAD_CLEAR_INPUT: Final[int]
+GRAD_CLEAR_INTERIOR: Final[int]
+GRAD_SUSPEND: Final[int]
+GRAD_RESUME: Final[int]
+GRAD_ISOLATE: Final[int]
+
+def grad_enable(array: Flat) -> None:
+    """Does nothing if the class is not differentiable."""
+
+def grad_enabled(array: Flat) -> bool: ...
+def grad_id(array: Flat) -> int: ...
+def grad_detach(array: _T) -> _T: ...
+def grad_replace(value: Flat, derivative: _T) -> _T: ...
+def grad_get(array: _T) -> _T: ...
+def grad_present(array: Flat) -> bool: ...
+def grad_set(array: Flat, gradient: _Value) -> None: ...
+def grad_add(array: Flat, gradient: _Value) -> None: ...
+def grad_clear(array: Flat) -> None: ...
+def grad_enqueue(direction: int, array: Flat) -> None: ...
+def grad_traverse(mode: int, flags: int) -> None: ...
+def grad_enter(scope: int, arrays: Sequence[Flat] | None) -> None: ...
+def grad_leave(finish: bool) -> None: ...
+def grad_attach_custom(
+    outputs: Sequence[Flat | None],
+    inputs: Sequence[Flat | None],
+    run: Callable[[int, list[Any], list[Any]], object],
+) -> None:
+    """Changes the outputs in place. `run(mode, inputs, outputs)` gets arrays that stand for the nodes, or
+    None. The garbage collector cannot see the tape's reference to `run`, so it must not hold the outputs."""
+
+def alias(array: _T) -> _T:
+    """Another object for the very same array. Unlike `cls(array)` it keeps a suspended node."""
+
+# --- Loops and branches ---
+
+class Flow:
+    """A trace. Pass it to `flow_release` when it has ended, or to abandon it."""
+
+def flow_release(flow: Flow) -> None: ...
+def flow_tracing() -> bool: ...
+def flow_begin_loop(
+    initial: Sequence[Flat], constant: Sequence[bool] | None = None
+) -> tuple[Flow, list[Any]]: ...
+def flow_test(flow: Flow, condition: Flat | bool) -> None: ...
+def flow_end_loop(flow: Flow, next: Sequence[Flat]) -> list[Any]: ...
+def flow_begin_branch(selector: Flat, mask: _Mask, arm_count: int) -> Flow: ...
+def flow_begin_arm(flow: Flow) -> None: ...
+def flow_end_arm(flow: Flow) -> None: ...
+def flow_end_branch(flow: Flow, results: Sequence[Flat], count: int) -> list[Any]:
+    """The results have the classes of the first arm's."""
+
+def flow_push_mask(mask: Flat) -> None: ...
+def flow_pop_mask() -> None: ...
+def local_new(fill: _T, length: int) -> _T: ...
+def local_read(local: _T, index: _Index, mask: _Mask = None) -> _T: ...
+def local_write(local: Flat, value: _Value, index: _Index, mask: _Mask = None) -> None: ...
+
+# --- Settings and reports ---
+
+FLAG_HISTORY: Final[int]
+FLAG_DETERMINISTIC: Final[int]
+FLAG_FIND_NANS: Final[int]
+
+def set_flag(flag: int, on: bool) -> None: ...
+def get_flag(flag: int) -> bool: ...
+def set_threads(count: int) -> None: ...
+def threads() -> int: ...
+def trim(code: bool) -> None: ...
+def history() -> list[dict[str, Any]]:
+    """The fields of each bl_array_launch, with `kind` as "kernel" or "across" and `hash` as 32 hex digits."""
+
+def memory_report() -> list[tuple[str | None, int, int]]:
+    """The file, line and bytes of each live buffer."""
