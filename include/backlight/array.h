@@ -63,7 +63,7 @@ BL_API bl_status bl_array_counter(bl_array **out, size_t size);
 /* Copies `size` elements. */
 BL_API bl_status bl_array_from_memory(bl_array **out, bl_array_type type, const void *data, size_t size);
 
-/* An array of zeros in memory, which the caller may fill through `*data` before its first use. */
+/* An array in memory, which the caller must fill through `*data` before its first use. */
 BL_API bl_status bl_array_allocate(bl_array **out, void **data, bl_array_type type, size_t size);
 
 BL_API bl_array *bl_array_retain(bl_array *array);
@@ -103,6 +103,10 @@ BL_API bl_status bl_array_write(bl_array **array, size_t index, bl_array_number 
 /* Evaluates, and gives the elements. They stay put, unchanged, until `*keeper` is released. */
 BL_API bl_status bl_array_export(bl_array **keeper, const void **data, bl_array *array);
 
+/* Evaluates, and moves to a copy if anything else can read the memory. The gradient is kept. Call it before
+ * exporting to a library that may write, and before using the array again while that library still can. */
+BL_API bl_status bl_array_unshare(bl_array **array);
+
 /* --- Elementwise operations --- */
 
 /* X(NAME, name, operands, takes): b bool, i signed, u unsigned, f float. All operands have one type, but for
@@ -113,7 +117,6 @@ BL_API bl_status bl_array_export(bl_array **keeper, const void **data, bl_array 
  *    the first or gives zero, and `or` keeps it or sets every bit.
  *  - minimum and maximum give NaN if either operand is; fmin and fmax give the other operand.
  *  - round breaks ties to even. f16 is computed in f32 and rounded after each operation.
- *  - frexp's two results are `fraction`, in [0.5, 1), and `exponent`.
  *  - `copy` has the same value, and a gradient of its own. */
 /* clang-format off */
 #define BL_ARRAY_OPS(X) \
@@ -140,8 +143,7 @@ BL_API bl_status bl_array_export(bl_array **keeper, const void **data, bl_array 
     X(ASINH, asinh, 1, "f")       X(ACOSH, acosh, 1, "f")       X(ATANH, atanh, 1, "f") \
     X(EXPM1, expm1, 1, "f")       X(LOG1P, log1p, 1, "f")       X(CBRT, cbrt, 1, "f") \
     X(ERF, erf, 1, "f")           X(ERFC, erfc, 1, "f")         X(ERFINV, erfinv, 1, "f") \
-    X(LGAMMA, lgamma, 1, "f")     X(HYPOT, hypot, 2, "f")       X(LDEXP, ldexp, 2, "f") \
-    X(FRACTION, fraction, 1, "f") X(EXPONENT, exponent, 1, "f")
+    X(LGAMMA, lgamma, 1, "f")     X(HYPOT, hypot, 2, "f")
 
 typedef enum bl_array_op {
 #define BL_ARRAY_OP_ENUM(NAME, name, operands, takes) BL_ARRAY_##NAME,
@@ -216,7 +218,7 @@ enum {
     BL_ARRAY_REVERSE = 1 << 1,   /* from the end of each block */
 };
 
-/* Combines each element with those before it in its block. */
+/* Combines each element with those before it in its block. Only sums have a derivative. */
 BL_API bl_status bl_array_scan(bl_array **out, bl_reduce_op op, bl_array *array, const bl_array_blocks *blocks,
                                uint32_t flags);
 

@@ -25,11 +25,14 @@ BL_API void bl_array_trim(bool code);
 /* --- Hooks. Any may be NULL. Set them while no other call is under way. --- */
 
 typedef struct bl_array_hooks {
-    /* The line of the user's program that is running. `*file` must last for ever. Asked at each gather,
-     * scatter and allocation, and under BL_ARRAY_FIND_NANS at each operation. */
+    /* The line of the user's program that is running. `*file` must last for ever. Asked at each operation. */
     void (*place)(const char **file, uint32_t *line);
 
-    /* Asked now and then by a thread that waits for a kernel. True ends it with BL_CANCELLED. */
+    /* Called around a long wait, compile or launch: the time to let go of an interpreter's lock. */
+    void (*pause)(void);
+    void (*resume)(void);
+
+    /* Asked now and then, between those two. True ends it with BL_CANCELLED. */
     bool (*interrupted)(void);
 } bl_array_hooks;
 
