@@ -132,10 +132,10 @@ TEST(a_loop_that_tests_first_may_run_no_times) {
     subject_clear(&s);
 }
 
-/* The buffer is only address space, but for the pages that are read. */
+/* The buffer is only address space, but for the pages that are touched. */
 TEST(only_the_first_two_billion_elements_can_be_reached) {
     size_t size = (size_t)9 << 30;
-    uint32_t *words = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    uint32_t *words = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     CHECK(words != MAP_FAILED && mprotect(words + 0x7fff0000, 0x80000, PROT_READ | PROT_WRITE) == 0);
     words[0x7fffffff] = words[0x80000000] = 5;
     bl_target target;
