@@ -1,0 +1,1 @@
+bl_embed_kernel(bl_array bl_library_ir library/special.c)
