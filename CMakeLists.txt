@@ -4,6 +4,7 @@ project(backlight VERSION 0.1.0 LANGUAGES C CXX)
 
 option(BL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BL_TESTS "Build the C tests" ON)
+option(BL_PYTHON "Build the Python extension" ON)
 # The folders of src/ to build; each depends only on those before it. -DBL_PARTS chooses fewer. The default
 # stays out of the cache, so that an existing build folder picks up a new part.
 if(NOT BL_PARTS)
@@ -15,6 +16,10 @@ include(cmake/Parts.cmake)
 foreach(part IN LISTS BL_PARTS)
   add_subdirectory(src/${part})
 endforeach()
+
+if(BL_PYTHON AND "array" IN_LIST BL_PARTS AND NOT BL_SANITIZE)
+  add_subdirectory(python/native)
+endif()
 
 if(BL_TESTS)
   enable_testing()

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const verb *const verbs[] = {&render_verb, &params_verb, &fit_verb};
+static const verb *const verbs[] = {&render_verb, &params_verb, &fit_verb, &run_verb};
 
 static void show_help(FILE *to) {
-    fprintf(to, "Usage: backlight VERB [OPTION]... SCENE.xml\n\n"
+    fprintf(to, "Usage: backlight VERB [OPTION]... FILE\n\n"
                 "Renders scenes in Mitsuba's format, and fits their parameters to pictures.\n\nVerbs:\n");
     for (size_t i = 0; i < COUNT(verbs); i++) fprintf(to, "  %-10s%s\n", verbs[i]->name, verbs[i]->summary);
     fprintf(to,

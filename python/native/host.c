@@ -1,0 +1,201 @@
+/* The library's view of the interpreter: exceptions, the GIL, signals, the user's line, fork and exit.
+ *
+ * A call keeps the GIL, as most only write an operation down. The library pauses it round anything long. */
+#include "native.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* --- Exceptions --- */
+
+static PyObject *exception_for(bl_status status) {
+    switch (status) {
+    case BL_UNSUPPORTED: return PyExc_NotImplementedError;
+    case BL_IO: return PyExc_OSError;
+    case BL_NO_MEMORY: return PyExc_MemoryError;
+    case BL_OUT_OF_RANGE: return PyExc_IndexError;
+    case BL_CANCELLED: return PyExc_KeyboardInterrupt;
+    default: return PyExc_RuntimeError;
+    }
+}
+
+bool raise_status(bl_status status) {
+    /* What a callback or a signal handler raised is the cause, and says more. */
+    if (!PyErr_Occurred()) PyErr_Format(exception_for(status), "%s", bl_last_error());
+    return false;
+}
+
+/* --- Objects that the library has let go of --- */
+
+static _Atomic(orphan *) orphans;
+
+void orphan_add(orphan *allocated) {
+    allocated->next = atomic_load(&orphans);
+    while (!atomic_compare_exchange_weak(&orphans, &allocated->next, allocated)) {
+    }
+}
+
+void orphans_release(void) {
+    /* One destructor may orphan the next of a long chain: loop over those, rather than recurse. */
+    static _Thread_local bool releasing;
+    if (!atomic_load_explicit(&orphans, memory_order_relaxed) || releasing) return;
+    releasing = true;
+    for (orphan *o; (o = atomic_exchange(&orphans, NULL));) {
+        while (o) {
+            orphan *next = o->next;
+            Py_DECREF(o->object);
+            PyMem_Free(o);
+            o = next;
+        }
+    }
+    releasing = false;
+}
+
+/* --- The GIL and signals --- */
+
+typedef struct pause_state {
+    unsigned depth;
+    PyThreadState *thread;
+} pause_state;
+
+static _Thread_local pause_state paused;
+static atomic_uint threads_at_work;
+static atomic_bool exiting;
+static unsigned long main_thread;
+
+static bool is_python_thread(void) { return PyGILState_GetThisThreadState() != NULL; }
+
+static void pause_python(void) {
+    if (paused.depth++ > 0 || !is_python_thread()) return;
+    atomic_fetch_add(&threads_at_work, 1);
+    paused.thread = PyEval_SaveThread();
+}
+
+static void resume_python(void) {
+    if (--paused.depth > 0 || !paused.thread) return;
+    PyThreadState *thread = paused.thread;
+    paused.thread = NULL;
+    /* First, since a daemon thread does not come back from taking the GIL at exit. */
+    atomic_fetch_sub(&threads_at_work, 1);
+    PyEval_RestoreThread(thread);
+}
+
+static bool interrupted(void) {
+    if (atomic_load(&exiting)) return true;
+    if (PyThread_get_thread_ident() != main_thread) return false;
+    pause_state outer = paused;
+    paused = (pause_state){0}; /* a handler may use arrays */
+    if (outer.thread) PyEval_RestoreThread(outer.thread);
+    bool raised = PyErr_Occurred() || PyErr_CheckSignals() < 0;
+    if (outer.thread) PyEval_SaveThread();
+    paused = outer;
+    return raised;
+}
+
+/* LLVM's static destructors must not run under a daemon thread that is still compiling. */
+static void stop_work(void) {
+    atomic_store(&exiting, true);
+    while (atomic_load(&threads_at_work) > 0) nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+}
+
+static void after_fork(void) {
+    atomic_store(&threads_at_work, paused.thread ? 1 : 0);
+    main_thread = PyThread_get_thread_ident();
+}
+
+/* --- The user's line --- */
+
+static PyObject *package_folder, *f_back, *co_filename;
+static PyObject *files; /* from a file's name to its bytes, or to None if it is the package's own */
+
+/* Borrowed, and good for ever. */
+static PyObject *look_up_file(PyObject *code) {
+    PyObject *name = PyObject_GetAttr(code, co_filename);
+    if (!name) return NULL;
+    PyObject *file = PyDict_GetItemWithError(files, name);
+    if (!file) {
+        bool ours = PyUnicode_Tailmatch(name, package_folder, 0, PY_SSIZE_T_MAX, -1) == 1;
+        PyObject *made = ours ? Py_NewRef(Py_None) : PyUnicode_EncodeFSDefault(name);
+        if (made && PyDict_SetItem(files, name, made) == 0) file = made;
+        Py_XDECREF(made);
+    }
+    Py_DECREF(name);
+    return file;
+}
+
+/* Every operation asks, so recent code is remembered. Holding it keeps its address from being reused. */
+static PyObject *file_of(PyFrameObject *frame) {
+    static struct recent {
+        PyObject *code, *file;
+    } recents[251];
+    PyObject *code = (PyObject *)PyFrame_GetCode(frame), *dropped = code;
+    struct recent *r = &recents[(uintptr_t)code % COUNT(recents)];
+    if (r->code != code || !r->file) {
+        dropped = r->code;
+        *r = (struct recent){code, look_up_file(code)};
+    }
+    PyObject *file = r->file;
+    Py_XDECREF(dropped);
+    return file;
+}
+
+static void find_user_frame(const char **file, uint32_t *line) {
+    PyObject *frame = Py_XNewRef((PyObject *)PyEval_GetFrame());
+    while (frame && frame != Py_None) {
+        PyObject *name = file_of((PyFrameObject *)frame);
+        if (!name) break;
+        if (name != Py_None) {
+            *file = PyBytes_AsString(name);
+            *line = PyFrame_GetLineNumber((PyFrameObject *)frame);
+            break;
+        }
+        PyObject *outer = PyObject_GetAttr(frame, f_back);
+        Py_DECREF(frame);
+        frame = outer;
+    }
+    Py_XDECREF(frame);
+}
+
+static void place(const char **file, uint32_t *line) {
+    *file = NULL;
+    *line = 0;
+    if (paused.depth > 0 || !is_python_thread() || PyErr_Occurred()) return;
+    /* Making a frame object could start a collection, which would release arrays inside the library. */
+    int was_collecting = PyGC_Disable();
+    find_user_frame(file, line);
+    if (!*file) PyErr_Clear();
+    if (was_collecting) PyGC_Enable();
+}
+
+/* --- Starting --- */
+
+static bool find_package_folder(PyObject *module) {
+    PyObject *file = PyModule_GetFilenameObject(module);
+    if (!file) return false;
+    package_folder = PyUnicode_Substring(file, 0, PyUnicode_FindChar(file, '/', 0, PY_SSIZE_T_MAX, -1) + 1);
+    Py_DECREF(file);
+    return package_folder;
+}
+
+static bool find_main_thread(void) {
+    PyObject *threading = PyImport_ImportModule("threading");
+    PyObject *thread = threading ? PyObject_CallMethod(threading, "main_thread", NULL) : NULL;
+    PyObject *ident = thread ? PyObject_GetAttrString(thread, "ident") : NULL;
+    if (ident) main_thread = PyLong_AsUnsignedLong(ident);
+    Py_XDECREF(ident);
+    Py_XDECREF(thread);
+    Py_XDECREF(threading);
+    return !PyErr_Occurred();
+}
+
+bool host_start(PyObject *module) {
+    if (!(files = PyDict_New()) || !(f_back = PyUnicode_InternFromString("f_back")) ||
+        !(co_filename = PyUnicode_InternFromString("co_filename")) || !find_package_folder(module) ||
+        !find_main_thread())
+        return false;
+    if (Py_AtExit(stop_work) != 0 || pthread_atfork(NULL, NULL, after_fork) != 0)
+        return fail(RuntimeError, "cannot register Backlight's handlers for exit and fork");
+    bl_array_set_hooks(&(bl_array_hooks){
+        .place = place, .interrupted = interrupted, .pause = pause_python, .resume = resume_python});
+    return true;
+}

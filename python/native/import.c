@@ -1,0 +1,154 @@
+/* Copying another library's array, through the buffer protocol or DLPack. */
+#include "exchange.h"
+
+typedef struct strided {
+    const char *data;
+    bl_array_type type;
+    int axes;
+    Py_ssize_t shape[MOST_AXES], strides[MOST_AXES]; /* in bytes */
+} strided;
+
+/* --- Copying --- */
+
+static bool count_elements(size_t *out, const strided *s) {
+    bool overflow = false;
+    *out = 1;
+    for (int i = 0; i < s->axes; i++) overflow |= __builtin_mul_overflow(*out, (size_t)s->shape[i], out);
+    return !overflow || fail(MemoryError, "the array is too large to copy");
+}
+
+static inline void copy_spaced(char *to, const char *from, size_t count, Py_ssize_t stride, size_t width) {
+    for (size_t i = 0; i < count; i++) memcpy(to + i * width, from + (Py_ssize_t)i * stride, width);
+}
+
+static void copy_row(char *to, const char *from, size_t count, Py_ssize_t stride, size_t width) {
+    if (stride == (Py_ssize_t)width) memcpy(to, from, count * width);
+    else if (width == 4) copy_spaced(to, from, count, stride, 4); /* a known width is one move */
+    else if (width == 8) copy_spaced(to, from, count, stride, 8);
+    else copy_spaced(to, from, count, stride, width);
+}
+
+static void copy_elements(char *to, const strided *s, size_t size) {
+    size_t width = bl_array_type_size(s->type), row = 1;
+    int outer = s->axes;
+    Py_ssize_t stride = outer ? s->strides[outer - 1] : 0, position[MOST_AXES] = {0};
+    while (outer > 0 && s->strides[outer - 1] == stride * (Py_ssize_t)row) row *= s->shape[--outer];
+    const char *from = s->data;
+    for (size_t done = 0; done < size; done += row) {
+        copy_row(to + done * width, from, row, stride, width);
+        for (int axis = outer - 1; axis >= 0; axis--) {
+            from += s->strides[axis];
+            if (++position[axis] < s->shape[axis]) break;
+            from -= s->strides[axis] * s->shape[axis];
+            position[axis] = 0;
+        }
+    }
+    /* Other libraries take any byte but zero as true. */
+    if (s->type == BL_ARRAY_BOOL)
+        for (size_t i = 0; i < size; i++) to[i] = to[i] != 0;
+}
+
+static PyObject *shape_of(const strided *s) {
+    PyObject *shape = PyTuple_New(s->axes);
+    for (int i = 0; shape && i < s->axes; i++) {
+        PyObject *length = PyLong_FromSsize_t(s->shape[i]);
+        if (length) PyTuple_SetItem(shape, i, length);
+        else Py_CLEAR(shape);
+    }
+    return shape;
+}
+
+static PyObject *give_copy(call *c, const kind *k, const strided *s) {
+    size_t size;
+    void *data;
+    if (!count_elements(&size, s) || !RUN(c, bl_array_allocate(&c->held[0], &data, s->type, size)))
+        return NULL;
+    copy_elements(data, s, size);
+    PyObject *array = RUN(c, bl_array_cast(&c->out, c->held[0], k->type)) ? give_as(c, k) : NULL;
+    return array ? Py_BuildValue("NN", array, shape_of(s)) : NULL;
+}
+
+/* --- The buffer protocol --- */
+
+static char family_of(const char *format) {
+    if (*format == '@' || *format == '=' || *format == (PY_LITTLE_ENDIAN ? '<' : '>')) format++;
+    if (!format[0] || format[1]) return 0;
+    if (*format == '?') return 'b';
+    return strchr("bhilqn", *format)   ? 'i'
+           : strchr("BHILQN", *format) ? 'u'
+           : strchr("efd", *format)    ? 'f'
+                                       : 0;
+}
+
+static bool describe_buffer(strided *s, const Py_buffer *buffer) {
+    const char *format = buffer->format ? buffer->format : "B";
+    *s = (strided){.data = buffer->buf, .axes = buffer->ndim};
+    while (s->type < BL_ARRAY_TYPE_COUNT && (dtypes[s->type].family != family_of(format) ||
+                                             bl_array_type_size(s->type) != (size_t)buffer->itemsize))
+        s->type++;
+    if (s->type == BL_ARRAY_TYPE_COUNT)
+        return fail(TypeError, "arrays cannot hold the format \"%s\"", format);
+    if (s->axes > MOST_AXES) return fail(ValueError, "an array has at most %d axes", MOST_AXES);
+    Py_ssize_t dense = buffer->itemsize;
+    for (int i = s->axes - 1; i >= 0; dense *= s->shape[i--]) {
+        s->shape[i] = buffer->shape[i];
+        s->strides[i] = buffer->strides ? buffer->strides[i] : dense;
+    }
+    return true;
+}
+
+static PyObject *import_buffer(call *c, const kind *k, PyObject *source) {
+    Py_buffer buffer;
+    strided s;
+    if (PyObject_GetBuffer(source, &buffer, PyBUF_RECORDS_RO) < 0) return NULL;
+    PyObject *result = describe_buffer(&s, &buffer) ? give_copy(c, k, &s) : NULL;
+    PyBuffer_Release(&buffer);
+    return result;
+}
+
+/* --- DLPack --- */
+
+static bool holds(bl_array_type type, DLDataType wanted) {
+    DLDataType ours = dlpack_type(type);
+    return ours.code == wanted.code && ours.bits == wanted.bits && ours.lanes == wanted.lanes;
+}
+
+static bool describe_tensor(strided *s, const DLTensor *tensor) {
+    if (tensor->device.device_type != kDLCPU && tensor->device.device_type != kDLCUDAHost)
+        return fail(TypeError, "the array is on another device; move it to the CPU first");
+    *s = (strided){.data = (const char *)tensor->data + tensor->byte_offset, .axes = tensor->ndim};
+    while (s->type < BL_ARRAY_TYPE_COUNT && !holds(s->type, tensor->dtype)) s->type++;
+    if (s->type == BL_ARRAY_TYPE_COUNT)
+        return fail(TypeError, "arrays cannot hold DLPack's type %d of %d bits", tensor->dtype.code,
+                    tensor->dtype.bits);
+    if (s->axes > MOST_AXES) return fail(ValueError, "an array has at most %d axes", MOST_AXES);
+    Py_ssize_t width = tensor->dtype.bits / 8, dense = 1;
+    for (int i = s->axes - 1; i >= 0; dense *= s->shape[i--]) {
+        s->shape[i] = tensor->shape[i];
+        s->strides[i] = width * (tensor->strides ? tensor->strides[i] : dense);
+    }
+    return true;
+}
+
+/* The capsule is left unclaimed, so its own destructor frees the tensor. */
+static PyObject *import_dlpack(call *c, const kind *k, PyObject *source) {
+    PyObject *capsule =
+        PyCapsule_CheckExact(source) ? Py_NewRef(source) : PyObject_CallMethod(source, "__dlpack__", NULL);
+    const DLManagedTensor *managed = capsule ? PyCapsule_GetPointer(capsule, "dltensor") : NULL;
+    strided s;
+    PyObject *result = managed && describe_tensor(&s, &managed->dl_tensor) ? give_copy(c, k, &s) : NULL;
+    Py_XDECREF(capsule);
+    return result;
+}
+
+static PyObject *from_buffer(call *c) {
+    const kind *k = take_class(c, 0);
+    PyObject *source = c->args[1];
+    if (!k) return NULL;
+    if (PyObject_CheckBuffer(source)) return import_buffer(c, k, source);
+    if (PyCapsule_CheckExact(source) || PyObject_HasAttrString(source, "__dlpack__"))
+        return import_dlpack(c, k, source);
+    return PyErr_Format(PyExc_TypeError, "%R has neither the buffer protocol nor DLPack", Py_TYPE(source));
+}
+
+const function import_functions[] = {{"from_buffer", 2, 2, from_buffer}, {0}};

@@ -1,0 +1,100 @@
+/* The settings and reports of array_runtime.h. */
+#include "native.h"
+
+#include <inttypes.h>
+
+static bl_array_flag take_flag(call *c) { return (bl_array_flag)take_below(c, 0, BL_ARRAY_FIND_NANS + 1); }
+
+static PyObject *set_flag(call *c) {
+    bl_array_flag flag = take_flag(c);
+    bool on = take_bool(c, 1);
+    if (!c->failed) bl_array_set_flag(flag, on);
+    return give_none(c);
+}
+
+static PyObject *get_flag(call *c) {
+    bl_array_flag flag = take_flag(c);
+    return c->failed ? NULL : PyBool_FromLong(bl_array_get_flag(flag));
+}
+
+static PyObject *set_threads(call *c) {
+    size_t count = take_below(c, 0, UINT32_MAX);
+    return RUN(c, bl_array_set_threads(count)) ? give_none(c) : NULL;
+}
+
+static PyObject *threads(call *c) {
+    (void)c;
+    return PyLong_FromUnsignedLong(bl_array_threads());
+}
+
+static PyObject *trim(call *c) {
+    bool code = take_bool(c, 0);
+    if (!c->failed) bl_array_trim(code);
+    return give_none(c);
+}
+
+/* --- Reports. A visitor runs under the library's lock, where a collection must not release arrays. --- */
+
+static void append(PyObject **rows, PyObject *row) {
+    if (!row || PyList_Append(*rows, row) < 0) Py_CLEAR(*rows);
+    Py_XDECREF(row);
+}
+
+static void visit_launch(void *user, const bl_array_launch *launch) {
+    PyObject **rows = user;
+    if (!*rows) return;
+    char hash[33];
+    snprintf(hash, sizeof hash, "%016" PRIx64 "%016" PRIx64, launch->hash[0], launch->hash[1]);
+    /* clang-format off */
+    append(rows, Py_BuildValue("{ss ss sn sI sI sI sO sO sd sd}",
+        "kind", launch->kind == BL_LAUNCH_KERNEL ? "kernel" : "across",
+        "hash", hash,
+        "size", (Py_ssize_t)launch->size,
+        "operation_count", launch->operation_count,
+        "input_count", launch->input_count,
+        "output_count", launch->output_count,
+        "interpreted", launch->interpreted ? Py_True : Py_False,
+        "cache_hit", launch->cache_hit ? Py_True : Py_False,
+        "compile_seconds", launch->compile_seconds,
+        "run_seconds", launch->run_seconds));
+    /* clang-format on */
+}
+
+static void visit_buffer(void *user, const bl_array_memory *buffer) {
+    PyObject **rows = user;
+    if (!*rows) return;
+    PyObject *file = buffer->file ? PyUnicode_DecodeFSDefault(buffer->file) : Py_NewRef(Py_None);
+    append(rows, Py_BuildValue("NIn", file, buffer->line, (Py_ssize_t)buffer->bytes));
+}
+
+static void list_launches(PyObject **rows) { bl_array_history(visit_launch, rows); }
+static void list_buffers(PyObject **rows) { bl_array_memory_report(visit_buffer, rows); }
+
+static PyObject *report(void (*fill)(PyObject **rows)) {
+    PyObject *rows = PyList_New(0);
+    int was_collecting = PyGC_Disable();
+    if (rows) fill(&rows);
+    if (was_collecting) PyGC_Enable();
+    return rows;
+}
+
+static PyObject *history(call *c) {
+    (void)c;
+    return report(list_launches);
+}
+
+static PyObject *memory_report(call *c) {
+    (void)c;
+    return report(list_buffers);
+}
+
+const function runtime_functions[] = {
+    {"set_flag", 2, 2, set_flag},
+    {"get_flag", 1, 1, get_flag},
+    {"set_threads", 1, 1, set_threads},
+    {"threads", 0, 0, threads},
+    {"trim", 1, 1, trim},
+    {"history", 0, 0, history},
+    {"memory_report", 0, 0, memory_report},
+    {0},
+};
