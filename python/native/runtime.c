@@ -2,6 +2,7 @@
 #include "native.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 static bl_array_flag take_flag(call *c) { return (bl_array_flag)take_below(c, 0, BL_ARRAY_FIND_NANS + 1); }
 
