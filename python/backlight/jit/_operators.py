@@ -1,0 +1,141 @@
+"""What Python's operators do to arrays, wherever the extension has no fast path."""
+
+from collections.abc import Callable
+from typing import Any
+
+from .. import jit
+from ._base import ArrayBase
+from ._classes import retyped
+from ._elementwise import apply, run
+from ._enums import VarType
+from ._promote import coerce, common_entries, common_type, is_foreign
+from ._spec import SPECIAL, Kind
+from ._tree import assign
+
+__all__: list[str] = []
+
+Operator = Callable[..., Any]
+_OPERANDS = (ArrayBase, int, float, complex, tuple, list, range)
+
+
+def is_special(value: Any) -> bool:
+    return value._spec.kind in SPECIAL if isinstance(value, ArrayBase) else isinstance(value, complex)
+
+
+def _understood(function: Operator) -> Operator:
+    """Gives an operand of an unknown class the chance to handle the operator itself."""
+
+    def operator(a: Any, b: Any) -> Any:
+        if (isinstance(a, _OPERANDS) or is_foreign(a)) and (isinstance(b, _OPERANDS) or is_foreign(b)):
+            return function(a, b)
+        return NotImplemented
+
+    return operator
+
+
+def _entrywise(op: str, *entries: type) -> Operator:
+    """An operator that exists for arrays of these entries."""
+
+    def operator(a: Any, b: Any) -> Any:
+        cls = common_type((a, b))
+        if cls._flat._value not in entries:
+            return NotImplemented
+        return run(op, (coerce(cls, a), coerce(cls, b)))
+
+    return operator
+
+
+_times, _over = _entrywise("mul", int, float), _entrywise("div", float)
+
+
+def _multiply(a: Any, b: Any) -> Any:
+    if not (is_special(a) or is_special(b)):
+        return _times(a, b)
+    if any(isinstance(arg, ArrayBase) and arg._spec.kind is Kind.MATRIX for arg in (a, b)):
+        return jit.matmul(a, b)
+    return jit._complex.multiply(a, b)
+
+
+def _divide(a: Any, b: Any) -> Any:
+    if is_special(b):
+        return a * (1 / b if isinstance(b, complex) else jit.rcp(b))
+    return jit._complex.scale("div", a, b) if is_special(a) else _over(a, b)
+
+
+def _bitwise(op: str) -> Operator:
+    """With a mask, `&` keeps a value or gives zero, and `|` keeps it or sets every bit."""
+    plain = _entrywise(op, bool, int)
+
+    def operator(a: Any, b: Any) -> Any:
+        if type(a) is not type(b):
+            masks = [common_entries((arg,)).type is VarType.Bool for arg in (a, b)]
+            if masks[0] != masks[1]:
+                return _masked(op, b, a) if masks[0] else _masked(op, a, b)
+        return plain(a, b)
+
+    return operator
+
+
+def _masked(op: str, value: Any, mask: Any) -> Any:
+    cls = common_type((value, mask))
+    value, mask, zero = coerce(cls, value), coerce(cls._mask, mask), coerce(cls, 0)
+    if op == "and":
+        return run("select", (mask, value, zero))
+    return run("select", (mask, ~zero, value)) if cls._flat._value is int else NotImplemented
+
+
+def _in_place(function: Operator) -> Operator:
+    """Changes the left operand, unless the result is of another class."""
+
+    def operator(a: Any, b: Any) -> Any:
+        result = function(a, b)
+        if result is NotImplemented or result._spec != a._spec:
+            return result
+        assign(a, result)
+        return a
+
+    return operator
+
+
+def _negate(a: Any) -> Any:
+    if a._spec.type is VarType.Bool:
+        raise TypeError("a mask has no negative; `~` inverts it")
+    return run("neg", (a,))
+
+
+def _power(a: Any, b: Any) -> Any:
+    if isinstance(a, ArrayBase) and a._spec.type is VarType.Bool:
+        a = retyped(type(a), VarType.Int32)(a)
+    return jit.power(a, b)
+
+
+_ARITHMETIC: dict[str, Operator] = {
+    "add": _entrywise("add", int, float),
+    "sub": _entrywise("sub", int, float),
+    "mul": _multiply,
+    "truediv": _divide,
+    "floordiv": _entrywise("div", int),
+    "mod": _entrywise("mod", int),
+    "pow": _power,
+    "matmul": lambda a, b: jit.matmul(a, b),
+    "lshift": _entrywise("shl", int),
+    "rshift": _entrywise("shr", int),
+    "and": _bitwise("and"),
+    "or": _bitwise("or"),
+    "xor": _entrywise("xor", bool, int),
+}
+
+OPERATORS: dict[str, Operator] = {
+    **{name: _understood(function) for name, function in _ARITHMETIC.items()},
+    **{"i" + name: _understood(_in_place(function)) for name, function in _ARITHMETIC.items()},
+    **{name: _understood(_entrywise(name, bool, int, float)) for name in ("eq", "ne")},
+    **{name: _understood(_entrywise(name, int, float)) for name in ("lt", "le", "gt", "ge")},
+    "neg": _negate,
+    "pos": lambda a: type(a)(a),
+    "abs": lambda a: jit.abs(a),
+    "invert": lambda a: apply("not", a),
+}
+
+
+def operate(name: str, *operands: Any) -> Any:
+    return OPERATORS[name](*operands)

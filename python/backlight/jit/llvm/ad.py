@@ -1,0 +1,6 @@
+"""Lazy, differentiable arrays that run on the CPU."""
+
+from .._backends import backend_module
+from .._enums import JitBackend
+
+__getattr__, __dir__ = backend_module(__name__, JitBackend.LLVM)
