@@ -25,7 +25,7 @@ _OPS = {
 
 
 def _writes(target: Any, value: Any) -> list[tuple[Flat, list[Any]]]:
-    """Each flat array of the target with the values for it. A mismatch is found before anything is written."""
+    """Each flat array of the target with its values, so that a mismatch is found before any write."""
     if isinstance(target, Flat):
         nested = dr.is_array_v(value) and not isinstance(value, Flat) and not dr.is_tensor_v(value)
         parts = parts_of(value, len(static_shape(type(value))[0])) if nested else [value]

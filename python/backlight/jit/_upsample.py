@@ -53,7 +53,7 @@ def _upsample_texture(texture: Texture, shape: Shape) -> Any:
 
 
 def upsample(t: Any, shape: Sequence[int] | None = None, scale_factor: Sequence[int] | None = None) -> Any:
-    """A larger tensor, by repeating entries, or a larger texture, by its filter. Later axes may be left out."""
+    """A tensor enlarged by repeating entries, or a texture by its filter. Last axes may be left out."""
     if isinstance(t, Texture):
         return _upsample_texture(t, _larger_shape(t.shape, shape, scale_factor))
     if not dr.is_tensor_v(t):

@@ -99,7 +99,7 @@ class Generator:
         return dtype(signed((words * count) >> 32) + signed(low))
 
     def permutation(self, x: Any, n: int | None = None, /, axis: int = 0) -> Any:
-        """A shuffled copy of an array, or of a tensor along `axis`; or, given a type and n, of 0 ... n - 1."""
+        """An array or tensor shuffled along `axis`; or, given a type and n, the indices below n."""
         if isinstance(x, type):
             if n is None or n < 0:
                 raise ValueError(f"permutation(): cannot shuffle {n} indices")
