@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from .. import _native
-from . import _masks, _tree
+from . import _tree
 from ._base import Flat
 from ._enums import ADFlag, ADMode
 from ._grad import grad
@@ -50,29 +50,16 @@ def _run(leaves: list[Flat], reach: int, mode: int, flags: int) -> None:
     _native.grad_traverse(mode, int(flags) & _CLEARING)
 
 
-def _silence_idle_lanes(leaf: Flat) -> None:
-    """In an evaluated loop or branch, only the lanes that are running send a gradient back."""
-    mask = _masks.running(len(leaf))
-    if mask is not None and _native.grad_present(leaf):
-        _native.grad_set(leaf, _native.apply("select", mask, _native.grad_get(leaf), 0))
-
-
 def enqueue(mode: ADMode, *args: object) -> None:
     """Queues what can be reached from `args` in that direction, for the next `traverse`."""
     direction = _direction(mode)
     for leaf in _tree.leaves(args):
-        if direction == _BACKWARD:
-            _masks.note_seed(leaf)
         _native.grad_enqueue(direction, leaf)
 
 
 def traverse(mode: ADMode, flags: ADFlag | int = ADFlag.Default) -> None:
     """Sends the stored gradients along what is queued."""
-    direction = _direction(mode)
-    for leaf in _masks.take_seeds():
-        if direction == _BACKWARD:
-            _silence_idle_lanes(leaf)
-    _run([], direction, direction, flags)
+    _native.grad_traverse(_direction(mode), int(flags) & _CLEARING)
 
 
 def forward_from(arg: object, flags: ADFlag | int = ADFlag.Default) -> None:
@@ -88,12 +75,8 @@ def backward_from(arg: object, flags: ADFlag | int = ADFlag.Default) -> None:
     """Sends the gradient of `arg`, or ones if it has none, to all that it was computed from."""
     leaves = _attached(arg, flags, "backward_from")
     # Components may share a node, which then gets a seed from each.
-    for leaf, seeded in [(leaf, _native.grad_present(leaf)) for leaf in leaves]:
-        if seeded:
-            _silence_idle_lanes(leaf)
-        else:
-            mask = _masks.running(len(leaf))
-            _native.grad_add(leaf, 1 if mask is None else _native.cast(type(leaf), mask))
+    for leaf in [leaf for leaf in leaves if not _native.grad_present(leaf)]:
+        _native.grad_add(leaf, 1)
     _run(leaves, _BACKWARD, _BACKWARD, flags)
 
 
