@@ -55,6 +55,10 @@ static bool match(operands *o, bl_array_op op, PyObject *const *args, const char
         o->kind = o->flats[i]->kind;
     }
     if (!o->kind || !strchr(families, dtypes[o->kind->type].family)) return false;
+    /* To these a bool is a mask of every bit, and not the number 1. */
+    if ((op == BL_ARRAY_AND || op == BL_ARRAY_OR) && o->kind->type != BL_ARRAY_BOOL &&
+        (PyBool_Check(args[0]) || PyBool_Check(args[1])))
+        return false;
     for (size_t i = first; i < count; i++)
         if (!o->flats[i] && !number_fits(&o->numbers[i], args[i], o->kind->type)) return false;
     if (first) o->flats[0] = (flat *)args[0];

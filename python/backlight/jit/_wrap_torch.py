@@ -1,0 +1,99 @@
+"""PyTorch's side of a wrapped call."""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from functools import partial
+from typing import Any
+
+import torch
+from torch.autograd import forward_ad
+
+from ._base import Tensor
+from ._wrap_calls import OurCall, Outline, call_foreign, split
+
+__all__: list[str] = []
+
+
+def _export(tensor: Tensor | None) -> Any:
+    # From a copy of the cell, so that PyTorch's writes cannot reach the original.
+    return None if tensor is None else type(tensor)(tensor).torch()
+
+
+def _detached(tensors: Sequence[Any]) -> list[Any]:
+    return [None if tensor is None else tensor.detach() for tensor in tensors]
+
+
+def _tangent(tensor: Any) -> Any:
+    return forward_ad.unpack_dual(tensor).tangent
+
+
+class _TorchCall:
+    def __init__(
+        self, function: Callable[..., Any], arguments: Outline, values: list[Tensor], wanted: list[bool]
+    ) -> None:
+        self._function, self._arguments, self._values = function, arguments, values
+        self._inputs = [_export(x).requires_grad_(attach) for x, attach in zip(values, wanted, strict=True)]
+        with torch.enable_grad() if any(wanted) else nullcontext():
+            self.outline, self._results = self._run(self._inputs)
+        self.outputs = _detached(self._results)
+        self.captures = not any(wanted) and any(result.requires_grad for result in self._results)
+
+    def _run(self, inputs: list[Any]) -> tuple[Outline, list[Any]]:
+        args, kwargs = self._arguments.fill(inputs)
+        return split(self._function(*args, **kwargs), torch.is_tensor)
+
+    def forward(self, tangents: list[Tensor | None]) -> list[Any]:
+        # Levels cannot nest, and PyTorch turns forward mode off while it calls `_Bridge.jvp`.
+        level = forward_ad.dual_level() if forward_ad._current_level < 0 else nullcontext()
+        with level, forward_ad._set_fwd_grad_enabled(True):
+            pairs = zip(map(_export, self._values), map(_export, tangents), strict=True)
+            _, results = self._run([x if dx is None else forward_ad.make_dual(x, dx) for x, dx in pairs])
+            return _detached([_tangent(result) for result in results])
+
+    def backward(self, seeds: list[Tensor | None]) -> list[Any]:
+        pairs = zip(self._results, seeds, strict=True)
+        seeded = [
+            (result, _export(seed)) for result, seed in pairs if seed is not None and result.requires_grad
+        ]
+        if seeded:
+            # Not `autograd.grad`, which would leave out the parameters that the function captures.
+            torch.autograd.backward(*zip(*seeded, strict=True), retain_graph=True)
+        gradients = _detached([tensor.grad for tensor in self._inputs])
+        for tensor in self._inputs:
+            tensor.grad = None
+        return gradients
+
+
+def call_out(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+    return call_foreign(partial(_TorchCall, function), (args, kwargs))
+
+
+class _Bridge(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, call: OurCall, *inputs: Any) -> tuple[Any, ...]:
+        context.call = call
+        context.set_materialize_grads(False)
+        outputs = tuple(map(_export, call.outputs))
+        context.mark_non_differentiable(*(output for output in outputs if not output.is_floating_point()))
+        context.layouts = [(x.shape, x.dtype) if x.is_floating_point() else None for x in outputs]
+        return outputs
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(context: Any, *seeds: Any) -> tuple[Any, ...]:
+        return None, *map(_export, context.call.backward(_detached(seeds)))
+
+    @staticmethod
+    def jvp(context: Any, *tangents: Any) -> tuple[Any, ...]:
+        found = map(_export, context.call.forward(_detached(tangents[1:])))
+        return tuple(
+            torch.zeros(layout[0], dtype=layout[1]) if tangent is None and layout else tangent
+            for tangent, layout in zip(found, context.layouts, strict=True)
+        )
+
+
+def call_in(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+    outline, inputs = split((args, kwargs), torch.is_tensor)
+    wanted = [(x.requires_grad and torch.is_grad_enabled()) or _tangent(x) is not None for x in inputs]
+    call = OurCall(function, outline, _detached(inputs), wanted)
+    return call.outline.fill(_Bridge.apply(call, *inputs) if call.outputs else ())
