@@ -6,15 +6,14 @@ from typing import Any
 from backlight import jit as dr
 
 from ._base import Flat
-from ._views import checked_axes, checked_axis, contents, like, strides_of, tensor_shape, view
+from ._views import axes_of, checked_axes, checked_axis, contents, like, tensor_shape, view
 
 __all__ = ["expand_dims", "moveaxis", "reverse", "squeeze", "swapaxes", "transpose"]
 
 
 def _permuted(tensor: Any, order: Sequence[int]) -> Any:
-    shape, strides = tensor.shape, strides_of(tensor.shape)
-    data = view(tensor.array, [(shape[axis], strides[axis]) for axis in order])
-    return like(tensor, data, [shape[axis] for axis in order])
+    axes = [axes_of(tensor.shape)[axis] for axis in order]
+    return like(tensor, view(tensor.array, axes), [count for count, _ in axes])
 
 
 def transpose(value: Any, /, axes: Sequence[int] | None = None) -> Any:
@@ -74,7 +73,7 @@ def reverse(value: Any, axis: int = 0) -> Any:
     if isinstance(value, Flat) or dr.is_tensor_v(value):
         data, shape = contents("reverse", value)
         axis = checked_axis("reverse", axis, len(shape))
-        axes = list(zip(shape, strides_of(shape), strict=True))
+        axes = axes_of(shape)
         count, stride = axes[axis]
         axes[axis] = count, -stride
         return like(value, view(data, axes, max(count - 1, 0) * stride), shape)

@@ -6,7 +6,8 @@ from typing import Any
 
 from backlight import jit as dr
 
-from ._views import Shape, around, places, view
+from ._layout import Shape
+from ._views import around, places, view
 
 __all__: list[str] = []
 

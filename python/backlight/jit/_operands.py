@@ -1,6 +1,5 @@
 """Brings the index, the mask and the value of a memory access into the types that C takes."""
 
-import functools
 from typing import Any
 
 from backlight import jit as dr
@@ -10,13 +9,8 @@ from ._base import Flat
 __all__: list[str] = []
 
 
-@functools.cache
-def _is_integral(cls: type) -> bool:
-    return issubclass(cls, Flat) and bool(dr.is_integral_v(cls))
-
-
 def as_index(array: Flat, index: Any) -> Any:
-    if _is_integral(type(index)):
+    if isinstance(index, Flat) and index._value is int:
         return index
     if isinstance(index, int) and not 0 <= index < 2**32:
         raise IndexError(f"index {index} is out of bounds for an array of size {len(array)}")
@@ -24,7 +18,9 @@ def as_index(array: Flat, index: Any) -> Any:
 
 
 def as_mask(array: Flat, active: Any) -> Any:
-    return None if active is True else dr.mask_t(type(array))(active)
+    if active is True:
+        return None
+    return active if type(active) is array._mask else array._mask(active)
 
 
 def as_value(target: Flat, value: Any) -> Any:

@@ -14,11 +14,11 @@ from ._views import (
     Shape,
     as_shape,
     assemble,
+    axes_of,
     map_data,
     parts_of,
     static_shape,
     storage_type,
-    strides_of,
     view,
 )
 
@@ -32,7 +32,7 @@ def _is_column_major(order: str, of_tensor: bool) -> bool:
 
 
 def _reversed_axes(shape: Sequence[int]) -> list[tuple[int, int]]:
-    return list(zip(shape, strides_of(shape), strict=True))[::-1]
+    return axes_of(shape)[::-1]
 
 
 def _transposed(parts: Sequence[Any], sizes: Sequence[int]) -> list[Any]:

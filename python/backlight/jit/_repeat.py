@@ -9,9 +9,10 @@ from backlight import jit as dr
 
 from .. import _native
 from ._base import Flat, Nested
+from ._layout import Shape
 from ._search import binary_search
 from ._tree import arrays, map_arrays, map_leaves
-from ._views import Shape, around, as_shape, checked_axis, contents, like, strides_of, view
+from ._views import around, as_shape, axes_of, checked_axis, contents, like, view
 
 __all__ = ["meshgrid", "repeat", "tile"]
 
@@ -33,8 +34,8 @@ def _tiled(array: Any, counts: Shape) -> Any:
     rank = max(len(shape), len(counts))
     shape, counts = ((1,) * (rank - len(sizes)) + sizes for sizes in (shape, counts))
     axes: list[tuple[int, int]] = []
-    for count, size, stride in zip(counts, shape, strides_of(shape), strict=True):
-        axes += [(count, 0), (size, stride)]
+    for count, axis in zip(counts, axes_of(shape), strict=True):
+        axes += [(count, 0), axis]
     return like(array, view(data, axes), list(map(operator.mul, counts, shape)))
 
 

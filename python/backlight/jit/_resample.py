@@ -7,7 +7,8 @@ from typing import Any
 from backlight import jit as dr
 
 from ._filtering import BOUNDARIES, Window, filter_axis
-from ._views import Shape, as_shape, checked_axes, contents, like
+from ._layout import Shape
+from ._views import as_shape, checked_axes, contents, like
 
 __all__ = ["convolve", "resample"]
 
@@ -16,6 +17,15 @@ Filter = Callable[[Any], Any]
 
 def _sinc(x: Any) -> Any:
     return dr.select(x == 0, 1, dr.sin(math.pi * x) / (math.pi * x))
+
+
+def _hamming(x: Any) -> Any:
+    return _sinc(x) * (0.54 + 0.46 * dr.cos(math.pi * x))
+
+
+def _gaussian(x: Any) -> Any:
+    """Of deviation 1/2, lowered to meet zero at four deviations."""
+    return dr.exp(-2 * x * x) - math.exp(-8)
 
 
 def _catmull_rom(x: Any) -> Any:
@@ -27,10 +37,10 @@ def _catmull_rom(x: Any) -> Any:
 _PRESETS: dict[str, tuple[float, Filter]] = {
     "box": (0.5, lambda x: 1),
     "linear": (1, lambda x: 1 - abs(x)),
-    "hamming": (1, lambda x: _sinc(x) * (0.54 + 0.46 * dr.cos(math.pi * x))),
+    "hamming": (1, _hamming),
     "cubic": (2, _catmull_rom),
     "lanczos": (3, lambda x: _sinc(x) * _sinc(x / 3)),
-    "gaussian": (2, lambda x: dr.exp(-2 * x * x) - math.exp(-8)),
+    "gaussian": (2, _gaussian),
 }
 
 

@@ -12,7 +12,8 @@ from typing import Any
 from backlight import jit as dr
 
 from ._base import Flat
-from ._views import Shape, checked_axis, contents, is_flat_type, like, places, strides_of, view
+from ._layout import Shape, broadcast_steps
+from ._views import axes_of, checked_axis, contents, is_flat_type, like, places, view
 
 __all__ = ["slice_index", "take", "take_interp"]
 
@@ -62,7 +63,7 @@ class _Selection:
         self.start = 0
         self._unsigned, self._total = unsigned, math.prod(shape)
         self._picks: list[tuple[int, Any]] = []
-        old_axes = enumerate(zip(shape, strides_of(shape), strict=True))
+        old_axes = enumerate(axes_of(shape))
         for part in _one_key_an_axis(key, len(shape)):
             if part is None:
                 self.axes.append((1, 0))
@@ -138,8 +139,7 @@ def _spread(value: Any, data: Any, shape: Shape) -> Any:
     wanted, held = ((1,) * (rank - len(sizes)) + sizes for sizes in (shape, given))
     if any(size not in (1, goal) for size, goal in zip(held, wanted, strict=True)):
         raise RuntimeError(f"cannot assign a value of shape {given} to a slice of shape {shape}")
-    steps = [stride if size > 1 else 0 for size, stride in zip(held, strides_of(held), strict=True)]
-    return view(value, list(zip(wanted, steps, strict=True)))
+    return view(value, list(zip(wanted, broadcast_steps(held, wanted), strict=True)))
 
 
 def set_item(array: Any, key: Any, value: Any) -> None:

@@ -6,8 +6,9 @@ from typing import Any
 
 from backlight import jit as dr
 
+from ._layout import Shape
 from ._texture import Texture
-from ._views import Shape, like, strides_of, view
+from ._views import axes_of, like, view
 
 __all__ = ["upsample"]
 
@@ -32,7 +33,7 @@ def _larger_shape(old: Shape, shape: Any, scale_factor: Any) -> Shape:
 
 def _upsample_tensor(tensor: Any, shape: Shape) -> Any:
     axes: list[tuple[int, int]] = []
-    for new, old, stride in zip(shape, tensor.shape, strides_of(tensor.shape), strict=True):
+    for new, (old, stride) in zip(shape, axes_of(tensor.shape), strict=True):
         if old == 0 or new % old:
             raise TypeError(f"upsample(): the sizes {shape} must be multiples of {tensor.shape}")
         axes += [(old, stride), (new // old, 0)]

@@ -8,11 +8,10 @@ from typing import Any
 from backlight import jit as dr
 
 from ._base import Flat, Nested
+from ._layout import Shape, strides
 from ._tree import map_arrays, map_leaves
 
 __all__: list[str] = []
-
-Shape = tuple[int, ...]
 
 
 def is_flat_type(cls: Any) -> bool:
@@ -96,8 +95,9 @@ def like(model: Any, data: Any, shape: Sequence[int]) -> Any:
     return type(model)(data) if len(shape) == 1 else dr.tensor_t(type(model))(data, tuple(shape))
 
 
-def strides_of(shape: Sequence[int]) -> list[int]:
-    return [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+def axes_of(shape: Sequence[int]) -> list[tuple[int, int]]:
+    """The count and the stride of each axis of row-major data."""
+    return list(zip(shape, strides(tuple(shape)), strict=True))
 
 
 def around(shape: Sequence[int], axis: int) -> tuple[int, int, int]:

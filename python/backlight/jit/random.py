@@ -1,6 +1,7 @@
 """Arrays and tensors of random numbers."""
 
 import math
+import operator
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar
@@ -24,11 +25,10 @@ class Generator:
 
     def __init__(self, seed: Any = 0) -> None:
         if not isinstance(seed, int) and not (dr.is_array_v(seed) and dr.is_integral_v(seed)):
-            seed = seed.__index__()
+            seed = operator.index(seed)
         # A loop can carry the count only as an array.
-        self._seed, self._calls = (
-            (seed, 0) if isinstance(seed, int) else (dr.copy(seed), dr.uint32_array_t(type(seed))(0))
-        )
+        self._calls: Any = 0 if isinstance(seed, int) else dr.uint32_array_t(seed)(0)
+        self._seed: Any = dr.copy(seed)
 
     def clone(self) -> "Generator":
         """A generator that will draw the same numbers."""
