@@ -1,12 +1,12 @@
 """Lazy, differentiable arrays, with the API of Dr.Jit 1.5.
 
-from backlight import jit as dr
-from backlight.jit.llvm.ad import Float
+    from backlight import jit as dr
+    from backlight.jit.llvm.ad import Float
 
-x = Float(1, 4, 9)
-dr.enable_grad(x)
-dr.backward(dr.sum(dr.sqrt(x)))
-print(dr.grad(x))  # [0.5, 0.25, 0.166667]
+    x = Float(1, 4, 9)
+    dr.enable_grad(x)
+    dr.backward(dr.sum(dr.sqrt(x)))
+    print(dr.grad(x))  # [0.5, 0.25, 0.166667]
 """
 
 # ruff: noqa: F403
@@ -56,6 +56,7 @@ from ._settings import *
 from ._slicing import *
 from ._sort import *
 from ._spec import *
+from ._srgb import *
 from ._switch import *
 from ._syntax import *
 from ._traits import *
@@ -63,9 +64,11 @@ from ._traverse import *
 from ._tree import *
 from ._upsample import *
 from ._vectors import *
+from ._wrap import *
 
 # isort: split
 from . import auto as auto
+from . import detail as detail
 from . import llvm as llvm
 from . import random as random
 from . import scalar as scalar
