@@ -1,12 +1,12 @@
 """Lazy, differentiable arrays, with the API of Dr.Jit 1.5.
 
-    from backlight import jit as dr
-    from backlight.jit.llvm.ad import Float
+from backlight import jit as dr
+from backlight.jit.llvm.ad import Float
 
-    x = Float(1, 4, 9)
-    dr.enable_grad(x)
-    dr.backward(dr.sum(dr.sqrt(x)))
-    print(dr.grad(x))  # [0.5, 0.25, 0.166667]
+x = Float(1, 4, 9)
+dr.enable_grad(x)
+dr.backward(dr.sum(dr.sqrt(x)))
+print(dr.grad(x))  # [0.5, 0.25, 0.166667]
 """
 
 # ruff: noqa: F403

@@ -27,7 +27,9 @@ def _kind(value: Any) -> Kind | None:
 def real(z: Any, /) -> Any:
     if not isinstance(z, ArrayBase):
         return z.real
-    return {Kind.COMPLEX: lambda: z[0], Kind.QUATERNION: lambda: z[3]}.get(z._spec.kind, lambda: z)()
+    if z._spec.kind is Kind.QUATERNION:
+        return z[3]
+    return z[0] if z._spec.kind is Kind.COMPLEX else z
 
 
 def imag(z: Any, /) -> Any:
@@ -111,6 +113,10 @@ def _log(x: Any, y: Any) -> Pair:
     return jit.log(jit.hypot(x, y)), jit.atan2(y, x)
 
 
+def _log2(x: Any, y: Any) -> Pair:
+    return jit.log2(jit.hypot(x, y)), jit.atan2(y, x) / math.log(2)
+
+
 def _sinh(x: Any, y: Any) -> Pair:
     return jit.sinh(x) * jit.cos(y), jit.cosh(x) * jit.sin(y)
 
@@ -162,7 +168,7 @@ _FUNCTIONS: dict[str, Callable[[Any, Any], Pair]] = {
     "exp": _exp,
     "exp2": lambda x, y: _exp(x * math.log(2), y * math.log(2)),
     "log": _log,
-    "log2": lambda x, y: (jit.log2(jit.hypot(x, y)), jit.atan2(y, x) / math.log(2)),
+    "log2": _log2,
     "sinh": _sinh,
     "cosh": _cosh,
     "tanh": _tanh,

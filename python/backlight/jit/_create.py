@@ -99,7 +99,7 @@ def _member(cls: Any, value: Any, shape: Any, fill: Filler) -> Any:
 
 
 def full(dtype: type[T], value: Any, shape: Size = 1) -> T:
-    """An array or struct that holds `value` everywhere. `shape` is the number of lanes, or the whole shape."""
+    """An array or struct that holds `value` everywhere. `shape` may be just the number of lanes."""
     result: T = _make(dtype, value, shape, _native.literal)
     return result
 

@@ -92,7 +92,7 @@ def _name(tree: Any, text: str) -> None:
 
 
 def set_label(*pair: Any, **trees: Any) -> None:
-    """Names arrays, as `set_label(x, "x")` or `set_label(x=x)`. Only the newest few thousand names are kept."""
+    """Names arrays, as `set_label(x, "x")` or `set_label(x=x)`. The newest few thousand names are kept."""
     if len(pair) != (0 if trees else 2):
         raise TypeError("set_label(): incompatible function arguments: give an array and a name, or keywords")
     for text, tree in ({pair[1]: pair[0]} if pair else trees).items():

@@ -68,5 +68,5 @@ def joined(parts: Sequence[Any], limit: int) -> str:
 
 
 def format(fmt: Any, /, *args: Any, limit: int = LIMIT, **kwargs: Any) -> str:
-    """Fills in `{}`, `{0}`, `{name}` and `{name=}`. Of an axis longer than `limit`, only the ends are shown."""
+    """Fills in `{}`, `{0}`, `{name}` and `{name=}`. An axis longer than `limit` shows its ends."""
     return joined(list(pieces(fmt, args, kwargs)), limit)

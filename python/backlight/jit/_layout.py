@@ -123,11 +123,11 @@ def broadcast_steps(own: Shape, target: Shape) -> list[int]:
 
 
 def _expanded(tensor: Tensor, target: Shape) -> Flat:
-    flat = tensor._array
-    if len(flat) == prod(target) or (len(flat) == 1 and prod(target)):
-        return flat
-    if not prod(target):
+    flat, size = tensor._array, prod(target)
+    if size == 0:
         return type(flat)()
+    if len(flat) in (1, size):
+        return flat
     return _native.gather(flat, strided_index(type(flat), target, broadcast_steps(tensor._shape, target)))
 
 
@@ -156,7 +156,7 @@ def _pieces(value: Any) -> list[Any]:
 
 
 def row_major(cls: type[Flat], value: Any, flip: bool = False) -> tuple[Flat, Shape]:
-    """The entries of a nested array or of sequences in one `cls`, and their shape. `flip` reverses the axes."""
+    """A nested array or sequences as one `cls`, and their shape. `flip` reverses the axes."""
     sizes, pieces = shape(value), _pieces(value)
     if not prod(sizes):
         return cls(), sizes[::-1] if flip else sizes

@@ -1,4 +1,4 @@
-"""The elementwise functions that the C library computes. They also take numbers, sequences and NumPy arrays."""
+"""The elementwise functions of the C library. They also take numbers, sequences and NumPy arrays."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar

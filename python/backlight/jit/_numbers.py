@@ -13,10 +13,11 @@ from ._spec import Dynamic, Kind, Spec
 __all__: list[str] = []
 
 TESTS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
-ON_INTEGERS = TESTS | frozenset(
-    "copy select neg abs add sub mul div mod fma mul_hi minimum maximum fmin fmax not and or xor shl shr "
-    "popcnt lzcnt tzcnt brev floor ceil trunc round".split()
-)
+ON_INTEGERS = TESTS | {
+    "copy", "select", "neg", "abs", "add", "sub", "mul", "div", "mod", "fma", "mul_hi", "minimum", "maximum",
+    "fmin", "fmax", "not", "and", "or", "xor", "shl", "shr", "popcnt", "lzcnt", "tzcnt", "brev", "floor",
+    "ceil", "trunc", "round",
+}  # fmt: skip
 
 _EXACT: dict[str, Callable[..., Any]] = {
     **{name: getattr(operator, name) for name in (*TESTS, "add", "sub", "mul", "neg", "abs")},

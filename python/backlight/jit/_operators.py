@@ -5,7 +5,6 @@ from typing import Any
 
 from .. import jit
 from ._base import ArrayBase
-from ._classes import retyped
 from ._elementwise import apply, run
 from ._enums import VarType
 from ._promote import coerce, common_entries, common_type, is_foreign
@@ -103,10 +102,8 @@ def _negate(a: Any) -> Any:
     return run("neg", (a,))
 
 
-def _power(a: Any, b: Any) -> Any:
-    if isinstance(a, ArrayBase) and a._spec.type is VarType.Bool:
-        a = retyped(type(a), VarType.Int32)(a)
-    return jit.power(a, b)
+def _absolute(a: Any) -> Any:
+    return jit.abs(a)
 
 
 _ARITHMETIC: dict[str, Operator] = {
@@ -116,7 +113,7 @@ _ARITHMETIC: dict[str, Operator] = {
     "truediv": _divide,
     "floordiv": _entrywise("div", int),
     "mod": _entrywise("mod", int),
-    "pow": _power,
+    "pow": lambda a, b: jit.power(a, b),
     "matmul": lambda a, b: jit.matmul(a, b),
     "lshift": _entrywise("shl", int),
     "rshift": _entrywise("shr", int),
@@ -132,7 +129,7 @@ OPERATORS: dict[str, Operator] = {
     **{name: _understood(_entrywise(name, int, float)) for name in ("lt", "le", "gt", "ge")},
     "neg": _negate,
     "pos": lambda a: type(a)(a),
-    "abs": lambda a: jit.abs(a),
+    "abs": _absolute,
     "invert": lambda a: apply("not", a),
 }
 

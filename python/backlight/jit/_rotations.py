@@ -97,7 +97,7 @@ def slerp(a: Any, b: Any, t: Any) -> Any:
 
 
 def transform_decompose(a: Any, it: int = 10) -> tuple[Any, Any, Any]:
-    """A 4x4 affine transform as a symmetric 3x3 scale, a quaternion and a translation, applied in that order."""
+    """A 4x4 affine transform as a symmetric 3x3 scale, then a quaternion, then a translation."""
     turn, stretch = polar_decomp(_like(Kind.MATRIX, (3, 3), a)(a), it)
     mirror = mulsign(1.0, det(turn))  # A quaternion cannot reflect, so the scale must.
     shift = _like(Kind.VECTOR, (3,), a)([a[i][3] for i in range(3)])

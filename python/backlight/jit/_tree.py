@@ -79,7 +79,7 @@ def arrays(tree: Any) -> Iterator[ArrayBase]:
 
 
 def leaves(tree: Any) -> list[Flat]:
-    """The flat arrays themselves, in order: assigning to one changes the tree. Some may be `scalar.ArrayX`."""
+    """The flat arrays themselves, in order: assigning to one changes the tree. Some may be scalar."""
     if isinstance(tree, Flat):
         return [tree]
     if isinstance(tree, Tensor):
