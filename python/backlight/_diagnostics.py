@@ -1,0 +1,49 @@
+"""Switches and reports for finding out what went wrong. They hold for the whole process."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from . import _native
+
+
+def set_deterministic(on: bool = True) -> None:
+    """Gives sums of floats, and so gradients, the same bits in every run and at any thread count."""
+    _native.set_flag(_native.FLAG_DETERMINISTIC, on)
+
+
+def find_nans(on: bool = True) -> None:
+    """Makes evaluation raise at the line that first made a NaN, forward or backward. It is much slower."""
+    _native.set_flag(_native.FLAG_FIND_NANS, on)
+
+
+class MemoryUse(NamedTuple):
+    """The live buffers that one line made."""
+
+    file: str | None
+    line: int
+    buffers: int
+    bytes: int
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.file else "an unknown line"
+        return f"{self.bytes:>15,} bytes in {self.buffers} buffer{'s' * (self.buffers != 1)} from {place}"
+
+
+class MemoryReport(list[MemoryUse]):
+    """Largest first. It prints as a table."""
+
+    @property
+    def bytes(self) -> int:
+        return sum(use.bytes for use in self)
+
+    def __repr__(self) -> str:
+        return "\n".join([*map(str, self), f"{self.bytes:>15,} bytes in all"])
+
+
+def memory_report() -> MemoryReport:
+    """The buffers that arrays, pending work and the tape hold, by the line that made them."""
+    sizes = defaultdict(list)
+    for file, line, size in _native.memory_report():
+        sizes[file, line].append(size)
+    uses = [MemoryUse(*place, len(each), sum(each)) for place, each in sizes.items()]
+    return MemoryReport(sorted(uses, key=lambda use: -use.bytes))
