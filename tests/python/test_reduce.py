@@ -5,7 +5,6 @@ import math
 
 import numpy as np
 import pytest
-
 from backlight import jit as dr
 from backlight.jit import scalar
 from backlight.jit.llvm.ad import (

@@ -91,17 +91,17 @@ def _find_extreme(op: ReduceOp, value: Any, axis: int | None, keepdims: bool) ->
 
 
 def argmin(value: Any, /, axis: int | None = None, keepdims: bool = False) -> Any:
-    """The first position of the least entry along `axis`, or in the flattened array. It passes over NaN."""
+    """The first position of the least entry along `axis`, or in the flattened array, passing over NaN."""
     return _find_extreme(ReduceOp.Min, value, axis, keepdims)
 
 
 def argmax(value: Any, /, axis: int | None = None, keepdims: bool = False) -> Any:
-    """The first position of the greatest entry along `axis`, or in the flattened array. It passes over NaN."""
+    """The first position of the greatest entry along `axis`, or in the flattened array, passing over NaN."""
     return _find_extreme(ReduceOp.Max, value, axis, keepdims)
 
 
 def median(value: Any, /, axis: Axis = -1, keepdims: bool = False, return_index: bool = False) -> Any:
-    """The middle entry along `axis`, or the lower of the middle two; with `return_index`, and its position."""
+    """The middle entry along `axis`, or the lower of the middle two. `return_index` adds its position."""
     if isinstance(value, (Flat, Tensor)):
         result = _median_of_array(value, axis, keepdims)
     elif isinstance(value, ArrayBase) and value.ndim > 1:

@@ -66,6 +66,16 @@ static uint64_t key_of(const job *j, uint64_t bits) {
     return (magnitude > j->infinity ? j->top + j->infinity + 1 : key) ^ j->flip;
 }
 
+/* Undoes the key where the record has all of it, which spares a random access. Zeros and NaNs share keys. */
+static uint64_t element_of(const job *j, uint64_t record) {
+    uint64_t key = record >> 32 ^ j->flip;
+    if (j->bytes == 8) return read_element(j, (uint32_t)record);
+    if (!j->infinity) return key;
+    uint64_t magnitude = key < j->top ? j->top - key : key - j->top;
+    if (magnitude == 0 || magnitude > j->infinity) return read_element(j, (uint32_t)record);
+    return magnitude | (~key & j->top);
+}
+
 static void load_keys(const sorter *s, size_t begin, size_t end, size_t *counts) {
     (void)counts;
     const job j = *s->job;
@@ -95,7 +105,7 @@ static void write_results(const sorter *s, size_t begin, size_t end, size_t *cou
     const uint64_t *records = s->from;
     for (size_t i = begin, first = s->first; i < end; i++) {
         if (j.order) j.order[first + i] = (uint32_t)records[i];
-        if (j.sorted) write_element(&j, first + i, read_element(&j, (uint32_t)records[i]));
+        if (j.sorted) write_element(&j, first + i, element_of(&j, records[i]));
     }
 }
 

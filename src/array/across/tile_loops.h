@@ -53,7 +53,23 @@ INLINE WIDE F(fold)(bl_combiner combiner, bl_tile t, const T *in, size_t count) 
     return total;
 }
 
+/* With a constant `block`, clang vectorises across the blocks. */
+INLINE void F(add_short_blocks)(T *restrict out, const T *restrict in, size_t count, size_t block) {
+    for (size_t i = 0; i < count; i++) {
+        WIDE total = 0;
+        for (size_t k = 0; k < block; k++) total += in[i * block + k];
+        out[i] = (T)total;
+    }
+}
+
 INLINE void F(reduce_flat)(bl_combiner combiner, bl_tile t) {
+    if (combiner == BL_COMBINE_ADD && t.rows % t.block == 0 && !t.partial) {
+        switch (t.block) {
+        case 2: F(add_short_blocks)(t.out, t.in, t.rows / 2, 2); return;
+        case 3: F(add_short_blocks)(t.out, t.in, t.rows / 3, 3); return;
+        case 4: F(add_short_blocks)(t.out, t.in, t.rows / 4, 4); return;
+        }
+    }
     T *out = t.out;
     for (size_t first = 0; first < t.rows; first += t.block) {
         WIDE total = FLIP(F(fold)(combiner, t, (const T *)t.in + first, BL_MIN(t.block, t.rows - first)));
@@ -62,15 +78,14 @@ INLINE void F(reduce_flat)(bl_combiner combiner, bl_tile t) {
     }
 }
 
-INLINE void F(reduce_columns)(bl_combiner combiner, bl_tile t) {
-    WIDE totals[BL_TILE_COLUMNS];
+INLINE void F(reduce_columns)(bl_combiner combiner, bl_tile t, size_t columns, WIDE *totals) {
     for (size_t row = 0, block = 0; row < t.rows; block++) {
-        for (size_t k = 0; k < t.columns; k++) totals[k] = F(identity)(combiner);
+        for (size_t k = 0; k < columns; k++) totals[k] = F(identity)(combiner);
         for (size_t end = BL_MIN(row + t.block, t.rows); row < end; row++) {
             const T *in = (const T *)t.in + row * t.stride;
-            for (size_t k = 0; k < t.columns; k++) totals[k] = F(combine)(combiner, totals[k], FLIP(in[k]));
+            for (size_t k = 0; k < columns; k++) totals[k] = F(combine)(combiner, totals[k], FLIP(in[k]));
         }
-        for (size_t k = 0; k < t.columns; k++) {
+        for (size_t k = 0; k < columns; k++) {
             if (t.partial) ((WIDE *)t.partial)[k] = FLIP(totals[k]);
             else ((T *)t.out)[block * t.stride + k] = (T)FLIP(totals[k]);
         }
@@ -96,15 +111,18 @@ INLINE void F(scan)(bl_combiner combiner, bl_tile t, size_t columns, WIDE *total
     }
 }
 
+/* A constant number of columns, as an image's channels are, keeps the totals in registers. */
 INLINE void F(run_with)(bl_combiner combiner, bl_tile t) {
-    WIDE total, totals[BL_TILE_COLUMNS];
-    if (t.scan && t.columns == 1) F(scan)(combiner, t, 1, &total);
+    WIDE few[4], totals[BL_TILE_COLUMNS];
+    if (t.scan && t.columns == 1) F(scan)(combiner, t, 1, few);
     else if (t.scan) F(scan)(combiner, t, t.columns, totals);
     else if (t.stride == 1) F(reduce_flat)(combiner, t);
-    else F(reduce_columns)(combiner, t);
+    else if (combiner == BL_COMBINE_ADD && t.columns == 3) F(reduce_columns)(combiner, t, 3, few);
+    else if (combiner == BL_COMBINE_ADD && t.columns == 4) F(reduce_columns)(combiner, t, 4, few);
+    else F(reduce_columns)(combiner, t, t.columns, totals);
 }
 
-static void F(run)(const bl_tile *t) {
+FOR_EACH_ISA static void F(run)(const bl_tile *t) {
     switch (t->combiner) {
     case BL_COMBINE_ADD: F(run_with)(BL_COMBINE_ADD, *t); break;
     case BL_COMBINE_MIN: F(run_with)(BL_COMBINE_MIN, *t); break;

@@ -107,14 +107,15 @@ static bl_pool *new_pool(uint32_t threads) {
 }
 
 TEST(every_type_takes_its_combiners) {
-    static const bl_blocks shapes[] = {
-        {2, 90, 1, 37}, {2, 7, 5, 3}, {1, 45000, 1, 44000}, {1, 140, 257, 140}};
+    static const bl_blocks shapes[] = {{2, 90, 1, 37},       {1, 66, 1, 2},     {1, 66, 1, 3}, {1, 68, 1, 4},
+                                       {2, 9, 3, 5},         {1, 9, 4, 9},      {1, 5, 1, 1},  {2, 7, 5, 3},
+                                       {1, 45000, 1, 44000}, {1, 140, 257, 140}};
     uint32_t flags = 0, accepted = 0;
     EACH(bl_element, e, ELEMENTS) {
         for (bl_combiner c = BL_COMBINE_ADD; c <= BL_COMBINE_OR; c++) {
             if (bl_combiner_check(c, *e) != BL_OK) continue;
             EACH(bl_blocks, b, shapes) check_combining(NULL, c, *e, *b, flags++ % 4);
-            flags++, accepted++;
+            accepted++;
         }
     }
     CHECK(accepted == 2 + 8 * 6 + 3 * 4);
