@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 import pytest
-
 from backlight import jit as dr
 from backlight.jit import scalar
 from backlight.jit.llvm import ad

@@ -3,7 +3,6 @@
 import io
 
 import pytest
-
 from backlight import jit as dr
 from backlight.jit import scalar
 from backlight.jit.llvm import Array2f, Complex2f, Float, TensorXi, UInt

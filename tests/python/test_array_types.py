@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-
 from backlight import jit as dr
 from backlight.jit import llvm, scalar
 from backlight.jit.llvm import ad

@@ -1,12 +1,14 @@
 """Lazy, differentiable arrays, with the API of Dr.Jit 1.5.
 
-from backlight import jit as dr
-from backlight.jit.llvm.ad import Float
+A gradient in five lines:
 
-x = Float(1, 4, 9)
-dr.enable_grad(x)
-dr.backward(dr.sum(dr.sqrt(x)))
-print(dr.grad(x))  # [0.5, 0.25, 0.166667]
+    from backlight import jit as dr
+    from backlight.jit.llvm.ad import Float
+
+    x = Float(1, 4, 9)
+    dr.enable_grad(x)
+    dr.backward(dr.sum(dr.sqrt(x)))
+    print(dr.grad(x))  # [0.5, 0.25, 0.166667]
 """
 
 # ruff: noqa: F403
@@ -70,6 +72,7 @@ from ._wrap import *
 from . import auto as auto
 from . import detail as detail
 from . import llvm as llvm
+from . import opt as opt
 from . import random as random
 from . import scalar as scalar
 from .random import rng as rng

@@ -99,13 +99,7 @@ def counter(cls: type[ArrayBase], size: int) -> Any:
 
 def strided_index(cls: type[ArrayBase], sizes: Shape, steps: Sequence[int]) -> Any:
     """For each entry of a row-major array of `sizes`, the sum of its coordinates times `steps`."""
-    lane = counter(cls, prod(sizes))
-    index = _native.literal(type(lane), 0, len(lane))
-    for axis, (size, inner, step) in enumerate(zip(sizes, strides(sizes), steps, strict=True)):
-        if size > 1 and step and inner:
-            coordinate = lane // inner if inner > 1 else lane
-            index += (coordinate % size if axis else coordinate) * step
-    return index
+    return jit._views.places(retyped(cls._flat, VarType.UInt32), zip(sizes, steps, strict=True))
 
 
 def joint_shape(shapes: Sequence[Shape]) -> Shape:
