@@ -10,11 +10,13 @@ from collections.abc import Callable, Iterable
 from math import inf
 from typing import Any
 
-from .. import _native, jit
+from .. import _native
 from ._base import ArrayBase, Flat
 from ._classes import retyped
 from ._enums import ReduceOp, VarType
+from ._math import fmax, fmin
 from ._reduce_axes import Axis, Blocks, Reducer, is_number, reduce_axes
+from ._tree import copy
 
 __all__ = [
     "all", "all_nested", "any", "any_nested", "count", "count_nested", "max", "max_nested", "min",
@@ -25,8 +27,8 @@ __all__ = [
 PAIRWISE: dict[ReduceOp, tuple[Callable[[Any, Any], Any], Any]] = {
     ReduceOp.Add: (operator.add, 0),
     ReduceOp.Mul: (operator.mul, 1),
-    ReduceOp.Min: (lambda a, b: jit.fmin(a, b), inf),
-    ReduceOp.Max: (lambda a, b: jit.fmax(a, b), -inf),
+    ReduceOp.Min: (fmin, inf),
+    ReduceOp.Max: (fmax, -inf),
     ReduceOp.And: (operator.and_, True),
     ReduceOp.Or: (operator.or_, False),
 }
@@ -48,7 +50,7 @@ def reduce_items(op: ReduceOp, items: list[Any]) -> Any:
     combine, empty = PAIRWISE[op]
     if len(items) > 1:
         return functools.reduce(combine, items)
-    return jit.copy(items[0]) if items else empty
+    return copy(items[0]) if items else empty
 
 
 def reduce_lanes(op: ReduceOp, array: Any, blocks: Blocks | None, mode: str | None = None) -> Any:

@@ -108,7 +108,7 @@ def _reduce_nested(reducer: Reducer, value: Any, axes: list[int]) -> Any:
         return _reduce_nested(reducer, combined, inner) if inner else combined
     items = [_reduce_nested(reducer, item, inner) for item in value]
     dims = without_axes(value._spec.dims, axes, False)
-    cls = type(value) if dims == value._spec.dims else array_type(value._spec.with_dims(dims))
+    cls: Any = type(value) if dims == value._spec.dims else array_type(value._spec.with_dims(dims))
     return cls(items) if issubclass(cls, Flat) else cls._of([cls._item(item) for item in items])
 
 
