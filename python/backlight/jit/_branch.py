@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from . import _arms, _state
+from . import _state
+from ._arms import Arms
 from ._base import Flat, Tensor
 from ._enums import JitFlag
 from ._merge import Merger, Snapshot
@@ -24,7 +25,7 @@ class BranchRun:
     The arms work on the user's own objects, which are put back as they were in between.
     """
 
-    _arms: _arms.Arms | None = None
+    _arms: Arms | None = None
 
     def __init__(
         self,
@@ -48,7 +49,7 @@ class BranchRun:
         self._before = _snapshots(variables.read())
         self._outcomes: list[tuple[_Snapshots, _Snapshots]] = []
         symbolic = _state.is_symbolic(mode, JitFlag.SymbolicConditionals, "branch")
-        self._arms = _arms.Arms([mask, ~mask], symbolic, exhaustive=True)
+        self._arms = Arms([mask, ~mask], symbolic, exhaustive=True)
 
     def __enter__(self) -> "BranchRun":
         return self
@@ -85,7 +86,7 @@ class BranchRun:
     def _rewind(self) -> None:
         self._variables.write({name: snapshot.restore() for name, snapshot in self._before.items()})
 
-    def _end_arm(self, arms: _arms.Arms) -> None:
+    def _end_arm(self, arms: Arms) -> None:
         """Notes what the objects from before hold now, and what the variables do, which may name others."""
         objects = {name: Snapshot(snapshot.node) for name, snapshot in self._before.items()}
         variables = {
@@ -104,7 +105,7 @@ class BranchRun:
         flats = {id(flat): flat for tree in trees for flat in tree.flats()}.values()
         return [flat.value for flat in flats if _state.identity(flat.value) not in known]
 
-    def _join(self, arms: _arms.Arms) -> None:
+    def _join(self, arms: Arms) -> None:
         (objects, variables), (other_objects, other_variables) = self._outcomes
         merger = Merger(self._width, self._strict, self._shapes, list(self._before.values()))
         results = {

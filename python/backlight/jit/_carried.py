@@ -60,7 +60,7 @@ class Lanes(_Slot):
         self.next = _native.alias(found)
         self.replaced |= found is not self.given
         self.scattered |= found is self.given and found.scatters > 0
-        self.changed |= not _state.same(self.start, found)
+        self.changed |= not _native.same(self.start, found)
 
     def forget(self) -> None:
         """Undoes what a trace that was abandoned has noted."""
@@ -69,7 +69,7 @@ class Lanes(_Slot):
     @property
     def assigned(self) -> bool:
         """Whether the last trip gave it a value that only its running lanes may take."""
-        return not (self.scattered and not self.replaced) and not _state.same(self.start, self.next)
+        return not (self.scattered and not self.replaced) and not _native.same(self.start, self.next)
 
     def commit(self, owner: "Carried", values: Iterator[Flat]) -> Any:
         final = next(values)

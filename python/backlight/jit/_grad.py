@@ -46,11 +46,12 @@ def grad_enabled(*args: object) -> bool:
 
 
 def _without_derivatives(leaf: Flat) -> Flat:
-    return _native.cast(jit.detached_t(type(leaf)), leaf)
+    plain: type[Flat] = jit.detached_t(type(leaf))
+    return _native.cast(plain, leaf)
 
 
 def detach(arg: T, preserve_type: bool = True) -> T:
-    """A copy through which no derivative passes. Without `preserve_type` its classes are not the `.ad` ones."""
+    """A copy through which no derivative passes. Without `preserve_type` it has no `.ad` classes."""
     result: T = _tree.map_leaves(_native.grad_detach, arg)
     if not preserve_type:
         result = _tree.map_leaves(_without_derivatives, result)
@@ -80,7 +81,7 @@ def grad(arg: T, preserve_type: bool = True) -> T:
 
 
 def gradient_pairs(target: Any, source: Any) -> Iterator[tuple[Flat, Flat | None]]:
-    """Each flat array of `target`, in order, with its part of `source`. That is None if it takes no gradient."""
+    """Each flat array of `target`, in order, with its part of `source`. None if it takes no gradient."""
     if source is None or (isinstance(target, ArrayBase) and not target._spec.diff):
         yield from ((leaf, None) for leaf in _tree.leaves(target))
     elif isinstance(target, Flat):
@@ -153,7 +154,8 @@ def replace_grad(value: Any, derivative: Any, /) -> Any:
 def _relative(leaf: Flat) -> Flat:
     value = _native.grad_detach(leaf)
     scale = _native.apply("select", value != 0, _native.apply("rcp", value), 0)
-    return _native.grad_replace(_native.literal(type(leaf), 1, len(leaf)), leaf * scale)
+    ratio: Flat = leaf * scale
+    return _native.grad_replace(_native.literal(type(leaf), 1, len(leaf)), ratio)
 
 
 def relative_grad(x: T) -> T:

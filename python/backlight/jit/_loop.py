@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from .. import _native, jit
-from . import _masks, _state, _trips
+from . import _masks, _state
 from ._base import ArrayBase, Tensor
 from ._carried import Carried
 from ._enums import JitFlag
+from ._trips import Compressed, Masked, Traced, Trips
 from ._variables import Values, Variables, name_all
 
 __all__ = ["while_loop"]
@@ -16,7 +17,7 @@ __all__ = ["while_loop"]
 class LoopRun:
     """One execution of `with LoopRun(...) as run: while run.test(condition): body`."""
 
-    _trips: _trips.Trips | None = None
+    _trips: Trips | None = None
     _carried: Carried
     _scalar = False
     _checking = False
@@ -65,20 +66,20 @@ class LoopRun:
         self._checking = False
         return again
 
-    def _start(self, cond: ArrayBase) -> _trips.Trips:
+    def _start(self, cond: ArrayBase) -> Trips:
         active = _masks.restrict(_state.lanes_of(cond))
         symbolic = _state.is_symbolic(self._mode, JitFlag.SymbolicLoops, "loop")
         variables = self._variables.read()
         self._carried = Carried(variables, self._strict, [cond.shape] if isinstance(cond, Tensor) else [])
         values = [slot.start for slot in self._carried.lanes]
         if len(active) == 0:
-            return _trips.Masked(active, values)
+            return Masked(active, values)
         if symbolic:
-            return _trips.Traced(active, self._carried.lanes, self._variables.site)
+            return Traced(active, self._carried.lanes, self._variables.site)
         compress = jit.flag(JitFlag.CompressLoops) if self._compress is None else self._compress
-        return (_trips.Compressed if compress else _trips.Masked)(active, values)
+        return (Compressed if compress else Masked)(active, values)
 
-    def _end_trip(self, trips: _trips.Trips, cond: Any) -> None:
+    def _end_trip(self, trips: Trips, cond: Any) -> None:
         mask = (
             _state.lanes_of(cond)
             if _state.is_traced(cond)
@@ -87,7 +88,7 @@ class LoopRun:
         self._carried.leave(self._variables.read(), len(trips.active))
         trips.end(self._carried.lanes, mask)
 
-    def _begin_trip(self, trips: _trips.Trips) -> bool:
+    def _begin_trip(self, trips: Trips) -> bool:
         values = trips.begin()
         if values is not None:
             self._variables.write(self._carried.enter(values))

@@ -38,7 +38,7 @@ class Snapshot:
         return bool(self.node.scatters != self.scatters)
 
     def restore(self) -> Any:
-        """Undoes the changes made in place. Scatters stay, as they only happened in the lanes of their arm."""
+        """Undoes the changes made in place. Scatters stay, as only the lanes of their arm made them."""
         if self.parts is not None:
             _state.refill(self.node, {key: part.restore() for key, part in self.parts.items()})
             if self.shape is not None:
@@ -90,7 +90,7 @@ class Merger:
         if keep and id(node) not in self.assignable:
             return node
         cell = node if keep else _native.alias(row[0])
-        if self.in_place and all(_state.same(row[0], value) for value in row[1:]):
+        if self.in_place and all(_native.same(row[0], value) for value in row[1:]):
             _native.assign(cell, row[0])
         else:
             self.width = _state.joint_width(path, self.width, row)

@@ -29,10 +29,6 @@ def identity(array: Flat) -> tuple[int, int]:
     return _native.array_id(array), _native.grad_id(array)
 
 
-def same(a: Flat, b: Flat) -> bool:
-    return identity(a) == identity(b)
-
-
 def members(node: Any) -> dict[Any, Any] | None:
     """The parts of a container or of a traced array. None for a flat array and for a plain value."""
     if type(node) in _PLAIN:

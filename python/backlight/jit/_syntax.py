@@ -3,6 +3,7 @@
 import __future__
 
 import functools
+import itertools
 import types
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeVar, cast, overload
@@ -59,7 +60,7 @@ def _inner_code(code: types.CodeType, name: str) -> types.CodeType:
 def _owner(qualified_name: str) -> str:
     """The innermost class around a function, whose name Python puts into private names."""
     parts = qualified_name.split(".")
-    classes = [a for a, b in zip(parts, parts[1:], strict=False) if "<locals>" not in (a, b)]
+    classes = [a for a, b in itertools.pairwise(parts) if "<locals>" not in (a, b)]
     return classes[-1] if classes else "_"
 
 

@@ -84,8 +84,8 @@ forward, backward = forward_from, backward_from
 
 
 def _gradients_at(args: tuple[object, ...], flags: int, reach: int, mode: int, caller: str) -> Any:
-    if len(args) > 1 and isinstance(args[-1], ADFlag):
-        args, flags = args[:-1], args[-1]
+    if args and isinstance(last := args[-1], ADFlag):
+        args, flags = args[:-1], last
     _run(_attached(args, flags, caller), reach, mode, flags)
     return grad(args[0] if len(args) == 1 else args)
 

@@ -116,7 +116,7 @@ class Masked:
 
 
 class Compressed(Masked):
-    """Each trip computes only the lanes that still run. All state of the loop's width is taken to be lanes."""
+    """Each trip computes only the lanes that still run. All state of the loop's width counts as lanes."""
 
     def __init__(self, cond: Flat, values: list[Flat]) -> None:
         super().__init__(cond, values)

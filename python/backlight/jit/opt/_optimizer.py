@@ -34,7 +34,7 @@ def factor(like: Flat, value: Rate, scale: float = 1.0) -> Flat:
 class Optimizer(MutableMapping[str, Any]):
     """A dict of parameters, which `step` moves against their gradients.
 
-    It keeps attached copies of what it is given: compute the loss from `optimizer[key]`, anew after each step.
+    It keeps attached copies of what it is given: after each step, use `optimizer[key]` anew.
     With `mask_updates`, entries whose gradient is zero keep their value and their averages. With
     `promote_fp16`, halves are kept and updated as floats.
     """
@@ -125,7 +125,7 @@ class Optimizer(MutableMapping[str, Any]):
     ) -> None:
         """Sets the default rate, or those of single parameters, for which None means the default again."""
         if isinstance(value, Mapping):
-            value, rates = None, {**value, **rates}
+            rates, value = {**value, **rates}, None
         own = [
             (self._parameters[key], None if rate is None else _checked_rate(rate))
             for key, rate in rates.items()

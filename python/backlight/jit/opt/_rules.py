@@ -25,7 +25,7 @@ def _average(old: Flat, new: Flat, decay: float) -> Flat:
 
 
 class SGD(Optimizer):
-    """Gradient descent: v ← momentum v + g, and a step of −η v, or with `nesterov` −η (g + momentum v)."""
+    """Gradient descent: v ← momentum v + g, and a step of -η v, or with `nesterov` -η (g + momentum v)."""
 
     _rule = "SGD"
     _settings = (*Optimizer._settings, "momentum", "nesterov")
@@ -68,7 +68,7 @@ class SGD(Optimizer):
 
 
 class RMSProp(Optimizer):
-    """Hinton's RMSProp: v ← α v + (1 − α) g², and a step of −η g / (√v + ε)."""
+    """Hinton's RMSProp: v ← alpha v + (1 - alpha) g², and a step of -η g / (√v + ε)."""
 
     _rule = "RMSProp"
     _settings = (*Optimizer._settings, "alpha", "epsilon")
@@ -108,7 +108,7 @@ class RMSProp(Optimizer):
 class Adam(Optimizer):
     """Kingma and Ba's Adam (2015). m and v average g and g², and step t is
 
-        −η √(1 − β₂ᵗ) / (1 − β₁ᵗ) · m / (√v + ε).
+        -η √(1 - β₂ᵗ) / (1 - β₁ᵗ) · m / (√v + ε).
 
     `amsgrad` (Reddi et al. 2018) divides by the largest v that an entry has had, and `uniform` (Nicolet et
     al. 2021) by the largest in the parameter.
@@ -168,7 +168,7 @@ class Adam(Optimizer):
 
 
 class AdamW(Adam):
-    """Adam, with a further step of −η `weight_decay` times the value (Loshchilov and Hutter 2019)."""
+    """Adam, with a further step of -η `weight_decay` times the value (Loshchilov and Hutter 2019)."""
 
     _rule = "AdamW"
     _settings = (*Adam._settings, "weight_decay")
