@@ -38,7 +38,7 @@ def _sizes(cls: type[ArrayBase], shape: Any) -> Shape:
     if len(sizes) != len(static) or any(
         want not in (Dynamic, n) for want, n in zip(static, sizes, strict=True)
     ):
-        raise RuntimeError(f"a {cls.__name__} cannot have the shape {sizes}")
+        raise RuntimeError(f"{cls.__name__} cannot have the shape {sizes}")
     return sizes
 
 

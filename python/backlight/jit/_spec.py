@@ -1,6 +1,6 @@
 """What tells one array class from another, and the names that follow from it."""
 
-from enum import Enum
+from enum import StrEnum
 from typing import NamedTuple
 
 from ._enums import JitBackend, VarType
@@ -11,7 +11,7 @@ Dynamic = -1
 """The size of an axis whose length is not part of the type."""
 
 
-class Kind(str, Enum):
+class Kind(StrEnum):
     FLAT = "flat"
     VECTOR = "vector"
     MATRIX = "matrix"
