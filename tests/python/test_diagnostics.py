@@ -2,10 +2,9 @@
 
 import sys
 
+import backlight
 import numpy as np
 import pytest
-
-import backlight
 from backlight import jit as dr
 from backlight.jit.llvm.ad import Array2f, Float, Float64, TensorXf, UInt32
 

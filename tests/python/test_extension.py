@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 from backlight import _native
 from backlight import jit as dr
 from backlight.jit.llvm import Float as PlainFloat

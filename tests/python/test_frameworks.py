@@ -5,7 +5,6 @@ import weakref
 
 import numpy as np
 import pytest
-
 from backlight import jit as dr
 from backlight.jit.llvm.ad import Array3f, Float, Int, TensorXf
 

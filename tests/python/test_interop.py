@@ -5,7 +5,6 @@ import gc
 
 import numpy as np
 import pytest
-
 from backlight import _native
 from backlight import jit as dr
 from backlight.jit.llvm.ad import Array3f, Bool, Complex2f, Float, Float64, Matrix2f, TensorXf, TensorXf64
@@ -39,7 +38,7 @@ def test_any_strides_come_in(name):
         assert found.shape == source.shape and np.array_equal(found, source)
 
 
-@pytest.mark.parametrize("dtype", "? i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8".split())
+@pytest.mark.parametrize("dtype", ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"])
 def test_any_dtype_comes_in(dtype):
     source = np.array([0, 1, 7, 100, 3, 0]).astype(dtype)[::2]
     assert list(Float(source)) == list(Float(OnlyDLPack(source))) == source.astype("f4").tolist()

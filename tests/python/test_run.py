@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import pytest
-
 from backlight import jit, render
 
 

@@ -79,7 +79,7 @@ class _Port:
 
 
 class ForeignCall(Protocol):
-    """A call that the other framework has made. Gradients go in as ours and come out as theirs; None is zero."""
+    """A call in the other framework. Gradients go in as ours and come out as theirs; None is zero."""
 
     outline: Outline
     outputs: list[Any]
@@ -119,7 +119,7 @@ def call_foreign(start: Callable[[Outline, list[Tensor], list[bool]], ForeignCal
 
 
 def _anchor(backend: JitBackend) -> Flat:
-    """An attached array that stands for the other framework's variables, so that going backward visits them."""
+    """An attached array that stands for the other framework's variables, so that gradients reach them."""
     anchor: Flat = array_type(Spec(Kind.FLAT, (), VarType.Float32, backend, True))(0)
     _native.grad_enable(anchor)
     return anchor

@@ -68,7 +68,7 @@ def call_out(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
     return call_foreign(partial(_TorchCall, function), (args, kwargs))
 
 
-class _Bridge(torch.autograd.Function):
+class _Bridge(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(context: Any, call: OurCall, *inputs: Any) -> tuple[Any, ...]:
         context.call = call
@@ -79,7 +79,7 @@ class _Bridge(torch.autograd.Function):
         return outputs
 
     @staticmethod
-    @torch.autograd.function.once_differentiable
+    @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
     def backward(context: Any, *seeds: Any) -> tuple[Any, ...]:
         return None, *map(_export, context.call.backward(_detached(seeds)))
 
