@@ -98,7 +98,12 @@ static void stop_work(void) {
     while (atomic_load(&threads_at_work) > 0) nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
 }
 
-static void after_fork(void) {
+/* The library takes its locks for a fork, whose caller may not have the GIL and must not lose it. */
+static void before_fork(void) { paused.depth++; }
+static void after_fork_in_parent(void) { paused.depth--; }
+
+static void after_fork_in_child(void) {
+    paused.depth--;
     atomic_store(&threads_at_work, paused.thread ? 1 : 0);
     main_thread = PyThread_get_thread_ident();
 }
@@ -193,7 +198,8 @@ bool host_start(PyObject *module) {
         !(co_filename = PyUnicode_InternFromString("co_filename")) || !find_package_folder(module) ||
         !find_main_thread())
         return false;
-    if (Py_AtExit(stop_work) != 0 || pthread_atfork(NULL, NULL, after_fork) != 0)
+    if (Py_AtExit(stop_work) != 0 ||
+        pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
         return fail(RuntimeError, "cannot register Backlight's handlers for exit and fork");
     bl_array_set_hooks(&(bl_array_hooks){
         .place = place, .interrupted = interrupted, .pause = pause_python, .resume = resume_python});

@@ -43,7 +43,8 @@ static PyObject *scatter_packet(call *c) {
     bl_reduce_op op = take_op(c, 1);
     list *values = take_list(c, 2, false);
     bl_array *index = take_index(c, 3), *mask = take_mask(c, 4);
-    for (size_t i = 0; values && i < values->count; i++) keep_gradient(c, target, values->arrays[i]);
+    if (!values) return NULL;
+    for (size_t i = 0; i < values->count; i++) keep_gradient(c, target, values->arrays[i]);
     bl_array **edit = take_target(c, target);
     return RUN(c, bl_array_scatter_packet(edit, op, values->arrays, values->count, index, mask))
                ? give_none(c)

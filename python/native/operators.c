@@ -16,6 +16,8 @@ static PyObject *op_numbers; /* by name */
 
 static bool is_comparison(bl_array_op op) { return op >= BL_ARRAY_EQ && op <= BL_ARRAY_GE; }
 
+static bool is_bool(const PyObject *object) { return object == Py_True || object == Py_False; }
+
 /* Each is an array, or else a number. */
 typedef struct operands {
     const kind *kind;
@@ -46,8 +48,8 @@ static PyObject *result_of(bl_array_op op, const operands *o) {
 }
 
 /* Whether the operands need no promotion, and are of one of these families. Sets no exception. */
-static bool match(operands *o, bl_array_op op, PyObject *const *args, const char *families) {
-    size_t first = op == BL_ARRAY_SELECT, count = ops[op].operands;
+static bool match(operands *o, bl_array_op op, PyObject *const *args, size_t count, const char *families) {
+    size_t first = op == BL_ARRAY_SELECT;
     o->kind = NULL;
     for (size_t i = first; i < count; i++) {
         if (!(o->flats[i] = as_flat(args[i]))) continue;
@@ -57,7 +59,7 @@ static bool match(operands *o, bl_array_op op, PyObject *const *args, const char
     if (!o->kind || !strchr(families, dtypes[o->kind->type].family)) return false;
     /* To these a bool is a mask of every bit, and not the number 1. */
     if ((op == BL_ARRAY_AND || op == BL_ARRAY_OR) && o->kind->type != BL_ARRAY_BOOL &&
-        (PyBool_Check(args[0]) || PyBool_Check(args[1])))
+        (is_bool(args[0]) || is_bool(args[1])))
         return false;
     for (size_t i = first; i < count; i++)
         if (!o->flats[i] && !number_fits(&o->numbers[i], args[i], o->kind->type)) return false;
@@ -69,7 +71,7 @@ static bool match(operands *o, bl_array_op op, PyObject *const *args, const char
 
 static PyObject *operate(const char *name, bl_array_op op, const char *families, PyObject *a, PyObject *b) {
     operands o = {0};
-    if (match(&o, op, (PyObject *[MOST_OPERANDS]){a, b}, families)) return result_of(op, &o);
+    if (match(&o, op, (PyObject *[]){a, b}, b ? 2 : 1, families)) return result_of(op, &o);
     if (!need_hook(HOOK_OPERATE)) return NULL;
     return PyObject_CallFunction(hooks[HOOK_OPERATE], b ? "sOO" : "sO", name, a, b);
 }
@@ -77,7 +79,7 @@ static PyObject *operate(const char *name, bl_array_op op, const char *families,
 static PyObject *operate_in_place(const char *name, bl_array_op op, const char *families, PyObject *a,
                                   PyObject *b) {
     operands o = {0};
-    if (!match(&o, op, (PyObject *[MOST_OPERANDS]){a, b}, families))
+    if (!match(&o, op, (PyObject *[]){a, b}, 2, families))
         return need_hook(HOOK_OPERATE) ? PyObject_CallFunction(hooks[HOOK_OPERATE], "sOO", name, a, b) : NULL;
     bl_array *array = compute(op, &o);
     return array && flat_assign((flat *)a, array) ? Py_NewRef(a) : NULL;
@@ -168,7 +170,7 @@ static PyObject *call_accelerated(PyObject *self, PyObject *args, PyObject *keyw
         PyObject *items[MOST_OPERANDS] = {0};
         for (size_t i = 0; i < count; i++) items[i] = PyTuple_GetItem(args, (Py_ssize_t)i);
         operands o = {0};
-        if (match(&o, f->op, items, ops[f->op].takes)) return result_of(f->op, &o);
+        if (match(&o, f->op, items, count, ops[f->op].takes)) return result_of(f->op, &o);
     }
     return PyObject_Call(f->fallback, args, keywords);
 }

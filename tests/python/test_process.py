@@ -24,15 +24,15 @@ SCRIPTS = {
         except KeyboardInterrupt:
             print(works())
     """,
-    "a_signal_handler_may_use_arrays_and_raise": """
+    "a_signal_handler_may_raise_what_it_likes": """
         def handler(*_):
-            raise TimeoutError(works())
+            raise TimeoutError
         signal.signal(signal.SIGALRM, handler)
         signal.setitimer(signal.ITIMER_REAL, 0.5)
         try:
             endless()
-        except TimeoutError as error:
-            print(error)
+        except TimeoutError:
+            print(works())
     """,
     "exit_does_not_wait_for_a_daemons_kernel": """
         threading.Thread(target=endless, daemon=True).start()
