@@ -72,7 +72,7 @@ static void *serve(void *argument) {
     return NULL;
 }
 
-static uint32_t usable_cores(void) {
+uint32_t bl_usable_cores(void) {
     cpu_set_t cores;
     if (sched_getaffinity(0, sizeof cores, &cores) == 0) return (uint32_t)CPU_COUNT(&cores);
     return (uint32_t)BL_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
@@ -96,7 +96,7 @@ bl_status bl_pool_new(bl_pool **out, uint32_t threads) {
     *out = NULL;
     if (threads > MOST_THREADS)
         return bl_fail(BL_INVALID, "%u threads: the most is %d", threads, MOST_THREADS);
-    if (threads == 0) threads = usable_cores();
+    if (threads == 0) threads = bl_usable_cores();
     bl_pool *pool = bl_alloc(1, sizeof *pool + threads * sizeof(pthread_t));
     if (!pool) return BL_NO_MEMORY;
     pthread_mutex_init(&pool->lock, NULL);

@@ -5,6 +5,8 @@
 
 typedef struct bl_pool bl_pool;
 
+uint32_t bl_usable_cores(void);
+
 /* `threads` counts the caller; 0 means one for each core this process may use. */
 bl_status bl_pool_new(bl_pool **out, uint32_t threads);
 void bl_pool_free(bl_pool *pool);

@@ -213,6 +213,10 @@ void bl_traced_clear(bl_traced *traced);
 void bl_trace_abandon(void);
 uint32_t bl_trace_depth(void);
 
+/* Between these two the thread has no trace. */
+void *bl_trace_suspend(void);
+void bl_trace_resume(void *suspended);
+
 /* --- The process --- */
 
 /* All optional. Never release the interpreter's lock around a call into the graph: `pause` is the time. */

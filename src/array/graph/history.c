@@ -1,0 +1,59 @@
+/* What the graph has done and holds, and letting go of it. */
+#include "array/graph/kernel.h"
+#include "array/graph/routine.h"
+
+#include <time.h>
+
+static BL_VECTOR(bl_launch_record) history;
+static uint64_t launches, compiles;
+
+double bl_history_clock(void) {
+    if (!bl_graph_flag_is_set(BL_GRAPH_HISTORY)) return 0;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+/* A launch that has happened is not undone for want of room to record it. */
+void bl_history_add(const bl_launch_record *record) {
+    launches++;
+    if (bl_graph_flag_is_set(BL_GRAPH_HISTORY) && BL_PUSH(history, *record) != BL_OK)
+        bl_log(BL_LOG_WARNING, "out of memory: a launch is missing from the kernel history");
+}
+
+void bl_history_count_compile(void) { compiles++; }
+
+void bl_graph_take_history(bl_launch_record **out, size_t *count) {
+    BL_LOCKED;
+    *out = history.items;
+    *count = history.count;
+    history.items = NULL;
+    history.count = history.capacity = 0;
+}
+
+bl_graph_counts bl_graph_count(void) {
+    BL_LOCKED;
+    bl_graph_counts counts = {.launches = launches, .compiles = compiles, .terms = bl_terms_alive()};
+    bl_storage_count(&counts);
+    return counts;
+}
+
+void bl_graph_flush_kernels(void) {
+    BL_LOCKED;
+    if (bl_turn_take() != BL_OK) return;
+    bl_kernel_code_clear();
+    bl_context_forget();
+    bl_derivatives_clear();
+    bl_plan_clear();
+    bl_fuse_clear();
+    bl_turn_give();
+}
+
+void bl_graph_stop(void) {
+    BL_LOCKED;
+    bl_graph_flush_kernels();
+    bl_graph_flush_buffers();
+    bl_terms_clear();
+    BL_VECTOR_FREE(history);
+    if (!bl_terms_alive()) bl_process_clear();
+}

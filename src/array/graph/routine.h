@@ -1,0 +1,21 @@
+/* Inside a routine. It never changes once it is sealed. */
+#pragma once
+
+#include "array/graph/graph.h"
+
+struct bl_routine {
+    atomic_uint references;
+    bl_module module;
+    bl_func *func;
+    uint8_t *uses; /* for each parameter, as bl_operand_use says */
+    bool writes, loops, has_memory;
+    uint32_t weight; /* in instructions */
+    uint64_t hash[2];
+};
+
+/* Makes a routine of the function that `build` adds to the module, or throws. */
+bl_status bl_routine_new(bl_routine **out, bl_func *(*build)(bl_module *module, void *user), void *user);
+
+void bl_derivatives_clear(void);
+
+void bl_hash(uint64_t hash[2], const void *bytes, size_t size);

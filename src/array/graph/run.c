@@ -1,0 +1,146 @@
+/* A launch from start to end: finding its memory, running it, and giving the results to their terms. */
+#include "array/graph/emit.h"
+#include "array/graph/kernel.h"
+#include "context/context.h"
+
+#include <string.h>
+
+enum { BRIEF_BYTES = 1 << 16 };
+
+/* --- Memory --- */
+
+static bool can_take_over(const bl_binding *b) {
+    const bl_term *source = b->source;
+    return b->role == BL_TARGET && source->kind == BL_DATA_TERM && source->references == 1 &&
+           !bl_storage_is_exposed(source->storage);
+}
+
+static bl_status find_memory(bl_binding *b) {
+    const bl_term *source = b->source, *like = b->result ? b->result : source;
+    bool at_hand = source && source->kind == BL_DATA_TERM;
+    b->span.size = bl_term_bytes(like);
+    if (at_hand && (b->role == BL_INPUT || can_take_over(b))) {
+        b->span.data = source->storage->data;
+        return BL_OK;
+    }
+    BL_TRY(bl_storage_new(&b->storage, b->span.size, like->place));
+    b->span.data = b->storage->data;
+    b->fills = source && !at_hand;
+    if (b->fills) b->bits = source->bits;
+    if (at_hand) b->copies = source->storage->data;
+    return BL_OK;
+}
+
+/* If the launch then fails, whatever still depends on the source finds it lost. */
+static void take_over(bl_binding *b) {
+    b->storage = b->source->storage;
+    b->source->storage = NULL;
+    bl_term_reset(b->source, BL_LOST_TERM);
+}
+
+static void set_memory(const bl_binding *b) {
+    if (b->fills) bl_fill(b->span.data, b->type, b->span.size / bl_type_size(b->type), b->bits);
+    else if (b->copies) memcpy(b->span.data, b->copies, b->span.size);
+}
+
+/* --- Kernels --- */
+
+static bl_status report(const bl_kernel *k, bl_fault fault) {
+    bl_place place = fault.place;
+    if (place.file && strcmp(place.file, BL_ENTRY_FILE) == 0) place = k->entries.items[place.line].term->place;
+    if (k->find_nans && fault.index == BL_NAN_INDEX && fault.size == 0)
+        return bl_fail_at(BL_INVALID, place, "a NaN was made here, in element %u", fault.element);
+    return bl_fail_at(BL_OUT_OF_RANGE, place, "index %d is out of range for size %u, in element %u",
+                      (int32_t)fault.index, fault.size, fault.element);
+}
+
+/* After a fault only the effects stand, so that they are reported once; the rest would fault again. */
+static void settle(const bl_kernel *k, bool faulted) {
+    for (size_t i = 1; i < k->bindings.count; i++) {
+        bl_binding *b = &k->bindings.items[i];
+        if (!b->result || (faulted && !b->once)) continue;
+        bl_term_settle(b->result, b->storage);
+        b->storage = NULL;
+    }
+}
+
+static bl_status execute(bl_fault *fault, const bl_kernel *k, bl_runnable code, void *spare, bl_pool *pool) {
+    bool brief = bl_kernel_is_brief(k);
+    for (size_t i = 1; i < k->bindings.count; i++) {
+        bl_binding *b = &k->bindings.items[i];
+        if (b->role == BL_TARGET && !b->storage) take_over(b);
+        brief &= !(b->fills || b->copies) || b->span.size < BRIEF_BYTES;
+    }
+    bl_pause pause = brief ? (bl_pause){0} : bl_pause_begin();
+    for (size_t i = 1; i < k->bindings.count; i++) set_memory(&k->bindings.items[i]);
+    bl_status status = bl_kernel_execute(fault, k, code, spare, pool);
+    if (!brief) bl_pause_end(pause);
+    return status;
+}
+
+bl_status bl_kernel_run(bl_kernel *k) {
+    bl_launch_record record = {.size = k->size, .operations = k->operations};
+    bl_context *context = NULL;
+    bl_runnable code = {0};
+    BL_TRY(bl_turn_context(&context));
+    BL_TRY(bl_kernel_code(&code, &record, k));
+    for (size_t i = 1; i < k->bindings.count; i++) {
+        BL_TRY(find_memory(&k->bindings.items[i]));
+        ++*(k->bindings.items[i].role == BL_INPUT ? &record.inputs : &record.outputs);
+    }
+    bl_storage *spare = NULL;
+    BL_TRY(bl_storage_new(&spare, bl_kernel_spare_bytes(k, bl_pool_threads(context->pool)), (bl_place){0}));
+    bl_fault fault = {0};
+    double start = bl_history_clock();
+    bl_status status = execute(&fault, k, code, spare->data, context->pool);
+    record.run_ms = bl_history_clock() - start;
+    bl_storage_release(spare);
+    bl_history_add(&record);
+    BL_TRY(status);
+    if (fault.happened) status = report(k, fault);
+    settle(k, fault.happened);
+    return status;
+}
+
+/* --- Host terms --- */
+
+/* The last binding is the result's. */
+static bl_status call_host(bl_term *term, bl_binding *bindings, bl_span *spans) {
+    uint32_t count = term->operand_count;
+    bl_context *context = NULL;
+    BL_TRY(bl_turn_context(&context));
+    size_t bytes = 0;
+    for (uint32_t i = 0; i <= count; i++) {
+        bindings[i] = i < count ? (bl_binding){BL_INPUT, term->operands[i]->type, .source = term->operands[i]}
+                                : (bl_binding){BL_OUTPUT, term->type, .result = term};
+        BL_TRY(find_memory(&bindings[i]));
+        spans[i] = bindings[i].span;
+        bytes += spans[i].size;
+    }
+    const bl_host *host = term->host;
+    bl_launch_record record = {.host = host->name, .size = term->size, .inputs = count, .outputs = 1};
+    double start = bl_history_clock();
+    bl_pause pause = bytes < BRIEF_BYTES ? (bl_pause){0} : bl_pause_begin();
+    for (uint32_t i = 0; i < count; i++) set_memory(&bindings[i]);
+    bl_status status = host->run(spans[count], spans, host->settings, context->pool);
+    if (pause.depth) bl_pause_end(pause);
+    record.run_ms = bl_history_clock() - start;
+    bl_history_add(&record);
+    if (status != BL_OK) {
+        bl_place_error(term->place);
+        return status;
+    }
+    bl_term_settle(term, bindings[count].storage);
+    bindings[count].storage = NULL;
+    return BL_OK;
+}
+
+bl_status bl_host_run(bl_term *term) {
+    size_t count = (size_t)term->operand_count + 1;
+    bl_binding *bindings = bl_alloc(count, sizeof(bl_binding) + sizeof(bl_span));
+    if (!bindings) return BL_NO_MEMORY;
+    bl_status status = call_host(term, bindings, (bl_span *)(bindings + count));
+    for (size_t i = 0; i < count; i++) bl_storage_release(bindings[i].storage);
+    bl_free(bindings);
+    return status;
+}
