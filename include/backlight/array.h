@@ -87,7 +87,8 @@ BL_API bl_array_state bl_array_state_of(const bl_array *array);
 /* Not 0. Live arrays with one id have one value. */
 BL_API uint64_t bl_array_id(const bl_array *array);
 
-/* Has the next evaluation on this thread take the array along. `pending`, if not NULL, says if it needs one. */
+/* Has the next evaluation on this thread take the array along. `pending`, if not NULL, says if it needs one.
+ */
 BL_API bl_status bl_array_schedule(bl_array *array, bool *pending);
 
 /* Evaluates the arrays, what this thread has scheduled, and its pending writes. Literals stay as they are. */
@@ -219,8 +220,8 @@ enum {
 };
 
 /* Combines each element with those before it in its block. Only sums have a derivative. */
-BL_API bl_status bl_array_scan(bl_array **out, bl_reduce_op op, bl_array *array, const bl_array_blocks *blocks,
-                               uint32_t flags);
+BL_API bl_status bl_array_scan(bl_array **out, bl_reduce_op op, bl_array *array,
+                               const bl_array_blocks *blocks, uint32_t flags);
 
 /* The u32 indices of the true elements, rising. */
 BL_API bl_status bl_array_compress(bl_array **out, bl_array *mask);

@@ -57,10 +57,10 @@ BL_API void bl_array_history(void (*visit)(void *user, const bl_array_launch *la
 typedef struct bl_array_memory {
     const char *file; /* NULL if unknown */
     uint32_t line;
-    size_t bytes;
+    size_t bytes, buffers;
 } bl_array_memory;
 
-/* Visits each live buffer. `visit` must not use arrays. */
-BL_API void bl_array_memory_report(void (*visit)(void *user, const bl_array_memory *buffer), void *user);
+/* Visits the live buffers by the line that made them, the largest total first. */
+BL_API bl_status bl_array_memory_report(void (*visit)(void *user, const bl_array_memory *use), void *user);
 
 #endif
