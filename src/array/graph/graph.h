@@ -213,6 +213,9 @@ void bl_traced_clear(bl_traced *traced);
 void bl_trace_abandon(void);
 uint32_t bl_trace_depth(void);
 
+/* Whether it is symbolic, or comes from an access in one of this thread's open traces. */
+bool bl_term_is_traced(const bl_term *term);
+
 /* Between these two the thread has no trace. */
 void *bl_trace_suspend(void);
 void bl_trace_resume(void *suspended);

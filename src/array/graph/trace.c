@@ -11,6 +11,11 @@ static _Thread_local bl_trace *current;
 bl_trace *bl_trace_current(void) { return current; }
 uint32_t bl_trace_depth(void) { return current ? current->depth : 0; }
 
+bool bl_term_is_traced(const bl_term *term) {
+    BL_LOCKED;
+    return term->symbolic || (current && term->scope >= current->root->id);
+}
+
 void *bl_trace_suspend(void) {
     bl_trace *suspended = current;
     current = NULL;
