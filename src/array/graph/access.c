@@ -115,7 +115,8 @@ static bl_status new_write(bl_term **node, bl_term *target, size_t lanes, bool f
 }
 
 /* `results` are the write's. */
-static bl_status scatter(bl_term *results[2], bl_term *target, size_t lanes, bool fetches, const bl_scatter *s) {
+static bl_status scatter(bl_term *results[2], bl_term *target, size_t lanes, bool fetches,
+                         const bl_scatter *s) {
     bool traced = bl_trace_current();
     if (traced) {
         BL_TRY(bl_trace_open(&target, target));
@@ -149,7 +150,8 @@ bl_status bl_term_scatter(bl_term **target, bl_term **previous, const bl_scatter
     bl_term *old = *target, *results[2] = {0};
     size_t lanes = 0;
     BL_TRY(check_scatter(&lanes, old, previous, s));
-    if (lanes == 0 || is_off(s->mask)) return previous ? bl_term_literal(previous, old->type, lanes, 0) : BL_OK;
+    if (lanes == 0 || is_off(s->mask))
+        return previous ? bl_term_literal(previous, old->type, lanes, 0) : BL_OK;
     bl_status status = scatter(results, old, lanes, previous, s);
     bool exposed = old->kind == BL_DATA_TERM && bl_storage_is_exposed(old->storage);
     if (status == BL_OK && exposed && !bl_trace_current()) status = write_through(old, results);
@@ -191,7 +193,8 @@ bl_status bl_term_sum(bl_term **out, bl_term *term) {
     if (term->size == 1) return bl_term_hold(out, term);
     if (term->kind == BL_LITERAL_TERM) {
         uint64_t bits = term->bits * term->size;
-        if (bl_is_float(type)) bits = bl_bits_of_double(type, bl_double_of_bits(type, term->bits) * term->size);
+        if (bl_is_float(type))
+            bits = bl_bits_of_double(type, bl_double_of_bits(type, term->bits) * term->size);
         return bl_term_literal(out, type, 1, bits);
     }
     if (bl_type_size(type) < 4) return sum_widened(out, term);

@@ -41,7 +41,8 @@ static bl_status new_memory_result(call *c, uint32_t param) {
     bl_term *operand = c->operands[param];
     uint32_t index = c->signature.result_count + param;
     if (operand->kind != BL_OPEN_TERM && c->args[param]->kind != BL_OPEN_TERM)
-        return bl_result_new(&c->results[index], c->node, index, BL_WRITTEN_TERM, operand->type, operand->size);
+        return bl_result_new(&c->results[index], c->node, index, BL_WRITTEN_TERM, operand->type,
+                             operand->size);
     c->results[index] = bl_term_retain(operand->kind == BL_OPEN_TERM ? operand : c->args[param]);
     return BL_OK;
 }
@@ -49,8 +50,8 @@ static bl_status new_memory_result(call *c, uint32_t param) {
 static bl_status new_node(call *c) {
     uint32_t params = c->signature.param_count, values = c->signature.result_count;
     BL_TRY(find_operands(c));
-    BL_TRY(bl_term_new(&c->node,
-                       &(bl_term_form){BL_CALL_NODE, 0, 0, c->lanes, 0, c->operands, params, values + params}));
+    BL_TRY(bl_term_new(
+        &c->node, &(bl_term_form){BL_CALL_NODE, 0, 0, c->lanes, 0, c->operands, params, values + params}));
     c->node->routine = bl_routine_retain(c->routine);
     for (uint32_t k = 0; k < values; k++)
         BL_TRY(bl_result_new(&c->results[k], c->node, k, BL_RESULT_TERM, c->signature.results[k], c->lanes));

@@ -97,7 +97,8 @@ static void find_outputs(closer *c) {
     for (uint32_t i = 0; i < count; i++) {
         out->known[i] = bl_term_retain(trace->selector ? known_output(c, i) : known_state(c, i));
         out->results[i] = out->known[i] ? BL_NO_RESULT : (int32_t)c->result_types.count;
-        if (!out->known[i]) BL_APPEND(&c->arena, c->result_types, yields_of(trace, !trace->selector)[i]->type);
+        if (!out->known[i])
+            BL_APPEND(&c->arena, c->result_types, yields_of(trace, !trace->selector)[i]->type);
     }
 }
 
@@ -164,7 +165,8 @@ static void survey(closer *c) {
     const bl_trace *trace = c->trace;
     size_t count = trace->sections.count;
     bool two = !trace->selector || trace->selector->type == BL_BOOL;
-    if (count == 0 || (two && count != 2) || trace->sections.items[count - 1].effects_end != trace->effects.count)
+    if (count == 0 || (two && count != 2) ||
+        trace->sections.items[count - 1].effects_end != trace->effects.count)
         refuse(c, "a loop or branch was closed before it was complete");
     find_outputs(c);
     for (size_t i = 0; i < trace->state.count; i++)
@@ -272,7 +274,8 @@ static bl_func *build(bl_module *module, void *user) {
     bl_values idle = results_among(c, trace->selector ? NULL : trace->state.items);
     bl_value mask = trace->mask ? value_of(c, trace->mask) : NULL;
     if (mask) bl_open(b);
-    bl_value *results = trace->selector ? emit_branch(c, value_of(c, trace->selector), idle) : emit_loop(c, idle);
+    bl_value *results =
+        trace->selector ? emit_branch(c, value_of(c, trace->selector), idle) : emit_loop(c, idle);
     if (mask) {
         bl_region *run = bl_close(b, bl_values_at(results, idle.count));
         results = bl_if(b, mask, run, bl_yielding(b, idle));

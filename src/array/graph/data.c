@@ -86,7 +86,8 @@ bl_status bl_term_read(uint64_t *bits, bl_term *term, size_t index) {
 
 /* Of a term that is not lazy. */
 static bl_status copy_of(bl_term **out, const bl_term *term) {
-    if (term->kind == BL_DATA_TERM) return bl_term_from_memory(out, term->type, term->size, term->storage->data);
+    if (term->kind == BL_DATA_TERM)
+        return bl_term_from_memory(out, term->type, term->size, term->storage->data);
     void *data = NULL;
     BL_TRY(bl_term_allocate(out, &data, term->type, term->size));
     bl_fill(data, term->type, term->size, term->bits);

@@ -98,7 +98,7 @@ static bool can_make_nan(bl_op op) { return bl_op_is(op, BL_ON_FLOATS) && !bl_op
 static void watch_for_nan(bl_builder *b, bl_value result, const bl_value *args, uint32_t count) {
     bl_value made = BL_OP(b, ne, result, result);
     for (uint32_t i = 0; i < count; i++) made = BL_OP(b, and, made, BL_OP(b, eq, args[i], args[i]));
-    bl_emit_store(b, bl_buffer(b, bl_i32(b, 0), 0), bl_i32(b, BL_NAN_INDEX), made, bl_i32(b, 0));
+    bl_emit_store(b, bl_buffer(b, bl_i32(b, 0), 0), bl_i32(b, BL_NAN_INDEX), made, result);
 }
 
 typedef struct inlining {
@@ -117,8 +117,8 @@ static bool inline_inst(bl_copier *c, const bl_inst *inst) {
 }
 
 static void emit_call(bl_value *out, bl_builder *b, const bl_term *call, bl_value *args, bool find_nans) {
-    bl_values results = bl_inline(b, call->routine->func, bl_values_at(args, call->operand_count), inline_inst,
-                                  &(inlining){b->place, find_nans});
+    bl_values results = bl_inline(b, call->routine->func, bl_values_at(args, call->operand_count),
+                                  inline_inst, &(inlining){b->place, find_nans});
     for (uint32_t k = 0; k < results.count; k++) out[k] = results.items[k];
 }
 

@@ -125,7 +125,8 @@ static bl_status run_group(size_t *next) {
     do {
         BL_TRY(BL_PUSH(*group, roots[*next + group->count].term));
     } while (first.lanes && *next + group->count < planner.roots.count &&
-             roots[*next + group->count].level == first.level && roots[*next + group->count].lanes == first.lanes);
+             roots[*next + group->count].level == first.level &&
+             roots[*next + group->count].lanes == first.lanes);
     BL_TRY(first.lanes ? bl_fuse_and_run(group->items, group->count, first.lanes) : bl_host_run(first.term));
     bl_terms_release(group->items, group->count);
     *next += group->count;
@@ -151,7 +152,8 @@ bl_status bl_terms_eval(bl_term *const *terms, size_t count) {
 bl_status bl_term_schedule(bl_term *term) {
     BL_LOCKED;
     if (term->symbolic)
-        return bl_fail(BL_INVALID, "cannot evaluate a symbolic value: it exists only inside its loop or branch");
+        return bl_fail(BL_INVALID,
+                       "cannot evaluate a symbolic value: it exists only inside its loop or branch");
     return bl_is_lazy(term) && term->kind != BL_OPEN_TERM ? bl_pending_add(term) : BL_OK;
 }
 

@@ -33,7 +33,9 @@ void bl_routine_release(bl_routine *routine) {
 }
 
 const bl_func *bl_routine_func(const bl_routine *routine) { return routine->func; }
-bool bl_routine_writes(const bl_routine *routine, uint32_t param) { return routine->uses[param] & BL_CHANGES; }
+bool bl_routine_writes(const bl_routine *routine, uint32_t param) {
+    return routine->uses[param] & BL_CHANGES;
+}
 
 /* --- Sealing --- */
 

@@ -47,7 +47,8 @@ static void set_memory(const bl_binding *b) {
 
 static bl_status report(const bl_kernel *k, bl_fault fault) {
     bl_place place = fault.place;
-    if (place.file && strcmp(place.file, BL_ENTRY_FILE) == 0) place = k->entries.items[place.line].term->place;
+    if (place.file && strcmp(place.file, BL_ENTRY_FILE) == 0)
+        place = k->entries.items[place.line].term->place;
     if (k->find_nans && fault.index == BL_NAN_INDEX && fault.size == 0)
         return bl_fail_at(BL_INVALID, place, "a NaN was made here, in element %u", fault.element);
     return bl_fail_at(BL_OUT_OF_RANGE, place, "index %d is out of range for size %u, in element %u",

@@ -110,7 +110,9 @@ uint32_t bl_operand_use(const bl_term *term, uint32_t index);
 bool bl_has_effect(const bl_term *term);
 
 static inline bool bl_is_lazy(const bl_term *t) { return t->kind > BL_DATA_TERM; }
-static inline bool bl_is_node(const bl_term *t) { return t->kind >= BL_GATHER_NODE && t->kind <= BL_CALL_NODE; }
+static inline bool bl_is_node(const bl_term *t) {
+    return t->kind >= BL_GATHER_NODE && t->kind <= BL_CALL_NODE;
+}
 static inline size_t bl_term_bytes(const bl_term *t) { return (size_t)t->size * bl_type_size(t->type); }
 
 /* How many values a gather or a write moves in each lane. */

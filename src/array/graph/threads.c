@@ -33,7 +33,8 @@ bool bl_kernel_is_brief(const bl_kernel *k) { return !k->loops && work_of(k) < B
 static size_t summed_bytes(const bl_kernel *k) {
     size_t bytes = 0;
     for (size_t i = 0; i < k->bindings.count; i++)
-        if (bl_is_summed(&k->bindings.items[i])) bytes += whole_lines(bl_term_bytes(k->bindings.items[i].source));
+        if (bl_is_summed(&k->bindings.items[i]))
+            bytes += whole_lines(bl_term_bytes(k->bindings.items[i].source));
     return bytes;
 }
 
@@ -44,7 +45,8 @@ void bl_kernel_divide(bl_kernel *k, uint32_t threads) {
     k->copies = 1;
     k->atomic = k->by_parts = false;
     if (!k->parallel || !bytes) return;
-    uint64_t affordable = 1 + BL_MIN(work_of(k) / COPY_WORK / (bytes / sizeof(float)), MOST_COPY_BYTES / bytes);
+    uint64_t affordable =
+        1 + BL_MIN(work_of(k) / COPY_WORK / (bytes / sizeof(float)), MOST_COPY_BYTES / bytes);
     if (bl_graph_flag_is_set(BL_GRAPH_DETERMINISTIC)) {
         k->by_parts = true;
         k->copies = 1U << (63 - __builtin_clzll(BL_MIN(BL_MIN(affordable, MOST_PARTS), chunk_count(k))));
@@ -241,7 +243,8 @@ static bl_status run_watched(run *r) {
     return r->status == BL_OK ? BL_OK : bl_fail(r->status, "%s", message);
 }
 
-bl_status bl_kernel_execute(bl_fault *fault, const bl_kernel *k, bl_runnable code, void *spare, bl_pool *pool) {
+bl_status bl_kernel_execute(bl_fault *fault, const bl_kernel *k, bl_runnable code, void *spare,
+                            bl_pool *pool) {
     run r = {k, code, k->parallel ? pool : NULL, .workers = spare, .worker_bytes = worker_bytes(k)};
     r.worker_count = bl_pool_threads(r.pool);
     r.total_count = total_count(k);

@@ -84,7 +84,8 @@ bl_status bl_trace_import(bl_term **out, bl_term *outer) {
     BL_TRY(need_trace());
     if (outer->symbolic && outer->scope >= current->id)
         return bl_fail(BL_INVALID, "a value made inside a loop or branch cannot be an input of it");
-    BL_TRY(bl_term_new(out, &(bl_term_form){BL_PLACEHOLDER_TERM, outer->type, 0, outer->size, 0, &outer, 1, 0}));
+    BL_TRY(
+        bl_term_new(out, &(bl_term_form){BL_PLACEHOLDER_TERM, outer->type, 0, outer->size, 0, &outer, 1, 0}));
     (*out)->symbolic = true;
     (*out)->scope = current->id;
     return BL_OK;
@@ -107,7 +108,8 @@ static bl_status end_section(bl_term *const *outputs, uint32_t count) {
     size_t start = yields->count;
     bl_status status = BL_OK;
     for (uint32_t i = 0; i < count && status == BL_OK; i++) status = push_held(yields, outputs[i]);
-    if (status == BL_OK) status = BL_PUSH(current->sections, (bl_section){current->effects.count, start + count});
+    if (status == BL_OK)
+        status = BL_PUSH(current->sections, (bl_section){current->effects.count, start + count});
     while (status != BL_OK && yields->count > start) bl_term_release(yields->items[--yields->count]);
     return status;
 }
@@ -140,10 +142,11 @@ bl_status bl_trace_yield(bl_term *const *outputs, uint32_t count) {
 
 bl_status bl_need_whole(const bl_term *term, const char *what) {
     if (term->symbolic)
-        return bl_fail(BL_INVALID, "cannot %s a symbolic value: it exists only inside its loop or branch", what);
-    if (term->waits && current && term->scope >= current->root->id)
-        return bl_fail(BL_INVALID, "cannot %s a value that depends on an array this loop or branch scatters to",
+        return bl_fail(BL_INVALID, "cannot %s a symbolic value: it exists only inside its loop or branch",
                        what);
+    if (term->waits && current && term->scope >= current->root->id)
+        return bl_fail(BL_INVALID,
+                       "cannot %s a value that depends on an array this loop or branch scatters to", what);
     return BL_OK;
 }
 

@@ -9,7 +9,8 @@ void bl_walk_begin(bl_walk *walk) {
 
 static bl_status enter(bl_walk *walk, bl_term *t) {
     if (t->symbolic)
-        return bl_fail(BL_INVALID, "cannot evaluate a symbolic value: it exists only inside its loop or branch");
+        return bl_fail(BL_INVALID,
+                       "cannot evaluate a symbolic value: it exists only inside its loop or branch");
     if (t->kind == BL_OPEN_TERM)
         return bl_fail(BL_INVALID, "cannot evaluate an array while a symbolic loop or branch scatters to it");
     if (t->kind == BL_LOST_TERM)
