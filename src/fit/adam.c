@@ -10,42 +10,81 @@ static const double BETA1 = 0.8, BETA2 = 0.99;
  * noise. Those whose gradient is under this fraction of the texture's mean are slowed. */
 static const double TEXEL_DAMPING = 0.1;
 
+/* A light may start orders of magnitude from its goal. A gradient that keeps its sign for more steps than
+ * noise would is a sign of that, and then the value hurries, at up to this rate. */
+static const float PATIENCE = 8, MOST_GAIN = 5, MOST_HURRIED_RATE = 0.25f;
+
 /* Full for a third of the fit, to get near; then falling to zero, which averages the noise away. */
-static double scheduled_rate(const bl_fit *fit) {
-    double left = 1 - (double)fit->info.step / fit->info.steps;
-    return fit->options.rate * BL_MIN(1, 1.5 * left);
+static float schedule(const bl_fit *fit) {
+    return (float)BL_MIN(1, 1.5 * (1 - (double)fit->info.step / fit->info.steps));
 }
 
-bl_status bl_fit_descend(bl_fit *fit, const bl_unknown *unknown, const float *gradient) {
-    const float *x = fit->state + unknown->values_at;
-    const float *old_mean = fit->state + unknown->mean_at, *old_rms = fit->state + unknown->rms_at;
-    float *moved = fit->next + unknown->values_at;
-    float *mean = fit->next + unknown->mean_at, *rms = fit->next + unknown->rms_at;
-    size_t count = unknown->count;
+/* From 0 to 1. */
+static float haste_of(const float *streaks, size_t i) {
+    return streaks ? BL_MIN(1, BL_MAX(0, streaks[i] / PATIENCE - 1)) : 0;
+}
 
-    /* These weights fold in the correction for starting at zero. The second moment is kept as its root,
-     * which a float holds wherever it holds the gradient. */
-    double t = fit->info.step + 1.0;
-    double w1 = (1 - BETA1) / (1 - pow(BETA1, t)), w2 = (1 - BETA2) / (1 - pow(BETA2, t));
-    double rms_sum = 0, size_sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        double g = gradient[i];
+static const float *count_streaks(bl_fit *fit, const bl_unknown *unknown, const float *gradient) {
+    if (!bl_unknown_is_unbounded(unknown)) return NULL;
+    const float *mean = fit->state + unknown->mean_at, *old = fit->state + unknown->streaks_at;
+    float *streaks = fit->next + unknown->streaks_at;
+    for (size_t i = 0; i < unknown->count; i++)
+        streaks[i] = (double)gradient[i] * mean[i] > 0 ? old[i] + 1 : 0;
+    return streaks;
+}
+
+/* Gives the mean of the second moments, each of which is kept as its root: a float holds that wherever it
+ * holds the gradient. A hurried value forgets sooner, as its gradient may shrink as fast as it moves. */
+static double update_moments(bl_fit *fit, const bl_unknown *unknown, const float *gradient,
+                             const float *streaks) {
+    const float *old_mean = fit->state + unknown->mean_at, *old_rms = fit->state + unknown->rms_at;
+    float *mean = fit->next + unknown->mean_at, *rms = fit->next + unknown->rms_at;
+    /* These weights fold in the correction for starting at zero. */
+    double t = fit->info.step + 1.0, sum = 0;
+    double w1 = (1 - BETA1) / (1 - pow(BETA1, t)), usual_w2 = (1 - BETA2) / (1 - pow(BETA2, t));
+    for (size_t i = 0; i < unknown->count; i++) {
+        double g = gradient[i], w2 = usual_w2 + haste_of(streaks, i) * (w1 - usual_w2);
         mean[i] = (float)((1 - w1) * old_mean[i] + w1 * g);
         rms[i] = (float)sqrt((1 - w2) * old_rms[i] * old_rms[i] + w2 * g * g);
-        rms_sum += rms[i];
-        size_sum += fabsf(x[i]);
+        sum += rms[i];
     }
-    if (!isfinite(rms_sum))
-        return bl_fail(BL_INVALID, "the gradient of \"%s\" is not finite at step %.0f", unknown->key, t);
+    return sum / (double)unknown->count;
+}
 
+/* Where two zeros multiply, as a black lamp and a black wall or the two faces of black glass do, neither has
+ * a gradient. So the first step lifts them. What has none after that goes back to its start. */
+static void probe(bl_fit *fit, const bl_unknown *unknown) {
+    bool first = fit->info.step == 0 && fit->info.steps > 1;
+    float lifted = first ? BL_MIN(fit->options.rate, unknown->high) : 0;
+    for (size_t i = 0; i < unknown->count; i++)
+        fit->next[unknown->values_at + i] = unknown->start[i] == 0 ? lifted : unknown->start[i];
+}
+
+static void move(bl_fit *fit, const bl_unknown *unknown, const float *streaks, float epsilon) {
+    const float *x = fit->state + unknown->values_at;
+    const float *mean = fit->next + unknown->mean_at, *rms = fit->next + unknown->rms_at;
+    float *moved = fit->next + unknown->values_at;
+    double size_sum = 0;
+    for (size_t i = 0; i < unknown->count; i++) size_sum += fabsf(x[i]);
     /* A channel that starts at zero beside bright ones moves as fast as they do. */
-    float least_size = (float)BL_MAX(1, size_sum / (double)count), width = unknown->high - unknown->low;
-    float epsilon = 1e-30f + (unknown->rank == 3 ? (float)(TEXEL_DAMPING * rms_sum / (double)count) : 0);
-    float rate = (float)scheduled_rate(fit), low = unknown->low, high = unknown->high;
-    for (size_t i = 0; i < count; i++) {
-        float size = BL_MIN(width, BL_MAX(least_size, fabsf(x[i])));
+    float least_size = (float)BL_MAX(1, size_sum / (double)unknown->count);
+    float low = unknown->low, high = unknown->high, usual = fit->options.rate, part = schedule(fit);
+    float extra = BL_MAX(0, BL_MIN(MOST_GAIN * usual, MOST_HURRIED_RATE) - usual);
+    for (size_t i = 0; i < unknown->count; i++) {
+        float size = BL_MIN(high - low, BL_MAX(least_size, fabsf(x[i])));
+        float rate = part * (usual + haste_of(streaks, i) * extra);
         float free = x[i] - rate * size * (mean[i] / (rms[i] + epsilon));
         moved[i] = BL_MIN(high, BL_MAX(low, free));
     }
+}
+
+bl_status bl_fit_descend(bl_fit *fit, const bl_unknown *unknown, const float *gradient) {
+    const float *streaks = count_streaks(fit, unknown, gradient);
+    double mean_rms = update_moments(fit, unknown, gradient, streaks);
+    if (!isfinite(mean_rms))
+        return bl_fail(BL_INVALID, "the gradient of \"%s\" is not finite at step %u", unknown->key,
+                       fit->info.step + 1);
+    if (mean_rms == 0 && fit->info.step < 2) probe(fit, unknown);
+    else move(fit, unknown, streaks, 1e-30f + (unknown->rank == 3 ? (float)(TEXEL_DAMPING * mean_rms) : 0));
     return BL_OK;
 }

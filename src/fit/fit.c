@@ -162,11 +162,15 @@ static bl_status measure(bl_fit *fit, size_t sensor, double *loss) {
 
 /* A parameter that stayed at its start could be taken for a result. */
 static void warn_of_unseen(const bl_fit *fit) {
+    enum { MOST_NAMED = 8 };
+    size_t unseen = 0;
     for (const bl_unknown *u = fit->unknowns; u < fit->unknowns + fit->info.param_count; u++) {
         bool seen = false;
         for (size_t i = 0; i < u->count && !seen; i++) seen = fit->state[u->rms_at + i] > 0;
-        if (!seen) bl_log(BL_LOG_WARNING, "the loss did not depend on \"%s\", so it has not moved", u->key);
+        if (!seen && unseen++ < MOST_NAMED)
+            bl_log(BL_LOG_WARNING, "the loss did not depend on \"%s\", so it has not moved", u->key);
     }
+    if (unseen > MOST_NAMED) bl_log(BL_LOG_WARNING, "nor did it depend on %zu more", unseen - MOST_NAMED);
 }
 
 bl_status bl_fit_step(bl_fit *fit) {

@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "fit/curve.h"
 
+#include <math.h>
+
 enum { BL_FIT_SHOWN_VIEWS = 4 };
 
 /* A parameter that is fitted. Members named `..._at` are offsets into a fit's state. */
@@ -17,7 +19,10 @@ typedef struct bl_unknown {
     float low, high;
     const float *start;
     size_t values_at, mean_at, rms_at; /* the last two are Adam's moments of the gradient */
+    size_t streaks_at; /* if it is unbounded: for how many steps each gradient has kept its sign */
 } bl_unknown;
+
+static inline bool bl_unknown_is_unbounded(const bl_unknown *unknown) { return isinf(unknown->high); }
 
 /* A sensor and its target. */
 typedef struct bl_view {

@@ -84,6 +84,7 @@ static bl_unknown make_unknown(bl_fit *fit, size_t index, const bl_fit_param *re
     unknown.values_at = bl_fit_claim(fit, param.count);
     unknown.mean_at = bl_fit_claim(fit, param.count);
     unknown.rms_at = bl_fit_claim(fit, param.count);
+    if (bl_unknown_is_unbounded(&unknown)) unknown.streaks_at = bl_fit_claim(fit, param.count);
     return unknown;
 }
 

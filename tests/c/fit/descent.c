@@ -17,7 +17,7 @@ TEST(every_loss_finds_a_colour_from_black) {
 }
 
 TEST(the_defaults_find_a_light_of_any_size_from_black) {
-    for (int power = -1; power <= 2; power++) {
+    for (int power = -1; power <= 5; power += 2) {
         float size = powf(10, (float)power);
         studio s;
         studio_open(&s, SKY, 3, COLOUR(size, size / 2, size / 4));
@@ -27,6 +27,30 @@ TEST(the_defaults_find_a_light_of_any_size_from_black) {
         CHECK_NEAR(&s, COLOUR(2 * size, size, size / 2), 0.03 * size);
         studio_close(&s);
     }
+}
+
+TEST(the_defaults_find_a_light_from_far_too_bright) {
+    studio s;
+    studio_open(&s, SKY, 3, COLOUR(0.5f, 0.25f, 0.1f));
+    studio_start_at(&s, 1000, 1000, 1000);
+    s.options.steps = 300;
+    studio_run(&s);
+    CHECK_NEAR(&s, COLOUR(1, 0.5f, 0.2f), 0.03);
+    studio_close(&s);
+}
+
+TEST(two_zeros_that_multiply_both_leave_black) {
+    studio s;
+    studio_open(&s, WALL, 3, COLOUR(0.4f, 0.4f, 0.4f));
+    bl_fit_param params[] = {{"*.value", COLOUR(0), 1}};
+    s.options.params = params;
+    studio_run(&s);
+    const float *wall = studio_values(&s);
+    s.param.key = SKY;
+    CHECK(fabs(wall[0] * studio_values(&s)[0] - 0.4) < 0.015);
+    s.param.key = "hidden.reflectance.value";
+    CHECK_NEAR(&s, COLOUR(0, 0, 0), 0);
+    studio_close(&s);
 }
 
 TEST(the_first_step_is_the_rate_times_a_values_size) {
