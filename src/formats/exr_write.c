@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct writer {
@@ -67,8 +68,19 @@ static void write_exr(void *argument) {
     bl_exr_must(exr_finish(&w->exr));
 }
 
+static void warn_of_overflow(const bl_image *image) {
+    size_t count = 0, values = image->half ? (size_t)image->width * image->height * image->channels : 0;
+    for (size_t i = 0; i < values; i++)
+        count += fabsf(image->pixels[i]) >= 65520; /* it rounds up from there */
+    if (count)
+        bl_log(BL_LOG_WARNING,
+               "%zu values are infinite as 16-bit floats; a film's component_format can be \"float32\"",
+               count);
+}
+
 bl_status bl_exr_encode(bl_text *out, const bl_image *image) {
     writer w = {.out = out, .image = image};
+    warn_of_overflow(image);
     bl_status status = bl_protect(write_exr, &w);
     if (w.exr) exr_finish(&w.exr);
     bl_free(w.row);

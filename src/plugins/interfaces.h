@@ -128,6 +128,7 @@ typedef struct bl_crossing {
 typedef struct bl_surface {
     bl_vec3 p, n, shading_normal;
     bl_vec2 uv;
+    float error; /* how far p and the shape's own test may be off, beyond the rounding of p itself */
 } bl_surface;
 
 /* Only for shapes that are not triangles. Here the direction may have any length. */

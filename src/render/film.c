@@ -5,6 +5,9 @@
 /* A job of this many samples a pixel takes milliseconds, and its camera rays fill packets. */
 enum { PASS_SAMPLES = 64 };
 
+/* Sums of floats drift once they have many thousands of terms, so beyond this many passes the jobs grow. */
+enum { MOST_PASSES = 4096, MOST_GROWTH = 64 };
+
 /* From linear sRGB, with the primaries of ITU-R BT.709. */
 static const float to_xyz[3][3] = {
     {0.412453f, 0.357580f, 0.180423f}, {0.212671f, 0.715160f, 0.072169f}, {0.019334f, 0.119193f, 0.950227f}};
@@ -35,8 +38,13 @@ static size_t tile_count(const bl_film *film) {
     return parts_of(film->width, BL_TILE_SIZE) * parts_of(film->height, BL_TILE_SIZE);
 }
 
+static uint32_t pass_samples(const bl_film *film) {
+    size_t growth = parts_of(parts_of(film->samples, PASS_SAMPLES), MOST_PASSES);
+    return PASS_SAMPLES * (uint32_t)BL_MAX(1, BL_MIN(growth, MOST_GROWTH));
+}
+
 size_t bl_film_job_count(const bl_film *film) {
-    return tile_count(film) * parts_of(film->samples, PASS_SAMPLES);
+    return tile_count(film) * parts_of(film->samples, pass_samples(film));
 }
 
 typedef struct rectangle {
@@ -55,8 +63,8 @@ uint32_t bl_film_job(bl_job *job, const bl_film *film, size_t number) {
     job->x = (int32_t)(view->crop_offset[0] + tile.x) - (int32_t)film->border;
     job->y = (int32_t)(view->crop_offset[1] + tile.y) - (int32_t)film->border;
     job->width = tile.width;
-    job->first_sample = (uint32_t)(number / tile_count(film) * PASS_SAMPLES);
-    job->samples = BL_MIN(film->samples - job->first_sample, PASS_SAMPLES);
+    job->first_sample = (uint32_t)(number / tile_count(film) * pass_samples(film));
+    job->samples = BL_MIN(film->samples - job->first_sample, pass_samples(film));
     job->seed[0] = bl_hash((uint32_t)film->seed + 1, (uint32_t)(film->seed >> 32));
     job->seed[1] = bl_hash((uint32_t)(film->seed >> 32) + 2, job->seed[0]);
     for (int axis = 0; axis < 2; axis++) job->pixel_size[axis] = 1 / (float)view->size[axis];

@@ -1,5 +1,6 @@
 /* A scene from its description: which objects are its shapes, lights and views. */
 #include "base/memory.h"
+#include "base/text.h"
 #include "context/context.h"
 #include "formats/xml.h"
 #include "render/geometry.h"
@@ -110,10 +111,19 @@ static void build(void *argument) {
 }
 
 static bl_status check_variant(const char *variant) {
-    const char *mode = variant ? strrchr(variant, '_') : "_rgb";
-    if (mode && !strcmp(mode, "_rgb")) return BL_OK;
-    return bl_fail(BL_UNSUPPORTED, "the variant \"%s\" is not supported; those that end in \"_rgb\" are",
-                   variant);
+    static const char *const names[] = {"scalar_rgb",  "llvm_rgb",  "llvm_ad_rgb", "cuda_rgb",
+                                        "cuda_ad_rgb", "metal_rgb", "metal_ad_rgb"};
+    enum { FIRST_FOR_GPU = 3 };
+    if (!variant) return BL_OK;
+    bl_nearest nearest = {.typed = variant};
+    for (size_t i = 0; i < BL_COUNT(names); i++) {
+        bl_nearest_offer(&nearest, names[i]);
+        if (strcmp(variant, names[i]) != 0) continue;
+        if (i >= FIRST_FOR_GPU) bl_log(BL_LOG_WARNING, "the variant \"%s\" runs on the CPU here", variant);
+        return BL_OK;
+    }
+    return bl_fail(BL_UNSUPPORTED, "the variant \"%s\" is not supported; the nearest that is, is \"%s\"",
+                   variant, nearest.best);
 }
 
 static bl_status read_and_build(bl_scene *scene, const char *path, const bl_load_options *options) {

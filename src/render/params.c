@@ -105,6 +105,22 @@ static void visit(lister *l, bl_object *object, const char *path) {
     }
 }
 
+/* The objects with names go first: a made-up name should not hide one that the file gives. */
+static void visit_top(lister *l, const bl_factory *factory, bool named) {
+    const bl_node *root = l->scene->document->root;
+    uint32_t nameless[BL_TAG_COUNT] = {0};
+    for (uint32_t i = 0; i < root->properties.count; i++) {
+        const bl_property *p = &root->properties.items[i];
+        if (p->kind != BL_PROPERTY_NODE || l->seen[factory->made[p->node->index]->number]) continue;
+        const bl_node *node = p->node;
+        if (named != (node->id || !p->unnamed)) continue;
+        const char *name =
+            named ? p->name
+                  : bl_arena_format(l->scratch, "%s_%u", bl_tag_name(node->tag), nameless[node->tag]++);
+        visit(l, factory->made[node->index], node->id ? node->id : claim_like(l, name));
+    }
+}
+
 void bl_scene_list_params(bl_scene *scene, const bl_factory *factory, bl_arena *scratch) {
     const bl_node *root = scene->document->root;
     const bl_property *first = root->properties.items;
@@ -121,17 +137,8 @@ void bl_scene_list_params(bl_scene *scene, const bl_factory *factory, bl_arena *
     /* An id is its object's, whatever other path might spell it first. */
     for (uint32_t i = 0; i < root->properties.count; i++)
         if (first[i].kind == BL_PROPERTY_NODE && first[i].node->id) claim(&l, first[i].node->id);
-    uint32_t nameless[BL_TAG_COUNT] = {0};
-    for (uint32_t i = 0; i < root->properties.count; i++) {
-        const bl_property *p = &first[i];
-        if (p->kind != BL_PROPERTY_NODE || l.seen[factory->made[p->node->index]->number]) continue;
-        const char *path = p->node->id;
-        if (!path && !p->unnamed) path = claim_like(&l, p->name);
-        if (!path)
-            path = claim_like(
-                &l, bl_arena_format(scratch, "%s_%u", bl_tag_name(p->node->tag), nameless[p->node->tag]++));
-        visit(&l, factory->made[p->node->index], path);
-    }
+    visit_top(&l, factory, true);
+    visit_top(&l, factory, false);
 }
 
 size_t bl_scene_param_count(const bl_scene *scene) { return scene->params.count; }

@@ -13,7 +13,7 @@ typedef struct bl_worker {
     bl_span *table;
     bl_launch launch;
     bl_job job;
-    uint32_t *queue, *finished;
+    uint32_t *queue; /* and after it, that of the finished paths */
     uint32_t counts[2];
 } bl_worker;
 

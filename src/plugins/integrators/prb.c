@@ -3,4 +3,5 @@
 #define FIELDS(X) BL_WALK_FIELDS(X, 6)
 BL_RECORD(prb, FIELDS);
 BL_WALK_METHODS(prb)
-BL_PLUGIN(integrator, prb, .doc = "The same as `path`, but for its default depth");
+BL_PLUGIN(integrator, prb, .doc = "The same as `path`, but for its default depth",
+          .configure = bl_walk_configure);

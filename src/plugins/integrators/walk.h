@@ -35,6 +35,7 @@ typedef struct bl_path {
 typedef struct bl_vertex {
     bl_body body;
     bl_hit hit;
+    float clearance; /* more than rounding could bring a ray back to the surface */
     bool found, hidden, scatters;
 
     bl_light met;
@@ -57,10 +58,9 @@ static inline bl_path bl_path_begin(bl_ray ray, bl_random random) {
 /* The power heuristic. */
 static inline float bl_share(float pdf, float other_pdf) { return 1 / (1 + bl_square(other_pdf / pdf)); }
 
-/* Off the surface, to the side of `direction`, by more than rounding could bring a ray back. */
-static inline bl_vec3 bl_offset(const bl_hit *hit, bl_vec3 direction) {
-    float size = (1 + bl_largest(bl_abs3(hit->p))) * BL_RAY_EPSILON;
-    return hit->n * copysignf(size, bl_dot(hit->n, direction));
+/* Off the surface, to the side of `direction`. */
+static inline bl_vec3 bl_offset(const bl_vertex *v, bl_vec3 direction) {
+    return v->hit.n * copysignf(v->clearance, bl_dot(v->hit.n, direction));
 }
 
 static inline void bl_find_vertex(bl_vertex *v, const bl_path *path, bl_walk_limits limits) {
@@ -72,6 +72,7 @@ static inline void bl_find_vertex(bl_vertex *v, const bl_path *path, bl_walk_lim
         bl_surface s = bl_shape_surface(v->body.shape, path->ray, contact.primitive, contact.crossing);
         v->hit = (bl_hit){.p = s.p, .n = s.n, .frame = bl_frame_around(s.shading_normal), .uv = s.uv};
         v->hit.wi = bl_to_local(&v->hit.frame, -path->ray.direction);
+        v->clearance = (1 + bl_largest(bl_abs3(s.p))) * BL_RAY_EPSILON + s.error;
         v->met.p = s.p, v->met.n = s.shading_normal, v->met.uv = s.uv;
     }
     v->hidden = limits.hide_emitters & (path->depth == 0) & BL_HAS(v->body.light.emitter);
@@ -110,7 +111,7 @@ static inline bool bl_is_nonzero(bl_spectrum s) { return (s.x != 0) | (s.y != 0)
 
 static inline bl_ray bl_shadow_ray(const bl_vertex *v, bool wanted) {
     const bl_light *light = &v->lit.sample.light;
-    bl_vec3 offset = bl_offset(&v->hit, light->direction);
+    bl_vec3 offset = bl_offset(v, light->direction);
     bool far = light->distance == INFINITY;
     return (bl_ray){v->hit.p + offset, far ? light->direction : light->direction * light->distance - offset,
                     !wanted ? 0
@@ -130,7 +131,7 @@ static inline bool bl_bounce(bl_path *path, const bl_vertex *v, bl_walk_limits l
     float roulette = bl_next(&path->random);
     const bl_bsdf_sample *next = &v->scattering.next;
     bl_vec3 direction = v->hidden ? path->ray.direction : bl_to_world(&v->hit.frame, next->wo);
-    path->ray = (bl_ray){v->hit.p + bl_offset(&v->hit, direction), direction, INFINITY};
+    path->ray = (bl_ray){v->hit.p + bl_offset(v, direction), direction, INFINITY};
     if (v->hidden) return v->found;
     path->throughput *= bl_weight_of(v, gradient);
     path->eta *= next->eta;
@@ -209,6 +210,15 @@ static inline void bl_replay(bl_walk_limits limits, bl_ray ray, bl_random random
         second |= !alive;
         if (!alive) path = bl_path_begin(ray, random);
     }
+}
+
+/* How Mitsuba divides its work changes no picture here. */
+static inline void bl_walk_configure(bl_object *object, bl_reading *r) {
+    (void)object;
+    bl_ask_integer(r, "block_size", 0, 0, INT32_MAX);
+    bl_ask_integer(r, "samples_per_pass", 0, -1, UINT32_MAX);
+    if (bl_ask_number(r, "timeout", -1) > 0)
+        bl_throw_at(BL_UNSUPPORTED, bl_place_of(r, "timeout"), "a \"timeout\" is not supported");
 }
 
 #define BL_WALK_FIELDS(X, depth) \

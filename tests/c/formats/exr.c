@@ -105,6 +105,16 @@ TEST(openexr_reads_what_we_write) {
     bl_image_release(image);
 }
 
+TEST(halves_that_overflow_are_warned_of) {
+    bl_image image = {3, 1, 1, false, (float[]){65519, 65520, -1e9f}};
+    take_warnings();
+    CHECK_OK(bl_image_write(&image, test_path("bright.exr")));
+    assert_string_equal(take_warnings(), "");
+    image.half = true;
+    CHECK_OK(bl_image_write(&image, test_path("bright.exr")));
+    CHECK(strstr(take_warnings(), "2 values are infinite"));
+}
+
 TEST(compressed_exr_survives_damage) {
     for (int method = IMF_RLE_COMPRESSION; method <= IMF_B44A_COMPRESSION; method++)
         check_robust(try_image, write_halves(40, 34, 2, method, method % 2 == 1, IMF_WRITE_RGB), 0);

@@ -3,6 +3,7 @@
 #include "studio.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -102,15 +103,29 @@ TEST(colours_and_lamps_have_gradients_also_at_zero) {
 }
 
 TEST(lights_that_are_off_have_gradients) {
-    check_slopes(
-        STAGE BALL("") SKY(
-            "0, 0, 0") "<emitter type='point' id='bulb'>"
-                       "<point name='position' value='1,2,3'/>" RGB(
-                           "intensity",
-                           "0, 0, 0") "</emitter>"
-                                      "<emitter type='directional' id='sun'><vector name='direction' value='1,-1,-2'/>" RGB(
-                                          "irradiance", "0, 0, 0") "</emitter>",
-        KEYS("sky.radiance.value", "bulb.intensity.value", "sun.irradiance.value"));
+#define BULB "<emitter type='point' id='bulb'><point name='position' value='1,2,3'/>"
+#define SUN "<emitter type='directional' id='sun'><vector name='direction' value='1,-1,-2'/>"
+#define OFF(name) RGB(name, "0, 0, 0") "</emitter>"
+    check_slopes(STAGE BALL("") SKY("0, 0, 0") BULB OFF("intensity") SUN OFF("irradiance"),
+                 KEYS("sky.radiance.value", "bulb.intensity.value", "sun.irradiance.value"));
+}
+
+/* The cubes make a tree, and with the wall and the ball they are one class of material. */
+TEST(a_tree_has_gradients_also_through_a_crop_window) {
+#define WINDOW \
+    "<integer name='crop_offset_x' value='3'/><integer name='crop_width' value='7'/>" \
+    "<boolean name='sample_border' value='true'/><string name='pixel_format' value='xyza'/>"
+    bl_text scene = {0};
+    bl_text_printf(&scene, "%s", CAMERA_WITH(WINDOW) DEPTH(4) LAMP("9, 8, 7"));
+    bl_text_printf(&scene, "%s", WALL(MATTE("0.6")) BALL(MATTE("0, 0.5, 0.9")));
+    for (int i = 0; i < 9; i++)
+        bl_text_printf(&scene,
+                       "<shape type='cube'><transform name='to_world'><scale value='0.15'/>"
+                       "<translate x='%g' y='0.8' z='1'/></transform>" MATTE("0.3") "</shape>",
+                       0.4 * (i - 4));
+    check_slopes(scene.data, KEYS("ball.bsdf.reflectance.value", "shape_4.bsdf.reflectance.value",
+                                  "lamp.emitter.radiance.value"));
+    bl_text_clear(&scene);
 }
 
 TEST(mirrors_and_glass_have_gradients) {

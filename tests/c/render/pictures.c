@@ -78,6 +78,18 @@ TEST(a_tree_finds_what_testing_everything_finds) {
     bl_text_clear(&crowded);
 }
 
+/* A convex shape in an even sky shows its albedo. */
+TEST(a_huge_sphere_does_not_shadow_itself) {
+#define GLOBE "<point name='center' value='0,0,-100000'/><float name='radius' value='100000'/>"
+    CHECK_NEAR(mean_of(CAMERA DEPTH(2) SKY("1") BALL(GLOBE MATTE("0.5")), 512, 0), 0.5, 0.005);
+}
+
+TEST(millions_of_samples_do_not_drift) {
+    const char *speck = "<sensor type='perspective'><film type='hdrfilm'><integer name='width' value='1'/>"
+                        "<integer name='height' value='1'/>" BOX "</film></sensor>" SKY("0.3");
+    CHECK_NEAR(mean_of(speck, 10000000, 0), 0.3, 5e-5);
+}
+
 TEST(no_light_leaks_into_a_closed_box) {
     const char *box = CAMERA SKY("1e6") DEPTH(8) "<shape type='cube'><transform name='to_world'>"
                                                  "<scale value='5'/><rotate y='1' angle='45'/></transform>"

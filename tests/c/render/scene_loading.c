@@ -25,26 +25,26 @@ TEST(keys_are_those_of_mitsuba) {
     bl_scene *scene = scene_of(scene_of_everything);
     /* clang-format off */
     check_keys(scene,
-        SENSOR_KEYS("camera") SENSOR_KEYS("sensor_0")
+        SENSOR_KEYS("camera")
         "photo.data* photo.to_uv tiles.to_uv tiles.color1.value* lino.eta red.reflectance.value* "
         "fold.emitter.sampling_weight fold.emitter.radiance.value* " MESH_KEYS("fold")
         "lamp.bsdf.reflectance.value* lamp.emitter.sampling_weight lamp.emitter.radiance.value* "
-        "lamp.to_world shape_0.bsdf.brdf_1.eta.value* shape_0.bsdf.brdf_1.k.value* "
-        "shape_0.bsdf.brdf_1.specular_reflectance.value* " MESH_KEYS("shape_0")
-        "ball.bsdf.eta ball.to_world sky.sampling_weight sky.scale* sky.data* sky.to_world "
+        "lamp.to_world ball.bsdf.eta ball.to_world sky.sampling_weight sky.scale* sky.data* sky.to_world "
         "bulb.sampling_weight bulb.position bulb.intensity.value* "
-        "sun.sampling_weight sun.to_world sun.irradiance.value* ");
+        "sun.sampling_weight sun.to_world sun.irradiance.value* " SENSOR_KEYS("sensor_0")
+        "shape_0.bsdf.brdf_1.eta.value* shape_0.bsdf.brdf_1.k.value* "
+        "shape_0.bsdf.brdf_1.specular_reflectance.value* " MESH_KEYS("shape_0"));
     /* clang-format on */
     bl_scene_release(scene);
 }
 
-TEST(a_key_is_the_first_path_and_never_another_objects) {
+TEST(a_key_is_the_first_named_path_and_never_another_objects) {
     bl_scene *scene =
         scene_of("<shape type='sphere'><ref id='late'/></shape><bsdf type='diffuse' id='late'/>"
                  "<bsdf type='diffuse' id='shape_0'/><ref id='shape_0'/>"
                  "<shape type='sphere' id='a'/><bsdf type='diffuse' id='a.bsdf'/><ref id='a'/>");
-    check_keys(scene, "shape_0_1.bsdf.reflectance.value* shape_0_1.to_world shape_0.reflectance.value* "
-                      "a.bsdf_1.reflectance.value* a.to_world a.bsdf.reflectance.value* ");
+    check_keys(scene, "late.reflectance.value* shape_0.reflectance.value* a.bsdf_1.reflectance.value* "
+                      "a.to_world a.bsdf.reflectance.value* shape_0_1.to_world ");
     CHECK(scene->shapes.count == 2);
     size_t found = 0;
     bl_param param;
@@ -220,6 +220,7 @@ TEST(what_only_mitsuba_has_is_refused_by_name) {
         {SPHERE("\n<medium type='homogeneous' name='interior'/>"), "medium \"homogeneous\""},
         {BSDF("diffuse", "\n" P("spectrum", "reflectance", "400:0, 700:1")), "by wavelength"},
         {BSDF("conductor", "\n" P("string", "material", "Au")), "\"Au\""},
+        {"<integrator type='path'>\n" P("float", "timeout", "3") "</integrator>", "timeout"},
         {"\n" EMITTER("envmap", PICTURE SCALED("1, 2, 1")), "stretch"},
         {SENSOR("<film type='hdrfilm'>\n" P("string", "component_format", "uint32") "</film>"), "uint32"},
     };
@@ -228,8 +229,15 @@ TEST(what_only_mitsuba_has_is_refused_by_name) {
     const char *path = scene_write("");
     CHECK_FAILS(scene_load_file(&scene, path, &(bl_load_options){.variant = "scalar_spectral"}),
                 BL_UNSUPPORTED, "scalar_spectral");
+    CHECK_FAILS(scene_load_file(&scene, path, &(bl_load_options){.variant = "lvm_ad_rgb"}), BL_UNSUPPORTED,
+                "is \"llvm_ad_rgb\"");
     CHECK_OK(scene_load_file(&scene, path, &(bl_load_options){.variant = "llvm_ad_rgb"}));
     bl_scene_release(scene);
+}
+
+TEST(an_integrator_may_say_how_mitsuba_should_divide_its_work) {
+    bl_scene_release(scene_of("<integrator type='prb'><integer name='block_size' value='32'/>"
+                              "<integer name='samples_per_pass' value='4'/></integrator>"));
 }
 
 TEST(a_file_must_hold_a_scene_and_finite_texels) {
