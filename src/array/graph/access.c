@@ -191,6 +191,7 @@ bl_status bl_term_sum(bl_term **out, bl_term *term) {
     bl_type type = term->type;
     if (type == BL_BOOL) return bl_fail(BL_INVALID, "bools cannot be summed");
     if (term->size == 1) return bl_term_hold(out, term);
+    if (term->size == 0) return bl_term_literal(out, type, 1, 0);
     if (term->kind == BL_LITERAL_TERM) {
         uint64_t bits = term->bits * term->size;
         if (bl_is_float(type))

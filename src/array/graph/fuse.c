@@ -8,9 +8,7 @@ enum {
     MOST_OPERATIONS = 4096,
     MOST_BINDINGS = 1024,
     MOST_REPEATS = 3, /* of computing a term that someone holds, before it is stored */
-    MATH_WEIGHT = 16,
-    ACCESS_WEIGHT = 16,
-    LOOP_WEIGHT = 64,
+
 };
 
 static bl_walk walk;
@@ -112,14 +110,10 @@ static bl_status add_node(bl_kernel *k, const bl_term *node) {
     for (uint32_t i = 0; i < node->operand_count; i++)
         if (bl_operand_use(node, i) & BL_CHANGES) BL_TRY(bind_target(k, node, i));
     BL_TRY(say(k, node->result_count));
-    if (node->kind != BL_CALL_NODE) {
-        k->weight += ACCESS_WEIGHT;
-        return BL_OK;
-    }
+    if (node->kind != BL_CALL_NODE) return BL_OK;
     const bl_routine *routine = node->routine;
     k->loops |= routine->loops;
     k->operations += routine->weight;
-    k->weight += (uint64_t)routine->weight * (routine->loops ? LOOP_WEIGHT : 1);
     for (int i = 0; i < 4; i++) BL_TRY(say(k, (uint32_t)(routine->hash[i / 2] >> i % 2 * 32)));
     return BL_OK;
 }
@@ -130,7 +124,7 @@ static bl_status add_term(bl_kernel *k, bl_term *t) {
     BL_TRY(add_entry(k, t, false));
     BL_TRY(say(k, 1U << 30 | t->fetches << 25 | t->distinct << 24 | t->op << 16 | t->type << 8 | t->kind));
     k->operations++;
-    k->weight += t->kind == BL_OP_TERM && bl_op_is(t->op, BL_IS_MATH) ? MATH_WEIGHT : 1;
+    k->weight += bl_term_weight(t);
     return bl_is_node(t) ? add_node(k, t) : BL_OK;
 }
 
@@ -162,11 +156,8 @@ static bl_status add_outputs(bl_kernel *k) {
 
 static bl_pace pace_of(const bl_kernel *k) {
     bl_pace pace = k->size == 1 ? BL_ONE_BY_ONE : BL_IN_PARALLEL;
-    for (size_t i = 0; i < k->bindings.count; i++) {
-        const bl_binding *b = &k->bindings.items[i];
-        if (b->role != BL_TARGET || b->distinct || bl_is_summed(b)) continue;
-        pace = BL_MAX(pace, b->uses & BL_LOADS ? BL_ONE_BY_ONE : BL_IN_ORDER);
-    }
+    for (size_t i = 0; i < k->bindings.count; i++)
+        pace = BL_MAX(pace, bl_pace_of(k->bindings.items[i].uses, k->bindings.items[i].distinct));
     return pace;
 }
 

@@ -40,12 +40,6 @@ static inline bool bl_is_summed(const bl_binding *b) {
     return b->role == BL_TARGET && b->uses == BL_ADDS && !b->distinct;
 }
 
-typedef enum bl_pace {
-    BL_IN_PARALLEL,
-    BL_IN_ORDER,  /* one thread goes through the vectors */
-    BL_ONE_BY_ONE /* and they have one lane */
-} bl_pace;
-
 typedef struct bl_kernel {
     uint32_t size;
     BL_VECTOR(bl_entry) entries;

@@ -2,7 +2,8 @@
  *
  * Some operands must be in memory before the kernel that uses them starts. A term's level is the most such
  * barriers between it and anything wanted. Levels run from the highest down, so everything is computed as
- * late as it can be, and the stored terms of one level and one size share a kernel. */
+ * late as it can be, and the stored terms of one level and one size share a kernel. A barrier counts two: the
+ * odd levels are for large writes that need their lanes in order, which would slow whatever ran with them. */
 #include "array/graph/kernel.h"
 #include "array/graph/routine.h"
 #include "array/graph/walk.h"
@@ -10,7 +11,8 @@
 #include <stdlib.h>
 
 enum {
-    WORTH_STORING = 16, /* operations, rather than computing them at two levels */
+    WORTH_STORING = 32, /* in weight, rather than computing it at two levels or lane by lane */
+    HEAVY = 128,        /* worth storing, rather than computing it on one thread */
     MANY_LANES = 16384, /* beyond which a single value gets its own kernel, instead of once for each vector */
 };
 
@@ -39,6 +41,13 @@ static bool writes_fuse(const bl_term *second, uint32_t use, const bl_term *betw
     return first->size == second->size && (both_add || first->size == 1);
 }
 
+static bl_pace pace_of(const bl_term *t) {
+    bl_pace pace = BL_IN_PARALLEL;
+    for (uint32_t i = 0; t->size > MANY_LANES && bl_has_effect(t) && i < t->operand_count; i++)
+        pace = BL_MAX(pace, bl_pace_of(bl_operand_use(t, i), t->distinct));
+    return pace;
+}
+
 static bool is_barrier(const bl_term *t, uint32_t index) {
     const bl_term *operand = t->operands[index];
     uint32_t use = bl_operand_use(t, index);
@@ -46,21 +55,22 @@ static bool is_barrier(const bl_term *t, uint32_t index) {
     if (bl_is_node(operand)) return false;
     if (operand->kind == BL_SUM_TERM || operand->kind == BL_HOST_TERM || operand->kind == BL_WRITTEN_TERM)
         return true;
-    return operand->size != lanes_of(t) && (!operand->cheap || t->size > MANY_LANES);
+    if (operand->size != lanes_of(t)) return !operand->cheap || t->size > MANY_LANES;
+    bl_pace pace = pace_of(t);
+    return pace != BL_IN_PARALLEL && operand->cost >= (pace == BL_IN_ORDER ? HEAVY : WORTH_STORING);
 }
 
 /* A cheap term may be computed in a kernel of any size, and more than once. */
 static void appraise(bl_term *t) {
-    bool calls = t->kind == BL_CALL_NODE;
-    uint32_t cost = calls ? t->routine->weight : t->kind == BL_GATHER_NODE ? WORTH_STORING / 2 : 1;
-    t->cheap = !bl_has_effect(t) && !(calls && t->routine->loops);
+    uint32_t cost = bl_term_weight(t);
+    t->cheap = !bl_has_effect(t) && !(t->kind == BL_CALL_NODE && t->routine->loops);
     for (uint32_t i = 0; i < t->operand_count; i++) {
         const bl_term *operand = t->operands[i];
         if (!bl_is_lazy(operand) || is_barrier(t, i)) continue;
         cost += operand->cost;
         t->cheap &= operand->cheap;
     }
-    t->cost = t->cheap ? BL_MIN(cost, WORTH_STORING) : WORTH_STORING;
+    t->cost = BL_MIN(cost, HEAVY);
     t->lowest = UINT32_MAX;
 }
 
@@ -68,14 +78,15 @@ static void appraise(bl_term *t) {
 static void place(bl_term *t) {
     if (t->kind == BL_WRITTEN_TERM) t->stored = false; /* its node is */
     else if (bl_is_node(t)) t->stored = bl_has_effect(t);
-    else t->stored |= t->lowest < t->level && t->cost == WORTH_STORING;
+    else t->stored |= t->lowest < t->level && t->cost >= WORTH_STORING;
+    t->level |= pace_of(t) != BL_IN_PARALLEL;
     if (t->stored || t->lowest > t->level) t->lowest = t->level;
     for (uint32_t i = 0; i < t->operand_count; i++) {
         bl_term *operand = t->operands[i];
         if (!bl_is_lazy(operand)) continue;
         bool barrier = is_barrier(t, i);
         operand->stored |= barrier;
-        operand->level = BL_MAX(operand->level, t->level + barrier);
+        operand->level = BL_MAX(operand->level, barrier ? (t->level | 1) + 1 : t->level);
         operand->lowest = BL_MIN(operand->lowest, t->lowest);
     }
 }

@@ -7,6 +7,8 @@
 
 enum { MOST_SPARES = __has_feature(address_sanitizer) ? 0 : 4096, FIRST_BUCKETS = 1024 };
 
+enum { MATH_WEIGHT = 16, ACCESS_WEIGHT = 16, LOOP_WEIGHT = 64 };
+
 bl_terms bl_pending;
 
 static uint64_t last_id;
@@ -210,7 +212,7 @@ void bl_term_reset(bl_term *term, bl_term_kind kind) {
     term->operands = term->few;
     term->operand_count = term->result_count = 0;
     term->bits = term->scope = 0;
-    term->symbolic = term->waits = false;
+    term->symbolic = term->waits = term->ready = false;
     bury(dead);
 }
 
@@ -284,6 +286,17 @@ uint32_t bl_operand_use(const bl_term *term, uint32_t index) {
     case BL_CALL_NODE: return term->routine->uses[index];
     default: return 0;
     }
+}
+
+bl_pace bl_pace_of(uint32_t uses, bool distinct) {
+    if (distinct || !(uses & BL_CHANGES) || uses == BL_ADDS) return BL_IN_PARALLEL;
+    return uses & BL_LOADS ? BL_ONE_BY_ONE : BL_IN_ORDER;
+}
+
+uint32_t bl_term_weight(const bl_term *term) {
+    if (term->kind == BL_CALL_NODE) return term->routine->weight * (term->routine->loops ? LOOP_WEIGHT : 1);
+    if (bl_is_node(term)) return ACCESS_WEIGHT;
+    return term->kind == BL_OP_TERM && bl_op_is(term->op, BL_IS_MATH) ? MATH_WEIGHT : 1;
 }
 
 bool bl_has_effect(const bl_term *term) {

@@ -108,6 +108,16 @@ bl_status bl_size_join(size_t *size, size_t other);
 
 uint32_t bl_operand_use(const bl_term *term, uint32_t index);
 bool bl_has_effect(const bl_term *term);
+uint32_t bl_term_weight(const bl_term *term); /* about its instructions for one element */
+
+typedef enum bl_pace {
+    BL_IN_PARALLEL,
+    BL_IN_ORDER,  /* one thread goes through the vectors */
+    BL_ONE_BY_ONE /* and they have one lane */
+} bl_pace;
+
+/* How fast lanes can go that use one buffer so, and still leave the same there each time. */
+bl_pace bl_pace_of(uint32_t uses, bool distinct);
 
 static inline bool bl_is_lazy(const bl_term *t) { return t->kind > BL_DATA_TERM; }
 static inline bool bl_is_node(const bl_term *t) {

@@ -183,15 +183,15 @@ static void revert(bl_term *term) {
     if (term->kind != BL_OPEN_TERM) return;
     term->kind = BL_COPY_TERM;
     term->scope = 0;
+    term->waits = term->ready = false;
+    if (term->size == 0) bl_term_reset(term, BL_LITERAL_TERM);
 }
 
 bl_status bl_node_place(bl_term *node) {
-    if (!current) {
-        if (node->symbolic)
-            return bl_fail(BL_INVALID, "a symbolic value is used after its loop or branch has ended");
-        return bl_has_effect(node) ? bl_pending_add(node) : BL_OK;
-    }
-    node->scope = BL_MAX(node->scope, current->id);
+    if (!current && node->symbolic)
+        return bl_fail(BL_INVALID, "a symbolic value is used after its loop or branch has ended");
+    if (current) node->scope = BL_MAX(node->scope, current->id);
+    else if (!node->waits) node->scope = 0;
     for (uint32_t i = 0; i < node->operand_count; i++)
         node->symbolic |= node->operands[i]->kind == BL_OPEN_TERM;
     for (uint32_t k = 0; k < node->result_count; k++) {
@@ -199,7 +199,8 @@ bl_status bl_node_place(bl_term *node) {
         node->results[k]->scope = node->scope;
         node->results[k]->symbolic = node->symbolic;
     }
-    return bl_has_effect(node) ? push_held(&current->effects, node) : BL_OK;
+    if (!bl_has_effect(node)) return BL_OK;
+    return current ? push_held(&current->effects, node) : bl_pending_add(node);
 }
 
 /* --- Closing --- */
