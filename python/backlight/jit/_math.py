@@ -14,7 +14,7 @@ from ._spec import Kind
 __all__ = [
     "abs", "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "brev", "cbrt", "ceil", "copysign",
     "cos", "cosh", "erf", "erfc", "erfinv", "exp", "exp2", "expm1", "floor", "fma", "fmax", "fmin", "hypot",
-    "ldexp", "lgamma", "log", "log1p", "log2", "lzcnt", "maximum", "minimum", "mul_hi", "popcnt", "power",
+    "lgamma", "log", "log1p", "log2", "lzcnt", "maximum", "minimum", "mul_hi", "popcnt", "power",
     "rcp", "round", "rsqrt", "sin", "sinh", "sqrt", "tan", "tanh", "trunc", "tzcnt",
 ]  # fmt: skip
 
@@ -89,7 +89,7 @@ fmin = _binary("fmin", "The lesser of a and b, passing over NaN.")
 fmax = _binary("fmax", "The greater of a and b, passing over NaN.")
 atan2 = _binary("atan2", "atan2(y, x) is the angle of the point (x, y).")
 hypot = _binary("hypot", "sqrt(a² + b²), without overflow on the way.")
-ldexp = _binary("ldexp", "a times 2 to the power b.")
+ldexp = _binary("a times 2 to the power b.")
 mul_hi = _binary("mul_hi", "The upper half of the full product of two integers.")
 
 
