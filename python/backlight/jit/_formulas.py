@@ -15,7 +15,7 @@ from ._traits import array_t, is_signed_v, itemsize_v, scalar_t
 from ._tree import map_leaves, matching_children, rebuild
 
 __all__ = [
-    "clip", "deg2rad", "frexp", "isfinite", "isinf", "isnan", "lerp", "log2i", "mul_wide", "mulsign",
+    "clip", "deg2rad", "isfinite", "isinf", "isnan", "lerp", "log2i", "mul_wide", "mulsign",
     "rad2deg", "reinterpret_array", "safe_acos", "safe_asin", "safe_sqrt", "select", "sign", "sincos",
     "sincosh", "square", "step",
 ]  # fmt: skip
@@ -61,11 +61,6 @@ def sincos(x: Any, /) -> tuple[Any, Any]:
 
 def sincosh(x: Any, /) -> tuple[Any, Any]:
     return sinh(x), cosh(x)
-
-
-def frexp(x: Any, /) -> tuple[Any, Any]:
-    """A fraction of magnitude in [0.5, 1), and the power of two that makes x of it."""
-    return apply("fraction", x), apply("exponent", x)
 
 
 def clip(value: Any, min: Any, max: Any) -> Any:

@@ -89,7 +89,6 @@ fmin = _binary("fmin", "The lesser of a and b, passing over NaN.")
 fmax = _binary("fmax", "The greater of a and b, passing over NaN.")
 atan2 = _binary("atan2", "atan2(y, x) is the angle of the point (x, y).")
 hypot = _binary("hypot", "sqrt(a² + b²), without overflow on the way.")
-ldexp = _binary("a times 2 to the power b.")
 mul_hi = _binary("mul_hi", "The upper half of the full product of two integers.")
 
 
