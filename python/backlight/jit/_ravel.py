@@ -9,9 +9,9 @@ from backlight import jit as dr
 from .. import _native
 from ._base import Flat
 from ._join import concat
+from ._layout import Shape
 from ._tree import map_arrays
 from ._views import (
-    Shape,
     as_shape,
     assemble,
     axes_of,
