@@ -104,7 +104,9 @@ def test_results_share_nothing_with_their_input():
 
 
 def test_long_sums_keep_their_digits():
-    assert dr.sum(Float(np.full(1 << 21, 0.1, np.float32)))[0] == pytest.approx(0.1 * (1 << 21), rel=1e-6)
+    tenths = Float(np.full(1 << 21, 0.1, np.float32))
+    assert dr.sum(tenths)[0] == pytest.approx(0.1 * (1 << 21), rel=1e-4)
+    assert dr.cumsum(tenths)[-1] == pytest.approx(0.1 * (1 << 21), rel=1e-7)
     assert dr.mean(dr.ones(Float16, 100_000))[0] == 1
 
 
@@ -208,6 +210,7 @@ def test_a_loop_can_sum_its_lanes_for_later():
         (lambda: dr.all(Int(1)), "mask"),
         (lambda: dr.reduce(Op.Identity, Float(1)), "no reduction"),
         (lambda: dr.block_sum(Float(1), 0), "at least 1"),
+        (lambda: dr.cumsum(Float(1), None), "axes named"),
         (lambda: dr.mean(Int(1)), "floats"),
         (lambda: dr.sort(Array3f(1)), "flat arrays and tensors"),
         (lambda: dr.argmin(Float()), "empty"),

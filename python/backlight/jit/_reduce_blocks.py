@@ -73,6 +73,10 @@ def prefix_reduce(
 ) -> Any:
     """Gives each entry the combination of those before it along `axis`, and itself unless `exclusive`."""
     check_request(op)
+    if axis is None or axis is ...:
+        raise TypeError(
+            "a prefix reduction needs its axes named; to run over all entries, flatten them first"
+        )
     if isinstance(value, ArrayBase):
         result = copy(value)
         for a in checked_axes(axis, value.ndim):

@@ -35,7 +35,7 @@ HELPER REAL F(positive_lgamma)(REAL a, REAL log) {
     REAL t = PICK(a < 1, a, a - 1), near = t * PICK(a < 1, a - 1, a - 2) * LGAMMA_FIT(t);
     REAL inverse = 1 / a, z = inverse * inverse;
     REAL far = (a - R(0.5)) * (log - 1) + (R(0.41893853320467274178) + inverse * STIRLING_FIT(z));
-    return PICK(a < 8, near - PICK(a < 1, log, 0), far);
+    return PICK(a < 8, near + PICK(a < 1, -log, 0), far);
 }
 
 /* Γ(-a) Γ(a) = -π / (a sin πa) */
