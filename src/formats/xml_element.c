@@ -103,6 +103,18 @@ static size_t skip_blanks(parser *p, const char *text, size_t size) {
     return at;
 }
 
+/* Nor may a comment hold "--" or a stray byte, but Mitsuba's may. This copy has the same lines. */
+static const char *with_blank_comments(bl_arena *arena, const char *text, size_t size) {
+    char *copy = memcpy(BL_NEW(arena, char, size + 1), text, size), *end = copy + size;
+    for (char *at = copy; (at = memmem(at, end - at, "<!--", 4));) {
+        char *close = memmem(at + 4, end - at - 4, "-->", 3);
+        if (!close) break;
+        for (at += 4; at < close; at++)
+            if (!is_blank(*at)) *at = ' ';
+    }
+    return copy;
+}
+
 static bl_status explain(const parser *p) {
     enum XML_Error error = XML_GetErrorCode(p->expat);
     if (p->status != BL_OK) return p->status;
@@ -118,6 +130,7 @@ static bl_status explain(const parser *p) {
 bl_xml_element *bl_xml_elements(bl_arena *arena, const char *text, size_t size, const char *file) {
     static const XML_Memory_Handling_Suite memory = {expat_malloc, expat_realloc, expat_free};
     if (size > INT_MAX / 2) bl_throw(BL_UNSUPPORTED, "%s: XML of more than 1 GiB is not supported", file);
+    text = with_blank_comments(arena, text, size);
     bl_xml_element *root = NULL;
     parser p = {
         .expat = XML_ParserCreate_MM(NULL, &memory, NULL), .arena = arena, .file = file, .tails = {&root}};

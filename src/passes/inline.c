@@ -11,11 +11,11 @@ typedef struct caller {
 static bool inline_call(bl_copier *c, const bl_inst *inst) {
     if (inst->op != BL_OP_call || !inst->callee->body) return false;
     const caller *chain = c->user;
-    for (const caller *link = chain; link; link = link->caller)
-        if (link->func == inst->callee || chain->depth == BL_MAX_NESTING)
-            bl_throw(BL_UNSUPPORTED, "%s:%u: %s is recursive or called too deeply, which a kernel cannot be",
-                     inst->place.file ? inst->place.file : "?", inst->place.line, inst->callee->name);
     caller callee = {inst->callee, chain, chain->depth + 1};
+    for (const caller *link = chain; link; link = link->caller)
+        if (link->func == inst->callee || callee.depth > BL_MAX_NESTING)
+            bl_throw_at(BL_UNSUPPORTED, inst->place,
+                        "%s is recursive or called too deeply, which a kernel cannot be", inst->callee->name);
     bl_values args = bl_copied_all(c, inst->args, inst->arg_count);
     bl_bind(c, inst->results, bl_inline(c->b, inst->callee, args, inline_call, &callee).items,
             inst->result_count);

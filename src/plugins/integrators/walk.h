@@ -163,7 +163,7 @@ static inline bool bl_visit(bl_vertex *v, bl_spectrum *met, bl_spectrum *lit, bl
     return v->scatters & (v->lit.sample.pdf > 0) & counts;
 }
 
-static inline bl_estimate bl_walk(bl_walk_limits limits, bl_ray ray, bl_random random) {
+static inline bl_estimate bl_walk(bl_walk_limits limits, bool opaque_sky, bl_ray ray, bl_random random) {
     bl_path path = bl_path_begin(ray, random);
     bl_estimate sum = {0};
     for (bool alive = true; alive;) {
@@ -171,7 +171,8 @@ static inline bl_estimate bl_walk(bl_walk_limits limits, bl_ray ray, bl_random r
         bl_spectrum met, lit;
         bool wanted = bl_visit(&v, &met, &lit, &path, limits, false);
         sum.radiance += met;
-        if ((v.found | BL_HAS(v.body.light.emitter)) & !v.hidden & (limits.max_depth != 0)) sum.alpha = 1;
+        bool covered = v.found | (opaque_sky & BL_HAS(v.body.light.emitter));
+        if (covered & !v.hidden & (limits.max_depth != 0)) sum.alpha = 1;
         bl_ray shadow = bl_shadow_ray(&v, wanted);
         alive = bl_bounce(&path, &v, limits, false);
         if (wanted & !bl_scene_occluded(shadow)) sum.radiance += lit;
@@ -229,9 +230,9 @@ static inline void bl_walk_configure(bl_object *object, bl_reading *r) {
     X(BL_SWITCH, uint32_t, hide_emitters, false, "Look through the lights that the camera sees directly", \
       BL_BOOLEAN)
 
-#define BL_WALK_METHODS(record) \
+#define BL_WALK_METHODS(record, opaque_sky) \
     BL_METHOD(bl_estimate, sample, record m, bl_ray ray, bl_random random) { \
-        return bl_walk((bl_walk_limits){m.max_depth, m.rr_depth, m.hide_emitters}, ray, random); \
+        return bl_walk((bl_walk_limits){m.max_depth, m.rr_depth, m.hide_emitters}, opaque_sky, ray, random); \
     } \
     BL_METHOD(void, backward, record m, bl_ray ray, bl_random random, bl_spectrum adjoint) { \
         bl_replay((bl_walk_limits){m.max_depth, m.rr_depth, m.hide_emitters}, ray, random, adjoint); \

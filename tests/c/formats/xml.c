@@ -24,6 +24,14 @@ static void check_triple(const double got[3], float x, float y, float z) {
     CHECK_FLOATS(((float[]){got[0], got[1], got[2]}), x, y, z);
 }
 
+TEST(a_comment_may_hold_anything) {
+    bl_document *document = read_scene("<scene version='3.0.0'><!-- ---- caf\xe9\n<!-- <bsdf/> ---->\n"
+                                       "<!----><shape type='a' name='first'/><!-- --></scene>",
+                                       NULL);
+    CHECK(document->root->properties.count == 1 && child(document->root, "first")->place.line == 3);
+    bl_document_free(document);
+}
+
 static const char everything[] =
     "\n<?xml version='1.0'?>\n"
     "<scene version='3.0.0'><default name='n' value='1'/><default name='n2' value='7'/>\n"

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-enum { OUTPUT = 1, QUEUE, FINISHED, COUNTS, HANDLES, STRIDE = 24, ELEMENTS = 100, MAX_COLUMNS = 32 };
+enum { OUTPUT = 1, QUEUE, FINISHED, COUNTS, HANDLES };
+enum { STRIDE = 24, ELEMENTS = 100, MAX_COLUMNS = 32 };
 
 /* The driver answers every call with this. */
 static uint32_t answer(uint32_t x) { return x % 2 ? 3 * x + 1 : x / 2; }

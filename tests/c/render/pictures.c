@@ -106,6 +106,8 @@ TEST(alpha_is_the_part_that_is_covered_and_hidden_lights_cover_nothing) {
     CHECK_NEAR(studio_mean(image, 3), covered, 0.003);
     CHECK_NEAR(studio_mean(image, 0), 0.5 * covered, 0.003);
     bl_image_release(image);
+    CHECK_NEAR(mean_of(WITH_ALPHA "<integrator type='prb'/>" SKY("1") BALL(""), 1024, 3), covered, 0.003);
+    CHECK(mean_of(WITH_ALPHA SKY("1") BALL(""), 4, 3) == 1);
     CHECK(mean_of(WITH_ALPHA HIDING BALL(GLOW), 16, 3) == 0);
     CHECK_NEAR(mean_of(WITH_ALPHA HIDING BALL(GLOW) WALL(""), 16, 3), 1, 1e-6);
 }
