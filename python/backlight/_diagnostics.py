@@ -1,6 +1,5 @@
 """Switches and reports for finding out what went wrong. They hold for the whole process."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 from . import _native
@@ -42,8 +41,4 @@ class MemoryReport(list[MemoryUse]):
 
 def memory_report() -> MemoryReport:
     """The buffers that arrays, pending work and the tape hold, by the line that made them."""
-    sizes = defaultdict(list)
-    for file, line, size in _native.memory_report():
-        sizes[file, line].append(size)
-    uses = [MemoryUse(*place, len(each), sum(each)) for place, each in sizes.items()]
-    return MemoryReport(sorted(uses, key=lambda use: -use.bytes))
+    return MemoryReport(map(MemoryUse._make, _native.memory_report()))

@@ -269,5 +269,5 @@ def trim(code: bool) -> None: ...
 def history() -> list[dict[str, Any]]:
     """The fields of each bl_array_launch, with `kind` as "kernel" or "across" and `hash` as 32 hex digits."""
 
-def memory_report() -> list[tuple[str | None, int, int]]:
-    """The file, line and bytes of each live buffer."""
+def memory_report() -> list[tuple[str | None, int, int, int]]:
+    """The file, the line, and the number and bytes of the live buffers that it made."""

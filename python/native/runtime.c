@@ -34,7 +34,7 @@ static PyObject *trim(call *c) {
     return give_none(c);
 }
 
-/* --- Reports. A visitor runs under the library's lock, where a collection must not release arrays. --- */
+/* --- Reports. A failure clears the list of rows. --- */
 
 static void append(PyObject **rows, PyObject *row) {
     if (!row || PyList_Append(*rows, row) < 0) Py_CLEAR(*rows);
@@ -61,32 +61,24 @@ static void visit_launch(void *user, const bl_array_launch *launch) {
     /* clang-format on */
 }
 
-static void visit_buffer(void *user, const bl_array_memory *buffer) {
+static void visit_use(void *user, const bl_array_memory *use) {
     PyObject **rows = user;
     if (!*rows) return;
-    PyObject *file = buffer->file ? PyUnicode_DecodeFSDefault(buffer->file) : Py_NewRef(Py_None);
-    append(rows, Py_BuildValue("NIn", file, buffer->line, (Py_ssize_t)buffer->bytes));
-}
-
-static void list_launches(PyObject **rows) { bl_array_history(visit_launch, rows); }
-static void list_buffers(PyObject **rows) { bl_array_memory_report(visit_buffer, rows); }
-
-static PyObject *report(void (*fill)(PyObject **rows)) {
-    PyObject *rows = PyList_New(0);
-    int was_collecting = PyGC_Disable();
-    if (rows) fill(&rows);
-    if (was_collecting) PyGC_Enable();
-    return rows;
+    PyObject *file = use->file ? PyUnicode_DecodeFSDefault(use->file) : Py_NewRef(Py_None);
+    append(rows, Py_BuildValue("NInn", file, use->line, (Py_ssize_t)use->buffers, (Py_ssize_t)use->bytes));
 }
 
 static PyObject *history(call *c) {
     (void)c;
-    return report(list_launches);
+    PyObject *rows = PyList_New(0);
+    if (rows) bl_array_history(visit_launch, &rows);
+    return rows;
 }
 
 static PyObject *memory_report(call *c) {
-    (void)c;
-    return report(list_buffers);
+    PyObject *rows = PyList_New(0);
+    if (rows && !RUN(c, bl_array_memory_report(visit_use, &rows))) Py_CLEAR(rows);
+    return rows;
 }
 
 const function runtime_functions[] = {

@@ -37,7 +37,7 @@ SCRIPTS = {
     "exit_does_not_wait_for_a_daemons_kernel": """
         threading.Thread(target=endless, daemon=True).start()
         time.sleep(0.5)
-        print(works())
+        print(threading.active_count() == 2)
     """,
     "exit_is_safe_while_a_daemon_compiles": """
         def compile_for_ever():
