@@ -141,6 +141,19 @@ def test_gradients_match_finite_differences(mode, direction):
 
 @modes
 @dr.syntax
+def test_state_parts_from_the_array_that_it_starts_as(mode):
+    x = Float(2)
+    dr.enable_grad(x)
+    power, i = x, UInt32(0)
+    while dr.hint(i < 3, mode=mode):
+        power = power * x
+        i += 1
+    dr.backward(power)
+    assert list(power) == [16] and list(x.grad) == [32]
+
+
+@modes
+@dr.syntax
 def test_backward_in_the_body_counts_running_lanes_once(mode):
     root = Float(1, 2, 3)
     dr.enable_grad(root)

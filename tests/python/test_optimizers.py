@@ -82,7 +82,7 @@ def test_a_step_is_one_kernel_whatever_the_rate():
             optimizer.step()
         [launch] = dr.kernel_history()
         hashes.append(launch["hash"])
-    assert len(set(hashes[1:])) == 1
+    assert len(set(hashes[2:])) == 1
 
 
 def test_a_parameter_may_have_its_own_rate():

@@ -10,6 +10,8 @@ from .. import _native
 from . import _masks
 from ._base import Flat
 
+_COMPUTED = (_native.PENDING, _native.SYMBOLIC)
+
 
 class Arms:
     def __init__(self, masks: Sequence[Flat], symbolic: bool, exhaustive: bool) -> None:
@@ -40,7 +42,8 @@ class Arms:
     def _is_inner(self, array: Flat) -> bool:
         width = len(self.masks[0])
         fits = len(array) in (1, width) or (width == 1 and len(array) > 0)
-        return fits and (_native.state(array) == _native.SYMBOLIC or _native.grad_id(array) != 0)
+        # A gather that needs nothing symbolic is only pending, yet must stay under the arm's mask.
+        return fits and (_native.state(array) in _COMPUTED or _native.grad_id(array) != 0)
 
     def _leave(self) -> None:
         flow, self.flow = self.flow, None

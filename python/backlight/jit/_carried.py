@@ -97,9 +97,7 @@ class _Group(_Slot):
 
     def _shaped(self, owner: "Carried", node: Any) -> Any:
         if isinstance(node, Tensor):
-            _state.fit_shape(node, [self.latest._shape, self.original._shape])
-            if node._shape not in (self.latest._shape, self.original._shape):
-                _state.fit_shape(node, owner.shapes)
+            _state.fit_shape(node, [self.original._shape, *owner.shapes, self.latest._shape])
         return node
 
     def enter(self, owner: "Carried", values: Iterator[Flat]) -> Any:

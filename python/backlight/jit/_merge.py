@@ -114,6 +114,4 @@ class Merger:
         for cell, row in self.rows:
             _native.assign(cell, arms.select(row))
         for tensor, shapes in self.tensors:
-            _state.fit_shape(tensor, shapes)
-            if tensor._shape not in shapes:
-                _state.fit_shape(tensor, self.shapes)
+            _state.fit_shape(tensor, [*shapes, *self.shapes])

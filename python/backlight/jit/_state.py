@@ -83,9 +83,9 @@ def plain_value(value: Any) -> Any:
 
 
 def fit_shape(tensor: Tensor, shapes: Iterable[Shape]) -> None:
-    """Gives a tensor, whose one entry may have become many, the fullest of `shapes` that has its size."""
+    """Gives a tensor, whose one entry may have become many, the first of `shapes` that has its size."""
     size = len(tensor._array)
-    tensor._shape = max((s for s in shapes if math.prod(s) == size), key=len, default=(size,))
+    tensor._shape = next((shape for shape in shapes if math.prod(shape) == size), (size,))
 
 
 def check_type(path: str, old: Any, new: Any) -> None:
