@@ -54,7 +54,7 @@ static bl_array *new_state(bl_maker *m, const bl_array *initial) {
     bl_taped start = {initial->term, initial->node};
     bl_term *term;
     term = BL_MAKER_TRY(m, bl_trace_input(&term, start.term)) ? bl_keep(m, term) : NULL;
-    if (start.node) bl_trace_note_import(m, start, term);
+    if (start.node) bl_trace_note_import(m, start, term, true);
     return bl_wrap(m, initial->type,
                    bl_record_refusal(m, term, &start, 1, bl_trace_serial(),
                                      "from inside a loop through a variable that it assigns: detach that"));

@@ -57,7 +57,6 @@ bl_term *bl_make_plus(bl_maker *m, bl_term *x, bl_term *y);
 /* derivative × factor, where zero beats infinity and NaN. */
 bl_term *bl_make_scaled(bl_maker *m, bl_term *derivative, bl_term *factor);
 
-#define bl_term_is_traced bl_is_symbolic
 static inline bool bl_is_symbolic(const bl_term *term) { return bl_term_state_of(term) == BL_TERM_SYMBOLIC; }
 
 /* The size that operands of these sizes broadcast to, if they agree. */

@@ -92,10 +92,10 @@ bl_term *bl_trace_detach(bl_maker *m, bl_term *term) {
     return BL_MAKE(m, detach, term);
 }
 
-void bl_trace_note_import(bl_maker *m, bl_taped outer, bl_term *inner) {
+void bl_trace_note_import(bl_maker *m, bl_taped outer, bl_term *inner, bool is_state) {
     if (!MAKE_ROOM(m, innermost->imports)) return;
     innermost->imports.items[innermost->imports.count++] =
-        (bl_import){bl_node_retain(outer.node), bl_term_retain(outer.term), bl_term_retain(inner)};
+        (bl_import){bl_node_retain(outer.node), bl_term_retain(outer.term), bl_term_retain(inner), is_state};
 }
 
 bl_taped bl_trace_lift(bl_maker *m, bl_taped value) {
@@ -103,12 +103,13 @@ bl_taped bl_trace_lift(bl_maker *m, bl_taped value) {
     if (m->status != BL_OK || bl_trace_wrote(value.term)) return value;
     for (size_t i = 0; i < innermost->imports.count; i++) {
         const bl_import *known = &innermost->imports.items[i];
+        if (known->is_state) continue;
         if (known->node == value.node && (known->outer == value.term || known->inner == value.term))
             return (bl_taped){known->inner, value.node};
     }
     bl_term *inner;
     inner = BL_MAKER_TRY(m, bl_trace_import(&inner, value.term)) ? bl_keep(m, inner) : NULL;
-    bl_trace_note_import(m, value, inner);
+    bl_trace_note_import(m, value, inner, false);
     return (bl_taped){inner, value.node};
 }
 

@@ -21,6 +21,7 @@
 typedef struct bl_import {
     bl_node *node;
     bl_term *outer, *inner;
+    bool is_state; /* so it equals `outer` only on the first trip */
 } bl_import;
 
 /* An array that a scatter left, and the node of the memory before the first such scatter. */
@@ -82,7 +83,7 @@ bl_taped bl_trace_lift(bl_maker *m, bl_taped value);
 /* Gives the trace that an operation on these belongs to, or 0, and then lifts them. */
 uint64_t bl_trace_place(bl_maker *m, bl_taped *operands, size_t count);
 
-void bl_trace_note_import(bl_maker *m, bl_taped outer, bl_term *inner);
+void bl_trace_note_import(bl_maker *m, bl_taped outer, bl_term *inner, bool is_state);
 void bl_trace_note_write(bl_maker *m, bl_array *result, bl_taped target);
 bool bl_trace_wrote(const bl_term *term);
 
