@@ -21,8 +21,9 @@ def test_pcg32_gives_the_words_of_its_reference_demo(backend):
 
 @pytest.mark.parametrize("backend", [scalar, llvm])
 def test_philox_gives_the_known_answer_of_random123(backend):
-    words = backend.Philox4x32(0, 0, iterations=10).next_uint32x4()
-    assert list(map(number, words)) == [0x6627E8D5, 0xE169C58D, 0xBC57AC4C, 0x9B00DBD8]
+    stream = backend.Philox4x32(0xA4093822_299F31D0, 0x243F6A88, 0x85A308D3, 0x13198A2E, iterations=10)
+    stream.counter[3] = 0x03707344
+    assert list(map(number, stream.next_uint32x4())) == [0xD16CFE09, 0x94FDCCEB, 0x5001E420, 0x24126EA1]
 
 
 @pytest.mark.parametrize("backend", [scalar, llvm])

@@ -35,6 +35,11 @@ def test_a_normalized_blur_keeps_a_constant():
     assert np.allclose(dr.convolve(dr.full(TensorXf, 3, (5, 6)), "gaussian", 2, normalize=True).numpy(), 3)
 
 
+def test_weights_that_sum_to_zero_cannot_be_normalized():
+    with pytest.raises(RuntimeError, match="zero"):
+        dr.convolve(Float(1, 2, 3), [1, 0, -1], boundary="wrap", normalize=True)
+
+
 def test_the_gradient_of_resampling_is_its_transpose():
     matrix = np.array([dr.resample(Float(unit), (4,), boundary="reflect").numpy() for unit in np.eye(9)])
     signal = Float(PICTURE[0])

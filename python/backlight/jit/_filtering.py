@@ -85,4 +85,6 @@ def filter_axis(data: Any, shape: Shape, axis: int, window: Window, boundary: st
     if not normalize:
         return result
     total = _sums(dr.ones(type(data), size), (1, size, 1), window, boundary)
-    return result / view(dr.select(total == 0, 1, total), [(outer, 0), (window.outputs, 1), (inner, 0)])
+    if not dr.flag(dr.JitFlag.SymbolicScope) and dr.any(total == 0):
+        raise RuntimeError("the filter's weights for some output sum to zero, so they cannot be normalized")
+    return result / view(total, [(outer, 0), (window.outputs, 1), (inner, 0)])

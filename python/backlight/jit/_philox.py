@@ -46,7 +46,7 @@ class Philox4x32:
             key, counter, iterations = seed.seed, seed.counter, seed.iterations
         else:
             seed = self._as.u64(seed)
-            key, counter = [u32(seed), u32(seed >> 32)], [u32(counter_0), u32(counter_1), u32(counter_2), 0]
+            key, counter = [u32(seed >> 32), u32(seed)], [u32(counter_0), u32(counter_1), u32(counter_2), 0]
         if iterations < 1:
             raise ValueError(f"Philox needs at least one round, not {iterations}")
         self.seed, self.counter, self.iterations = types.Array2u(*key), types.Array4u(*counter), iterations

@@ -88,7 +88,7 @@ def _resampling_window(double: Any, size: int, outputs: int, radius: float, filt
     first, end = dr.floor(centre - reach + 0.5), dr.floor(centre + reach + 0.5)
     place = dr.repeat(first, taps) + dr.tile(dr.arange(double, taps), outputs)
     offset = (place - dr.repeat(centre, taps) + 0.5) * (1 / stretch)
-    weights = dr.select(place < dr.repeat(end, taps), filter(dr.minimum(offset, radius)), 0)
+    weights = dr.select(place < dr.repeat(end, taps), filter(offset), 0)
     return Window(outputs, taps, margin, unsigned(first + margin), weights)
 
 
