@@ -79,11 +79,14 @@ static bool is_nan(bl_type type, uint64_t bits) {
 static bl_status make(bl_term **out, bl_op op, bl_type type, size_t size, bl_term *const *args) {
     uint32_t count = bl_ops[op].arg_count, literals = 0;
     uint64_t bits[3] = {0};
-    for (; literals < count && args[literals]->kind == BL_LITERAL_TERM; literals++)
+    bl_type from = type;
+    for (; literals < count && args[literals] && args[literals]->kind == BL_LITERAL_TERM; literals++) {
         bits[literals] = args[literals]->bits;
+        from = args[literals]->type;
+    }
     if (size == 0) return bl_term_literal(out, type, 0, 0);
     if (literals == count) {
-        uint64_t value = bl_eval(op, type, args[0]->type, bits);
+        uint64_t value = bl_eval(op, type, from, bits);
         if (!is_nan(type, value) || !bl_graph_flag_is_set(BL_GRAPH_FIND_NANS))
             return bl_term_literal(out, type, size, value);
     }
@@ -102,6 +105,7 @@ static bl_status check_operands(size_t *size, bl_op op, bl_term *const args[3]) 
         return bl_fail(BL_INVALID, "operation number %d does not apply to arrays", op);
     const char *name = bl_ops[op].name;
     int first = op == BL_OP_select;
+    if (!args[0] || !args[first]) return bl_fail(BL_INVALID, "%s lacks an operand", name);
     for (int i = 0; i < bl_ops[op].arg_count; i++) {
         if (!args[i]) return bl_fail(BL_INVALID, "%s lacks an operand", name);
         bl_type type = args[i]->type;

@@ -47,7 +47,7 @@ static bl_value combine_floats(bl_builder *b, bl_write_kind kind, bl_value old, 
     if (kind == BL_WRITE_ADD) return bl_cast(b, BL_OP_convert, type, BL_OP(b, add, x, y));
     if (kind == BL_WRITE_MUL) return bl_cast(b, BL_OP_convert, type, BL_OP(b, mul, x, y));
     bl_value better = kind == BL_WRITE_MIN ? BL_OP(b, lt, y, x) : BL_OP(b, lt, x, y);
-    return BL_OP(b, select, BL_OP(b, or, better, BL_OP(b, ne, y, y)), value, old);
+    return BL_OP(b, select, BL_OP(b, or, better, BL_OP(b, ne, x, x)), value, old);
 }
 
 static bl_value combine(bl_builder *b, bl_write_kind kind, bl_value old, bl_value value) {

@@ -42,7 +42,11 @@ static bl_status pass_leaf(bl_kernel *k, bl_term *t, bool bakes) {
     bl_entry *entry = &k->entries.items[t->slot];
     bool literal = t->kind == BL_LITERAL_TERM;
     if (t->kind == BL_COUNTER_TERM || (literal && t->type == BL_BOOL)) return BL_OK;
-    if (!literal && t->size != 1) return bind_input(k, t);
+    if (!literal && t->size != 1) {
+        BL_TRY(bind_input(k, t));
+        k->bindings.items[entry->handle].streamed = true;
+        return BL_OK;
+    }
     if (literal && bakes && bl_is_int(t->type) && !entry->baked) {
         entry->baked = true;
         BL_TRY(BL_PUSH(k->baked, t->slot));

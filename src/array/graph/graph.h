@@ -90,7 +90,7 @@ typedef enum bl_write_kind {
     BL_WRITE_STORE, /* of several lanes that meet, the highest wins */
     BL_WRITE_ADD,
     BL_WRITE_MUL,
-    BL_WRITE_MIN, /* of floats, or signed */
+    BL_WRITE_MIN, /* signed; or of floats, passing over NaN */
     BL_WRITE_MAX,
     BL_WRITE_UMIN,
     BL_WRITE_UMAX,

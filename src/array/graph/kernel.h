@@ -28,7 +28,8 @@ typedef struct bl_binding {
     bl_span span;
     uint32_t uses; /* of a target */
     bool distinct;
-    bool once; /* a result of an effect, which cannot be computed again */
+    bool streamed; /* an input that each lane reads its own element of */
+    bool once;     /* a result of an effect, which cannot be computed again */
     /* What the memory must be set to first. */
     bool fills;
     uint64_t bits;
@@ -57,7 +58,8 @@ typedef struct bl_kernel {
     uint32_t chunk;  /* elements */
     uint32_t copies; /* of each summed target, itself included */
     bool parallel, atomic;
-    bool by_parts; /* each copy belongs to a fixed range of chunks, not to a thread */
+    bool prefetches; /* the streamed inputs */
+    bool by_parts;   /* each copy belongs to a fixed range of chunks, not to a thread */
 } bl_kernel;
 
 /* --- fuse.c --- */

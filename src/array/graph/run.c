@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { BRIEF_BYTES = 1 << 16 };
+enum { BRIEF_BYTES = 1 << 16, BEYOND_CACHES = 1 << 18 };
 
 /* --- Memory --- */
 
@@ -17,6 +17,7 @@ static bool can_take_over(const bl_binding *b) {
 
 static bl_status find_memory(bl_binding *b) {
     const bl_term *source = b->source, *like = b->result ? b->result : source;
+    if (!like) return bl_fail(BL_INTERNAL, "a kernel has a buffer that belongs to no term");
     bool at_hand = source && source->kind == BL_DATA_TERM;
     b->span.size = bl_term_bytes(like);
     if (at_hand && (b->role == BL_INPUT || can_take_over(b))) {
@@ -89,6 +90,8 @@ bl_status bl_kernel_run(bl_kernel *k) {
         BL_TRY(find_memory(&k->bindings.items[i]));
         ++*(k->bindings.items[i].role == BL_INPUT ? &record.inputs : &record.outputs);
     }
+    /* AVX2 code reads with masked loads, from which AMD's processors do not learn what to prefetch. */
+    k->prefetches = k->size >= BEYOND_CACHES && strcmp(context->target.isa, "avx2") == 0;
     bl_storage *spare = NULL;
     BL_TRY(bl_storage_new(&spare, bl_kernel_spare_bytes(k, bl_pool_threads(context->pool)), (bl_place){0}));
     bl_fault fault = {0};

@@ -22,6 +22,7 @@ enum {
     MOST_COPY_BYTES = 1 << 30,
     ATOMIC_WEIGHT = 256, /* of a float addition, beyond a plain one */
     MERGE_BLOCK = 1 << 16,
+    PREFETCH_BLOCK = 512, /* elements */
 };
 
 static size_t whole_lines(size_t count) { return (count + LINE - 1) / LINE * LINE; }
@@ -120,15 +121,33 @@ static void use_copy(const run *r, const worker *w, size_t copy) {
     }
 }
 
+static void prefetch(const bl_kernel *k, size_t first) {
+    for (size_t i = 0; i < k->bindings.count; i++) {
+        const bl_binding *b = &k->bindings.items[i];
+        size_t unit = bl_type_size(b->type), end = BL_MIN((first + PREFETCH_BLOCK) * unit, b->span.size);
+        for (size_t at = first * unit; b->streamed && at < end; at += LINE)
+            __builtin_prefetch((const char *)b->span.data + at);
+    }
+}
+
+static bl_status run_range(const run *r, worker *w, size_t first, size_t end) {
+    size_t step = r->kernel->prefetches ? PREFETCH_BLOCK : end - first;
+    for (; first < end; first += step) {
+        if (r->kernel->prefetches) prefetch(r->kernel, first + step);
+        w->args[0] = first;
+        w->args[1] = BL_MIN(first + step, end);
+        BL_TRY(r->code.program ? bl_program_run(NULL, r->code.program, 0, w->args, &w->launch)
+                               : bl_interpret(NULL, r->code.func, w->args, &w->launch));
+    }
+    return BL_OK;
+}
+
 static bl_status run_chunk(void *user, size_t chunk, uint32_t number) {
     run *r = user;
     const bl_kernel *k = r->kernel;
     worker *w = worker_at(r, number);
     if (atomic_load_explicit(&r->cancel, memory_order_relaxed)) return bl_fail(BL_CANCELLED, "cancelled");
-    w->args[0] = chunk * k->chunk;
-    w->args[1] = BL_MIN(w->args[0] + k->chunk, k->size);
-    bl_status status = r->code.program ? bl_program_run(NULL, r->code.program, 0, w->args, &w->launch)
-                                       : bl_interpret(NULL, r->code.func, w->args, &w->launch);
+    bl_status status = run_range(r, w, chunk * k->chunk, BL_MIN((chunk + 1) * k->chunk, k->size));
     uint64_t *totals = r->totals + chunk * r->total_count;
     for (size_t i = 0; r->total_count && i < k->bindings.count; i++) {
         if (k->bindings.items[i].role == BL_TOTAL) *totals++ = w->totals[i];

@@ -50,6 +50,7 @@ GRAPH_TEST(every_reduction_sees_every_lane) {
     bl_term **halves = own(bl_term_retain(filled(BL_F16, 2, 1)));
     scatter(halves, BL_WRITE_ADD, number(BL_F16, 0.5), OP(and, counter(40), I(1)), NULL);
     scatter(halves, BL_WRITE_MIN, number(BL_F16, 3), I(0), NULL);
+    scatter(halves, BL_WRITE_MAX, number(BL_F16, NAN), I(1), NULL);
     CHECK(at(*halves, 0) == 3 && at(*halves, 1) == 11);
 }
 
