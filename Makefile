@@ -1,9 +1,9 @@
 # The front door. CMake and Ninja do the building, in build/.
 #
 #   make demo          recover a texture and a colour from a picture
-#   make test          run the C tests and the tests of the command
-#   make build         build build/bin/backlight and the library
-#   make install       install them, with the headers, under PREFIX
+#   make test          run the tests of the library, the command and the Python package
+#   make build         build build/bin/backlight, the library, and the extension for PYTHONPATH=python
+#   make install       install the command, the library and its headers under PREFIX
 #   make setup         install the system packages that are missing, and the tools in .venv
 #   make lint          clang-format, clang-tidy, ruff and mypy
 #   make sanitize      run the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
@@ -16,7 +16,8 @@ JOBS := $(shell nproc)
 VENV := $(CURDIR)/.venv/bin
 CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 PYTEST := BACKLIGHT_BUILD="$(abspath $(BUILD))" "$(VENV)/pytest"
-C_FILES = $(shell find include src tests examples $(wildcard bench) -name '*.[ch]' | sort)
+EXTENSION := python/_native.abi3.so
+C_FILES = $(shell find include src python/native tests examples $(wildcard bench) -name '*.[ch]' | sort)
 
 .PHONY: build packages setup demo test test-package lint sanitize install clean
 .NOTPARALLEL:
@@ -24,6 +25,7 @@ C_FILES = $(shell find include src tests examples $(wildcard bench) -name '*.[ch
 build: packages
 	@test -f $(BUILD)/build.ninja || cmake -G Ninja -B $(BUILD)
 	cmake --build $(BUILD)
+	@ln -sf "$(abspath $(BUILD))/$(EXTENSION)" python/backlight/
 
 packages:
 	@sh scripts/install-packages.sh
@@ -61,4 +63,4 @@ install: build
 	cmake --install $(BUILD) --prefix "$(PREFIX)"
 
 clean:
-	rm -rf $(BUILD) dist
+	rm -rf $(BUILD) dist python/backlight/$(notdir $(EXTENSION))

@@ -33,9 +33,13 @@
 #ifndef BACKLIGHT_H
 #define BACKLIGHT_H
 
-#include "core.h"  /* failures, messages, memory, the context */
-#include "fit.h"   /* matching a scene to pictures */
-#include "image.h" /* pictures in memory and on disk */
-#include "scene.h" /* loading, rendering, parameters, gradients */
+#include "array.h"         /* lazy arrays */
+#include "array_flow.h"    /* their loops and branches */
+#include "array_grad.h"    /* their gradients */
+#include "array_runtime.h" /* their settings and reports */
+#include "core.h"          /* failures, messages, memory, the context */
+#include "fit.h"           /* matching a scene to pictures */
+#include "image.h"         /* pictures in memory and on disk */
+#include "scene.h"         /* loading, rendering, parameters, gradients */
 
 #endif

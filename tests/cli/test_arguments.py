@@ -54,3 +54,8 @@ def test_the_manual_has_every_flag_of_the_help(verb):
 )
 def test_bad_arguments_are_explained(words, cause):
     assert cause in refusal(*words.split())
+
+
+def test_run_hands_over_to_python():
+    code = "import drjit, sys; print(drjit.__name__, sys.argv[1:])"
+    assert backlight("run", "-c", code, "--help").stdout == "backlight.jit ['--help']\n"

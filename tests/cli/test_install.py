@@ -81,10 +81,19 @@ def test_the_demo_recovers_its_painting_and_its_ball():
 
 
 @pytest.mark.package
-def test_pip_installs_the_command(wall):
+def test_pip_installs_the_command_and_the_package(wall):
     run(sys.executable, "-m", "venv", "venv")
     subprocess.run(["venv/bin/pip", "install", "--quiet", ROOT], check=True)
     run("venv/bin/backlight", "render", wall, "-o", "out.pfm")
     assert np.allclose(mean_colour("out.pfm"), COLOUR, rtol=0.02)
     version = run("venv/bin/python", "-c", "import backlight; print(backlight.__version__)").stdout
     assert run("venv/bin/python", "-m", "backlight", "--version").stdout == f"backlight {version}"
+    Path("script.py").write_text("import drjit as dr; print(dr.sum(dr.arange(dr.llvm.UInt32, 50_000))[0])")
+    assert run("venv/bin/backlight", "run", "script.py").stdout == f"{sum(range(50_000))}\n"
+    [package] = Path("venv").glob("lib/*/site-packages/backlight")
+    assert {"py.typed", "_native.pyi", "_native.abi3.so"} <= {file.name for file in package.iterdir()}
+
+
+def test_run_without_the_package_says_how_to_get_it(prefix):
+    done = subprocess.run([prefix / "bin" / "backlight", "run", "a.py"], capture_output=True, text=True)
+    assert done.returncode == 1 and "pip install" in done.stderr
