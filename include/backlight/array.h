@@ -101,7 +101,8 @@ BL_API bl_status bl_array_make_opaque(bl_array **array);
 BL_API bl_status bl_array_read(bl_array_number *out, bl_array *array, size_t index);
 BL_API bl_status bl_array_write(bl_array **array, size_t index, bl_array_number value);
 
-/* Evaluates, and gives the elements. They stay put, unchanged, until `*keeper` is released. */
+/* Evaluates, and gives the elements. They stay put, unchanged, until `*keeper` is released.
+ * They are aligned to 64 bytes. */
 BL_API bl_status bl_array_export(bl_array **keeper, const void **data, bl_array *array);
 
 /* Evaluates, and moves to a copy if anything else can read the memory. The gradient is kept. Call it before
@@ -185,7 +186,7 @@ typedef enum bl_reduce_op {
     BL_REDUCE_OR,
 } bl_reduce_op;
 
-/* target[index] = target[index] op value, where the mask is on. */
+/* target[index] = target[index] op value, where the mask is on. A product has no derivative. */
 BL_API bl_status bl_array_scatter(bl_array **target, bl_reduce_op op, bl_array *value, bl_array *index,
                                   bl_array *mask);
 
@@ -202,7 +203,7 @@ BL_API bl_status bl_array_exchange(bl_array **out, bl_array **target, bl_array *
 BL_API bl_status bl_array_compare_exchange(bl_array **out, bl_array **target, bl_array *expected,
                                            bl_array *value, bl_array *index, bl_array *mask);
 
-/* --- Across the elements. These evaluate, and give the same bits at any thread count. --- */
+/* --- Across the elements. These give the same bits at any thread count. --- */
 
 /* An array seen as a row-major [outer][length][inner], whose middle axis is cut into blocks of `block`
  * elements, of which the last may be shorter. NULL stands for the whole array as one block. */
@@ -219,11 +220,11 @@ enum {
     BL_ARRAY_REVERSE = 1 << 1,   /* from the end of each block */
 };
 
-/* Combines each element with those before it in its block. Only sums have a derivative. */
+/* Combines each element with those before it in its block. Only a sum has a derivative. */
 BL_API bl_status bl_array_scan(bl_array **out, bl_reduce_op op, bl_array *array,
                                const bl_array_blocks *blocks, uint32_t flags);
 
-/* The u32 indices of the true elements, rising. */
+/* The u32 indices of the true elements, rising. Evaluates. */
 BL_API bl_status bl_array_compress(bl_array **out, bl_array *mask);
 
 /* Sorts each run of `block` elements, stably and with NaN greatest. `order` gets u32 indices into the whole

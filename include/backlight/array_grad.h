@@ -50,7 +50,7 @@ BL_API void bl_grad_clear(bl_array *array);
 typedef enum bl_grad_mode { BL_GRAD_FORWARD = 1, BL_GRAD_BACKWARD = 2 } bl_grad_mode;
 
 enum {
-    BL_GRAD_CLEAR_EDGES = 1 << 0,    /* forget the edges that were used */
+    BL_GRAD_CLEAR_EDGES = 1 << 0,    /* forget the edges where the traversal started */
     BL_GRAD_CLEAR_INPUT = 1 << 1,    /* clear the gradients where the traversal started */
     BL_GRAD_CLEAR_INTERIOR = 1 << 2, /* and those that it passed through */
     BL_GRAD_CLEAR_ALL = 7,
@@ -84,8 +84,9 @@ BL_API bl_status bl_grad_leave(bool finish);
 
 typedef struct bl_grad_custom {
     /* Forward, it reads the gradients of `inputs` and adds to those of `outputs`; backward, the reverse. The
-     * arrays stand for the nodes, and their values are not kept: one that has died is NULL. No lock is held,
-     * so it may build arrays and traverse. It sees the suspensions that held when the operation was made. */
+     * arrays stand for the nodes, and their values are not kept: an input that takes no part is NULL. No lock
+     * is held, so it may build arrays and traverse. It sees the suspensions that held when the operation was
+     * made. */
     bl_status (*run)(void *user, bl_grad_mode mode, bl_array *const *inputs, bl_array *const *outputs);
     void (*release)(void *user); /* may be NULL. Called once, from any thread, even on failure. */
     void *user;

@@ -38,10 +38,18 @@ static void backward(const bl_turn *turn, bl_term *unused) {
     if (shadow) bl_maker_check(m, bl_term_scatter(shadow, NULL, &add));
 }
 
+/* The compiler's reverse mode cannot add adjoints in memory of f16. */
+static bool needs_widening(bl_taped source) {
+    return source.node && source.node->type == BL_F16 && bl_flow_tracing() &&
+           !bl_term_is_traced(source.term) && !bl_trace_wrote(source.term);
+}
+
 static void gather(bl_maker *m, bl_array **out, uint32_t count, const bl_array *array, bl_term *index,
                    bl_term *mask) {
     static const bl_rule rule = {.forward = forward, .backward = backward};
-    bl_taped source = bl_trace_lift(m, bl_take(m, array));
+    bl_taped source = bl_take(m, array);
+    bool widens = needs_widening(source);
+    source = bl_trace_lift(m, widens ? bl_record_convert(m, BL_F32, source) : source);
     bl_term *terms[BL_MAX_PACKET];
     if (!BL_MAKER_TRY(m, bl_term_gather(terms, count, source.term, index, mask))) return;
     for (uint32_t k = 0; k < count; k++) terms[k] = bl_keep(m, terms[k]);
@@ -55,9 +63,10 @@ static void gather(bl_maker *m, bl_array **out, uint32_t count, const bl_array *
         hub->saved[INDEX] = bl_term_retain(index);
         hub->saved[MASK] = bl_term_retain(mask);
     }
-    for (uint32_t k = 0; k < count; k++)
-        out[k] =
-            bl_wrap(m, array->type, (bl_taped){terms[k], hub ? bl_node_result(m, hub, k, terms[k]) : NULL});
+    for (uint32_t k = 0; k < count; k++) {
+        bl_taped found = {terms[k], hub ? bl_node_result(m, hub, k, terms[k]) : NULL};
+        out[k] = bl_wrap(m, array->type, widens ? bl_record_convert(m, BL_F16, found) : found);
+    }
 }
 
 bl_status bl_array_gather_packet(bl_array **out, size_t count, bl_array *source, bl_array *index,

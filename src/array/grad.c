@@ -86,8 +86,8 @@ static bl_term *take_gradient(bl_maker *m, const bl_node *node, const bl_array *
     size_t size = bl_array_size(gradient);
     if (size == 0) return NULL;
     if (size != node->size && size != 1 && node->size != 1)
-        BL_MAKER_FAIL(m, BL_INVALID, "attempted to store a gradient of size %zu in an array of size %zu",
-                      size, node->size);
+        BL_MAKER_FAIL(m, BL_INVALID, "a gradient of size %zu does not fit an array of size %zu", size,
+                      node->size);
     bool is_unsigned = !bl_holds_floats(gradient->type) && !bl_holds_signed(gradient->type);
     return bl_make_cast(m, is_unsigned ? BL_OP_uconvert : BL_OP_convert, node->type, gradient->term);
 }

@@ -59,6 +59,15 @@ TEST(loops_and_branches_match_differences) {
     CHECK_DERIVATIVES(nested);
 }
 
+TEST(halves_that_a_loop_gathers_get_their_gradient) {
+    array x = attached(cast(FLOATS(1, 2, 3), BL_ARRAY_F16));
+    array vars[] = {INDICES(2, 1), cast(number(1), BL_ARRAY_F16)};
+    loop(vars, 2, look_up, x);
+    backward(vars[1]);
+    EXPECT(gradient(x), 0, 3 + 1, 2);
+    CHECK_OK(tidy());
+}
+
 static void partly_detached(array *vars, array x) {
     vars[1] = OP(ADD, vars[1], OP(MUL, x, detached(x)));
     vars[2] = OP(ADD, vars[2], detached(vars[1]));
