@@ -23,7 +23,7 @@ class Window:
 
     outputs: int
     taps: int
-    margin: int  # no tap lies further outside the input, on either side
+    margin: int  # no tap of any weight lies further outside the input
     first: Any  # None: first[i] is i, and all outputs share one row of weights
     weights: Any
 
@@ -38,6 +38,8 @@ def _inside(place: Any, size: int, boundary: str) -> Any:
 
 
 def _padded(data: Any, block: tuple[int, int, int], margin: int, boundary: str) -> Any:
+    if margin == 0:
+        return data
     outer, size, inner = block
     unsigned, length = dr.uint32_array_t(type(data)), size + 2 * margin
     place = dr.arange(dr.int32_array_t(unsigned), length) - margin
@@ -71,11 +73,18 @@ def _sums(data: Any, block: tuple[int, int, int], window: Window, boundary: str)
     for k in range(span):
         used = True if (groups - 1) * span + k < window.taps else counter((0, 0, 0, span)) + k < window.taps
         weight = dr.gather(real, weights, row + k, used)
-        # Resampling rounds its window up with zeros, which must not spread an infinity.
+        # Short rows are filled with zeros, which may lie out of range, and must not spread an infinity.
         total = dr.fma(
             dr.gather(real, padded, start + k * inner, used if sliding else weight != 0), weight, total
         )
     return total if groups == 1 else dr.block_sum(total, groups)
+
+
+def nonzero(totals: Any) -> Any:
+    """Sums of weights, checked for use as divisors."""
+    if dr.any(totals == 0):
+        raise RuntimeError("the filter's weights for some output sum to zero, so they cannot be normalized")
+    return totals
 
 
 def filter_axis(data: Any, shape: Shape, axis: int, window: Window, boundary: str, normalize: bool) -> Any:
@@ -85,6 +94,4 @@ def filter_axis(data: Any, shape: Shape, axis: int, window: Window, boundary: st
     if not normalize:
         return result
     total = _sums(dr.ones(type(data), size), (1, size, 1), window, boundary)
-    if not dr.flag(dr.JitFlag.SymbolicScope) and dr.any(total == 0):
-        raise RuntimeError("the filter's weights for some output sum to zero, so they cannot be normalized")
-    return result / view(total, [(outer, 0), (window.outputs, 1), (inner, 0)])
+    return result / view(nonzero(total), [(outer, 0), (window.outputs, 1), (inner, 0)])

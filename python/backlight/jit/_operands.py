@@ -27,7 +27,7 @@ def as_value(target: Flat, value: Any) -> Any:
     cls = type(target)
     if type(value) is cls:
         return value
-    if dr.is_float_v(cls) and not dr.is_diff_v(cls) and dr.is_diff_v(value) and dr.grad_enabled(value):
+    if not cls._spec.diff and cls._value is float and dr.is_diff_v(value) and dr.grad_enabled(value):
         raise TypeError(f"{cls.__module__}.{cls.__name__} is not differentiable, and would lose a gradient")
     return cls(value)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from backlight import jit as dr
 
-from ._filtering import BOUNDARIES, Window, filter_axis
+from ._filtering import BOUNDARIES, Window, filter_axis, nonzero
 from ._layout import Shape
 from ._views import as_shape, checked_axes, contents, like
 
@@ -79,17 +79,24 @@ def _result(source: Any, data: Any, shape: Shape, mode: str | None) -> Any:
     return result
 
 
-def _resampling_window(double: Any, size: int, outputs: int, radius: float, filter: Filter) -> Window:
-    unsigned, ratio = dr.uint32_array_t(double), size / outputs
+def _resampling_window(
+    double: Any, size: int, outputs: int, radius: float, filter: Filter, boundary: str
+) -> Window:
+    ratio = size / outputs
     stretch = max(ratio, 1.0)
     reach = radius * stretch
-    taps, margin = math.ceil(2 * reach) + 1, math.ceil(reach) + 2
     centre = (dr.arange(double, outputs) + 0.5) * ratio
     first, end = dr.floor(centre - reach + 0.5), dr.floor(centre + reach + 0.5)
+    margin = math.ceil(reach) + 1
+    if boundary == "zero":
+        # Leaving those taps out spares a padded copy of the source.
+        first, end, margin = dr.maximum(first, 0), dr.minimum(end, size), 0
+    taps = max(int(dr.max(end - first)[0]), 1)
     place = dr.repeat(first, taps) + dr.tile(dr.arange(double, taps), outputs)
     offset = (place - dr.repeat(centre, taps) + 0.5) * (1 / stretch)
     weights = dr.select(place < dr.repeat(end, taps), filter(offset), 0)
-    return Window(outputs, taps, margin, unsigned(first + margin), weights)
+    weights /= dr.repeat(nonzero(dr.block_sum(weights, taps)), taps)
+    return Window(outputs, taps, margin, dr.uint32_array_t(double)(first + margin), weights)
 
 
 def resample(
@@ -121,8 +128,8 @@ def resample(
     # Shrinking first leaves the later passes less to do.
     for axis in sorted(range(len(wanted)), key=lambda axis: wanted[axis] / max(current[axis], 1)):
         if wanted[axis] != current[axis]:
-            window = _resampling_window(double, current[axis], wanted[axis], radius, weigh)
-            data = filter_axis(data, current, axis, window, boundary, True)
+            window = _resampling_window(double, current[axis], wanted[axis], radius, weigh, boundary)
+            data = filter_axis(data, current, axis, window, boundary, False)
             current = (*current[:axis], wanted[axis], *current[axis + 1 :])
     return _result(source, data, current, mode)
 

@@ -5,7 +5,7 @@ from typing import Any
 from backlight import jit as dr
 
 from .. import _native
-from ._base import Flat
+from ._base import Flat, Nested
 from ._enums import ReduceMode, ReduceOp
 from ._operands import as_index, as_mask, as_value, check_mode
 from ._tree import children, matching_children
@@ -27,8 +27,7 @@ _OPS = {
 def _writes(target: Any, value: Any) -> list[tuple[Flat, list[Any]]]:
     """Each flat array of the target with its values, so that a mismatch is found before any write."""
     if isinstance(target, Flat):
-        nested = dr.is_array_v(value) and not isinstance(value, Flat) and not dr.is_tensor_v(value)
-        parts = parts_of(value, len(static_shape(type(value))[0])) if nested else [value]
+        parts = parts_of(value, len(value._spec.dims)) if isinstance(value, Nested) else [value]
         return [(target, [as_value(target, part) for part in parts])]
     if dr.is_array_v(target):
         if dr.is_tensor_v(target) or not static_shape(type(target))[1]:
@@ -47,15 +46,18 @@ def scatter_reduce(
 
     Targets and values are matched up as by `scatter`.
     """
-    check_mode(mode)
+    if mode is not ReduceMode.Auto:
+        check_mode(mode)
     code = _OPS[op]
+    if isinstance(target, Flat) and not isinstance(value, Nested):
+        _native.scatter(
+            target, code, as_value(target, value), as_index(target, index), as_mask(target, active)
+        )
+        return
     if not dr.is_array_v(target) and children(target) is None:
         raise TypeError(f"cannot scatter to {type(target).__name__}, which is no array or PyTree")
     for array, values in _writes(target, value):
-        if len(values) == 1:
-            _native.scatter(array, code, values[0], as_index(array, index), as_mask(array, active))
-        else:
-            _native.scatter_packet(array, code, values, as_index(array, index), as_mask(array, active))
+        _native.scatter_packet(array, code, values, as_index(array, index), as_mask(array, active))
 
 
 def scatter(

@@ -13,7 +13,7 @@ __all__: list[str] = []
 def wrapped_run(first: Any, count: int, size: int, mode: WrapMode) -> list[Any]:
     """The texels that `count` signed places in a row stand for. All lie in [0, size), whatever `first`."""
     if mode is WrapMode.Clamp:
-        return [dr.clip(first + k, 0, size - 1) for k in range(count)]
+        return [dr.minimum(dr.maximum(first + k, 0), size - 1) for k in range(count)]
     period = size if mode is WrapMode.Repeat else 2 * size
     rest = first % period
     run = [dr.select(rest < 0, rest + period, rest)]

@@ -7,6 +7,7 @@ from typing import Any
 
 from backlight import jit as dr
 
+from .. import _native
 from ._enums import WrapMode
 from ._texel_filters import blend, spline_weights, wrapped_run
 
@@ -39,12 +40,16 @@ class Lookup:
         self._choose_types([pos, *parts])
         self._active = active if active is True else dr.mask_t(self._real)(active)
         self.fractions: list[Any] = []
-        starts, stride = [dr.int32_array_t(self._real)(0)], self._channels
+        starts, stride = [dr.int32_array_t(self._real)(0)], 1
         for part, size in zip(parts, self._sizes, strict=True):
             run = wrapped_run(self._first_texel(part, size, taps), taps, size, wrap)
             starts = [place * stride + start for place in run for start in starts]
             stride *= size
-        self.texels = [[self._read(at, c, srgb) for at in starts] for c in range(self._channels)]
+        records = [_native.gather_packet(self._data, self._channels, at, self._active) for at in starts]
+        self.texels = [
+            [self._decode(record[channel], srgb and is_colour(channel)) for record in records]
+            for channel in range(self._channels)
+        ]
 
     def _choose_types(self, inputs: Sequence[Any]) -> None:
         arrays = [x for x in inputs if dr.is_array_v(x) and dr.is_float_v(x)]
@@ -62,15 +67,17 @@ class Lookup:
 
     def _first_texel(self, coordinate: Any, size: int, taps: int) -> Any:
         place = dr.fma(self._real(coordinate), size, 0.0 if taps == 1 else -0.5)
-        whole = dr.floor(dr.detach(place))
+        whole = dr.floor(_native.grad_detach(place))
         self.fractions.append(place - whole)
-        return dr.int32_array_t(self._real)(dr.clip(whole, -(2.0**30), 2.0**30)) - (taps - 1) // 2
+        return (
+            dr.int32_array_t(self._real)(dr.minimum(dr.maximum(whole, -(2.0**30)), 2.0**30)) - (taps - 1) // 2
+        )
 
-    def _read(self, start: Any, channel: int, srgb: bool) -> Any:
-        texel = self._real(dr.gather(type(self._data), self._data, start + channel, self._active))
-        if dr.is_float_v(self._data):
+    def _decode(self, stored: Any, srgb: bool) -> Any:
+        texel = self._real(stored)
+        if stored._value is float:
             return texel
-        return dr.srgb_to_linear(texel / 255) if srgb and is_colour(channel) else texel / 255
+        return dr.srgb_to_linear(texel / 255) if srgb else texel / 255
 
     def _finish(self, value: Any) -> Any:
         # An idle lane's position may be NaN, and its weights with it.

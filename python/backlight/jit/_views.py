@@ -7,6 +7,7 @@ from typing import Any
 
 from backlight import jit as dr
 
+from .. import _native
 from ._base import Flat, Nested
 from ._layout import Shape, strides
 from ._tree import map_arrays, map_leaves
@@ -127,10 +128,10 @@ def places(unsigned: Any, axes: Iterable[tuple[int, Any]], start: int = 0) -> An
     total = math.prod(count for count, _ in axes)
     if total >= 2**32:
         raise MemoryError(f"a view of {total} entries is too large for 32-bit indices")
-    rest = dr.arange(unsigned, total)
+    rest = _native.counter(unsigned, total)
     if total == 0:
         return rest
-    place = dr.full(unsigned, start, total)
+    place = _native.literal(unsigned, start, total)
     while axes:
         count, step = axes.pop()
         digit = rest
@@ -138,7 +139,7 @@ def places(unsigned: Any, axes: Iterable[tuple[int, Any]], start: int = 0) -> An
             rest = rest // count
             digit = digit - rest * count
         if not isinstance(step, int):
-            place = place + (step if count == total else dr.gather(unsigned, step, digit))
+            place = place + (step if count == total else _native.gather(step, digit))
         elif step:
             place = place + digit * (step % 2**32)
     return place
@@ -154,4 +155,4 @@ def view(data: Any, axes: Sequence[tuple[int, Any]], start: int = 0) -> Any:
     """The entries of a flat array at `places(axes, start)`."""
     if is_whole(axes, start, len(data)):
         return type(data)(data)
-    return dr.gather(type(data), data, places(dr.uint32_array_t(type(data)), axes, start))
+    return _native.gather(data, places(dr.uint32_array_t(type(data)), axes, start))
