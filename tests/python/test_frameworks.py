@@ -65,7 +65,7 @@ def test_calling_in_from_pytorch_twice_over(torch, shape):
     assert cube.shape == shape
     for passes in (1, 2):
         (5 * same + cube).sum().backward(retain_graph=True)
-        assert np.allclose(x.grad, passes * (5 + 3 * values(shape) ** 2))
+        assert x.grad.shape == shape and np.allclose(x.grad, passes * (5 + 3 * values(shape) ** 2))
 
 
 def test_calling_in_from_jax():
@@ -83,6 +83,8 @@ def test_nested_calls_in_both_modes(torch):
     x = torch.tensor([1.0, 2.0], requires_grad=True)
     cube(x).sum().backward()
     assert x.grad.tolist() == [3, 12]
+    if torch.__version__ < "2":
+        return
     forward = torch.autograd.forward_ad
     with forward.dual_level():
         dual = cube(forward.make_dual(x.detach(), torch.tensor([1.0, 10.0])))

@@ -41,7 +41,9 @@ def test_any_strides_come_in(name):
 @pytest.mark.parametrize("dtype", ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"])
 def test_any_dtype_comes_in(dtype):
     source = np.array([0, 1, 7, 100, 3, 0]).astype(dtype)[::2]
-    assert list(Float(source)) == list(Float(OnlyDLPack(source))) == source.astype("f4").tolist()
+    assert list(Float(source)) == source.astype("f4").tolist()
+    if dtype != "?" or np.lib.NumpyVersion(np.__version__) >= "1.25.0":
+        assert list(Float(OnlyDLPack(source))) == list(Float(source))
 
 
 def test_a_bool_is_any_byte_but_zero():

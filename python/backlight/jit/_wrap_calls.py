@@ -132,22 +132,22 @@ class OurCall:
     def __init__(
         self, function: Callable[..., Any], outline: Outline, values: Sequence[Any], wanted: Sequence[bool]
     ) -> None:
-        self._inputs = [_tensor_from(value, JitBackend.LLVM) for value in values]
+        self.inputs = [_tensor_from(value, JitBackend.LLVM) for value in values]
         with resume_grad(when=any(wanted)):
-            for tensor, attach in zip(self._inputs, wanted, strict=True):
+            for tensor, attach in zip(self.inputs, wanted, strict=True):
                 if attach:
                     _native.grad_enable(tensor._array)
             # The function gets copies, which it may assign to.
-            args, kwargs = outline.fill([type(tensor)(tensor) for tensor in self._inputs])
+            args, kwargs = outline.fill([type(tensor)(tensor) for tensor in self.inputs])
             self.outline, results = split_ours(function(*args, **kwargs))
             # A node for each output, since one may be an input or feed another.
             self.outputs = [x._of(_native.apply("copy", x._array), x.shape) for x in results]
 
     def forward(self, tangents: Sequence[Any]) -> list[Tensor | None]:
-        return self._send(_native.GRAD_FORWARD, self._inputs, tangents, self.outputs)
+        return self._send(_native.GRAD_FORWARD, self.inputs, tangents, self.outputs)
 
     def backward(self, seeds: Sequence[Any]) -> list[Tensor | None]:
-        return self._send(_native.GRAD_BACKWARD, self.outputs, seeds, self._inputs)
+        return self._send(_native.GRAD_BACKWARD, self.outputs, seeds, self.inputs)
 
     @staticmethod
     def _send(

@@ -9,6 +9,8 @@ import torch
 from torch.autograd import forward_ad
 
 from ._base import Tensor
+from ._create import zeros
+from ._traits import is_float_v
 from ._wrap_calls import OurCall, Outline, call_foreign, split
 
 __all__: list[str] = []
@@ -27,6 +29,23 @@ def _tangent(tensor: Any) -> Any:
     return forward_ad.unpack_dual(tensor).tangent
 
 
+def _forward_mode() -> Any:
+    if forward_ad._current_level < 0:
+        return forward_ad.dual_level()
+    # Levels cannot nest, and PyTorch turns forward mode off while it calls `_Bridge.jvp`.
+    if not hasattr(forward_ad, "_set_fwd_grad_enabled"):
+        raise NotImplementedError("forward mode through nested wrap() calls needs PyTorch 2")
+    return forward_ad._set_fwd_grad_enabled(True)
+
+
+def _gradients(found: Sequence[Tensor | None], arrays: Sequence[Tensor]) -> list[Any]:
+    """For PyTorch: one for each array of floats, and None for the others."""
+    return [
+        _export(zeros(type(x), x.shape) if gradient is None and is_float_v(x) else gradient)
+        for gradient, x in zip(found, arrays, strict=True)
+    ]
+
+
 class _TorchCall:
     def __init__(
         self, function: Callable[..., Any], arguments: Outline, values: list[Tensor], wanted: list[bool]
@@ -43,9 +62,7 @@ class _TorchCall:
         return split(self._function(*args, **kwargs), torch.is_tensor)
 
     def forward(self, tangents: list[Tensor | None]) -> list[Any]:
-        # Levels cannot nest, and PyTorch turns forward mode off while it calls `_Bridge.jvp`.
-        level = forward_ad.dual_level() if forward_ad._current_level < 0 else nullcontext()
-        with level, forward_ad._set_fwd_grad_enabled(True):
+        with _forward_mode():
             pairs = zip(map(_export, self._values), map(_export, tangents), strict=True)
             _, results = self._run([x if dx is None else forward_ad.make_dual(x, dx) for x, dx in pairs])
             return _detached([_tangent(result) for result in results])
@@ -75,21 +92,16 @@ class _Bridge(torch.autograd.Function):  # type: ignore[misc]
         context.set_materialize_grads(False)
         outputs = tuple(map(_export, call.outputs))
         context.mark_non_differentiable(*(output for output in outputs if not output.is_floating_point()))
-        context.layouts = [(x.shape, x.dtype) if x.is_floating_point() else None for x in outputs]
         return outputs
 
     @staticmethod
     @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
     def backward(context: Any, *seeds: Any) -> tuple[Any, ...]:
-        return None, *map(_export, context.call.backward(_detached(seeds)))
+        return None, *_gradients(context.call.backward(_detached(seeds)), context.call.inputs)
 
     @staticmethod
     def jvp(context: Any, *tangents: Any) -> tuple[Any, ...]:
-        found = map(_export, context.call.forward(_detached(tangents[1:])))
-        return tuple(
-            torch.zeros(layout[0], dtype=layout[1]) if tangent is None and layout else tangent
-            for tangent, layout in zip(found, context.layouts, strict=True)
-        )
+        return tuple(_gradients(context.call.forward(_detached(tangents[1:])), context.call.outputs))
 
 
 def call_in(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
