@@ -100,6 +100,8 @@ def test_a_target_that_would_lose_a_gradient_is_refused():
     dr.enable_grad(value)
     with pytest.raises(TypeError, match="gradient"):
         dr.scatter(dr.zeros(llvm.Float, 2), value, 0)
+    with pytest.raises(TypeError, match="gradient"):
+        llvm.Texture1f([1], 1).set_value(value)
 
 
 def test_mismatched_trees_are_refused_before_any_write():

@@ -49,6 +49,12 @@ def test_each_lane_is_a_scalar_generator_and_idle_ones_stand_still(draw, args):
         assert wide.state[lane] == single.state
 
 
+def test_an_assigned_state_is_widened():
+    wide, single = llvm.PCG32(), scalar.PCG32()
+    wide.state, wide.inc, single.state, single.inc = llvm.UInt32(5), 7, 5, 7
+    assert wide.next_uint64()[0] == single.next_uint64()
+
+
 def normal_cdf(x):
     return np.array([(1 + math.erf(value / math.sqrt(2))) / 2 for value in x.numpy().ravel()])
 

@@ -103,6 +103,15 @@ def test_concat_undoes_split(axis):
     assert same(dr.concat(parts, axis), BLOCK)
 
 
+def test_many_short_rows_are_joined_with_their_gradients():
+    left, right = TensorXf(BLOCK.reshape(20, 3)), TensorXf(BLOCK[0].reshape(20, 1))
+    dr.enable_grad(right)
+    joined = dr.concat([left, left[:, :0], right, right], 1)
+    assert same(joined, np.hstack([left.numpy(), right.numpy(), right.numpy()]))
+    dr.backward(dr.sum(joined * TensorXf([1, 2, 3, 4, 5])))
+    assert same(dr.grad(right), np.full((20, 1), 9))
+
+
 @pytest.mark.parametrize("order", "CF")
 @pytest.mark.parametrize("dtype, shape", [(Array3f, (3, 20)), (Matrix2f, (2, 2, 15)), (Array3f, (3, 0))])
 def test_unravel_undoes_ravel(dtype, shape, order):

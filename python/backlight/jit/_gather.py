@@ -11,7 +11,7 @@ from .. import _native
 from ._base import Flat, Nested
 from ._classes import array_type
 from ._enums import JitBackend, ReduceMode
-from ._operands import as_index, as_mask, as_value, check_mode
+from ._operands import as_index, as_mask, check_mode, converted
 from ._tree import map_arrays
 from ._views import assemble, map_data, static_shape, storage_type
 
@@ -64,7 +64,7 @@ def _gather_from_flat(dtype: Any, source: Flat, index: Any, active: Any, shape: 
     sizes, has_lanes = static_shape(dtype) if usable else ((), False)
     if not has_lanes or dr.type_v(dtype) != dr.type_v(source):
         raise TypeError(f"gather(): unsupported dtype {dtype!r} for a source of type {type(source).__name__}")
-    source = as_value(storage_type(dtype)(), source)
+    source = converted(storage_type(dtype), source)
     if not sizes:
         return gather(dtype, source, index, active)
     if -1 in sizes:

@@ -7,6 +7,7 @@ from typing import Any
 
 from backlight import jit as dr
 
+from .. import _native
 from ._axes import expand_dims
 from ._slicing import get_item
 from ._views import around, checked_axis, contents, like, places, tensor_shape
@@ -23,6 +24,8 @@ __all__ = [
     "vstack",
 ]
 
+_SHORT_ROW = 16
+
 
 def _of_one_type(name: str, arrays: Sequence[Any]) -> list[Any]:
     arrays = list(arrays)
@@ -34,6 +37,23 @@ def _of_one_type(name: str, arrays: Sequence[Any]) -> list[Any]:
                 f"{name}(): the inputs must have one type, not {type(arrays[0])} and {type(array)}"
             )
     return arrays
+
+
+def _write_records(result: Any, rows: list[tuple[Any, int]], count: int) -> None:
+    """Joins `count` rows of each (data, row length), a row a lane: one kernel, and no division."""
+    row = dr.arange(dr.uint32_array_t(result), count)
+    record = [entry for data, run in rows for entry in _native.gather_packet(data, run, row)]
+    _native.scatter_packet(result, _native.REDUCE_NONE, record, row)
+
+
+def _write_runs(result: Any, rows: list[tuple[Any, int]], count: int) -> None:
+    """The same, an entry a lane."""
+    start = 0
+    for data, run in rows:
+        dr.scatter(
+            result, data, places(dr.uint32_array_t(result), [(count, len(result) // count), (run, 1)], start)
+        )
+        start += run
 
 
 def concat(arrays: Sequence[Any], /, axis: int | None = 0) -> Any:
@@ -50,14 +70,10 @@ def concat(arrays: Sequence[Any], /, axis: int | None = 0) -> Any:
             raise TypeError(f"concat(): the shapes {first} and {shape} differ outside axis {axis}")
     joined = (*before, sum(shape[axis] for _, shape in pieces), *after)
     outer, length, inner = around(joined, axis)
-    result, start = dr.empty(flat, outer * length * inner), 0
-    for data, shape in pieces:
-        run = shape[axis] * inner
-        if len(data):
-            dr.scatter(
-                result, data, places(dr.uint32_array_t(flat), [(outer, length * inner), (run, 1)], start)
-            )
-        start += run
+    rows = [(data, shape[axis] * inner) for data, shape in pieces if len(data)]
+    result = dr.empty(flat, outer * length * inner)
+    if rows:
+        (_write_records if length * inner <= _SHORT_ROW < outer else _write_runs)(result, rows, outer)
     return like(arrays[0], result, joined)
 
 

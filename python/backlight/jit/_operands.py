@@ -23,13 +23,15 @@ def as_mask(array: Flat, active: Any) -> Any:
     return active if type(active) is array._mask else array._mask(active)
 
 
-def as_value(target: Flat, value: Any) -> Any:
-    cls = type(target)
-    if type(value) is cls:
-        return value
-    if not cls._spec.diff and cls._value is float and dr.is_diff_v(value) and dr.grad_enabled(value):
+def converted(cls: Any, value: Any) -> Any:
+    """`cls(value)`, unless that would drop a gradient unasked."""
+    if not cls._spec.diff and cls._flat._value is float and dr.is_diff_v(value) and dr.grad_enabled(value):
         raise TypeError(f"{cls.__module__}.{cls.__name__} is not differentiable, and would lose a gradient")
     return cls(value)
+
+
+def as_value(target: Flat, value: Any) -> Any:
+    return value if type(value) is type(target) else converted(type(target), value)
 
 
 def check_mode(mode: Any) -> None:

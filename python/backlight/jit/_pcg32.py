@@ -46,6 +46,11 @@ class PCG32:
             lane = dr.arange(self._as.types.UInt64, size)
             self.seed(u64(initstate) + lane, u64(initseq) + lane)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("state", "inc") and type(value) is not self._as.u64:
+            value = self._as.u64(value)
+        super().__setattr__(name, value)
+
     def __repr__(self) -> str:
         return f"PCG32(state={self.state}, inc={self.inc})"
 

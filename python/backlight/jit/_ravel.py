@@ -10,6 +10,7 @@ from .. import _native
 from ._base import Flat
 from ._join import concat
 from ._layout import Shape
+from ._operands import converted
 from ._tree import map_arrays
 from ._views import (
     as_shape,
@@ -101,7 +102,7 @@ def unravel(dtype: Any, array: Any, order: str = "A") -> Any:
     count = math.prod(sizes)
     if len(array) % count if has_lanes else len(array) != count:
         raise RuntimeError(f"unravel(): {len(array)} values are not divisible into one {dtype.__name__}")
-    data = array if type(array) is flat else flat(array)
+    data = array if type(array) is flat else converted(flat, array)
     return _unravel(dtype, data, sizes, len(array) // count if has_lanes else None, column_major)
 
 
@@ -119,7 +120,7 @@ def _resolved(shape: Shape, size: int) -> Shape:
 
 def _reshape_array(dtype: Any, value: Any, shape: Shape, order: str) -> Any:
     column_major = _is_column_major(order, dr.is_tensor_v(value) or dr.is_tensor_v(dtype))
-    data = storage_type(dtype)(ravel(value, "F" if column_major else "C"))
+    data = converted(storage_type(dtype), ravel(value, "F" if column_major else "C"))
     shape = _resolved(shape, len(data))
     if dr.is_tensor_v(dtype):
         return dtype(view(data, _reversed_axes(shape[::-1])) if column_major else data, shape)

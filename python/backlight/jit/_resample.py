@@ -8,6 +8,7 @@ from backlight import jit as dr
 
 from ._filtering import BOUNDARIES, Window, filter_axis, nonzero
 from ._layout import Shape
+from ._operands import converted
 from ._views import as_shape, checked_axes, contents, like
 
 __all__ = ["convolve", "resample"]
@@ -148,7 +149,7 @@ def _kernel(double: Any, filter: Any, radius: float | None) -> Any:
         raise RuntimeError("convolve(): 'filter_radius' must be None for a sequence of weights")
     if len(filter) == 0:
         raise RuntimeError("convolve(): the kernel is empty")
-    return dr.reverse(double(filter if dr.is_array_v(filter) else [float(weight) for weight in filter]))
+    return dr.reverse(converted(double, filter if dr.is_array_v(filter) else [float(w) for w in filter]))
 
 
 def convolve(
@@ -169,8 +170,6 @@ def convolve(
     meet an entry sum to 1. With the mode "symbolic", the last pass is left pending.
     """
     data, shape = _checked_source("convolve", source, boundary, mode)
-    if dr.is_diff_v(filter) and dr.grad_enabled(filter) and not dr.is_diff_v(data):
-        raise TypeError(f"convolve(): {type(source).__name__} is not differentiable, unlike the kernel")
     weights = _kernel(dr.float64_array_t(type(data)), filter, filter_radius)
     for at in range(len(shape)) if axis is None else checked_axes("convolve", axis, len(shape)):
         if len(data):

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from backlight import jit as dr
 
 from ._enums import FilterMode, WrapMode
+from ._operands import converted
 from ._texel_filters import wrapped_run
 from ._texture_lookup import Lookup, coordinates, is_colour
 
@@ -88,13 +89,13 @@ class Texture:
 
     def set_tensor(self, tensor: Any, migrate: bool = False) -> None:
         """Replaces the texels. The resolution and the number of channels may change."""
-        tensor = self._Tensor(tensor)
+        tensor = converted(self._Tensor, tensor)
         self._check(tensor)
         self._tensor = tensor
 
     def set_value(self, value: Any, migrate: bool = False) -> None:
         """Replaces the texels from a flat array of the same size."""
-        self.set_tensor(self._Tensor(dr.array_t(self._Tensor)(value), self.shape))
+        self.set_tensor(self._Tensor(converted(dr.array_t(self._Tensor), value), self.shape))
 
     def update_inplace(self, migrate: bool = False) -> None:
         """Checks the texels after a change to `tensor()`. Lookups see such a change at once."""
@@ -145,13 +146,10 @@ class Texture:
     def eval(self, pos: Any, active: Any = True) -> Any:
         """The channels at `pos`, by the filter mode."""
         if self._filter is FilterMode.Nearest:
-            return self._nearest(pos, active)
+            lookup = self._lookup(pos, active, 1)
+            return lookup.vector(texels[0] for texels in lookup.texels)
         lookup = self._lookup(pos, active, 2)
         return lookup.vector(lookup.linear())
-
-    def _nearest(self, pos: Any, active: Any) -> Any:
-        lookup = self._lookup(pos, active, 1)
-        return lookup.vector(texels[0] for texels in lookup.texels)
 
     def eval_fetch(self, pos: Any, active: Any = True) -> tuple[Any, ...]:
         """The 2, 4 or 8 texels that linear filtering would blend, x varying fastest."""
@@ -196,7 +194,7 @@ class Texture:
     def _encode(self, value: Any, channel: int) -> Any:
         storage = type(self.value())
         if dr.is_float_v(storage):
-            return storage(value)
+            return converted(storage, value)
         unit = dr.clip(dr.float32_array_t(storage)(value), 0, 1)
         return storage(
             dr.round(255 * (dr.linear_to_srgb(unit) if self._srgb and is_colour(channel) else unit))
