@@ -179,6 +179,9 @@ static void record(bl_maker *m, closing *c) {
         c->refusal = "a symbolic loop or branch that holds a custom operation: use the evaluated mode";
     else if (trace->outer && (rereads || reads_outer_writes(c)))
         c->refusal = "from inside a loop or branch through an inner one that reads what is scattered";
+    /* What only a custom operation used is no argument, yet the enclosing trace must know to refuse. */
+    for (size_t k = 0; trace->has_custom && k < trace->imports.count; k++)
+        bl_trace_lift(m, (bl_taped){trace->imports.items[k].outer, trace->imports.items[k].node});
     if (attached && !c->refusal)
         c->hub = bl_record_call(m, c->traced.routine, c->args, c->traced.size, bl_trace_serial(), c->varied);
 }

@@ -99,9 +99,13 @@ TEST(a_callback_may_traverse_and_is_released_once) {
     CHECK(the_cube.releases == 1);
 }
 
+static array maybe_cube(array x) { return branch(OP(GT, x, number(1)), custom_cube, detached, x); }
+
 TEST(a_callback_in_a_trace_is_refused_from_outside) {
+    backward(maybe_cube(attached(FLOATS(1, 2))));
+    CHECK_FAILS(tidy(), BL_UNSUPPORTED, "custom operation");
     array x = attached(FLOATS(1, 2));
-    backward(branch(OP(GT, x, number(1)), custom_cube, detached, x));
+    backward(branch(OP(GT, x, number(0)), maybe_cube, detached, x));
     CHECK_FAILS(tidy(), BL_UNSUPPORTED, "custom operation");
 }
 
