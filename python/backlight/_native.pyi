@@ -34,8 +34,8 @@ class Flat:
     scatters: int  # how many scatters, atomics and writes of an element went into this object
 
     def __init__(self, *values: Any) -> None:
-        """In C: nothing (empty), numbers, one list, tuple or range of numbers, or one flat array of any
-        class (converted; it stays attached for differentiation if both classes are differentiable).
+        """In C: nothing (empty), numbers, one list, tuple, range or buffer of one axis, or one flat array of
+        any class (converted; it stays attached for differentiation if both classes are differentiable).
         All else goes to the `construct` hook."""
     def __len__(self) -> int: ...
     def __iter__(self) -> Iterator[Any]: ...

@@ -1,4 +1,4 @@
-/* Making a flat array from numbers, or from another. */
+/* Making a flat array from numbers, from a buffer, or from another. */
 #include "native.h"
 
 bl_array *array_as_kind(flat *source, const kind *k) {
@@ -42,6 +42,7 @@ bl_array *array_from_numbers(PyObject *tuple, bl_array_type type) {
 static bl_array *construct_here(const kind *k, PyObject *values) {
     PyObject *only = PyTuple_Size(values) == 1 ? PyTuple_GetItem(values, 0) : NULL;
     if (only && as_flat(only)) return array_as_kind((flat *)only, k);
+    if (only && PyObject_CheckBuffer(only) && !PyBytes_Check(only)) return array_from_row(only, k->type);
     if (!only || !(PyList_CheckExact(only) || PyTuple_CheckExact(only) || PyRange_Check(only)))
         return read_numbers(values, k->type, number_fits);
     PyObject *tuple = PySequence_Tuple(only);

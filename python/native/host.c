@@ -1,4 +1,4 @@
-/* The library's view of the interpreter: exceptions, the GIL, signals, the user's line, fork and exit.
+/* The library's view of the interpreter: exceptions, the GIL, signals, fork and exit.
  *
  * A call keeps the GIL, as most only write an operation down. The library pauses it round anything long. */
 #include "native.h"
@@ -108,79 +108,14 @@ static void after_fork_in_child(void) {
     main_thread = PyThread_get_thread_ident();
 }
 
-/* --- The user's line --- */
-
-static PyObject *package_folder, *f_back, *co_filename;
-static PyObject *files; /* from a file's name to its bytes, or to None if it is the package's own */
-
-/* Borrowed, and good for ever. */
-static PyObject *look_up_file(PyObject *code) {
-    PyObject *name = PyObject_GetAttr(code, co_filename);
-    if (!name) return NULL;
-    PyObject *file = PyDict_GetItemWithError(files, name);
-    if (!file) {
-        bool ours = PyUnicode_Tailmatch(name, package_folder, 0, PY_SSIZE_T_MAX, -1) == 1;
-        PyObject *made = ours ? Py_NewRef(Py_None) : PyUnicode_EncodeFSDefault(name);
-        if (made && PyDict_SetItem(files, name, made) == 0) file = made;
-        Py_XDECREF(made);
-    }
-    Py_DECREF(name);
-    return file;
-}
-
-/* Every operation asks, so recent code is remembered. Holding it keeps its address from being reused. */
-static PyObject *file_of(PyFrameObject *frame) {
-    static struct recent {
-        PyObject *code, *file;
-    } recents[251];
-    PyObject *code = (PyObject *)PyFrame_GetCode(frame), *dropped = code;
-    struct recent *r = &recents[(uintptr_t)code % COUNT(recents)];
-    if (r->code != code || !r->file) {
-        dropped = r->code;
-        *r = (struct recent){code, look_up_file(code)};
-    }
-    PyObject *file = r->file;
-    Py_XDECREF(dropped);
-    return file;
-}
-
-static void find_user_frame(const char **file, uint32_t *line) {
-    PyObject *frame = Py_XNewRef((PyObject *)PyEval_GetFrame());
-    while (frame && frame != Py_None) {
-        PyObject *name = file_of((PyFrameObject *)frame);
-        if (!name) break;
-        if (name != Py_None) {
-            *file = PyBytes_AsString(name);
-            *line = PyFrame_GetLineNumber((PyFrameObject *)frame);
-            break;
-        }
-        PyObject *outer = PyObject_GetAttr(frame, f_back);
-        Py_DECREF(frame);
-        frame = outer;
-    }
-    Py_XDECREF(frame);
-}
-
+/* Frames belong to whoever has the GIL. */
 static void place(const char **file, uint32_t *line) {
     *file = NULL;
     *line = 0;
-    if (paused.depth > 0 || !is_python_thread() || PyErr_Occurred()) return;
-    /* Making a frame object could start a collection, which would release arrays inside the library. */
-    int was_collecting = PyGC_Disable();
-    find_user_frame(file, line);
-    if (!*file) PyErr_Clear();
-    if (was_collecting) PyGC_Enable();
+    if (paused.depth == 0 && is_python_thread() && !PyErr_Occurred()) place_find(file, line);
 }
 
 /* --- Starting --- */
-
-static bool find_package_folder(PyObject *module) {
-    PyObject *file = PyModule_GetFilenameObject(module);
-    if (!file) return false;
-    package_folder = PyUnicode_Substring(file, 0, PyUnicode_FindChar(file, '/', 0, PY_SSIZE_T_MAX, -1) + 1);
-    Py_DECREF(file);
-    return package_folder;
-}
 
 static bool find_main_thread(void) {
     PyObject *threading = PyImport_ImportModule("threading");
@@ -194,10 +129,7 @@ static bool find_main_thread(void) {
 }
 
 bool host_start(PyObject *module) {
-    if (!(files = PyDict_New()) || !(f_back = PyUnicode_InternFromString("f_back")) ||
-        !(co_filename = PyUnicode_InternFromString("co_filename")) || !find_package_folder(module) ||
-        !find_main_thread())
-        return false;
+    if (!place_start(module) || !find_main_thread()) return false;
     if (Py_AtExit(stop_work) != 0 ||
         pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
         return fail(RuntimeError, "cannot register Backlight's handlers for exit and fork");

@@ -58,13 +58,20 @@ static PyObject *shape_of(const strided *s) {
     return shape;
 }
 
-static PyObject *give_copy(call *c, const kind *k, const strided *s) {
+static bl_array *copy_as(bl_array_type type, const strided *s) {
+    bl_array *copy = NULL, *out = NULL;
     size_t size;
     void *data;
-    if (!count_elements(&size, s) || !RUN(c, bl_array_allocate(&c->held[0], &data, s->type, size)))
-        return NULL;
+    if (!count_elements(&size, s) || !succeeds(bl_array_allocate(&copy, &data, s->type, size))) return NULL;
     copy_elements(data, s, size);
-    PyObject *array = RUN(c, bl_array_cast(&c->out, c->held[0], k->type)) ? give_as(c, k) : NULL;
+    succeeds(bl_array_cast(&out, copy, type));
+    bl_array_release(copy);
+    return out;
+}
+
+static PyObject *give_copy(call *c, const kind *k, const strided *s) {
+    require(c, (c->out = copy_as(k->type, s)));
+    PyObject *array = give_as(c, k);
     return array ? Py_BuildValue("NN", array, shape_of(s)) : NULL;
 }
 
@@ -104,6 +111,17 @@ static PyObject *import_buffer(call *c, const kind *k, PyObject *source) {
     PyObject *result = describe_buffer(&s, &buffer) ? give_copy(c, k, &s) : NULL;
     PyBuffer_Release(&buffer);
     return result;
+}
+
+bl_array *array_from_row(PyObject *source, bl_array_type type) {
+    Py_buffer buffer;
+    strided s;
+    bool held = PyObject_GetBuffer(source, &buffer, PyBUF_RECORDS_RO) == 0;
+    bool usable = held && buffer.ndim == 1 && describe_buffer(&s, &buffer);
+    PyErr_Clear();
+    bl_array *array = usable ? copy_as(type, &s) : NULL;
+    if (held) PyBuffer_Release(&buffer);
+    return array;
 }
 
 /* --- DLPack --- */

@@ -29,6 +29,12 @@ typedef struct orphan {
 void orphan_add(orphan *allocated); /* frees it later */
 void orphans_release(void);
 
+/* --- place.c --- */
+
+bool place_start(PyObject *module);
+/* Leaves both alone if no frame is the user's. */
+void place_find(const char **file, uint32_t *line);
+
 /* --- kinds.c: element types, and the classes that hold them --- */
 
 typedef struct dtype {
@@ -172,6 +178,11 @@ PyObject *give_like(call *c, const flat *like);
 PyObject *give_none(const call *c);
 /* Array i gets the class of item i of the tuple `like`, or with `like` NULL the class `k`. */
 PyObject *give_list(call *c, const list *results, PyObject *like, const kind *k);
+
+/* --- import.c --- */
+
+/* Copies a buffer of one axis. For one that is not of a plain type, or has other axes, sets no exception. */
+bl_array *array_from_row(PyObject *source, bl_array_type type);
 
 /* --- export.c --- */
 
