@@ -45,13 +45,16 @@ ROUTINE(acosh, REAL x) { return F(inverse_hyperbolic)(x, (x - 1) + SQRT(x - 1) *
 
 ROUTINE(atanh, REAL x) { return R(0.5) * (F(log_one_plus)(x) - F(log_one_plus)(-x)); }
 
-/* A step of Newton's method polishes the root and its slope. At 0 and at infinity the square root has the
- * same value and slope. */
+HELPER REAL F(closer_to_cbrt)(REAL a, REAL guess) {
+    return guess + (a / (guess * guess) - guess) * R(1.0 / 3);
+}
+
+/* Newton's method polishes the root and its slope, even where the guess is detached because the logarithm's
+ * slope would overflow. At 0 and at infinity the square root has the same value and slope. */
 ROUTINE(cbrt, REAL x) {
-    REAL a = ABS(x), guess = F(__builtin_exp2)(F(__builtin_log2)(a) * R(1.0 / 3));
-    /* There the logarithm's slope overflows. */
-    if (a > 0 && a < EITHER(0x1p-120F, 0x1p-1000)) guess = F(__builtin_pow)(a, R(1.0 / 3));
-    REAL root = guess + (a / (guess * guess) - guess) * R(1.0 / 3);
+    REAL a = ABS(x), start = PICK(a < EITHER(0x1p-120F, 0x1p-1000), DETACH(a), a);
+    REAL guess = F(__builtin_exp2)(F(__builtin_log2)(start) * R(1.0 / 3));
+    REAL root = F(closer_to_cbrt)(a, F(closer_to_cbrt)(a, guess));
     return COPYSIGN(PICK(a == 0 || a == INFINITE, SQRT(a), root), x);
 }
 
