@@ -12,6 +12,7 @@
 enum {
     SETS = 256,
     WAYS = 4,
+    MOST_LANES = 32,
     MOST_KEPT_OPERATIONS = 1 << 17, /* of interpreted kernels, whose IR is far larger than code */
     /* What compiling costs, in lanes of interpreted operations. */
     COMPILE_START = 100000,
@@ -109,8 +110,8 @@ static void build(void *argument) {
 }
 
 static void vectorise(job *j) {
-    uint32_t width = j->kernel->pace == BL_ONE_BY_ONE ? 1 : j->context->target.width;
-    j->func = bl_vectorise(j->module, "arrays", j->func, width);
+    uint32_t width = BL_MIN(j->context->target.width * j->kernel->vectors, MOST_LANES);
+    j->func = bl_vectorise(j->module, "arrays", j->func, j->kernel->pace == BL_ONE_BY_ONE ? 1 : width);
 }
 
 /* Coalescing decides the order of additions, so it happens here too. */

@@ -7,6 +7,8 @@
 enum {
     MOST_OPERATIONS = 4096,
     MOST_BINDINGS = 1024,
+    LIGHT = 64, /* in weight */
+    HEAVIEST_DOUBLED = 2048,
     MOST_REPEATS = 3, /* of computing a term that someone holds, before it is stored */
 
 };
@@ -114,6 +116,7 @@ static bl_status add_node(bl_kernel *k, const bl_term *node) {
     for (uint32_t i = 0; i < node->operand_count; i++)
         if (bl_operand_use(node, i) & BL_CHANGES) BL_TRY(bind_target(k, node, i));
     BL_TRY(say(k, node->result_count));
+    k->accesses |= node->kind != BL_CALL_NODE || node->routine->has_memory;
     if (node->kind != BL_CALL_NODE) return BL_OK;
     const bl_routine *routine = node->routine;
     k->loops |= routine->loops;
@@ -165,13 +168,20 @@ static bl_pace pace_of(const bl_kernel *k) {
     return pace;
 }
 
+/* A formula is one long chain of latencies, which several vectors can share. But only one vector has fast
+ * gathers, and compiling takes longer with each. */
+static uint32_t vectors_of(const bl_kernel *k) {
+    if (k->size <= BL_MANY_LANES || k->loops || k->accesses || k->weight > HEAVIEST_DOUBLED) return 1;
+    return k->weight <= LIGHT ? 4 : 2;
+}
+
 /* Takes terms from *next on until the kernel is full. */
 static bl_status lay_out(bl_kernel *k, size_t *next, uint32_t size) {
     k->entries.count = k->args.count = k->key.count = k->baked.count = 0;
     k->size = size;
     k->mark = bl_fresh_id();
     k->weight = k->operations = 0;
-    k->loops = false;
+    k->loops = k->accesses = false;
     k->find_nans = bl_graph_flag_is_set(BL_GRAPH_FIND_NANS);
     BL_TRY(BL_PUSH(k->bindings, (bl_binding){0}));
     BL_TRY(BL_PUSH(k->args, 0));
@@ -181,8 +191,9 @@ static bl_status lay_out(bl_kernel *k, size_t *next, uint32_t size) {
     BL_TRY(add_outputs(k));
     k->weight += k->bindings.count;
     k->pace = pace_of(k);
+    k->vectors = vectors_of(k);
     bl_kernel_divide(k, bl_graph_threads());
-    return say(k, k->find_nans << 3 | k->atomic << 2 | k->pace);
+    return say(k, k->vectors << 4 | k->find_nans << 3 | k->atomic << 2 | k->pace);
 }
 
 static void unbind(bl_kernel *k) {

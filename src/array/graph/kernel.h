@@ -7,6 +7,9 @@
 /* A kernel's own places have this file, and the number of an entry as their line. */
 #define BL_ENTRY_FILE "<entry>"
 
+/* Above this many lanes, the speed of a kernel matters more than the cost of launching or compiling it. */
+enum { BL_MANY_LANES = 16384 };
+
 /* A term in a kernel, whose `slot` is its number. The results of a node follow it, NULL if they are dead. */
 typedef struct bl_entry {
     bl_term *term;
@@ -51,8 +54,9 @@ typedef struct bl_kernel {
     uint64_t mark;
     uint32_t operations;
     uint64_t weight; /* about the instructions for one element */
-    bool loops, find_nans;
+    bool loops, accesses, find_nans;
     bl_pace pace;
+    uint32_t vectors; /* that go through it side by side */
 
     /* How it is shared among threads. */
     uint32_t chunk;  /* elements */

@@ -13,7 +13,6 @@
 enum {
     WORTH_STORING = 32, /* in weight, rather than computing it at two levels or lane by lane */
     HEAVY = 128,        /* worth storing, rather than computing it on one thread */
-    MANY_LANES = 16384, /* beyond which a single value gets its own kernel, instead of once for each vector */
 };
 
 typedef struct root {
@@ -43,7 +42,7 @@ static bool writes_fuse(const bl_term *second, uint32_t use, const bl_term *betw
 
 static bl_pace pace_of(const bl_term *t) {
     bl_pace pace = BL_IN_PARALLEL;
-    for (uint32_t i = 0; t->size > MANY_LANES && bl_has_effect(t) && i < t->operand_count; i++)
+    for (uint32_t i = 0; t->size > BL_MANY_LANES && bl_has_effect(t) && i < t->operand_count; i++)
         pace = BL_MAX(pace, bl_pace_of(bl_operand_use(t, i), t->distinct));
     return pace;
 }
@@ -55,7 +54,8 @@ static bool is_barrier(const bl_term *t, uint32_t index) {
     if (bl_is_node(operand)) return false;
     if (operand->kind == BL_SUM_TERM || operand->kind == BL_HOST_TERM || operand->kind == BL_WRITTEN_TERM)
         return true;
-    if (operand->size != lanes_of(t)) return !operand->cheap || t->size > MANY_LANES;
+    /* A single value would otherwise be computed again for each vector. */
+    if (operand->size != lanes_of(t)) return !operand->cheap || t->size > BL_MANY_LANES;
     bl_pace pace = pace_of(t);
     return pace != BL_IN_PARALLEL && operand->cost >= (pace == BL_IN_ORDER ? HEAVY : WORTH_STORING);
 }

@@ -22,7 +22,7 @@ enum {
     MOST_COPY_BYTES = 1 << 30,
     ATOMIC_WEIGHT = 256, /* of a float addition, beyond a plain one */
     MERGE_BLOCK = 1 << 16,
-    PREFETCH_BLOCK = 512, /* elements */
+    PREFETCH_BLOCK = 256, /* elements */
 };
 
 static size_t whole_lines(size_t count) { return (count + LINE - 1) / LINE * LINE; }

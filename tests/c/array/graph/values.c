@@ -169,3 +169,25 @@ GRAPH_TEST(the_report_lists_buffers_by_place) {
     CHECK(uses[1].place.line == 20 && uses[1].buffers == 2 && uses[1].bytes == 20);
     bl_free(uses);
 }
+
+/* Large formulas run several vectors at a time, in blocks, on both threads. */
+TEST(a_large_formula_is_right_in_every_type_up_to_its_last_element) {
+    enum { SIZE = (1 << 18) + 45 };
+    start_graph();
+    bl_term *small = random_ints(SIZE, 100, 7), *inputs[BL_MEM], *outputs[BL_MEM + 1];
+    for (bl_type type = 0; type < BL_MEM; type++) inputs[type] = as(type, small);
+    CHECK_OK(bl_terms_eval(inputs, BL_MEM));
+    for (bl_type type = 0; type < BL_MEM; type++)
+        outputs[type] = as(type, inputs[type ? type % BL_F64 + 1 : 1]);
+    outputs[BL_MEM] = sum(OP(select, inputs[BL_BOOL], inputs[BL_F64], number(BL_F64, 1)));
+    CHECK_OK(bl_terms_eval(outputs, BL_COUNT(outputs)));
+    const int32_t *values = data_of(small);
+    double total = 0;
+    for (int k = 0; k < SIZE; k++) {
+        total += BL_MAX(values[k], 1);
+        for (bl_type type = 0; type < BL_MEM && (k % 61 == 0 || k > SIZE - 99); type++)
+            CHECK(at(outputs[type], k) == (type ? values[k] : values[k] != 0));
+    }
+    CHECK(at(outputs[BL_MEM], 0) == total);
+    stop_graph();
+}
