@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from backlight import jit as dr
+from backlight.jit import scalar
 from backlight.jit.llvm.ad import Float, TensorXf
 
 PICTURE = np.random.default_rng(0).random((40, 9), np.float32)
@@ -18,8 +19,9 @@ def test_resampling_agrees_with_pillow(name, shape):
     assert np.allclose(dr.resample(TensorXf(PICTURE), shape, name).numpy(), expected, atol=2e-6)
 
 
-def test_halving_with_a_box_averages_and_keeps_an_infinity_in_its_place():
-    assert list(dr.resample(Float(1, 2, dr.inf, 4, 5, 7), (3,), "box")) == [1.5, dr.inf, 6]
+@pytest.mark.parametrize("flat", [Float, scalar.ArrayXf, scalar.ArrayXf16])
+def test_halving_with_a_box_averages_and_keeps_an_infinity_in_its_place(flat):
+    assert list(dr.resample(flat(1, 2, dr.inf, 4, 5, 7), (3,), "box")) == [1.5, dr.inf, 6]
 
 
 @pytest.mark.parametrize("boundary", PADDING)

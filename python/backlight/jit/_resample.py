@@ -6,6 +6,7 @@ from typing import Any
 
 from backlight import jit as dr
 
+from .. import _native
 from ._filtering import BOUNDARIES, Window, filter_axis, nonzero
 from ._layout import Shape
 from ._operands import converted
@@ -92,7 +93,7 @@ def _resampling_window(
     if boundary == "zero":
         # Leaving those taps out spares a padded copy of the source.
         first, end, margin = dr.maximum(first, 0), dr.minimum(end, size), 0
-    taps = max(int(dr.max(end - first)[0]), 1)
+    taps = max(int(_native.reduce(_native.REDUCE_MAX, end - first)[0]), 1)
     place = dr.repeat(first, taps) + dr.tile(dr.arange(double, taps), outputs)
     offset = (place - dr.repeat(centre, taps) + 0.5) * (1 / stretch)
     weights = dr.select(place < dr.repeat(end, taps), filter(offset), 0)
