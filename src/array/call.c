@@ -1,5 +1,6 @@
 #include "array/call.h"
 
+#include "array/contest.h"
 #include "array/trace.h"
 #include "base/memory.h"
 
@@ -12,9 +13,11 @@ typedef struct call {
 typedef struct derived {
     const call *primal;
     bl_signature signature; /* the primal's */
+    bl_routine *source;     /* the primal, or a variant with more parameters */
     bool *active;
     bl_term **args, **results;
     uint32_t arg_count;
+    size_t room; /* in each of those three lists */
 } derived;
 
 static bool is_written(const derived *d, uint32_t i) {
@@ -26,25 +29,27 @@ static void add_arg(derived *d, bl_term *term) { d->args[d->arg_count++] = bl_te
 static bool begin(derived *d, const bl_turn *turn) {
     const call *c = bl_node_data(turn->node);
     *d = (derived){.primal = c, .signature = bl_routine_func(c->routine)->signature};
-    size_t room = 2 * (size_t)turn->node->slot_count;
-    d->active = bl_maker_alloc(turn->m, d->signature.param_count, sizeof(bool));
-    d->args = (bl_term **)bl_maker_alloc(turn->m, 2 * room, sizeof(bl_term *));
+    d->source = bl_routine_retain(c->routine);
+    d->room = 3 * (size_t)turn->node->slot_count + 1;
+    d->active = bl_maker_alloc(turn->m, d->room, sizeof(bool));
+    d->args = (bl_term **)bl_maker_alloc(turn->m, 2 * d->room, sizeof(bl_term *));
     if (!d->args) return false;
-    d->results = d->args + room;
+    d->results = d->args + d->room;
     for (uint32_t i = 0; i < d->signature.param_count; i++) add_arg(d, turn->node->saved[i]);
     return true;
 }
 
 static bool run(derived *d, const bl_turn *turn, bool reverse) {
     bl_routine *routine = NULL;
-    if (BL_MAKER_TRY(turn->m, bl_routine_derive(&routine, d->primal->routine, reverse, d->active)))
+    if (BL_MAKER_TRY(turn->m, bl_routine_derive(&routine, d->source, reverse, d->active)))
         bl_maker_check(turn->m, bl_routine_call(d->results, routine, d->args, turn->node->size));
     bl_routine_release(routine);
     return turn->m->status == BL_OK;
 }
 
-static void end(derived *d, const bl_turn *turn) {
-    for (size_t i = 0; d->args && i < 4 * (size_t)turn->node->slot_count; i++) bl_term_release(d->args[i]);
+static void end(derived *d) {
+    for (size_t i = 0; d->args && i < 2 * d->room; i++) bl_term_release(d->args[i]);
+    bl_routine_release(d->source);
     bl_free((void *)d->args);
     bl_free(d->active);
 }
@@ -75,7 +80,7 @@ static void run_forward(derived *d, const bl_turn *turn) {
 static bl_term *forward(const bl_turn *turn) {
     derived d;
     if (begin(&d, turn)) run_forward(&d, turn);
-    end(&d, turn);
+    end(&d);
     return NULL;
 }
 
@@ -86,9 +91,19 @@ static bl_term **deposit_of(const derived *d, const bl_turn *turn, uint32_t i) {
     return bl_shadow(turn->m, from);
 }
 
+static void keep_winning_stores(derived *d, const bl_turn *turn) {
+    bl_contest contest =
+        bl_settle_contest(turn->m, d->source, d->primal->has_shadow, d->args, turn->node->size);
+    bl_routine_release(d->source);
+    d->source = contest.routine;
+    for (uint32_t i = 0; i < contest.extra_count; i++) add_arg(d, d->args[d->arg_count]);
+}
+
 static void run_backward(derived *d, const bl_turn *turn) {
     bl_signature s = d->signature;
     const bl_slot *slots = bl_node_slots(turn->node);
+    keep_winning_stores(d, turn);
+    bl_term **adjoint = d->results + s.result_count, **shadow = d->args + d->arg_count;
     for (uint32_t i = 0; i < s.param_count; i++) {
         d->active[i] = bl_operand(turn, i) || d->primal->has_shadow[i];
         if (!d->active[i] || s.params[i] != BL_MEM) continue;
@@ -99,7 +114,6 @@ static void run_backward(derived *d, const bl_turn *turn) {
         if (bl_is_float(s.results[i]))
             add_arg(d, slots[i].gradient ? slots[i].gradient : bl_make_bits(turn->m, s.results[i], 0));
     if (!run(d, turn, true)) return;
-    bl_term **adjoint = d->results + s.result_count, **shadow = d->args + s.param_count;
     for (uint32_t i = 0; i < s.param_count; i++) {
         if (!d->active[i]) continue;
         bl_term **deposit = deposit_of(d, turn, i);
@@ -114,7 +128,7 @@ static void backward(const bl_turn *turn, bl_term *gradient) {
     (void)gradient;
     derived d;
     if (begin(&d, turn)) run_backward(&d, turn);
-    end(&d, turn);
+    end(&d);
 }
 
 static void release(bl_node *node) { bl_routine_release(((call *)bl_node_data(node))->routine); }

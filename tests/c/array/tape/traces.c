@@ -37,6 +37,17 @@ static array scatters(array x) {
     return OP(MUL, target, vars[1]);
 }
 
+static array store_squares(array x) {
+    target = scattered(target, BL_REDUCE_NONE, OP(MUL, x, x), INDICES(1, 1, 1, 3, 3), NULL);
+    return x;
+}
+
+static array stores_meet(array x) {
+    target = OP(SIN, x);
+    branch(OP(GT, x, number(0.3)), store_squares, detached, x);
+    return target;
+}
+
 static array square(array x) { return OP(MUL, x, x); }
 static array same(array x) { return x; }
 static array two_ways(array x) { return branch(OP(LT, x, number(0.5)), gathers, same, x); }
@@ -55,6 +66,7 @@ TEST(loops_and_branches_match_differences) {
     CHECK_DERIVATIVES(late);
     CHECK_DERIVATIVES(gathers);
     CHECK_DERIVATIVES(scatters);
+    CHECK_DERIVATIVES(stores_meet);
     CHECK_DERIVATIVES(two_ways);
     CHECK_DERIVATIVES(nested);
 }
@@ -129,6 +141,16 @@ TEST(going_backward_to_an_earlier_trip_is_refused) {
     loop(vars, 2, go_back_through_state, x);
     CHECK_FAILS(tidy(), BL_UNSUPPORTED, "from inside a loop");
     CHECK(!bl_flow_tracing());
+}
+
+static void keep_most(array *vars, array x) { target = scattered(target, BL_REDUCE_MAX, x, vars[0], NULL); }
+
+TEST(going_backward_through_a_traced_maximum_is_refused) {
+    array vars[] = {INDICES(2, 1)};
+    target = FLOATS(0, 0, 0);
+    loop(vars, 1, keep_most, attached(FLOATS(1, 2)));
+    backward(target);
+    CHECK_FAILS(tidy(), BL_UNSUPPORTED, "only stores, or only adds");
 }
 
 TEST(an_abandoned_trace_leaves_no_gradient) {

@@ -143,8 +143,11 @@ TEST(threads_add_into_one_gradient) {
     CHECK_OK(tidy());
 }
 
+static array stored;
+
 static void step(array *vars, array x) {
     vars[1] = OP(MUL, vars[1], x);
+    stored = scattered(stored, BL_REDUCE_NONE, vars[1], vars[0], NULL);
     backward(gather(x, vars[0], NULL));
 }
 
@@ -156,8 +159,9 @@ static void start_afresh(void) {
 static bl_status attempt(void *user) {
     (void)user;
     array x = attached(FLOATS(1, 2, 3)), vars[] = {INDICES(1, 2, 0), x};
+    stored = x;
     loop(vars, 2, step, OP(SIN, x));
-    array y = scattered(vars[1], BL_REDUCE_NONE, custom_cube(x), INDICES(0, 0, 1), NULL);
+    array y = scattered(OP(ADD, vars[1], stored), BL_REDUCE_NONE, custom_cube(x), INDICES(0, 0, 1), NULL);
     backward(reduce(BL_REDUCE_MAX, y, NULL));
     bl_status status = tidy();
     start_afresh();
