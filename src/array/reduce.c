@@ -11,6 +11,7 @@ typedef struct job {
 } job;
 
 enum { OPERAND, RESULT, SAVED_COUNT }; /* a sum saves neither */
+enum { LONG_SUM = 4096 };
 
 static bl_status run_reduce(bl_span out, const bl_span *operands, const void *settings, bl_pool *pool) {
     const job *j = settings;
@@ -40,7 +41,9 @@ static bl_term *make_host(bl_maker *m, const job *j, bool scans, bl_term *x) {
 
 static bl_term *make_reduce(bl_maker *m, job j, bl_combiner combiner, bl_term *x) {
     j.combiner = combiner;
-    if (combiner != BL_COMBINE_ADD || !is_whole(j.blocks) || j.blocks.length == 0)
+    /* A sum in a kernel pays by fusing with its operand. Over plain memory the host's is faster. */
+    bool in_memory = x && bl_term_state_of(x) == BL_TERM_EVALUATED && bl_term_size(x) >= LONG_SUM;
+    if (combiner != BL_COMBINE_ADD || !is_whole(j.blocks) || j.blocks.length == 0 || in_memory)
         return make_host(m, &j, false, x);
     return bl_make_sum(m, bl_make_wide(m, x, j.blocks.length));
 }
