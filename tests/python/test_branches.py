@@ -91,6 +91,10 @@ def test_switch_refuses_an_index_past_the_end(mode, count):
         dr.eval(dr.switch(UInt32(0, count), [lambda x: x + 1] * count, Float(1), mode=mode))
 
 
+def test_switch_over_no_lanes(mode):
+    assert len(dr.switch(UInt32(), [lambda x: x + 1], Float(), mode=mode)) == 0
+
+
 def test_dispatch_calls_each_lanes_instance(mode):
     class Gains:
         def instances(self):

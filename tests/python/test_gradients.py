@@ -21,12 +21,19 @@ def test_backward_reaches_every_member_of_a_tree():
     assert list(gradients["n"]) == [0] and gradients["k"] == 0
 
 
-def test_a_stored_gradient_is_the_seed():
+def test_a_stored_gradient_seeds_backward_from_only():
     x = attached(Float(1, 2))
     y = x * x
     y.grad = [10, 100]
-    dr.backward(y)
+    dr.backward_from(y)
     assert list(x.grad) == [20, 400]
+    z = x * 3
+    dr.forward(x)
+    assert list(z.grad) == [3, 3]
+    z = x * 5
+    z.grad = 7
+    dr.backward(z)
+    assert list(x.grad) == [5, 5]
 
 
 def test_each_component_is_seeded_even_if_they_share_a_value():

@@ -3,7 +3,7 @@ import traceback
 
 import pytest
 from backlight import jit as dr
-from backlight.jit.llvm import Float, UInt32
+from backlight.jit.llvm import PCG32, Float, UInt32
 
 total = None
 
@@ -26,6 +26,18 @@ class Counter(Base):
 
 def test_a_method_keeps_super_private_names_defaults_and_docstring():
     assert list(Counter().count(UInt32(0, 5))) == [30, 50] and Counter.count.__doc__ == "Counts."
+
+
+@dr.syntax
+def test_attributes_of_ordinary_objects_are_state():
+    holder, i = Base(), UInt32(0, 1)
+    holder.count, holder.rng = Float(0), PCG32(2)
+    while i < 3:
+        if i > 0:
+            holder.count += 1
+        holder.rng.next_uint32()
+        i += 1
+    assert list(holder.count) == [2, 2] and list(holder.rng - PCG32(2)) == [3, 2]
 
 
 def test_nonlocals_and_globals_are_state():

@@ -1,9 +1,9 @@
-"""`@freeze`, which asks Dr.Jit to replay a function's kernels. Here the function runs at each call."""
+"""`@freeze` and `@func`, which save Dr.Jit tracing and compiling. Here the function runs at each call."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, overload
 
-__all__ = ["freeze"]
+__all__ = ["freeze", "func"]
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -17,4 +17,13 @@ def freeze(f: Any = None, **options: Any) -> Any:
     unknown = options.keys() - {"state_fn", "limit", "warn_after", "backend", "auto_opaque", "enabled"}
     if unknown:
         raise TypeError(f"freeze() has no option {min(unknown)!r}")
+    return (lambda f: f) if f is None else f
+
+
+@overload
+def func(f: F, *, backend: object = None) -> F: ...
+@overload
+def func(f: None = None, *, backend: object = None) -> Callable[[F], F]: ...
+def func(f: Any = None, *, backend: object = None) -> Any:
+    """Returns `f`, which is inlined at each call. That changes no result."""
     return (lambda f: f) if f is None else f

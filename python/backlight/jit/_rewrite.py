@@ -9,7 +9,7 @@ The statements stay in their frame and on their lines, so closures, `super()` an
                                                                  ...
 
 The lambda is never called. Its closure holds the cells through which a run reads and replaces the
-variables. The tuple lists the names that the statement assigns to.
+variables. The tuple lists what the statement may change, such as "x" or "self.rng".
 """
 
 import ast
@@ -30,25 +30,29 @@ def _is_hint(node: ast.expr) -> bool:
     return getattr(called, "attr", None) == "hint" or getattr(called, "id", None) == "hint"
 
 
-def _root(node: ast.AST) -> str | None:
-    """The `a` of `a.b[c]`."""
+def _path(node: ast.AST) -> str | None:
+    """The `a.b` of `a.b[c].d`: a variable, and the attributes that follow it directly."""
+    attributes: list[str] = []
     while isinstance(node, ast.Attribute | ast.Subscript):
+        attributes = [node.attr, *attributes] if isinstance(node, ast.Attribute) else []
         node = node.value
-    return node.id if isinstance(node, ast.Name) else None
+    return ".".join([node.id, *attributes]) if isinstance(node, ast.Name) else None
 
 
 def _names(statement: ast.stmt) -> tuple[set[str], set[str]]:
-    """The names that a statement mentions, and those that it assigns to or into."""
-    mentioned, assigned, counters = set(), set(), set()
+    """The names that a statement mentions, and the paths that it assigns to or calls methods of."""
+    mentioned, changed, counters = set(), set(), set()
     for node in ast.walk(statement):
         if isinstance(node, ast.Name):
             mentioned.add(node.id)
         elif isinstance(node, ast.For):
             counters |= {name.id for name in ast.walk(node.target) if isinstance(name, ast.Name)}
-        if isinstance(getattr(node, "ctx", None), ast.Store) and (root := _root(node)):
-            assigned.add(root)
+        if isinstance(getattr(node, "ctx", None), ast.Store):
+            changed.add(_path(node))
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+            changed.add(_path(node.func.value) if isinstance(node.func.value, ast.Attribute) else None)
     # A `for` runs while tracing, so its target is Python's own.
-    return mentioned - counters, assigned - counters
+    return mentioned - counters, {path for path in changed if path}
 
 
 def _exits(node: ast.AST, in_loop: bool = False) -> Iterator[ast.stmt]:
@@ -141,7 +145,7 @@ class Rewriter(ast.NodeTransformer):
             return set()
         if not isinstance(node, ast.List | ast.Tuple) or not all(isinstance(e, ast.Name) for e in node.elts):
             self._fail(node, "'include' and 'exclude' take a literal list of variables")
-        return {str(_root(element)) for element in node.elts}
+        return {str(_path(element)) for element in node.elts}
 
     def _prepare(self, node: ast.If | ast.While, hints: dict[str, ast.expr]) -> tuple[str, list[ast.expr]]:
         """Rewrites the inside of `node`. Returns a name for its run, and the arguments for its variables."""
@@ -152,12 +156,13 @@ class Rewriter(ast.NodeTransformer):
                 "statement is currently not supported. Wrap a plain Python condition in "
                 "hint(..., mode='scalar').",
             )
-        mentioned, assigned = _names(node)
+        mentioned, changed = _names(node)
         self._listed(hints.pop("include", None))  # mentioning them was enough
         mentioned -= self._listed(hints.pop("exclude", None))
         self.generic_visit(node)
         self.count += 1
         cells = ast.Tuple([ast.Name(name, ast.Load()) for name in sorted(mentioned)], ast.Load())
-        targets = ast.Tuple([ast.Constant(name) for name in sorted(assigned & mentioned)], ast.Load())
+        paths = sorted(path for path in changed if path.partition(".")[0] in mentioned)
+        targets = ast.Tuple([ast.Constant(path) for path in paths], ast.Load())
         holder = ast.Lambda(ast.arguments([], [], None, [], [], None, []), cells)
         return f"{RUNTIME}{self.count}", [holder, targets]

@@ -113,15 +113,10 @@ def check_plain(path: str, old: Any, new: Any) -> None:
     )
 
 
-def check_filled(path: str, array: Flat) -> None:
-    if len(array) == 0:
-        raise RuntimeError(f"state variable '{path}' of type {type(array).__name__} is uninitialized")
-
-
 def joint_width(path: str, width: int, versions: Sequence[Flat]) -> int:
     """The lanes of an operation that has `width` so far, and a variable that takes these values."""
-    for array in versions:
-        check_filled(path, array)
+    if width and not all(map(len, versions)):
+        raise RuntimeError(f"state variable '{path}' of type {type(versions[0]).__name__} is uninitialized")
     sizes = list(dict.fromkeys(len(array) for array in versions if len(array) != 1))
     if len(sizes) > 1:
         name = type(versions[0]).__name__

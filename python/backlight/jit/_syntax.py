@@ -22,14 +22,12 @@ class _Runtime:
     """What rewritten code calls."""
 
     @staticmethod
-    def loop(holder: types.FunctionType, assigned: tuple[str, ...], **hints: Any) -> LoopRun:
-        return LoopRun(FrameVariables(holder, assigned), **hints)
+    def loop(holder: types.FunctionType, changed: tuple[str, ...], **hints: Any) -> LoopRun:
+        return LoopRun(FrameVariables(holder, changed), **hints)
 
     @staticmethod
-    def branch(
-        cond: object, holder: types.FunctionType, assigned: tuple[str, ...], **hints: Any
-    ) -> BranchRun:
-        return BranchRun(cond, FrameVariables(holder, assigned), **hints)
+    def branch(cond: object, holder: types.FunctionType, changed: tuple[str, ...], **hints: Any) -> BranchRun:
+        return BranchRun(cond, FrameVariables(holder, changed), **hints)
 
 
 def hint(
@@ -134,7 +132,7 @@ def syntax(
     """Lets the `while` and `if` statements of a function take arrays as conditions.
 
     They then act as `while_loop` and `if_stmt` on the variables that they mention. A variable first
-    assigned in a loop, or in only one arm of an `if`, does not exist afterwards. With `recursive`, nested
+    changed in a loop, or in only one arm of an `if`, does not exist afterwards. With `recursive`, nested
     functions are rewritten too.
     """
     if f is None:

@@ -80,7 +80,20 @@ def backward_from(arg: object, flags: ADFlag | int = ADFlag.Default) -> None:
     _run(leaves, _BACKWARD, _BACKWARD, flags)
 
 
-forward, backward = forward_from, backward_from
+def forward(arg: object, flags: ADFlag | int = ADFlag.Default) -> None:
+    """`forward_from` with a gradient of ones, whatever `arg` held."""
+    leaves = _attached(arg, flags, "forward")
+    for leaf in leaves:
+        _native.grad_set(leaf, 1)
+    _run(leaves, _FORWARD, _FORWARD, flags)
+
+
+def backward(arg: object, flags: ADFlag | int = ADFlag.Default) -> None:
+    """`backward_from` with a gradient of ones, whatever `arg` held."""
+    leaves = _attached(arg, flags, "backward")
+    for leaf in leaves:
+        _native.grad_clear(leaf)
+    backward_from(leaves, flags)
 
 
 def _gradients_at(args: tuple[object, ...], flags: int, reach: int, mode: int, caller: str) -> Any:

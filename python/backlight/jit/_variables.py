@@ -1,9 +1,12 @@
 """Where a loop or a branch finds its state: in the arguments of a call, or in the variables of a frame."""
 
 import contextlib
+import functools
 from collections.abc import Iterable, Sequence
 from types import FunctionType
 from typing import Any, Protocol
+
+from . import _state, _tree
 
 
 class Variables(Protocol):
@@ -38,36 +41,66 @@ class Values:
         self.values = values
 
 
-class FrameVariables:
-    """The variables that the function `holder` mentions. Globals count only if they are `assigned`."""
+def _loose_attribute(owner: Any, names: list[str]) -> tuple[dict[str, Any], list[str]] | None:
+    """Follows attributes to the first array or struct that no PyTree holds. Gives its dict, and the way."""
+    for depth, name in enumerate(names, 1):
+        table = getattr(owner, "__dict__", None)
+        if not isinstance(table, dict) or name not in table:
+            return None
+        loose = name not in (_tree.fields(type(owner)) or ())
+        owner = table[name]
+        if loose and (_state.is_traced(owner) or _tree.fields(type(owner))):
+            return table, names[:depth]
+    return None
 
-    def __init__(self, holder: FunctionType, assigned: Sequence[str]) -> None:
+
+class FrameVariables:
+    """The variables that the function `holder` mentions.
+
+    Globals, and attributes of objects that are no PyTrees, count only if they are among the `changed` paths.
+    """
+
+    def __init__(self, holder: FunctionType, changed: Sequence[str]) -> None:
         self.holder = holder
-        self.assigned = assigned
+        self.changed = changed
         self.site = holder.__code__
 
-    def _cells(self) -> Iterable[tuple[str, Any]]:
-        return zip(self.holder.__code__.co_freevars, self.holder.__closure__ or (), strict=True)
+    @functools.cached_property
+    def _cells(self) -> dict[str, Any]:
+        return dict(zip(self.holder.__code__.co_freevars, self.holder.__closure__ or (), strict=True))
 
-    def _globals(self) -> list[str]:
-        return [name for name in self.holder.__code__.co_names if name in self.assigned]
+    @functools.cached_property
+    def _entries(self) -> dict[str, tuple[dict[str, Any], str]]:
+        """The dict and key of each that is no cell."""
+        scope, cells, entries = self.holder.__globals__, self._read_cells(), {}
+        for path in self.changed:
+            root, *names = path.split(".")
+            owner = cells.get(root) if root in self._cells else scope.get(root)
+            if root not in self._cells and (not names or _state.members(owner) or _state.is_traced(owner)):
+                entries[root] = scope, root
+            if found := _loose_attribute(owner, names):
+                entries[".".join([root, *found[1]])] = found[0], found[1][-1]
+        return entries
 
-    def read(self) -> dict[str, Any]:
-        scope = self.holder.__globals__
-        values = {name: scope[name] for name in self._globals() if name in scope}
-        for name, cell in self._cells():
+    def _read_cells(self) -> dict[str, Any]:
+        values = {}
+        for name, cell in self._cells.items():
             with contextlib.suppress(ValueError):
                 values[name] = cell.cell_contents
         return values
 
+    def read(self) -> dict[str, Any]:
+        entries = {path: table[key] for path, (table, key) in self._entries.items() if key in table}
+        return self._read_cells() | entries
+
     def write(self, values: dict[str, Any]) -> None:
-        for name, cell in self._cells():
+        for name, cell in self._cells.items():
             if name in values:
                 cell.cell_contents = values[name]
             else:
                 del cell.cell_contents
-        for name in self._globals():
-            if name in values:
-                self.holder.__globals__[name] = values[name]
+        for path, (table, key) in self._entries.items():
+            if path in values:
+                table[key] = values[path]
             else:
-                self.holder.__globals__.pop(name, None)
+                table.pop(key, None)

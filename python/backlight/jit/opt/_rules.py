@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from ... import _native
-from .._base import Flat
+from .._base import Flat, Nested
 from ._optimizer import Optimizer, factor
 from ._parameter import Parameter, Rate
 
@@ -111,7 +111,7 @@ class Adam(Optimizer):
         -η √(1 - β₂ᵗ) / (1 - β₁ᵗ) · m / (√v + ε).
 
     `amsgrad` (Reddi et al. 2018) divides by the largest v that an entry has had, and `uniform` (Nicolet et
-    al. 2021) by the largest in the parameter.
+    al. 2021) by the largest in the parameter, or for an array of vectors the largest in each vector.
     """
 
     _rule = "Adam"
@@ -159,7 +159,8 @@ class Adam(Optimizer):
         step = factor(values[0], rate, -math.sqrt(1 - self.beta_2**t) / (1 - self.beta_1**t))
         squares = [moments[-1] for moments in parameter.moments]
         if self.uniform:
-            peaks = [_native.reduce(_native.REDUCE_MAX, square) for square in squares]
+            nested = isinstance(parameter.value, Nested)
+            peaks = squares if nested else [_native.reduce(_native.REDUCE_MAX, squares[0])]
             squares = [functools.reduce(functools.partial(_apply, "maximum"), peaks)] * len(squares)
         return [
             _apply("fma", moments[0] / (_apply("sqrt", square) + self.epsilon), step, value)
