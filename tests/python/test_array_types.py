@@ -1,6 +1,7 @@
 """Construction, promotion, indexing and traits of the array classes."""
 
 import copy
+import operator
 import pickle
 from dataclasses import dataclass
 
@@ -143,6 +144,7 @@ def test_a_python_bool_is_a_mask():
     x = Int(6, 7)
     x[False] = 0
     assert list(x[True]) == list(x & True) == [6, 7]
+    assert list(x & Bool(True, False)) == [6, 0] and list(x | Bool(True)) == [7, 7]
 
 
 def test_scalar_entries_round_and_wrap_like_their_type():
@@ -216,3 +218,17 @@ def test_states_and_history_tell_what_ran():
         assert [launch["size"] for launch in dr.kernel_history([dr.KernelType.JIT])] == [5]
     assert x.state is dr.opaque(Float, 1).state is dr.VarState.Evaluated
     assert not dr.flag(dr.JitFlag.KernelHistory)
+
+
+@pytest.mark.parametrize("name", ["add", "sub", "mul", "truediv", "lt", "eq"])
+@pytest.mark.parametrize("cls", [Array3f, scalar.Array3f, ArrayXf, TensorXf])
+def test_operators_match_numpy_in_either_order(cls, name):
+    function, values = getattr(operator, name), np.float32([0.1, 0, 3])
+    with np.errstate(all="ignore"):
+        for other, theirs in ((cls(values[::-1]), values[::-1]), (3, 3), (0.1, 0.1)):
+            np.testing.assert_array_equal(
+                function(cls(values), other).numpy().ravel(), function(values, theirs)
+            )
+            np.testing.assert_array_equal(
+                function(other, cls(values)).numpy().ravel(), function(theirs, values)
+            )

@@ -41,12 +41,24 @@ def _unary(name: str) -> Callable[[Any], Any]:
 
 
 def _binary(name: str) -> Callable[[Any, Any], Any]:
-    return lambda a, b: _operators.OPERATORS[name](a, b)
+    ways: dict[tuple[type, type], Callable[[Any, Any], Any]] = {}
+
+    def method(a: Any, b: Any) -> Any:
+        classes = type(a), type(b)
+        if classes not in ways:
+            ways[classes] = _shortcuts.choose(name, *classes, _operators.OPERATORS[name])
+        return ways[classes](a, b)
+
+    return method
 
 
 def _arithmetic(name: str) -> tuple[Callable[[Any, Any], Any], ...]:
     """An operator, its reflection and its form in place."""
-    return _binary(name), lambda a, b: _operators.OPERATORS[name](b, a), _binary("i" + name)
+    method = _binary(name)
+    return method, lambda a, b: method(b, a), lambda a, b: _operators.keep_in(a, method(a, b))
+
+
+_equal, _unequal = _binary("eq"), _binary("ne")
 
 
 def _swizzle(letters: str) -> Any:
@@ -94,10 +106,10 @@ class ArrayBase(Exports):
         return GenericAlias(cls, parameters)
 
     def __eq__(self, other: Any) -> Any:
-        return _operators.OPERATORS["eq"](self, other)
+        return _equal(self, other)
 
     def __ne__(self, other: Any) -> Any:
-        return _operators.OPERATORS["ne"](self, other)
+        return _unequal(self, other)
 
     def __getitem__(self, key: Any) -> Any:
         return _indexing.get_item(self, key)
@@ -118,7 +130,8 @@ class ArrayBase(Exports):
         return type(self)(self)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
-        return type(self)(self)
+        """Unlike `copy`, it leaves the gradient behind, as pickling does."""
+        return jit.detach(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (list(self),)
@@ -291,7 +304,7 @@ def base_of(spec: Spec) -> type[ArrayBase]:
     return Flat if spec == spec.flat() else Nested
 
 
-from . import _construct, _evaluate, _indexing, _layout, _operators, _repr  # noqa: E402
+from . import _construct, _evaluate, _indexing, _layout, _operators, _repr, _shortcuts  # noqa: E402
 
 _native.set_hooks(
     operate=_operators.operate,

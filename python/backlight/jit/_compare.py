@@ -4,7 +4,7 @@ from math import prod
 from typing import Any
 
 from .. import _native, jit
-from ._base import ArrayBase, Nested, Tensor
+from ._base import ArrayBase, Flat, Nested, Tensor
 from ._enums import VarType
 from ._promote import coerce, common_type, is_foreign
 from ._spec import SPECIAL
@@ -22,6 +22,8 @@ def _is_list(value: Any) -> bool:
 
 def _pairs(a: Any, b: Any) -> list[Pair]:
     """Pairs of arrays of one class, or of numbers, that cover all the entries."""
+    if isinstance(a, Flat) and _is_list(b) and any(isinstance(x, (tuple, list, ArrayBase)) for x in b):
+        return [pair for x in b for pair in _pairs(a, x)]
     if isinstance(a, ArrayBase) or isinstance(b, ArrayBase):
         return [_agreeing(a, b)]
     if any(is_foreign(x) and x.shape for x in (a, b)):
@@ -29,10 +31,11 @@ def _pairs(a: Any, b: Any) -> list[Pair]:
     if not (_is_list(a) or _is_list(b)):
         return [(a.item() if is_foreign(a) else a, b.item() if is_foreign(b) else b)]
     left, right = (list(x) if _is_list(x) else [x] for x in (a, b))
-    if len(left) != len(right) and 1 not in (len(left), len(right)):
+    if 1 in (len(left), len(right)):
+        left, right = left * len(right), right * len(left)
+    if len(left) != len(right):
         raise RuntimeError(f"operands have incompatible sizes: {len(left)} and {len(right)}")
-    rows = zip(left * len(right), right * len(left), strict=True) if 1 in map(len, (left, right)) else None
-    return [pair for row in rows or zip(left, right, strict=True) for pair in _pairs(*row)]
+    return [pair for row in zip(left, right, strict=True) for pair in _pairs(*row)]
 
 
 def _agreeing(a: Any, b: Any) -> Pair:

@@ -10,10 +10,12 @@ from ._enums import JitBackend, VarType
 from ._layout import broadcast
 from ._numbers import ON_INTEGERS, TESTS, compute, on_numbers
 from ._promote import coerce, common_type, element_of, is_foreign
-from ._rounding import rounded
+from ._rounding import ROUNDERS
 from ._spec import Kind, Spec
 
 __all__: list[str] = []
+
+_NUMBERS = {bool, int, float}
 
 
 def columns(arrays: Sequence[Nested]) -> list[list[Any]]:
@@ -42,15 +44,16 @@ def run(op: str, operands: Sequence[Any]) -> Any:
         return result._of([_native.apply(op, *row) for row in rows])
     if issubclass(cls._value, ArrayBase):
         return result._of([run(op, row) for row in rows])
-    return result._of([rounded(result._spec.type, compute(op, cls._spec.type, *row)) for row in rows])
+    rounded = ROUNDERS[result._spec.type]
+    return result._of([rounded(compute(op, cls._spec.type, *row)) for row in rows])
 
 
 def apply(op: str, *args: Any) -> Any:
     """`op` on each entry of arrays, numbers, sequences or NumPy arrays, which are first made to agree."""
-    for arg in args:
-        if isinstance(arg, ArrayBase):
-            break
-    else:
+    classes = set(map(type, args))
+    if classes <= _NUMBERS:
+        return on_numbers(op, *args)
+    if not any(issubclass(cls, ArrayBase) for cls in classes):
         return without_arrays(lambda *each: apply(op, *each), args, lambda *each: on_numbers(op, *each))
     cls = common_type(args)
     if op not in ON_INTEGERS and cls._flat._value is not float:

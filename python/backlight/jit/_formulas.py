@@ -8,7 +8,7 @@ from ._base import ArrayBase
 from ._classes import retyped
 from ._elementwise import apply, run, without_arrays
 from ._enums import VarType
-from ._math import acos, asin, cos, cosh, fma, lzcnt, maximum, minimum, sin, sinh, sqrt
+from ._math import abs, acos, asin, cos, cosh, fma, lzcnt, maximum, minimum, sin, sinh, sqrt
 from ._promote import coerce, common_type, is_foreign
 from ._spec import ELEMENTS
 from ._traits import array_t, is_signed_v, itemsize_v, scalar_t
@@ -103,17 +103,12 @@ def isnan(x: Any, /) -> Any:
     return apply("ne", x, x)
 
 
-def _magnitude(x: Any) -> Any:
-    """Component by component, and as floats, so that it compares with infinity."""
-    return apply("abs", x.array if isinstance(x, ArrayBase) and x._spec.dims else x)
-
-
 def isinf(x: Any, /) -> Any:
-    return apply("eq", _magnitude(x), math.inf)
+    return apply("eq", abs(x), math.inf)
 
 
 def isfinite(x: Any, /) -> Any:
-    return apply("lt", _magnitude(x), math.inf)
+    return apply("lt", abs(x), math.inf)
 
 
 def safe_sqrt(x: Any, /) -> Any:

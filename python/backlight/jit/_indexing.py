@@ -16,6 +16,8 @@ from ._tree import assign
 
 __all__ = ["newaxis"]
 
+_PLACES = {"x": 0, "y": 1, "z": 2, "w": 3}
+
 newaxis = None
 """In a tensor's index, adds an axis of length 1."""
 
@@ -140,7 +142,7 @@ def _spread(array: Nested, value: Any, count: int) -> list[Any]:
 
 
 def _components(array: ArrayBase, letters: str) -> list[int]:
-    places = ["xyzw".index(letter) for letter in letters]
+    places = [_PLACES[letter] for letter in letters]
     if not isinstance(array, Nested) or max(places, default=4) >= len(array):
         raise _NoComponent(f"{type(array).__name__} does not have a component for each of '{letters}'")
     return places
@@ -151,8 +153,10 @@ class _NoComponent(AttributeError, RuntimeError):
 
 
 def get_swizzle(array: Any, letters: str) -> Any:
-    items = [array._items[place] for place in _components(array, letters)]
-    return items[0] if len(items) == 1 else _vector(array, items)
+    place = _PLACES.get(letters, 4)
+    if isinstance(array, Nested) and place < min(len(array._items), 4):
+        return array._items[place]
+    return _vector(array, [array._items[place] for place in _components(array, letters)])
 
 
 def set_swizzle(array: Any, letters: str, value: Any) -> None:

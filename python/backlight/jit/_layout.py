@@ -49,7 +49,7 @@ def _width(array: ArrayBase) -> int:
     if isinstance(array, Tensor):
         return len(array._array)
     if isinstance(array, Nested) and issubclass(array._value, ArrayBase):
-        return _joint_size(set(map(_width, array._items)))
+        return _joint_size(set(map(_width, array._items)) or {0})
     return len(array)
 
 

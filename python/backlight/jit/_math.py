@@ -8,6 +8,7 @@ from . import _complex, _matrix
 from ._base import ArrayBase
 from ._create import zeros_like
 from ._elementwise import apply
+from ._numbers import ROUNDINGS
 from ._operators import is_special
 from ._spec import Kind
 
@@ -20,8 +21,6 @@ __all__ = [
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_BY_COMPONENT = ("floor", "ceil", "trunc", "round")
-
 
 def _named(function: F, op: str, doc: str) -> F:
     function.__name__ = function.__qualname__ = op
@@ -31,7 +30,7 @@ def _named(function: F, op: str, doc: str) -> F:
 
 def _unary(op: str, doc: str) -> Callable[[Any], Any]:
     def function(x: Any, /) -> Any:
-        if not isinstance(x, ArrayBase) or not is_special(x) or op in _BY_COMPONENT:
+        if not isinstance(x, ArrayBase) or not is_special(x) or op in ROUNDINGS:
             return apply(op, x)
         if x._spec.kind is not Kind.MATRIX:
             return _complex.evaluate(op, x)

@@ -13,10 +13,10 @@ from ._spec import Dynamic, Kind, Spec
 __all__: list[str] = []
 
 TESTS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
-ON_INTEGERS = TESTS | {
+ROUNDINGS = frozenset({"floor", "ceil", "trunc", "round"})
+ON_INTEGERS = TESTS | ROUNDINGS | {
     "copy", "select", "neg", "abs", "add", "sub", "mul", "div", "mod", "fma", "mul_hi", "minimum", "maximum",
-    "fmin", "fmax", "not", "and", "or", "xor", "shl", "shr", "popcnt", "lzcnt", "tzcnt", "brev", "floor",
-    "ceil", "trunc", "round",
+    "fmin", "fmax", "not", "and", "or", "xor", "shl", "shr", "popcnt", "lzcnt", "tzcnt", "brev",
 }  # fmt: skip
 
 _EXACT: dict[str, Callable[..., Any]] = {
@@ -33,6 +33,8 @@ _REAL: dict[str, Callable[..., Any]] = {
     },
     "div": operator.truediv,
     "copysign": math.copysign,
+    "rcp": lambda x: 1 / x,
+    "rsqrt": lambda x: 1 / math.sqrt(x),
 }
 _FLOATS = (VarType.Float16, VarType.Float32, VarType.Float64)
 
@@ -59,7 +61,7 @@ def _integer_type(values: tuple[int, ...]) -> VarType:
 
 def on_numbers(op: str, *values: Any) -> Any:
     """Floats are doubles, and integers become floats for an operation that has no integer form."""
-    if op not in ON_INTEGERS or not all(isinstance(value, int) for value in values):
+    if op not in ON_INTEGERS or op in ROUNDINGS or not all(isinstance(value, int) for value in values):
         return compute(op, VarType.Float64, *map(float, values))
     if op == "fma":
         return values[0] * values[1] + values[2]

@@ -45,6 +45,7 @@ def _entrywise(op: str, *entries: type) -> Operator:
 
 
 _times, _over = _entrywise("mul", int, float), _entrywise("div", float)
+_both = _entrywise("and", bool, int)
 
 
 def _multiply(a: Any, b: Any) -> Any:
@@ -61,39 +62,25 @@ def _divide(a: Any, b: Any) -> Any:
     return jit._complex.scale("div", a, b) if is_special(a) else _over(a, b)
 
 
-def _bitwise(op: str) -> Operator:
-    """With a mask, `&` keeps a value or gives zero, and `|` keeps it or sets every bit."""
-    plain = _entrywise(op, bool, int)
-
-    def operator(a: Any, b: Any) -> Any:
-        if type(a) is not type(b):
-            masks = [common_entries((arg,)).type is VarType.Bool for arg in (a, b)]
-            if masks[0] != masks[1]:
-                return _masked(op, b, a) if masks[0] else _masked(op, a, b)
-        return plain(a, b)
-
-    return operator
+def _is_mask(value: Any) -> bool:
+    spec = value._spec if isinstance(value, ArrayBase) else common_entries((value,))
+    return spec.type is VarType.Bool
 
 
-def _masked(op: str, value: Any, mask: Any) -> Any:
-    cls = common_type((value, mask))
-    value, mask, zero = coerce(cls, value), coerce(cls._mask, mask), coerce(cls, 0)
-    if op == "and":
-        return run("select", (mask, value, zero))
-    return run("select", (mask, ~zero, value)) if cls._flat._value is int else NotImplemented
+def _and(a: Any, b: Any) -> Any:
+    """`value & mask` keeps the value or gives zero."""
+    if type(a) is type(b) or _is_mask(a) or not _is_mask(b):
+        return _both(a, b)
+    cls = common_type((a, b))
+    return run("select", (coerce(cls._mask, b), coerce(cls, a), coerce(cls, 0)))
 
 
-def _in_place(function: Operator) -> Operator:
-    """Changes the left operand, unless the result is of another class."""
-
-    def operator(a: Any, b: Any) -> Any:
-        result = function(a, b)
-        if result is NotImplemented or result._spec != a._spec:
-            return result
-        assign(a, result)
-        return a
-
-    return operator
+def keep_in(target: Any, result: Any) -> Any:
+    """Ends an operator in place: the left operand takes the result, unless that is of another class."""
+    if not isinstance(result, ArrayBase) or result._spec != target._spec:
+        return result
+    assign(target, result)
+    return target
 
 
 def _negate(a: Any) -> Any:
@@ -117,14 +104,13 @@ _ARITHMETIC: dict[str, Operator] = {
     "matmul": lambda a, b: jit.matmul(a, b),
     "lshift": _entrywise("shl", int),
     "rshift": _entrywise("shr", int),
-    "and": _bitwise("and"),
-    "or": _bitwise("or"),
+    "and": _and,
+    "or": _entrywise("or", bool, int),
     "xor": _entrywise("xor", bool, int),
 }
 
 OPERATORS: dict[str, Operator] = {
     **{name: _understood(function) for name, function in _ARITHMETIC.items()},
-    **{"i" + name: _understood(_in_place(function)) for name, function in _ARITHMETIC.items()},
     **{name: _understood(_entrywise(name, bool, int, float)) for name in ("eq", "ne")},
     **{name: _understood(_entrywise(name, int, float)) for name in ("lt", "le", "gt", "ge")},
     "neg": _negate,
@@ -135,4 +121,7 @@ OPERATORS: dict[str, Operator] = {
 
 
 def operate(name: str, *operands: Any) -> Any:
-    return OPERATORS[name](*operands)
+    """The extension's hook. "iadd" and its like are the operators in place."""
+    if name in OPERATORS:
+        return OPERATORS[name](*operands)
+    return keep_in(operands[0], OPERATORS[name[1:]](*operands))

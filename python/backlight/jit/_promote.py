@@ -17,6 +17,7 @@ _RANK = {bool: 0, int: 1, float: 2}
 _NOTHING = Spec(Kind.FLAT, (), VarType.Bool, JitBackend.Invalid, False)
 
 _known: dict[tuple[type, ...], Any] = {}
+_known_entries: dict[tuple[type, ...], Spec] = {}
 
 
 def is_foreign(value: Any) -> bool:
@@ -104,6 +105,11 @@ def _derive(args: Sequence[Any]) -> Any:
     return next(own, None) or array_type(spec)
 
 
+def _decide_alone(classes: tuple[type, ...]) -> bool:
+    """Whether the operands' values do not matter, as those of a list do."""
+    return all(issubclass(cls, (ArrayBase, int, float)) for cls in classes)
+
+
 def common_type(args: Sequence[Any]) -> Any:
     """The class that can stand for each of these arrays, numbers and sequences.
 
@@ -113,7 +119,7 @@ def common_type(args: Sequence[Any]) -> Any:
     cls = _known.get(classes)
     if cls is None:
         cls = _derive(args)
-        if all(issubclass(each, (ArrayBase, int, float)) for each in classes):
+        if _decide_alone(classes):
             _known[classes] = cls
     return cls
 
@@ -132,5 +138,11 @@ def coerce(cls: Any, value: Any) -> Any:
 
 def common_entries(args: Sequence[Any]) -> Spec:
     """The entries and back end of `common_type`, as a flat type, for operands whose shapes need not agree."""
-    numbers: set[type] = set()
-    return _admit(reduce(_join, [_describe(arg, numbers).with_dims(()) for arg in args]), numbers)
+    classes = tuple(map(type, args))
+    spec = _known_entries.get(classes)
+    if spec is None:
+        numbers: set[type] = set()
+        spec = _admit(reduce(_join, [_describe(arg, numbers).with_dims(()) for arg in args]), numbers)
+        if _decide_alone(classes):
+            _known_entries[classes] = spec
+    return spec

@@ -2,32 +2,42 @@
 
 import math
 import struct
+from collections.abc import Callable
 from typing import Any
 
 from ._enums import VarType
-from ._spec import ELEMENTS
+from ._spec import ELEMENTS, Element
 
 __all__: list[str] = []
 
-_PACKED = {VarType.Float16: struct.Struct("e"), VarType.Float32: struct.Struct("f")}
+
+def _wrapper(element: Element) -> Callable[[Any], int]:
+    span = 1 << 8 * element.size
+    low = -span // 2 if element.signed else 0
+    return lambda value: (int(value) - low) % span + low
 
 
-def rounded(element: VarType, value: Any) -> Any:
-    """The result of an operation: floats round, and integers wrap."""
-    row = ELEMENTS[element]
-    if row.python is bool:
-        return bool(value)
-    if row.python is int:
-        span = 1 << 8 * row.size
-        low = -span // 2 if row.signed else 0
-        return (int(value) - low) % span + low
-    if element is VarType.Float64:
-        return float(value)
-    packed = _PACKED[element]
-    try:
-        return packed.unpack(packed.pack(value))[0]
-    except OverflowError:
-        return math.copysign(math.inf, value)
+def _rounder(code: str) -> Callable[[Any], float]:
+    packed = struct.Struct(code)
+
+    def nearest(value: Any) -> float:
+        try:
+            result: float = packed.unpack(packed.pack(value))[0]
+        except OverflowError:
+            return math.copysign(math.inf, value)
+        return result
+
+    return nearest
+
+
+ROUNDERS: dict[VarType, Callable[[Any], Any]] = {
+    **{key: _wrapper(element) for key, element in ELEMENTS.items() if element.python is int},
+    VarType.Bool: bool,
+    VarType.Float16: _rounder("e"),
+    VarType.Float32: _rounder("f"),
+    VarType.Float64: float,
+}
+"""For the result of an operation: floats round, and integers wrap."""
 
 
 def stored(element: VarType, value: Any) -> Any:
@@ -36,7 +46,7 @@ def stored(element: VarType, value: Any) -> Any:
         if getattr(value, "shape", None) != ():
             raise TypeError(f"an entry must be a number, not {type(value).__name__}")
         value = value.item()
-    result = rounded(element, value)
+    result = ROUNDERS[element](value)
     if type(result) is int and isinstance(value, int) and result != value:
         raise OverflowError(f"{value} does not fit {ELEMENTS[element].dtype}")
     return result

@@ -35,10 +35,10 @@ def set_flag(which: JitFlag, value: bool, /) -> None:
     """Sets a flag for this thread; `KernelHistory` holds for the process.
 
     `SymbolicLoops`, `SymbolicCalls` and `SymbolicConditionals` choose between tracing control flow and
-    running it step by step, and `Debug` turns on `assert_true`. The flags that tune Dr.Jit's optimiser are
-    only remembered, as they cannot change a result.
+    running it step by step, and `Debug` turns on `assert_true`. The flags that tune Dr.Jit's optimiser or choose
+    its compiler are only remembered, as they cannot change a result.
     """
-    if which is JitFlag.SymbolicScope or (value and which in (JitFlag.PrintIR, JitFlag.ForceOptiX)):
+    if which is JitFlag.SymbolicScope or (value and which is JitFlag.PrintIR):
         raise NotImplementedError(f"setting JitFlag.{which.name} is not supported")
     if which is JitFlag.KernelHistory:
         _native.set_flag(_native.FLAG_HISTORY, value)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from .. import jit
-from ._base import ArrayBase, Nested
+from ._base import ArrayBase, Nested, Tensor
 from ._elementwise import columns
 from ._promote import coerce, common_type, is_foreign
 from ._spec import SPECIAL
@@ -16,7 +16,10 @@ __all__ = ["abs_dot", "cross", "dot", "norm", "normalize", "sh_eval", "sphdir", 
 def sum_of_products(a: Iterable[Any], b: Iterable[Any]) -> Any:
     total = None
     for x, y in zip(a, b, strict=True):
-        total = x * y if total is None else jit.fma(x, y, total)
+        if total is None:
+            total = x * y
+        else:
+            total = x * y + total if type(total) is float else jit.fma(x, y, total)
     return 0 if total is None else total
 
 
@@ -25,15 +28,17 @@ def _plain(value: Any) -> Any:
 
 
 def dot(a: Any, b: Any, /) -> Any:
-    """The sum of products along the outermost axis, or over the whole of two tensors."""
+    """The sum of products along the outermost axis."""
     if not isinstance(a, ArrayBase) and not isinstance(b, ArrayBase):
         if len(a) != len(b):
             raise RuntimeError(f"dot(): operands have incompatible sizes: {len(a)} and {len(b)}")
         return sum_of_products(a, b)
+    if type(a) is type(b) and isinstance(a, Nested) and len(a) == len(b):
+        return sum_of_products(a._items, b._items)
     a, b = _plain(a), _plain(b)
     cls = common_type((a, b))
     if not issubclass(cls, Nested):
-        return jit.sum(a * b)
+        return jit.sum(a * b, axis=0)
     return sum_of_products(*columns((coerce(cls, a), coerce(cls, b))))
 
 
@@ -43,9 +48,12 @@ def abs_dot(a: Any, b: Any, /) -> Any:
 
 def squared_norm(value: Any, axis: Any = ..., mode: str | None = None, keepdims: bool = False) -> Any:
     """The sum of squares. The other arguments are those of `sum`."""
-    if axis is ... and mode is None and not keepdims:
+    if axis is ... and mode is None and not keepdims and not isinstance(value, Tensor):
         return dot(value, value)
-    return jit.sum(jit.square(_plain(value)), axis=axis, mode=mode, keepdims=keepdims)
+    total = jit.sum(jit.square(_plain(value)), axis=axis, mode=mode, keepdims=keepdims)
+    if isinstance(total, Tensor) and len(total.array) == 1 and not keepdims:
+        return type(total)(total.array, ())  # The norm of the whole has no axes, whichever were named.
+    return total
 
 
 def norm(value: Any, axis: Any = ..., mode: str | None = None, keepdims: bool = False) -> Any:
