@@ -63,3 +63,8 @@ def test_an_assertion_in_a_loop_holds_only_for_running_lanes(mode):
             count_up(3)
     assert "failure: [3]" in str(caught.value.__cause__ or caught.value)
     count_up(3)
+
+
+def test_whos_names_the_file_that_made_a_live_buffer():
+    live = dr.opaque(Float, 1, 100_000)
+    assert "test_array_text.py" in dr.whos(as_string=True) and len(live) == 100_000

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from .. import _native
+from .._diagnostics import memory_report
 from ._enums import JitBackend, JitFlag, KernelType, LogLevel
 
 __all__ = [
@@ -35,8 +36,8 @@ def set_flag(which: JitFlag, value: bool, /) -> None:
     """Sets a flag for this thread; `KernelHistory` holds for the process.
 
     `SymbolicLoops`, `SymbolicCalls` and `SymbolicConditionals` choose between tracing control flow and
-    running it step by step, and `Debug` turns on `assert_true`. The flags that tune Dr.Jit's optimiser or choose
-    its compiler are only remembered, as they cannot change a result.
+    running it step by step, and `Debug` turns on `assert_true`. The flags that tune Dr.Jit's optimiser or
+    choose its compiler are only remembered, as they cannot change a result.
     """
     if which is JitFlag.SymbolicScope or (value and which is JitFlag.PrintIR):
         raise NotImplementedError(f"setting JitFlag.{which.name} is not supported")
@@ -112,12 +113,8 @@ def kernel_history_clear() -> None:
 
 
 def whos(as_string: bool = False) -> str | None:
-    """Prints or returns the live buffers, largest first, with the line that made each."""
-    buffers = sorted(_native.memory_report(), key=lambda buffer: -buffer[2])
-    lines = [
-        f"{size:>14,} bytes  {f'{file}:{line}' if file else 'unknown place'}" for file, line, size in buffers
-    ]
-    text = "\n".join([*lines, f"{sum(size for _, _, size in buffers):>14,} bytes in {len(buffers)} buffers"])
+    """Prints or returns `backlight.memory_report()`: the live buffers, by the line that made them."""
+    text = str(memory_report())
     if as_string:
         return text
     print(text)

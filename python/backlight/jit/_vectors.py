@@ -18,8 +18,10 @@ def sum_of_products(a: Iterable[Any], b: Iterable[Any]) -> Any:
     for x, y in zip(a, b, strict=True):
         if total is None:
             total = x * y
+        elif type(total) is float:
+            total += x * y
         else:
-            total = x * y + total if type(total) is float else jit.fma(x, y, total)
+            total = jit.fma(x, y, total)
     return 0 if total is None else total
 
 
