@@ -100,16 +100,17 @@ static bool accepts(bl_op op, bl_type type) {
     return op != BL_OP_unscale && bl_op_is(op, bl_is_float(type) ? BL_ON_FLOATS : BL_ON_INTS);
 }
 
-static bl_status check_operands(size_t *size, bl_op op, bl_term *const args[3]) {
+static bl_status check_operands(size_t *size, bl_type *common, bl_op op, bl_term *const args[3]) {
     if (op >= BL_OP_COUNT || !(op == BL_OP_select || bl_op_is(op, BL_ON_FLOATS | BL_ON_INTS)))
         return bl_fail(BL_INVALID, "operation number %d does not apply to arrays", op);
     const char *name = bl_ops[op].name;
     int first = op == BL_OP_select;
-    if (!args[0] || !args[first]) return bl_fail(BL_INVALID, "%s lacks an operand", name);
+    if (!args[first]) return bl_fail(BL_INVALID, "%s lacks an operand", name);
+    *common = args[first]->type;
     for (int i = 0; i < bl_ops[op].arg_count; i++) {
         if (!args[i]) return bl_fail(BL_INVALID, "%s lacks an operand", name);
         bl_type type = args[i]->type;
-        if (i < first ? type != BL_BOOL : type != args[first]->type || !accepts(op, type))
+        if (i < first ? type != BL_BOOL : type != *common || !accepts(op, type))
             return bl_fail(BL_INVALID, "operand %d of %s cannot have type %s", i, name, bl_type_name(type));
         BL_TRY(bl_size_join(size, args[i]->size));
     }
@@ -132,14 +133,14 @@ bl_status bl_term_apply(bl_term **out, bl_op op, bl_term *const args[3]) {
     BL_LOCKED;
     *out = NULL;
     size_t size = 1;
-    BL_TRY(check_operands(&size, op, args));
+    bl_type type = BL_BOOL;
+    BL_TRY(check_operands(&size, &type, op, args));
     bool literals = op != BL_OP_select;
     for (int i = 0; i < bl_ops[op].arg_count; i++) literals &= args[i]->kind == BL_LITERAL_TERM;
     bl_term *same = literals ? NULL : shortcut(op, args);
     if (same) return bl_term_broadcast(out, same, size);
-    if (op == BL_OP_select) return make(out, op, args[1]->type, size, args);
-    if (args[0]->type == BL_F16) return apply_to_halves(out, op, size, args);
-    return make(out, op, bl_op_is(op, BL_IS_TEST) ? BL_BOOL : args[0]->type, size, args);
+    if (type == BL_F16 && op != BL_OP_select) return apply_to_halves(out, op, size, args);
+    return make(out, op, bl_op_is(op, BL_IS_TEST) ? BL_BOOL : type, size, args);
 }
 
 static bl_status is_not_zero(bl_term **out, bl_term *term) {
