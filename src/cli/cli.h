@@ -50,6 +50,7 @@ extern const verb fit_verb, params_verb, render_verb, run_verb;
 /* --- stage.c: what every verb that loads a scene takes --- */
 
 extern const flag scene_flags[];
+bool is_folder(const char *path);
 bl_scene *load_scene(const char *path);
 /* The only scene file among a verb's arguments. */
 const char *only_scene(const verb *v, words arguments);

@@ -27,6 +27,7 @@ static void name_picture(char path[PATH_MAX], const char *scene_path) {
     const char *name = output ? output : scene_path, *extension = extension_of(name);
     if (output && (extension == name || extension[-1] == '/') && !*extension)
         die("--output needs a file's name, not \"%s\"", output);
+    if (output && is_folder(output)) die("--output needs a file's name, but %s is a folder", output);
     const char *wanted = output && *extension ? extension : ".exr";
     if (snprintf(path, PATH_MAX, "%.*s%s", (int)(extension - name), name, wanted) >= PATH_MAX)
         die("the name of the picture is too long");

@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 static words defines, search_paths;
 static const char *variant;
@@ -13,10 +14,19 @@ static void read_define(const flag *f, const char *value) {
     words_add(f->into, value);
 }
 
+bool is_folder(const char *path) {
+    struct stat found;
+    return stat(path, &found) == 0 && S_ISDIR(found.st_mode);
+}
+
 static void read_folders(const flag *f, const char *value) {
     while (*value) {
         size_t length = strcspn(value, ";");
-        if (length) words_add(f->into, need(strndup(value, length)));
+        if (length) {
+            const char *folder = need(strndup(value, length));
+            if (!is_folder(folder)) say("backlight: warning: --%s %s is not a folder", f->name, folder);
+            words_add(f->into, folder);
+        }
         value += length + (value[length] == ';');
     }
 }

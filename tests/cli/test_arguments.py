@@ -59,3 +59,15 @@ def test_bad_arguments_are_explained(words, cause):
 def test_run_hands_over_to_python():
     code = "import drjit, sys; print(drjit.__name__, sys.argv[1:])"
     assert backlight("run", "-c", code, "--help").stdout == "backlight.jit ['--help']\n"
+
+
+def test_a_folder_is_no_picture(wall, tmp_path):
+    (tmp_path / "pictures").mkdir()
+    assert "pictures is a folder" in refusal("render", wall, "-o", "pictures")
+    assert not (tmp_path / "pictures.exr").exists()
+
+
+def test_a_search_folder_that_is_missing_gets_a_warning(wall):
+    assert backlight("params", wall, "-a", ".;absent").stderr.splitlines() == [
+        "backlight: warning: --append absent is not a folder"
+    ]
