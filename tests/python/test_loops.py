@@ -86,6 +86,16 @@ def test_nested_loops_scatter_into_state_of_the_same_width(outer, inner):
     assert list(counts) == [6, 3, 1, 0]
 
 
+@modes
+@dr.syntax
+def test_a_trip_reads_what_the_last_one_scattered(mode):
+    powers, i = Float(1, 0, 0, 0), UInt32(0)
+    while dr.hint(i < 3, mode=mode):
+        dr.scatter(powers, 2 * dr.gather(Float, powers, i), i + 1)
+        i += 1
+    assert list(powers) == [1, 2, 4, 8]
+
+
 def test_one_place_in_the_program_may_carry_different_things():
     def run(step, table):
         return dr.while_loop((UInt32(0, 1), table), lambda i, _: i < 2, lambda i, t: (i + 1, step(i, t)))[1]

@@ -23,7 +23,7 @@ class Trips(Protocol):
 
 
 class Traced:
-    """Traces the body into a kernel, carrying only the arrays that it assigns.
+    """Traces the body into a kernel, carrying only the arrays that it changes.
 
     Those are found by tracing it, and again with more of them, until no other changes. What was found at one
     place in the program is tried first the next time, so a loop that runs often is traced once each time.
@@ -55,8 +55,9 @@ class Traced:
 
     def end(self, lanes: list[Lanes], cond: Flat) -> None:
         assert self.flow is not None
-        assigned = {i for i, slot in enumerate(lanes) if slot.assigned}
-        needed = sorted(assigned if self.guessing else assigned.union(self.carried))
+        # A gather sees what earlier trips scattered only if that array is carried.
+        changed = {i for i, slot in enumerate(lanes) if slot.assigned or slot.scattered}
+        needed = sorted(changed if self.guessing else changed.union(self.carried))
         if needed != self.carried:
             self.close(False)
             self.carried, self.guessing = needed, False
