@@ -221,7 +221,7 @@ class ArrayBase(Exports):
 AnyArray = ArrayBase
 
 
-class Flat(_native.Flat, ArrayBase):  # type: ignore[misc]
+class Flat(_native.Flat, ArrayBase):
     __slots__ = ()
     __hash__ = object.__hash__
 

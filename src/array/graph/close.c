@@ -54,7 +54,8 @@ static bool is_inner(const closer *c, const bl_term *t) { return t->scope >= c->
 static bl_term *as_memory(bl_term *t) { return t->kind == BL_PLACEHOLDER_TERM && t->memory ? t->memory : t; }
 
 static bl_term *const *yields_of(const bl_trace *trace, size_t section) {
-    return trace->yields.items + (section ? trace->sections.items[section - 1].yields_end : 0);
+    size_t start = section ? trace->sections.items[section - 1].yields_end : 0;
+    return start ? trace->yields.items + start : trace->yields.items; /* which may be NULL */
 }
 
 /* --- Outputs that need no result --- */
