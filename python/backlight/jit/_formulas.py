@@ -65,7 +65,8 @@ def sincosh(x: Any, /) -> tuple[Any, Any]:
 
 def clip(value: Any, min: Any, max: Any) -> Any:
     """The nearest value between `min` and `max`. NaN stays NaN."""
-    return minimum(maximum(value, min), max)
+    # In this order ties go to `value`, so one that a fit has clamped to black keeps its gradient.
+    return minimum(maximum(min, value), max)
 
 
 def lerp(a: Any, b: Any, t: Any) -> Any:
