@@ -3,27 +3,53 @@
 #include "array/record.h"
 #include "array/trace.h"
 
+#include <math.h>
+
 typedef struct job {
     bl_combiner combiner;
     bl_element element;
     bl_blocks blocks;
     uint32_t flags; /* of a scan */
+    bool finds_nans;
 } job;
 
 enum { OPERAND, RESULT, SAVED_COUNT }; /* a sum saves neither */
 enum { LONG_SUM = 4096 };
 
+static size_t size_of(bl_blocks blocks) { return blocks.outer * blocks.length * blocks.inner; }
+
+static size_t reduced_size(bl_blocks blocks) { return blocks.outer * bl_block_count(blocks) * blocks.inner; }
+
+static bool is_nan_at(bl_type type, const void *data, size_t i) {
+    if (type == BL_F16) return (((const uint16_t *)data)[i] & 0x7fff) > 0x7c00;
+    return type == BL_F32 ? isnan(((const float *)data)[i]) : isnan(((const double *)data)[i]);
+}
+
+/* Gives `count` if there is none. */
+static size_t first_nan(bl_type type, const void *data, size_t count) {
+    size_t i = 0;
+    while (i < count && !is_nan_at(type, data, i)) i++;
+    return i;
+}
+
+static bl_status check_for_new_nan(const job *j, const void *out, size_t count, const void *in) {
+    if (!j->finds_nans) return BL_OK;
+    size_t found = first_nan(j->element.type, out, count), size = size_of(j->blocks);
+    if (found == count || first_nan(j->element.type, in, size) < size) return BL_OK;
+    return bl_fail(BL_INVALID, "a NaN was made here, in element %zu", found);
+}
+
 static bl_status run_reduce(bl_span out, const bl_span *operands, const void *settings, bl_pool *pool) {
     const job *j = settings;
-    return bl_across_reduce(out.data, pool, j->combiner, j->element, operands[0].data, j->blocks);
+    BL_TRY(bl_across_reduce(out.data, pool, j->combiner, j->element, operands[0].data, j->blocks));
+    return check_for_new_nan(j, out.data, reduced_size(j->blocks), operands[0].data);
 }
 
 static bl_status run_scan(bl_span out, const bl_span *operands, const void *settings, bl_pool *pool) {
     const job *j = settings;
-    return bl_across_scan(out.data, pool, j->combiner, j->element, operands[0].data, j->blocks, j->flags);
+    BL_TRY(bl_across_scan(out.data, pool, j->combiner, j->element, operands[0].data, j->blocks, j->flags));
+    return check_for_new_nan(j, out.data, size_of(j->blocks), operands[0].data);
 }
-
-static size_t size_of(bl_blocks blocks) { return blocks.outer * blocks.length * blocks.inner; }
 
 static bool is_whole(bl_blocks blocks) {
     return blocks.outer == 1 && blocks.inner == 1 && blocks.block >= blocks.length;
@@ -31,7 +57,7 @@ static bool is_whole(bl_blocks blocks) {
 
 static bl_term *make_host(bl_maker *m, const job *j, bool scans, bl_term *x) {
     bl_blocks blocks = j->blocks;
-    size_t size = scans ? size_of(blocks) : blocks.outer * bl_block_count(blocks) * blocks.inner;
+    size_t size = scans ? size_of(blocks) : reduced_size(blocks);
     if (size == 0) return bl_make_zeros(m, j->element.type, 0);
     x = bl_make_wide(m, x, size_of(blocks));
     bl_host_job host = {scans ? "scan" : "reduce", scans ? run_scan : run_reduce, &x, 1, j, sizeof(*j)};
@@ -43,7 +69,9 @@ static bl_term *make_reduce(bl_maker *m, job j, bl_combiner combiner, bl_term *x
     j.combiner = combiner;
     /* A sum in a kernel pays by fusing with its operand. Over plain memory the host's is faster. */
     bool in_memory = x && bl_term_state_of(x) == BL_TERM_EVALUATED && bl_term_size(x) >= LONG_SUM;
-    if (combiner != BL_COMBINE_ADD || !is_whole(j.blocks) || j.blocks.length == 0 || in_memory)
+    /* Only the host looks for NaNs, and it cannot read what is being traced. */
+    bool watched = j.finds_nans && x && !bl_term_is_traced(x);
+    if (combiner != BL_COMBINE_ADD || !is_whole(j.blocks) || j.blocks.length == 0 || in_memory || watched)
         return make_host(m, &j, false, x);
     return bl_make_sum(m, bl_make_wide(m, x, j.blocks.length));
 }
@@ -128,6 +156,7 @@ static bl_status describe(job *j, bl_reduce_op op, const bl_array *array, const 
     *j = (job){.combiner = (bl_combiner)(BL_COMBINE_ADD + (op - BL_REDUCE_ADD)),
                .element = {bl_stored_as(array->type), bl_holds_signed(array->type)},
                .blocks = bl_flat_blocks(size, BL_MAX(size, 1))};
+    j->finds_nans = bl_is_float(j->element.type) && bl_graph_flag_is_set(BL_GRAPH_FIND_NANS);
     BL_TRY(bl_combiner_check(j->combiner, j->element));
     if (!blocks) return BL_OK;
     if (blocks->block == 0) return bl_fail(BL_INVALID, "a block must have at least one element");

@@ -6,7 +6,7 @@ import backlight
 import numpy as np
 import pytest
 from backlight import jit as dr
-from backlight.jit.llvm.ad import Array2f, Float, Float64, TensorXf, UInt32
+from backlight.jit.llvm.ad import Array2f, Float, Float16, Float64, TensorXf, UInt32
 
 
 def next_line():
@@ -67,6 +67,17 @@ def test_the_first_nan_is_traced_to_its_line(finding_nans):
         line = next_line()
         y = dr.sqrt(Float(1, -1, 4))
         dr.eval(y * 2)
+    assert f"test_diagnostics.py:{line}" in str(error.value)
+
+
+@pytest.mark.parametrize("cls", [Float16, Float, Float64])
+@pytest.mark.parametrize("combine", [dr.sum, dr.prod, dr.cumsum])
+def test_a_nan_that_a_reduction_makes_is_traced_to_its_line(finding_nans, cls, combine):
+    assert np.isnan(combine(cls(1, np.nan)).numpy()[-1])  # only passed on
+    with pytest.raises(RuntimeError, match="NaN") as error:
+        line = next_line()
+        y = combine(cls(0, np.inf, -np.inf))
+        dr.eval(y)
     assert f"test_diagnostics.py:{line}" in str(error.value)
 
 

@@ -127,3 +127,9 @@ def test_binary_search_agrees_with_searchsorted(size):
     table, wanted = np.sort(TABLE[:size]), np.linspace(-0.1, 1.1, 50, dtype=np.float32)
     found = dr.binary_search(0, size, lambda at: dr.gather(Float, Float(table), at) < Float(wanted))
     assert np.array_equal(found.numpy(), np.searchsorted(table, wanted))
+
+
+@pytest.mark.parametrize(("cls", "index"), [(UInt32, 4_000_000_000), (Int, -3)])
+def test_an_index_with_its_top_bit_set_is_named_as_it_was_written(cls, index):
+    with pytest.raises(IndexError, match=str(index)):
+        dr.gather(Float, Float(1, 2), cls(0, index)).numpy()

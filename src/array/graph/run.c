@@ -52,8 +52,13 @@ static bl_status report(const bl_kernel *k, bl_fault fault) {
         place = k->entries.items[place.line].term->place;
     if (k->find_nans && fault.index == BL_NAN_INDEX && fault.size == 0)
         return bl_fail_at(BL_INVALID, place, "a NaN was made here, in element %u", fault.element);
-    return bl_fail_at(BL_OUT_OF_RANGE, place, "index %d is out of range for size %u, in element %u",
-                      (int32_t)fault.index, fault.size, fault.element);
+    /* A kernel does not know whether its index was signed. */
+    if ((int32_t)fault.index < 0)
+        return bl_fail_at(BL_OUT_OF_RANGE, place,
+                          "index %u (%d if signed) is out of range for size %u, in element %u", fault.index,
+                          (int32_t)fault.index, fault.size, fault.element);
+    return bl_fail_at(BL_OUT_OF_RANGE, place, "index %u is out of range for size %u, in element %u",
+                      fault.index, fault.size, fault.element);
 }
 
 /* After a fault only the effects stand, so that they are reported once; the rest would fault again. */
