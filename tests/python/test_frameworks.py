@@ -110,3 +110,12 @@ def test_unknown_frameworks_are_refused():
         dr.wrap(source="drjit", target="tensorflow")
     with pytest.raises(ValueError, match="one side"):
         dr.wrap(source="jax", target="torch")
+
+
+def test_a_second_derivative_is_refused(torch):
+    x = torch.full((2,), 2.0, requires_grad=True)
+    y = dr.wrap(source="torch", target="drjit")(lambda t: t * t * t)(x)
+    [slope] = torch.autograd.grad(y.sum(), x, create_graph=True)
+    assert slope.tolist() == [12, 12]
+    with pytest.raises(NotImplementedError, match="second derivatives"):
+        (slope + x).sum().backward()

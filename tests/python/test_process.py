@@ -9,6 +9,8 @@ import os, signal, threading, time
 import drjit as dr
 from drjit.llvm.ad import Float, UInt32
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+
 def endless():
     return dr.while_loop((dr.arange(Float, 50_000),), lambda x: x >= 0, lambda x: (x + 1,))[0].numpy()
 

@@ -85,6 +85,18 @@ def call_out(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
     return call_foreign(partial(_TorchCall, function), (args, kwargs))
 
 
+class _Final(torch.autograd.Function):  # type: ignore[misc]
+    """Refuses a second derivative. `once_differentiable` would drop it silently if the seeds are constant."""
+
+    @staticmethod
+    def forward(context: Any, gradient: Any) -> Any:
+        return gradient.clone()
+
+    @staticmethod
+    def backward(context: Any, seed: Any) -> Any:
+        raise NotImplementedError("second derivatives through wrap() are not supported")
+
+
 class _Bridge(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(context: Any, call: OurCall, *inputs: Any) -> tuple[Any, ...]:
@@ -95,9 +107,12 @@ class _Bridge(torch.autograd.Function):  # type: ignore[misc]
         return outputs
 
     @staticmethod
-    @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
     def backward(context: Any, *seeds: Any) -> tuple[Any, ...]:
-        return None, *_gradients(context.call.backward(_detached(seeds)), context.call.inputs)
+        with torch.no_grad():
+            gradients = _gradients(context.call.backward(_detached(seeds)), context.call.inputs)
+        if torch.is_grad_enabled():  # create_graph=True
+            gradients = [None if g is None else _Final.apply(g.requires_grad_()) for g in gradients]
+        return None, *gradients
 
     @staticmethod
     def jvp(context: Any, *tangents: Any) -> tuple[Any, ...]:
