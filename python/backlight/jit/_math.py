@@ -11,6 +11,7 @@ from ._elementwise import apply
 from ._numbers import ROUNDINGS
 from ._operators import is_special
 from ._spec import Kind
+from ._traits import is_float_v
 
 __all__ = [
     "abs", "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "brev", "cbrt", "ceil", "copysign",
@@ -118,6 +119,9 @@ def _integer_power(x: Any, exponent: int) -> Any:
 
 def power(x: Any, exponent: Any, /) -> Any:
     """x to a power. A Python int makes it a chain of products, and so is what a matrix needs."""
+    # Each chain is a kernel of its own, so for real floats a large exponent is a run-time number.
+    if isinstance(exponent, int) and not -5 <= exponent <= 5 and is_float_v(x) and not is_special(x):
+        exponent = float(exponent)
     if isinstance(x, ArrayBase) and (
         isinstance(exponent, int) or (type(exponent) is float and exponent == 2)
     ):
