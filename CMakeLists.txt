@@ -17,7 +17,7 @@ foreach(part IN LISTS BL_PARTS)
   add_subdirectory(src/${part})
 endforeach()
 
-if(BL_PYTHON AND "array" IN_LIST BL_PARTS AND NOT BL_SANITIZE)
+if(BL_PYTHON AND "render" IN_LIST BL_PARTS AND NOT BL_SANITIZE)
   add_subdirectory(python/native)
 endif()
 

@@ -35,3 +35,17 @@ function(bl_embed_kernel target symbol source)
     COMMENT "Importing kernel ${symbol}" VERBATIM)
   target_sources(${target} PRIVATE ${stem}.c)
 endfunction()
+
+# bl_embed_folder(target name folder) embeds each C file there, and lists them as KERNEL(stem, symbol) rows
+# in <name>.def.
+function(bl_embed_folder target name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  set(rows "")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM stem)
+    bl_embed_kernel(${target} bl_${name}_${stem}_ir ${source})
+    string(APPEND rows "KERNEL(${stem}, bl_${name}_${stem}_ir)\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${name}.def CONTENT "${rows}")
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()

@@ -20,6 +20,8 @@ static const function *const tables[] = {array_functions,  operator_functions, m
                                          grad_functions,   flow_functions,     runtime_functions,
                                          import_functions, export_functions};
 
+part *parts;
+
 static PyObject *set_hooks(PyObject *module, PyObject *args, PyObject *keywords) {
     (void)module;
     static char *names[] = {"operate", "construct", "get_item", "set_item", NULL};
@@ -42,6 +44,8 @@ static int start(PyObject *module) {
               PyModule_AddStringConstant(module, "VERSION", bl_version()) == 0 &&
               PyModule_AddObjectRef(module, "Flow", (PyObject *)&PyCapsule_Type) == 0;
     for (size_t i = 0; ok && i < COUNT(tables); i++) ok = functions_add(module, tables[i]);
+    for (const part *p = parts; ok && p; p = p->next)
+        ok = (!p->start || p->start(module)) && (!p->table || functions_add(module, p->table));
     for (size_t i = 0; ok && i < COUNT(constants); i++)
         ok = PyModule_AddIntConstant(module, constants[i].name, constants[i].value) == 0;
     return ok ? 0 : -1;

@@ -1,5 +1,5 @@
-/* What the files of backlight._native share. python/backlight/_native.pyi describes it from the outside.
- * A function that returns NULL or false has set a Python exception, unless it says otherwise. */
+/* What the files of backlight._native share. The stubs in python/backlight/_native describe it from the
+ * outside. A function that returns NULL or false has set a Python exception, unless it says otherwise. */
 #pragma once
 
 #include <Python.h>
@@ -122,7 +122,7 @@ typedef struct list {
     bl_array *arrays[];
 } list;
 
-enum { MOST_ARGUMENTS = 5 };
+enum { MOST_ARGUMENTS = 10 };
 
 /* It owns all that is taken from it, until the function returns. */
 typedef struct call {
@@ -144,6 +144,22 @@ typedef struct function {
 
 extern const function array_functions[], memory_functions[], grad_functions[], flow_functions[],
     runtime_functions[], operator_functions[], import_functions[], export_functions[];
+
+/* A file of the renderer's adds its functions to the module by `PART(table, start)`. Either may be NULL. */
+typedef struct part {
+    const function *table;
+    bool (*start)(PyObject *module);
+    struct part *next;
+} part;
+
+extern part *parts;
+
+#define PART(table, start) \
+    __attribute__((constructor)) static void add_part(void) { \
+        static part mine = {table, start, NULL}; \
+        mine.next = parts; \
+        parts = &mine; \
+    }
 
 bool functions_add(PyObject *module, const function *table);
 

@@ -2,14 +2,13 @@
 # also compiled as kernel C.
 include(${PROJECT_SOURCE_DIR}/cmake/Kernels.cmake)
 
-bl_part(plugins
-  SOURCES alias.c factory.c object.c picture.c reading.c refraction.c registry.c writing.c
-          mesh/load.c mesh/update.c
-  USES bl_formats m)
+file(GLOB sources CONFIGURE_DEPENDS *.c mesh/*.c)
+list(FILTER sources EXCLUDE REGEX "/mesh/methods.c$")
+bl_part(plugins SOURCES ${sources} USES bl_formats bl_array m)
 bl_embed_kernel(bl_plugins bl_mesh_ir mesh/methods.c)
 
 set(rows "")
-foreach(kind texture bsdf emitter shape sensor filter integrator film sampler)
+foreach(kind texture volume bsdf emitter shape sensor filter integrator film sampler)
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${kind}s/*.c)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)

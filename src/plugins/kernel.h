@@ -37,15 +37,23 @@ typedef struct bl_uint2 {
 
 /* An array that a record refers to. Only the specialiser looks inside. */
 typedef struct bl_block {
-    uint32_t handle, active;
+    uint32_t handle, form;
 } bl_block;
 
-/* Its elements. If it is a parameter that needs a gradient, reading them carries one. */
+/* Whether it needs a gradient. That is a constant in generated code. */
+static inline bool bl_block_is_active(bl_block array) { return array.form & 1; }
+
+/* Its elements. If it is a parameter that needs a gradient, reading them carries one. Other arrays
+ * may follow them, so a record that needs their number has to hold it. */
 const void *bl_block_data(bl_block array) BL_NAMED("bl.array");
 uint32_t bl_size(const void *data, uint32_t element_size) BL_NAMED("bl.size");
 
 /* The same value, but no gradient passes through. */
+#ifdef BL_KERNEL
 float bl_detach(float x) BL_NAMED("bl.op.detach");
+#else
+static inline float bl_detach(float x) { return x; }
+#endif
 
 /* One instruction each, where fminf and fmaxf have to look for NaN. They give `b` if either is one. */
 static inline float bl_min(float a, float b) { return a < b ? a : b; }

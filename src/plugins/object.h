@@ -3,8 +3,12 @@
 
 #include "base/status.h"
 
+#include <backlight/array.h>
+#include <stdatomic.h>
+
 typedef enum bl_kind {
     BL_KIND_texture,
+    BL_KIND_volume,
     BL_KIND_bsdf,
     BL_KIND_emitter,
     BL_KIND_shape,
@@ -38,7 +42,9 @@ typedef enum bl_field_type {
     BL_FIELD_UV_TRANSFORM,
     BL_FIELD_ARRAY,
     BL_FIELD_TEXTURE, /* from here on, children */
+    BL_FIELD_VOLUME,
     BL_FIELD_BSDF,
+    BL_FIELD_INTEGRATOR,
     BL_FIELD_SHAPE,
 } bl_field_type;
 
@@ -50,7 +56,8 @@ typedef struct bl_field {
     uint32_t offset, words;
     double initial;
     const char *doc;
-    const char *refusal; /* why a parameter has no gradient, or NULL */
+    const char *refusal; /* why a parameter has no gradient in a picture, or NULL */
+    bool in_methods;     /* despite that, methods called on arrays have its derivative */
     /* The legal range, unless both are zero. A child hands it on to its texture's values. It binds a value
      * without a gradient; of one with a gradient it only tells a fit where to stay. */
     float low, high;
@@ -89,9 +96,12 @@ typedef struct bl_plugin {
     uint32_t field_count, words;
     const char *ir; /* its methods. Plugins that share them, and `fields`, share generated code too */
     bl_outline (*outline)(const bl_object *shape);
-    bool varies;      /* a texture that depends on the place */
-    bool transmits;   /* a BSDF that lets light through */
-    bool environment; /* an emitter that surrounds the scene */
+    bool varies;         /* a texture that depends on the place */
+    bool transmits;      /* a BSDF that lets light through */
+    bool environment;    /* an emitter that surrounds the scene */
+    bool needs_tangents; /* a BSDF that depends on which way the frame is turned */
+    bool finds_shapes;   /* its methods call bl_shape_of(hit->shape_id) */
+    bool finds_members;  /* they find its members by their ids. Such objects cannot be members themselves */
 
     /* The hooks may be NULL, and fail by throwing. What they call is in host.h. */
 
@@ -112,7 +122,11 @@ extern const bl_plugin *const bl_plugins[];
 /* What a field holds outside the record. */
 struct bl_slot {
     bl_object *child; /* may be NULL */
-    void *data;       /* an array's words; may be NULL */
+    bl_array *array;  /* of f32 or u32, in memory. It never changes once the hooks have run; may be NULL */
+    void *data;       /* its words */
+    bl_array *source; /* if the field needs a gradient: its words as one attached array. Else NULL */
+    bl_array *pool;   /* a cache of render/pools.c, which dies with the slot */
+    uint64_t pool_key;
     size_t count;
     uint32_t width, channels; /* of an array that is a picture, or else 0 */
     const char *key;          /* a parameter's, or else NULL */
@@ -130,9 +144,16 @@ typedef struct bl_holder {
 struct bl_object {
     const bl_plugin *plugin;
     bl_place place;
-    uint32_t number; /* in the scene's list */
-    void *record;    /* but for the words of children and arrays, which are filled in when it is rendered */
-    bl_slot *slots;  /* one for each field */
+    atomic_uint references;
+    uint32_t id;         /* see directory.h */
+    uint64_t version;    /* rises with each edit of its values */
+    uint32_t flags;      /* as Mitsuba's for its kind, such as a BSDF's lobes. A hook sets them */
+    bl_object **members; /* the objects of a batch, a group or the like, which are no fields */
+    uint32_t member_count;
+    struct bl_foreign *foreign; /* if its methods are traced; see <backlight/array_call.h> */
+    uint32_t number;            /* in the scene's list */
+    void *record;   /* but for the words of children and arrays, which are filled in when it is rendered */
+    bl_slot *slots; /* one for each field */
     /* Beside its fields, by kind: a shape has a BSDF and perhaps an emitter, a sensor a film and a sampler,
      * and a film a filter. */
     bl_object *attached[BL_KIND_COUNT];

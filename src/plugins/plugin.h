@@ -9,7 +9,7 @@
 #pragma once
 
 #include "plugins/host.h"
-#include "plugins/methods.h"
+#include "plugins/interfaces.h"
 
 #include <float.h>
 #include <stddef.h>
@@ -37,7 +37,9 @@
         bl_uv_transform *: BL_FIELD_UV_TRANSFORM, \
         bl_block *: BL_FIELD_ARRAY, \
         bl_texture *: BL_FIELD_TEXTURE, \
+        bl_volume *: BL_FIELD_VOLUME, \
         bl_bsdf *: BL_FIELD_BSDF, \
+        bl_integrator *: BL_FIELD_INTEGRATOR, \
         bl_shape *: BL_FIELD_SHAPE)
 
 /* Further members for a row. */

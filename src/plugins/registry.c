@@ -23,6 +23,7 @@ static const struct {
 } kinds[BL_KIND_COUNT] = {
     [BL_KIND_texture] = {"texture", BL_TAG_TEXTURE,
                          " blackbody d65 irregular mesh_attribute rawconstant regular volume "},
+    [BL_KIND_volume] = {"volume", BL_TAG_VOLUME, " constvolume gridvolume "},
     [BL_KIND_bsdf] = {"bsdf", BL_TAG_BSDF,
                       " blendbsdf bumpmap circular hair mask measured measured_polarized normalmap null"
                       " polarizer pplastic principled principledthin retarder roughconductor roughdielectric"

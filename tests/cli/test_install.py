@@ -91,7 +91,7 @@ def test_pip_installs_the_command_and_the_package(wall):
     Path("script.py").write_text("import drjit as dr; print(dr.sum(dr.arange(dr.llvm.UInt32, 50_000))[0])")
     assert run("venv/bin/backlight", "run", "script.py").stdout == f"{sum(range(50_000))}\n"
     [package] = Path("venv").glob("lib/*/site-packages/backlight")
-    assert {"py.typed", "_native.pyi", "_native.abi3.so"} <= {file.name for file in package.iterdir()}
+    assert {"py.typed", "_native", "_native.abi3.so"} <= {file.name for file in package.iterdir()}
 
 
 def test_run_without_the_package_says_how_to_get_it(prefix):

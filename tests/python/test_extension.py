@@ -25,7 +25,8 @@ CASES = [(cls, name) for cls in FLOATS for name in ["add", "sub", "mul", "truedi
 
 
 def test_the_stub_names_what_the_module_has():
-    stub = ast.parse(Path(_native.__file__).with_name("_native.pyi").read_text()).body
+    files = Path(_native.__file__).with_name("_native").glob("*.pyi")
+    stub = [node for file in files for node in ast.parse(file.read_text()).body]
     declared = {node.name for node in stub if isinstance(node, ast.FunctionDef | ast.ClassDef)}
     declared |= {node.target.id for node in stub if isinstance(node, ast.AnnAssign)}
     assert {n for n in declared if n[0] != "_"} == {n for n in dir(_native) if n[0] != "_"}

@@ -18,8 +18,13 @@ static bl_surface surface_at(const bl_mesh *m, bl_face face, bl_vec2 within) {
     float square = bl_dot(smooth, smooth);
     bl_vec3 shading_normal = smooth * (m->side / sqrtf(bl_max(square, FLT_MIN)));
     bl_vec2 uv = {bl_dot((bl_vec3){a.u, b.u, c.u}, weights), bl_dot((bl_vec3){a.v, b.v, c.v}, weights)};
-    return (bl_surface){bl_vec3_of(a.position) + ab * within.x + ac * within.y, n,
-                        square > FLT_MIN ? shading_normal : n, m->has_uvs ? uv : within, 0};
+    return (bl_surface){bl_vec3_of(a.position) + ab * within.x + ac * within.y,
+                        n,
+                        square > FLT_MIN ? shading_normal : n,
+                        m->has_uvs ? uv : within,
+                        0,
+                        ab,
+                        ac};
 }
 
 static bl_surface surface(const bl_mesh *m, const bl_ray *ray, uint32_t primitive, bl_crossing crossing) {

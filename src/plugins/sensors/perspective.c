@@ -18,7 +18,8 @@
     X(BL_VALUE | BL_HOST, bl_transform, to_world, 0, "Places it", MOVES_RAYS)
 BL_RECORD(perspective, FIELDS);
 
-static bl_ray ray(const perspective *m, bl_vec2 position) {
+static bl_ray ray(const perspective *m, bl_vec2 position, bl_vec2 aperture) {
+    (void)aperture;
     bl_vec3 d = bl_vec3_of(m->corner) + bl_vec3_of(m->across) * position.x + bl_vec3_of(m->down) * position.y;
     float length = bl_length(d);
     return (bl_ray){bl_vec3_of(m->origin) + d * m->near_clip, d * (1 / length),

@@ -33,7 +33,11 @@ static bl_surface surface_towards(const sphere *m, bl_vec3 outward) {
     bl_vec3 local = bl_to_local(&frame, outward), n = outward * m->side;
     float turn = atan2f(local.y, local.x) * (BL_INV_PI / 2);
     bl_vec2 uv = {turn < 0 ? turn + 1 : turn, acosf(bl_clamp(local.z, -1, 1)) * BL_INV_PI};
-    return (bl_surface){bl_vec3_of(m->centre) + outward * m->radius, n, n, uv, m->radius * 0x1p-21f};
+    return (bl_surface){.p = bl_vec3_of(m->centre) + outward * m->radius,
+                        .n = n,
+                        .shading_normal = n,
+                        .uv = uv,
+                        .error = m->radius * 0x1p-21f};
 }
 
 static bl_surface surface(const sphere *m, const bl_ray *ray, uint32_t primitive, bl_crossing crossing) {

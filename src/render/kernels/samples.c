@@ -33,8 +33,9 @@ static sample place_sample(const bl_job *job, int32_t path) {
 
 static bl_ray first_ray(const bl_job *job, const sample *s) {
     bl_vec2 pixel = {(float)(job->x + s->x), (float)(job->y + s->y)};
-    return bl_sensor_ray(job->sensor,
-                         (pixel + s->inside) * (bl_vec2){job->pixel_size[0], job->pixel_size[1]});
+    return bl_sensor_ray(job->sensor, (pixel + s->inside) * (bl_vec2){job->pixel_size[0], job->pixel_size[1]},
+                         0)
+        .ray;
 }
 
 static reach reach_of(const bl_job *job, int32_t pixel, float inside) {

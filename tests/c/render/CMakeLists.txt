@@ -1,2 +1,5 @@
-include(scene.cmake)
-bl_test(render SOURCES gradients.c pictures.c studio.c USES bl_render)
+file(GLOB scene CONFIGURE_DEPENDS scene_*.c)
+file(GLOB others CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM others ${scene})
+bl_test(scene SOURCES ${scene} USES bl_render)
+bl_test(render SOURCES ${others} USES bl_render)

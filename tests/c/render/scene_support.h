@@ -1,7 +1,7 @@
 /* Scenes from text, and their parameters by key. */
 #pragma once
 
-#include "render/scene.h"
+#include "render/scene/scene.h"
 #include "support/harness.h"
 
 #include <math.h>

@@ -1,0 +1,54 @@
+/* The renderer's functions and the methods of its objects, as lazy and differentiable operations on arrays;
+ * and the reverse, objects whose methods are written with arrays. */
+#ifndef BACKLIGHT_ARRAY_CALL_H
+#define BACKLIGHT_ARRAY_CALL_H
+
+#include "array.h"
+#include "scene.h"
+
+typedef struct bl_object bl_object;
+
+/* Lists of kinds are words between spaces, such as "shape emitter". Any member but the name may be zero. */
+typedef struct bl_call {
+    const char *name;      /* such as "bsdf.eval" or "warp.square_to_uniform_sphere" */
+    bl_object *self;       /* its id goes before the arguments */
+    bl_scene *scene;       /* what the function's rays and light samples meet */
+    const char *parts;     /* the kinds of the scene's objects that it uses. NULL: all */
+    const char *published; /* the kinds whose ids are among the arguments */
+    bl_array *const *args; /* one for each scalar. They are converted to the function's types */
+    size_t arg_count;
+    bl_array *mask; /* where it is off the results are zero */
+} bl_call;
+
+enum { BL_MAX_CALL_RESULTS = 128 };
+
+/* The results are bools, floats and u32. They depend on the objects as they are now, whatever happens to
+ * those later, and carry the gradients of their attached parameters. It may be called in a trace. */
+BL_API bl_status bl_array_call(bl_array *out[BL_MAX_CALL_RESULTS], size_t *count, const bl_call *call);
+
+/* The object's id, which from now on calls with its kind among `published` know. 0 is no object. */
+BL_API uint32_t bl_object_publish(bl_object *object);
+
+/* For each id of a published object of that kind: with `what` "flags" its flags, and otherwise the id of the
+ * object of the kind `what` that belongs to it, such as a shape's "bsdf" or an emitter's "shape". */
+BL_API bl_status bl_array_of_objects(bl_array **out, bl_array *ids, const char *kind, const char *what);
+
+/* --- Objects whose methods are traced ---
+ *
+ * Each render or call that meets one asks it for its methods, which then join the built-in ones in the same
+ * kernels. The arrays that they use from outside are its parameters, and get gradients. */
+
+typedef struct bl_tracer bl_tracer;
+
+typedef struct bl_foreign {
+    /* For each method that the object has: begins, takes its arguments in order, computes, and ends. */
+    bl_status (*trace)(void *user, bl_tracer *tracer);
+    void (*release)(void *user); /* may be NULL */
+    void *user;
+} bl_foreign;
+
+BL_API bl_status bl_tracer_begin(bl_tracer *tracer, const char *method);
+BL_API bl_status bl_tracer_argument(bl_array **out, bl_tracer *tracer, bl_array_type type);
+BL_API bl_status bl_tracer_end(bl_tracer *tracer, bl_array *const *results, size_t count);
+
+#endif

@@ -1,0 +1,8 @@
+"""The C extension, by subject."""
+
+from .arrays import *  # noqa: F403
+from .calls import *  # noqa: F403
+from .driver import *  # noqa: F403
+from .geometry import *  # noqa: F403
+from .imaging import *  # noqa: F403
+from .objects import *  # noqa: F403

@@ -1,0 +1,25 @@
+/* The machine code for a baked scene. */
+#pragma once
+
+#include "context/context.h"
+#include "render/bake/bake.h"
+
+/* The functions of its program, each of which takes a first element and an end. The stages that resume
+ * after each cut come last. */
+enum { BL_STAGE_START, BL_STAGE_FINISH, BL_STAGE_INTERSECT, BL_STAGE_WEIGH, BL_STAGE_RESUME };
+
+typedef enum bl_question { BL_ASKS_NOTHING, BL_ASKS_NEAREST, BL_ASKS_ANY } bl_question;
+
+enum { BL_MAX_CUTS = 8 };
+
+/* The program's notes: what its driver has to know. See passes/cut.h. */
+typedef struct bl_queue_layout {
+    uint32_t capacity, columns, finished_columns, cut_count;
+    struct {
+        bl_question question;
+        uint32_t request, answer;
+    } cuts[BL_MAX_CUTS];
+} bl_queue_layout;
+
+/* For the picture, or for its gradient. Only a structure that has not been seen before is compiled. */
+bl_status bl_code_for(bl_kept_code **out, const bl_baked *baked, bool gradient);

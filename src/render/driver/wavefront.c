@@ -1,0 +1,101 @@
+#include "render/driver/wavefront.h"
+
+#include "base/memory.h"
+#include "render/scene/geometry.h"
+
+#include <string.h>
+
+_Static_assert((int)BL_CANDIDATES == (int)BL_BVH_BATCH, "the intersect kernel reads a bl_bvh_candidates");
+
+enum { QUEUED, FINISHED };
+
+static bl_status equip(bl_worker *w, const bl_baked *baked) {
+    size_t queue_words = (size_t)w->layout->columns * w->layout->capacity;
+    size_t finished_words = (size_t)w->layout->finished_columns * w->layout->capacity;
+    w->table = BL_ALLOC(bl_span, baked->table.count);
+    w->queue = BL_ALLOC(uint32_t, queue_words + finished_words);
+    if (!w->table || !w->queue) return BL_NO_MEMORY;
+    memcpy(w->table, baked->table.items, baked->table.count * sizeof(bl_span));
+    w->table[BL_HANDLE_JOB] = (bl_span){&w->job, sizeof w->job};
+    w->table[BL_HANDLE_QUEUE] = (bl_span){w->queue, queue_words * 4};
+    w->table[BL_HANDLE_FINISHED] = (bl_span){w->queue + queue_words, finished_words * 4};
+    w->table[BL_HANDLE_COUNTS] = (bl_span){w->counts, sizeof w->counts};
+    w->launch = (bl_launch){.buffers = w->table, .buffer_count = baked->table.count};
+    return w->tree ? bl_bvh_scratch_new(&w->scratch) : BL_OK;
+}
+
+bl_status bl_worker_new(bl_worker **out, const bl_baked *baked, const bl_program *program) {
+    bl_worker *w = BL_ALLOC(bl_worker, 1);
+    if (!w) return BL_NO_MEMORY;
+    w->program = program;
+    w->layout = bl_program_notes(program).data;
+    w->tree = baked->scene->geometry->tree;
+    bl_status status = equip(w, baked);
+    if (status == BL_OK) *out = w;
+    else bl_worker_free(w);
+    return status;
+}
+
+void bl_worker_free(bl_worker *w) {
+    if (!w) return;
+    bl_launch_clear(&w->launch);
+    bl_bvh_scratch_free(w->scratch);
+    bl_free(w->queue);
+    bl_free(w->table);
+    bl_free(w);
+}
+
+bl_status bl_worker_run_stage(bl_worker *w, size_t stage, uint32_t first, uint32_t end) {
+    BL_TRY(bl_program_run(NULL, w->program, stage, (uint64_t[]){first, end}, &w->launch));
+    return bl_launch_check(&w->launch);
+}
+
+static bl_status intersect(void *user, bl_bvh_candidates *candidates) {
+    bl_worker *w = user;
+    size_t start = offsetof(bl_bvh_candidates, rays);
+    w->table[BL_HANDLE_CANDIDATES] = (bl_span){(char *)candidates + start, sizeof *candidates - start};
+    return bl_worker_run_stage(w, BL_STAGE_INTERSECT, 0, candidates->count);
+}
+
+static bl_status answer(bl_worker *w, uint32_t cut, uint32_t first, uint32_t end, bool fresh) {
+    const bl_queue_layout *layout = w->layout;
+    bl_question question = layout->cuts[cut].question;
+    if (question == BL_ASKS_NOTHING || first == end) return BL_OK;
+    size_t stride = layout->capacity;
+    bl_bvh_query query = {.rays = (const float *)w->queue + layout->cuts[cut].request * stride + first,
+                          .hits = w->queue + layout->cuts[cut].answer * stride + first,
+                          .stride = stride,
+                          .count = end - first,
+                          .any = question == BL_ASKS_ANY,
+                          .coherent = fresh,
+                          .intersect = intersect,
+                          .user = w};
+    return bl_bvh_trace(w->tree, &query, w->scratch);
+}
+
+/* One trip of the loop for the whole queue, of which the first `old` paths have made others. */
+static bl_status advance(bl_worker *w, uint32_t old) {
+    uint32_t count = w->counts[QUEUED];
+    w->counts[QUEUED] = w->counts[FINISHED] = 0;
+    for (uint32_t cut = 0; cut < w->layout->cut_count; cut++) {
+        uint32_t scattered = cut == 0 ? old : count;
+        BL_TRY(answer(w, cut, 0, scattered, false));
+        BL_TRY(answer(w, cut, scattered, count, true));
+        BL_TRY(bl_worker_run_stage(w, BL_STAGE_RESUME + cut, 0, count));
+    }
+    return bl_worker_run_stage(w, BL_STAGE_FINISH, 0, w->counts[FINISHED]);
+}
+
+bl_status bl_worker_run_paths(bl_worker *w, uint32_t count) {
+    /* New paths come in whole vectors, or whole packets of camera rays. */
+    uint32_t batch = w->tree ? BL_BVH_BATCH : 16;
+    w->counts[QUEUED] = 0;
+    for (uint32_t next = 0; next < count || w->counts[QUEUED];) {
+        uint32_t old = w->counts[QUEUED], room = (w->layout->capacity - old) / batch * batch;
+        uint32_t end = BL_MIN(next + room, count);
+        BL_TRY(bl_worker_run_stage(w, BL_STAGE_START, next, end));
+        BL_TRY(advance(w, old));
+        next = end;
+    }
+    return BL_OK;
+}

@@ -1,0 +1,26 @@
+/* The CPU's driver. It moves paths through the stages and answers their rays; it knows nothing else. */
+#pragma once
+
+#include "bvh/bvh.h"
+#include "render/driver/code.h"
+
+/* One thread's queues. Its user sets the job, and the entries of the table that the job writes to. */
+typedef struct bl_worker {
+    const bl_program *program;
+    const bl_queue_layout *layout;
+    const bl_bvh *tree;
+    bl_bvh_scratch *scratch;
+    bl_span *table;
+    bl_launch launch;
+    bl_job job;
+    uint32_t *queue; /* and after it, that of the finished paths */
+    uint32_t counts[2];
+} bl_worker;
+
+bl_status bl_worker_new(bl_worker **out, const bl_baked *baked, const bl_program *program);
+void bl_worker_free(bl_worker *worker);
+
+bl_status bl_worker_run_stage(bl_worker *worker, size_t stage, uint32_t first, uint32_t end);
+
+/* Takes paths 0 to count - 1 of the job to their ends. */
+bl_status bl_worker_run_paths(bl_worker *worker, uint32_t count);
