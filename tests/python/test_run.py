@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import pytest
-from backlight import jit, render
 
 
 def python(*words, cwd=None):
@@ -60,7 +59,7 @@ def test_the_status_and_the_traceback_are_the_scripts(run_script):
 
 @pytest.mark.parametrize(
     "line",
-    ["import warp", "import drjit.nothing", "import mitsuba; mitsuba.load_file", "import mitsuba.util"],
+    ["import warp", "import drjit.nothing", "import mitsuba; mitsuba.Nothing", "import mitsuba.nothing"],
 )
 def test_what_is_missing_says_so(run_script, line):
     assert "does not support" in run_script(line, status=1).stderr.splitlines()[-1]
@@ -72,14 +71,3 @@ def test_what_is_missing_says_so(run_script, line):
 def test_bad_arguments_are_refused(words, cause):
     done = python("-m", "backlight", "run", *words)
     assert done.returncode == 1 and cause in done.stderr
-
-
-def test_a_variant_chooses_the_array_types():
-    render.set_variant("cuda_ad_rgb", "llvm_ad_rgb")
-    assert render.variant() == "llvm_ad_rgb"
-    assert (render.Float, render.Point2u) == (jit.llvm.ad.Float, jit.llvm.ad.Array2u)
-    assert (render.TensorXd, render.ScalarColor3f) == (jit.llvm.ad.TensorXf64, jit.scalar.Array3f)
-    with pytest.raises(ImportError, match="llvm_ad_rgb"):
-        render.set_variant("llvm_ad_spectral")
-    render.set_variant("scalar_rgb")
-    assert render.Float is float and render.Vector3f is jit.scalar.Array3f

@@ -105,7 +105,11 @@ def full(dtype: type[T], value: Any, shape: Size = 1) -> T:
 
 
 def zeros(dtype: type[T], shape: Size = 1) -> T:
-    return full(dtype, 0, shape)
+    """A struct's own `zero_(size)`, if it has one, has the last word."""
+    result = full(dtype, 0, shape)
+    if hasattr(dtype, "zero_"):
+        result.zero_(shape)  # type: ignore[attr-defined]
+    return result
 
 
 def ones(dtype: type[T], shape: Size = 1) -> T:

@@ -100,8 +100,8 @@ def _admit(spec: Spec, numbers: set[type]) -> Spec:
 def _derive(args: Sequence[Any]) -> Any:
     numbers: set[type] = set()
     spec = _admit(reduce(_join, [_describe(arg, numbers) for arg in args]), numbers)
-    # An operand's own class comes first, as it may be a subclass.
-    own = (type(arg) for arg in args if isinstance(arg, ArrayBase) and arg._spec == spec)
+    # An operand's own class comes first, as it may be a subclass. Of several, the last one wins.
+    own = (type(arg) for arg in reversed(args) if isinstance(arg, ArrayBase) and arg._spec == spec)
     return next(own, None) or array_type(spec)
 
 

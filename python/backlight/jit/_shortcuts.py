@@ -41,6 +41,8 @@ def _for_tensors(function: Operator, result: Any, left: bool, right: bool, gener
 def choose(name: str, a: Any, b: Any, general: Operator) -> Operator:
     """What does the same as `general`, the operator `name`, for operands of the classes `a` and `b`."""
     cls: Any = a if issubclass(a, (Nested, Tensor)) else b
+    if issubclass(a, Nested) and issubclass(b, Nested) and a._spec == b._spec:
+        cls = a = b  # As in promotion, the later of two subclasses wins.
     if (
         name not in _ARITHMETIC + _COMPARISONS
         or not issubclass(cls, ArrayBase)

@@ -1,7 +1,6 @@
 """What loops and branches share: the PyTrees of their state, its checks, and the choice of a mode."""
 
 import copy
-import dataclasses
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeGuard
@@ -61,7 +60,7 @@ def refill(node: Any, parts: dict[Any, Any]) -> Any:
         node.clear()
         node.update(parts)
     else:
-        put = object.__setattr__ if dataclasses.is_dataclass(node) else setattr
+        put = _tree.setter(type(node))
         for name, part in parts.items():
             if getattr(node, name) is not part:
                 put(node, name, part)
@@ -89,7 +88,8 @@ def fit_shape(tensor: Tensor, shapes: Iterable[Shape]) -> None:
 
 
 def check_type(path: str, old: Any, new: Any) -> None:
-    if type(old) is not type(new):
+    are_alike = isinstance(old, Nested) and isinstance(new, Nested) and old._spec == new._spec
+    if type(old) is not type(new) and not are_alike:
         names = [f"{cls.__module__}.{cls.__name__}" for cls in (type(old), type(new))]
         raise RuntimeError(f"the type of state variable '{path}' changed from {names[0]} to {names[1]}")
 

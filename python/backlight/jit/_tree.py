@@ -36,6 +36,12 @@ def field_types(cls: type) -> dict[str, Any] | None:
     return declared
 
 
+def setter(cls: type) -> Callable[[Any, str, Any], None]:
+    """What gives a struct a member as it is. A dataclass may be frozen, and the renderer's records copy."""
+    is_guarded = dataclasses.is_dataclass(cls) or hasattr(cls, "_converts_members")
+    return object.__setattr__ if is_guarded else setattr
+
+
 def make_struct(cls: Any, members: dict[str, Any]) -> Any:
     """An instance of a struct class with these members."""
     if hasattr(cls, "DRJIT_STRUCT") and not dataclasses.is_dataclass(cls):
@@ -44,8 +50,7 @@ def make_struct(cls: Any, members: dict[str, Any]) -> Any:
         result = cls(
             **{f.name: members[f.name] for f in dataclasses.fields(cls) if f.init and f.name in members}
         )
-    # A dataclass may be frozen.
-    put = object.__setattr__ if dataclasses.is_dataclass(cls) else setattr
+    put = setter(cls)
     for name, value in members.items():
         put(result, name, value)
     return result

@@ -1,42 +1,66 @@
-"""What `import mitsuba` means under `backlight run`: variants, their array types, and the optimisers.
+"""The renderer, with the API of Mitsuba 3.9.1.
 
-Python cannot load or render scenes yet; the `backlight` command and the C API can.
+    from backlight import render as mi
+
+    mi.set_variant("llvm_ad_rgb")
+    image = mi.render(mi.load_dict(mi.cornell_box()), spp=16)
+
+A name is looked up when it is first used, and again after the variant changes.
 """
 
 from importlib import import_module
 from typing import Any
 
-from ._types import array_type
+from . import _exports, _variant_modules, _variants
+from ._types import PerFamily as _PerFamily
+from ._types import types as _current
+from ._variants import set_variant as set_variant
+from ._variants import variant as variant
+from ._variants import variant_context as variant_context
+from ._variants import variants as variants
 
-__all__ = ["set_variant", "variant", "variants"]
+scoped_set_variant = variant_context
 
-_BACKENDS = {"scalar_rgb": "scalar", "llvm_rgb": "llvm", "llvm_ad_rgb": "llvm.ad"}
-_chosen: str | None = None
+MI_VERSION = __version__ = "3.9.1"
+"""The version of Mitsuba whose API this is, since programs test for it."""
+MI_VERSION_MAJOR, MI_VERSION_MINOR, MI_VERSION_PATCH = map(int, MI_VERSION.split("."))
+DEBUG = MI_ENABLE_CUDA = MI_ENABLE_EMBREE = MI_ENABLE_METAL = False
 
-
-def variants() -> list[str]:
-    return list(_BACKENDS)
-
-
-def variant() -> str | None:
-    return _chosen
+_COLOURS = {"is_rgb": "rgb", "is_monochromatic": "mono", "is_spectral": "spectral"}
 
 
-def set_variant(*names: str) -> None:
-    """Chooses the first of these that exists. Names such as `Float` then mean its types."""
-    global _chosen
-    found = next((name for name in names if name in _BACKENDS), None)
-    if found is None:
-        raise ImportError(f"Backlight supports none of the variants {list(names)}; it has {variants()}")
-    _chosen = found
+def _needs_variant(name: str, found: Any) -> bool:
+    if name.startswith("Scalar") or not isinstance(found, type):
+        return False
+    return issubclass(found, _PerFamily) or _exports.exported(name) is None
+
+
+def _find(name: str) -> Any:
+    chosen = _variants.current
+    if name in _COLOURS or name == "is_polarized":
+        if chosen:
+            return chosen.colour == _COLOURS[name] if name in _COLOURS else bool(chosen.polarized)
+    else:
+        found = None if name.startswith("_") else _current.family.find(name)
+        if found is None:
+            raise AttributeError(f"Backlight does not support mitsuba.{name}")
+        if chosen or not _needs_variant(name, found):
+            return found
+    raise AttributeError(f"call set_variant() with one of {variants()} before using {name}")
 
 
 def __getattr__(name: str) -> Any:
-    if name == "ad":
-        return import_module(".ad", __name__)
-    found = array_type(name, _BACKENDS[_chosen or "scalar_rgb"])
-    if found is None:
-        raise AttributeError(f"Backlight does not support mitsuba.{name} yet: only arrays and optimisers")
-    if _chosen is None:
-        raise AttributeError(f"call set_variant() with one of {variants()} before using {name}")
+    if name in _exports.MODULES or _variants.parse(name):
+        return import_module("." + name, __name__)
+    found = globals()[name] = _find(name)
+    _variants.cached.add(name)
     return found
+
+
+def __dir__() -> list[str]:
+    arrays = _current.names()
+    names = [*arrays, *("Scalar" + name for name in arrays), *_exports.exported_names()]
+    return sorted({*globals(), *names, *_exports.MODULES, *_COLOURS, "is_polarized"})
+
+
+_variant_modules.install()

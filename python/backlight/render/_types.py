@@ -1,36 +1,128 @@
-"""The renderer's names for plain array types."""
+"""The types of each family of variants, and the names by which the renderer knows them."""
 
 import re
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, ClassVar, Self
+
+from ._exports import exported
 
 _NUMBERS = {
     **dict.fromkeys(["Bool", "Mask"], bool),
-    **dict.fromkeys(["Int", "Int32", "Int64", "UInt", "UInt32", "UInt64"], int),
+    **dict.fromkeys(["Int", "Int8", "Int32", "Int64", "UInt", "UInt8", "UInt32", "UInt64"], int),
     **dict.fromkeys(["Float", "Float16", "Float32", "Float64"], float),
 }
-_SYNONYMS = {"Mask": "Bool", "Float32": "Float", "Spectrum": "Array3f", "UnpolarizedSpectrum": "Array3f"}
-_VECTOR = re.compile(r"(?:Vector|Point|Normal(?=3[fd])|Color(?=[013][fd]))([0-4][fdiu])")
-_OTHER = re.compile(r"(?:Matrix[234]|Complex2|Quaternion4)[fd]|(?:Tensor|Array)X(?:[fdiub]|f16|[fiu]64)")
+_SYNONYMS = {"Mask": "Bool", "Spectrum": "Color3f", "UnpolarizedSpectrum": "Color3f"}
+_VECTORS = [
+    *(f"{role}{size}{entry}" for role in ("Vector", "Point") for size in range(5) for entry in "fdiu"),
+    *(f"{role}{entry}" for role in ("Normal3", "Color0", "Color1", "Color3") for entry in "fd"),
+]
+_BORROWED = re.compile(r"((?:Array|Matrix|Complex|Quaternion|Tensor|Texture)[0-4X])([fdiub])(\d*u?)|PCG32|Philox4x32")
 
 
 def _jit_name(name: str) -> str | None:
-    if vector := _VECTOR.fullmatch(name):
-        name = "Array" + vector[1]
-    elif name in _SYNONYMS or name in _NUMBERS:
-        return _SYNONYMS.get(name, name)
-    elif not _OTHER.fullmatch(name):
-        return None
-    return name[:-1] + "f64" if name.endswith("d") else name
+    """What `backlight.jit` calls a type that is its own."""
+    match = _BORROWED.fullmatch(name)
+    if not match or not match[1]:
+        return name if match or name in _NUMBERS else None
+    stem, entry, bits = match.groups()
+    return stem + ("f64" if entry == "d" else entry) + ("" if bits == "32" else bits)
+
+
+class Family:
+    """The types that some variants share, as attributes: `Float`, `Point3f`, `ScalarPoint3f`, `Ray3f`."""
+
+    def __init__(self, backend: str) -> None:
+        self.backend = backend
+        self.jit = backend != "scalar"
+        self.diff = backend.endswith(".ad")
+        self.family = self
+
+    def __getattr__(self, name: str) -> Any:
+        found = None if name.startswith("_") else self.family.find(name)
+        if found is None:
+            raise AttributeError(f"the renderer has no type {name!r}")
+        return found
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return family_of, (self.backend,)
+
+    def find(self, name: str) -> Any:
+        """What a public name means in this family, or None."""
+        if name not in vars(self):
+            found = self._array(name) or self._other(name)
+            if found is None:
+                return None
+            vars(self).setdefault(name, found)
+        return vars(self)[name]
+
+    def names(self) -> list[str]:
+        """Those of its arrays."""
+        module = import_module(f"..jit.{self.backend}", __package__)
+        borrowed = [name for name in module.__all__ if _BORROWED.fullmatch(name)]
+        return [*_NUMBERS, *_SYNONYMS, *_VECTORS, *borrowed]
+
+    def _array(self, name: str) -> Any:
+        if name in _SYNONYMS:
+            return self.find(_SYNONYMS[name])
+        if name in _NUMBERS and not self.jit:
+            return _NUMBERS[name]
+        if name in _VECTORS:
+            # The class is all that tells a point from a vector, and only transforms look at it.
+            return self.subclass(name, self.find("Array" + name[-2:]), __slots__=(), _role=name[:-2])
+        borrowed = _jit_name(name)
+        return borrowed and getattr(import_module(f"..jit.{self.backend}", __package__), borrowed, None)
+
+    def _other(self, name: str) -> Any:
+        if name.startswith("Scalar"):
+            found = SCALAR.find(name.removeprefix("Scalar"))
+            return found if isinstance(found, type) else None
+        found = exported(name)
+        return found.of(self) if isinstance(found, type) and issubclass(found, PerFamily) else found
+
+    def subclass(self, name: str, /, *bases: type, **members: Any) -> Any:
+        """A new class, named so that pickle finds it under any variant."""
+        module = f"{__package__}.{self.backend.replace('.', '_')}_rgb"
+        return type(name if self.jit else "Scalar" + name, bases, {"__module__": module, **members})
 
 
 @cache
-def array_type(name: str, backend: str) -> Any:
-    """The type of that name for a module of `backlight.jit`, or None."""
-    if name.startswith("Scalar"):
-        name, backend = name.removeprefix("Scalar"), "scalar"
-    if backend == "scalar" and name in _NUMBERS:
-        return _NUMBERS[name]
-    found = _jit_name(name)
-    return found and getattr(import_module(f"..jit.{backend}", __package__), found, None)
+def family_of(backend: str) -> Family:
+    """The family of a module of `backlight.jit`: "scalar", "llvm" or "llvm.ad"."""
+    return Family(backend)
+
+
+SCALAR = family_of("scalar")
+
+types: Family = Family("scalar")
+"""Stands for the current variant's family, which is `types.family`. Look its types up when they are needed."""
+
+
+def choose(family: Family) -> None:
+    types.__dict__ = vars(family)
+
+
+choose(SCALAR)
+
+
+class PerFamily:
+    """A class of which each family has a subclass of its own, as `mi.Ray3f` depends on the variant.
+
+    Calling the class itself makes an instance of the current family's.
+    """
+
+    __slots__ = ()
+    types: ClassVar[Family]
+
+    def __new__(cls, *args: Any, **options: Any) -> Self:
+        return super().__new__(cls if hasattr(cls, "types") else cls.of(types.family))
+
+    @classmethod
+    @cache
+    def of(cls, family: Family) -> type[Self]:
+        made: type[Self] = cls._specialise(family)
+        return made
+
+    @classmethod
+    def _specialise(cls, family: Family) -> Any:
+        return family.subclass(cls.__name__, cls, types=family, __doc__=cls.__doc__)

@@ -1,0 +1,113 @@
+"""The variants: their names, which one is set, and who wants to know when that changes."""
+
+import re
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from ._types import Family, choose, family_of
+
+_NAME = re.compile(r"(scalar|llvm|cuda|metal)(_ad)?_(rgb|mono|spectral)(_polarized)?(_double)?")
+
+
+class Variant(NamedTuple):
+    device: str
+    ad: str
+    colour: str
+    polarized: str
+    double: str
+
+    def __str__(self) -> str:
+        return f"{self.device}{self.ad}_{self.colour}{self.polarized}{self.double}"
+
+    @property
+    def needs_gpu(self) -> bool:
+        return self.device in ("cuda", "metal")
+
+    @property
+    def renders(self) -> bool:
+        return self.colour == "rgb" and not (self.polarized or self.double)
+
+    @property
+    def family(self) -> Family:
+        return family_of("scalar" if self.device == "scalar" else "llvm.ad" if self.ad else "llvm")
+
+    def on_cpu(self) -> "Variant":
+        return self._replace(device="llvm") if self.needs_gpu else self
+
+
+def parse(name: object) -> Variant | None:
+    match = _NAME.fullmatch(name) if isinstance(name, str) else None
+    return Variant(*match.groups("")) if match else None
+
+
+current: Variant | None = None
+callbacks: list[Callable[[str | None, str], object]] = []
+cached: set[str] = set()
+"""The names whose meanings under the current variant the package holds as plain attributes."""
+_warned = False
+
+
+def variants() -> list[str]:
+    """The variants that render, on the device that they name. `set_variant` takes the others too."""
+    return ["scalar_rgb", "llvm_rgb", "llvm_ad_rgb"]
+
+
+def variant() -> str | None:
+    return str(current) if current else None
+
+
+def enter(chosen: Variant | None) -> None:
+    global current
+    current = chosen
+    choose(chosen.family if chosen else family_of("scalar"))
+    members = vars(sys.modules[__package__])
+    while cached:
+        members.pop(cached.pop(), None)
+
+
+def _first_usable(names: tuple[str, ...]) -> Variant:
+    global _warned
+    known = [found for found in map(parse, names) if found]
+    if not known:
+        raise ImportError(f"Requested an unsupported variant: {list(names)}. Backlight has {variants()}")
+    chosen = next((found for found in known if not found.needs_gpu), known[0])
+    if chosen.needs_gpu and not _warned:
+        _warned = True
+        warnings.warn(f"no GPU is available for {chosen}, so {chosen.on_cpu()} is used", stacklevel=3)
+    return chosen.on_cpu()
+
+
+def set_variant(*names: str) -> None:
+    """Chooses the first of these that needs no GPU, or else the first one's twin on the CPU."""
+    old, chosen = variant(), _first_usable(names)
+    if chosen != current:
+        enter(chosen)
+        for callback in list(callbacks):
+            callback(old, str(chosen))
+
+
+@contextmanager
+def variant_context(*names: str) -> Iterator[None]:
+    """Sets a variant for the length of a `with` block."""
+    old = current
+    set_variant(*names)
+    try:
+        yield
+    finally:
+        if old:
+            set_variant(str(old))
+        else:
+            enter(None)
+
+
+def require_rgb() -> None:
+    """Refuses to load an object under a variant whose colours or precision it would not have."""
+    if current is None:
+        raise RuntimeError(f"call set_variant() with one of {variants()} first")
+    if not current.renders:
+        raise NotImplementedError(
+            f"the variant {current} is not supported yet: Backlight renders in RGB and single precision"
+        )
