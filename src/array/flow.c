@@ -284,6 +284,28 @@ bl_status bl_flow_end_branch(bl_flow *flow, bl_array **out) {
     return close_flow(&m, flow, out);
 }
 
+bl_status bl_flow_end_unrun(bl_flow *flow, bl_unrun_fn *take, void *user) {
+    bl_maker m;
+    bl_maker_begin(&m);
+    closing c = {.flow = flow};
+    if (bl_maker_check(&m, check_innermost(flow, false))) {
+        pop(flow);
+        bl_maker_check(&m, bl_trace_end(&c.traced));
+    }
+    if (flow->trace.has_custom || flow->trace.deposits.count)
+        BL_MAKER_FAIL(&m, BL_UNSUPPORTED, "it holds a custom operation, or goes backward");
+    c.args = bl_maker_alloc(&m, c.traced.arg_count, sizeof(bl_taped));
+    c.varied = bl_maker_alloc(&m, c.traced.arg_count, sizeof(bool));
+    if (m.status == BL_OK) {
+        find_arguments(&m, &c);
+        take(&m, user, &c.traced, c.args);
+    }
+    bl_free(c.varied);
+    bl_free(c.args);
+    bl_traced_clear(&c.traced);
+    return bl_maker_finish(&m);
+}
+
 static bool is_open_here(const bl_flow *flow) {
     const bl_trace *trace = bl_trace_innermost();
     while (trace && trace != &flow->trace) trace = trace->outer;

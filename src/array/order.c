@@ -1,15 +1,17 @@
 /* Operations that give indices: compressing a mask, and sorting. */
 #include "array/across/across.h"
+#include "array/function.h"
 #include "array/trace.h"
+#include "context/context.h"
 
 typedef struct counting {
     const void *mask;
     size_t size, count;
 } counting;
 
-static bl_status count_true(void *user, bl_pool *pool) {
+static bl_status count_true(void *user, bl_context *context) {
     counting *c = user;
-    c->count = bl_across_count(pool, c->mask, c->size);
+    c->count = bl_across_count(context->pool, c->mask, c->size);
     return BL_OK;
 }
 
@@ -32,7 +34,7 @@ bl_status bl_array_compress(bl_array **out, bl_array *mask) {
         return bl_fail(BL_INVALID, "compress takes bools, not %s", bl_array_type_name(mask->type));
     counting c = {.size = bl_array_size(mask)};
     BL_TRY(bl_term_data(&c.mask, mask->term));
-    BL_TRY(bl_graph_with_pool(count_true, &c));
+    BL_TRY(bl_array_with_context(count_true, &c));
     return make_indices(out, c.count,
                         &(bl_host_job){"compress", run_compress, &mask->term, 1, &c.size, sizeof(c.size)});
 }

@@ -1,4 +1,5 @@
 /* The public face of the graph's settings, hooks and reports. */
+#include "array/function.h"
 #include "array/special.h"
 #include "base/memory.h"
 
@@ -20,6 +21,7 @@ uint32_t bl_array_threads(void) { return bl_graph_threads(); }
 void bl_array_trim(bool code) {
     if (code) {
         bl_special_forget();
+        bl_functions_forget();
         bl_graph_flush_kernels();
     }
     bl_graph_flush_buffers();

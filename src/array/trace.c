@@ -1,5 +1,6 @@
 #include "array/trace.h"
 
+#include "array/function.h"
 #include "array/scope.h"
 #include "base/memory.h"
 
@@ -73,6 +74,15 @@ bl_stepped_out bl_trace_step_out(void) {
 void bl_trace_step_in(bl_stepped_out traces) {
     innermost = traces.ours;
     bl_trace_resume(traces.graphs);
+}
+
+bl_status bl_array_outside_traces(bl_status (*work)(void *user), void *user) {
+    bl_stepped_out traces = bl_trace_step_out();
+    bl_lanes *lanes = bl_lanes_swap(NULL);
+    bl_status status = work(user);
+    bl_lanes_swap(lanes);
+    bl_trace_step_in(traces);
+    return status;
 }
 
 bl_home bl_home_of(const bl_node *node) {

@@ -66,6 +66,10 @@ typedef struct bl_stepped_out {
 bl_stepped_out bl_trace_step_out(void);
 void bl_trace_step_in(bl_stepped_out traces);
 
+/* Ends a branch without running it. `take` sees its routine, and each argument with its node. */
+typedef void bl_unrun_fn(bl_maker *m, void *user, const bl_traced *traced, const bl_taped *args);
+bl_status bl_flow_end_unrun(bl_flow *flow, bl_unrun_fn *take, void *user);
+
 typedef enum bl_home { BL_HOME_OUTSIDE, BL_HOME_ENCLOSING, BL_HOME_INNERMOST, BL_HOME_ENDED } bl_home;
 
 bl_home bl_home_of(const bl_node *node);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plugins/integrators/integrator.h"
+#include "plugins/object.h"
 
 /* The launch's table. An array's shadow follows it, as that of the records does. */
 enum bl_handle {
@@ -12,24 +13,35 @@ enum bl_handle {
     BL_HANDLE_LIGHTS,    /* bl_light_row */
     BL_HANDLE_TRIANGLES, /* bl_triangle_row */
     BL_HANDLE_OTHERS,    /* bl_primitive_row */
-    BL_HANDLE_JOB,       /* one bl_job */
-    BL_HANDLE_TILE,      /* the sums of a job's pixels, and of those that its filter reaches */
-    BL_HANDLE_ADJOINT,   /* bl_float3 for each pixel of the picture and as wide a margin */
+    BL_HANDLE_TREE,
+    BL_HANDLE_SETTING, /* one bl_setting */
+    BL_HANDLE_JOB,     /* one bl_job */
+    BL_HANDLE_TILE,    /* the sums of a job's pixels, and of those that its filter reaches */
+    BL_HANDLE_ADJOINT, /* bl_float3 for each pixel of the picture and as wide a margin */
     BL_HANDLE_QUEUE,
     BL_HANDLE_FINISHED,
     BL_HANDLE_COUNTS,
-    BL_HANDLE_CANDIDATES, /* a bl_bvh_candidates, from its rays on */
-    BL_HANDLE_ARRAYS,
+    BL_HANDLE_CANDIDATES,  /* a bl_bvh_candidates, from its rays on */
+    BL_HANDLE_DIRECTORIES, /* one for each kind */
+    BL_HANDLE_ARRAYS = BL_HANDLE_DIRECTORIES + BL_KIND_COUNT,
 };
 
 /* What is constant in generated code, beside the classes of the objects. */
 typedef struct bl_facts {
     uint32_t small;       /* there is no tree */
     uint32_t light_count; /* 0, 1, or 2 for any more */
-    uint32_t has_environment;
-    uint32_t footprint; /* how many pixels a sample reaches along each axis */
+    uint32_t has_environment, has_instances;
+    uint32_t needs_tangents; /* some BSDF depends on which way the shading frame is turned */
+    uint32_t inline_rays;    /* there is no driver to answer them */
+    uint32_t differentiates; /* some parameter is active */
+    uint32_t footprint;      /* how many pixels a sample reaches along each axis */
     uint32_t has_alpha;
 } bl_facts;
+
+typedef struct bl_setting {
+    bl_light_choice environment;
+    bl_bounds bounds;
+} bl_setting;
 
 /* Walker's alias method: choose a row evenly, and then its own light with probability `share`. */
 typedef struct bl_light_row {

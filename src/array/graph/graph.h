@@ -256,9 +256,6 @@ bool bl_graph_flag_is_set(bl_graph_flag flag);
 bl_status bl_graph_set_threads(uint32_t threads); /* 0: one for each core */
 uint32_t bl_graph_threads(void);
 
-/* Runs `work` as an evaluation runs a host term: paused, with the pool to itself. */
-bl_status bl_graph_with_pool(bl_status (*work)(void *user, bl_pool *pool), void *user);
-
 void bl_graph_flush_buffers(void); /* frees the memory kept for reuse */
 void bl_graph_flush_kernels(void); /* forgets the code in memory */
 void bl_graph_stop(void);          /* frees everything, once no term is left. The graph can start again. */

@@ -1,4 +1,5 @@
 /* What the graph has done and holds, and letting go of it. */
+#include "array/function.h"
 #include "array/graph/kernel.h"
 #include "array/graph/routine.h"
 
@@ -19,6 +20,13 @@ void bl_history_add(const bl_launch_record *record) {
     launches++;
     if (bl_graph_flag_is_set(BL_GRAPH_HISTORY) && BL_PUSH(history, *record) != BL_OK)
         bl_log(BL_LOG_WARNING, "out of memory: a launch is missing from the kernel history");
+}
+
+void bl_array_note_launch(bl_span key, size_t lanes, bool cache_hit, double seconds) {
+    BL_LOCKED;
+    bl_launch_record record = {.size = lanes, .cache_hit = cache_hit, .run_ms = seconds * 1e3};
+    bl_hash(record.hash, key.data, key.size);
+    bl_history_add(&record);
 }
 
 void bl_history_count_compile(void) { compiles++; }

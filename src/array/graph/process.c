@@ -1,5 +1,6 @@
 #include "array/graph/process.h"
 
+#include "array/function.h"
 #include "array/graph/kernel.h"
 #include "array/graph/storage.h"
 #include "context/context.h"
@@ -147,14 +148,16 @@ uint32_t bl_graph_threads(void) {
     return wanted_threads;
 }
 
-bl_status bl_graph_with_pool(bl_status (*work)(void *user, bl_pool *pool), void *user) {
+bool bl_array_interrupted(void) { return bl_is_interrupted(); }
+
+bl_status bl_array_with_context(bl_status (*work)(void *user, bl_context *context), void *user) {
     BL_LOCKED;
     BL_TRY(bl_turn_take());
     bl_context *current = NULL;
     bl_status status = bl_turn_context(&current);
     if (status == BL_OK) {
         bl_pause pause = bl_pause_begin();
-        status = work(user, current->pool);
+        status = work(user, current);
         bl_pause_end(pause);
     }
     bl_turn_give();

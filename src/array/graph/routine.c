@@ -98,10 +98,10 @@ bl_status bl_routine_new(bl_routine **out, bl_func *(*build)(bl_module *module, 
 
 /* --- Wrapping --- */
 
-static void forget_places(const bl_region *region) {
+void bl_forget_places(const bl_region *region) {
     for (bl_inst *inst = region->first; inst; inst = inst->next) {
         inst->place = (bl_place){0};
-        for (uint32_t i = 0; i < inst->region_count; i++) forget_places(inst->regions[i]);
+        for (uint32_t i = 0; i < inst->region_count; i++) bl_forget_places(inst->regions[i]);
     }
 }
 
@@ -114,7 +114,7 @@ static bl_func *build_copy(bl_module *module, void *user) {
     bl_finish(&b, bl_inline(&b, source, bl_values_at(params, source->signature.param_count), NULL, NULL));
     bl_pass_inline(b.func);
     bl_optimise(b.func);
-    forget_places(b.func->body);
+    bl_forget_places(b.func->body);
     return b.func;
 }
 

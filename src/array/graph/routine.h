@@ -16,6 +16,9 @@ struct bl_routine {
 /* Makes a routine of the function that `build` adds to the module, or throws. */
 bl_status bl_routine_new(bl_routine **out, bl_func *(*build)(bl_module *module, void *user), void *user);
 
+/* Its faults are then blamed on the place of each call. */
+void bl_forget_places(const bl_region *region);
+
 void bl_derivatives_clear(void);
 
 void bl_hash(uint64_t hash[2], const void *bytes, size_t size);

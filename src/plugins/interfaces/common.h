@@ -30,6 +30,7 @@ BL_REFERENCE(sampler);
 BL_REFERENCE(integrator);
 
 #define BL_NONE UINT32_MAX
+#define BL_GIVEN UINT32_MAX /* as a constant id: the object that the render or the call is about */
 #define BL_HAS(reference) ((reference).key != BL_NONE)
 
 /* Exports a function as a method. Its first parameter is the plugin's record. */
