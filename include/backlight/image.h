@@ -16,14 +16,14 @@ BL_API bl_status bl_image_new(bl_image **out, uint32_t width, uint32_t height, u
 BL_API void bl_image_release(bl_image *image);
 
 typedef struct bl_image_read_options {
-    bool raw; /* keep a PNG's or JPEG's stored values, scaled to [0, 1], and do not undo sRGB */
+    bool raw; /* keep integers as stored, scaled to [0, 1], and do not undo sRGB */
 } bl_image_read_options;
 
-/* Reads EXR, PNG, JPEG, PFM or Radiance HDR, told apart by their content. `options` may be NULL.
+/* Reads any format of bitmap.h, told apart by their content. `options` may be NULL.
  * Fails with BL_IO, BL_INVALID or BL_UNSUPPORTED. */
 BL_API bl_status bl_image_read(bl_image **out, const char *path, const bl_image_read_options *options);
 
-/* Writes the format that the extension names, whole or not at all. PNG and JPEG are encoded as sRGB.
+/* Writes the format that the extension names, whole or not at all. PNG, JPEG and PPM are sRGB.
  * Fails with BL_IO or BL_UNSUPPORTED. */
 BL_API bl_status bl_image_write(const bl_image *image, const char *path);
 

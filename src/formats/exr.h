@@ -5,11 +5,12 @@
 
 #include <openexr.h>
 
-#define IMATH_HALF_NO_LOOKUP_TABLE /* which lives in a C++ library */
-#include <half.h>
-
 /* Settings for a new context on this thread, which still lack the functions that read or write. */
 exr_context_initializer_t bl_exr_settings(void *user);
 
 /* Throws unless `result` is success. */
 void bl_exr_must(exr_result_t result);
+
+/* The header's attributes that fit a note. These throw. */
+void bl_exr_read_notes(bl_bitmap *image, exr_const_context_t exr);
+void bl_exr_write_notes(exr_context_t exr, const bl_bitmap *image);

@@ -2,74 +2,47 @@
 
 #include "formats/matrix.h"
 
+#include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-/* The length of "diffuse." in "diffuse.R". */
-static size_t layer_length(const char *name) {
-    const char *dot = strrchr(name, '.');
-    return dot ? (size_t)(dot + 1 - name) : 0;
+/* --- Order --- */
+
+typedef struct ranked {
+    const char *key; /* the name, with a digit for a colour's letter */
+    int place;       /* in the file */
+} ranked;
+
+static const char *key_of(bl_arena *arena, const char *name) {
+    static const char letters[] = "RGBXYZA";
+    size_t layer = bl_layer_length(name);
+    const char *found =
+        strlen(name) == layer + 1 ? strchr(letters, toupper((unsigned char)name[layer])) : NULL;
+    return found ? bl_arena_format(arena, "%.*s%td", (int)layer, name, found - letters + 1) : name;
 }
 
-/* The channel `name` in the same layer as `sibling`, or -1. */
-static int find(const exr_attr_chlist_t *channels, const char *sibling, const char *name) {
-    size_t length = layer_length(sibling);
-    for (int i = 0; i < channels->num_channels; i++) {
-        const char *other = channels->entries[i].name.str;
-        if (!strncmp(other, sibling, length) && !strcasecmp(other + length, name)) return i;
+static int compare_ranks(const void *a, const void *b) {
+    return strcmp(((const ranked *)a)->key, ((const ranked *)b)->key);
+}
+
+const uint32_t *bl_exr_order(bl_bitmap *image, const exr_attr_chlist_t *channels) {
+    bl_arena *arena = bl_bitmap_arena(image);
+    ranked *ranks = BL_NEW(arena, ranked, image->channels);
+    const char **names = BL_NEW(arena, const char *, image->channels);
+    uint32_t *places = BL_NEW(arena, uint32_t, image->channels);
+    for (int i = 0; i < channels->num_channels; i++)
+        ranks[i] = (ranked){key_of(arena, channels->entries[i].name.str), i};
+    qsort(ranks, image->channels, sizeof *ranks, compare_ranks);
+    for (uint32_t c = 0; c < image->channels; c++) {
+        names[c] = bl_arena_format(arena, "%s", channels->entries[ranks[c].place].name.str);
+        places[ranks[c].place] = c;
     }
-    return -1;
+    image->names = names;
+    return places;
 }
 
-static bool select_letters(bl_exr_selection *out, const exr_attr_chlist_t *channels, const char *sibling,
-                           const char *letters) {
-    bl_exr_selection s = {.xyz = letters[0] == 'X'};
-    for (; *letters; letters++)
-        if ((s.sources[s.count++] = find(channels, sibling, (char[]){*letters, 0})) < 0) return false;
-    s.sources[s.count] = find(channels, sibling, "A");
-    s.count += s.sources[s.count] >= 0;
-    *out = s;
-    return true;
-}
-
-static bool select_layer(bl_exr_selection *out, const exr_attr_chlist_t *channels, const char *sibling) {
-    if (select_letters(out, channels, sibling, "RGB")) return true;
-    if (find(channels, sibling, "RY") >= 0)
-        bl_throw(BL_UNSUPPORTED, "EXR in luminance and chroma is not supported; save it as RGB");
-    return select_letters(out, channels, sibling, "XYZ") || select_letters(out, channels, sibling, "Y");
-}
-
-static bool is_one_layer(const exr_attr_chlist_t *channels) {
-    const char *first = channels->entries[0].name.str;
-    for (int i = 1; i < channels->num_channels; i++) {
-        const char *name = channels->entries[i].name.str;
-        if (layer_length(name) != layer_length(first) || strncmp(name, first, layer_length(first)) != 0)
-            return false;
-    }
-    return true;
-}
-
-bl_exr_selection bl_exr_select(const exr_attr_chlist_t *channels, const char *path) {
-    int count = channels->num_channels;
-    if (count < 1) bl_throw(BL_INVALID, "it has no channels");
-    const char *first = channels->entries[0].name.str;
-    bl_exr_selection s = {.count = 1};
-    if (count > 1 && !select_layer(&s, channels, is_one_layer(channels) ? first : ""))
-        bl_throw(BL_UNSUPPORTED, "of its %d channels, \"%s\" to \"%s\", none are plain R, G and B, or Y",
-                 count, first, channels->entries[count - 1].name.str);
-    for (uint32_t c = 0; c < s.count; c++)
-        if (channels->entries[s.sources[c]].pixel_type == EXR_PIXEL_UINT)
-            bl_throw(BL_UNSUPPORTED, "the channel \"%s\" holds integers, which are not supported",
-                     channels->entries[s.sources[c]].name.str);
-    for (int i = 0; i < count; i++)
-        if (channels->entries[i].x_sampling != 1 || channels->entries[i].y_sampling != 1)
-            bl_throw(BL_UNSUPPORTED, "the channel \"%s\" is subsampled, which is not supported",
-                     channels->entries[i].name.str);
-    if ((uint32_t)count > s.count)
-        bl_log(BL_LOG_WARNING, "%s: only %u of its %d channels are read", path, s.count, count);
-    return s;
-}
+/* --- Colours --- */
 
 /* The x and y of red, green, blue and white. */
 typedef struct primaries {
@@ -110,14 +83,44 @@ static bool has_other_primaries(primaries *out, exr_const_context_t exr) {
     return false;
 }
 
-void bl_exr_convert_colours(bl_image *image, exr_const_context_t exr, bool xyz) {
-    primaries stored = srgb;
-    if (image->channels < 3 || (!xyz && !has_other_primaries(&stored, exr))) return;
-    bl_matrix there = xyz ? bl_matrix_identity() : to_xyz(&stored), back = inverse_of(to_xyz(&srgb));
-    bl_matrix both = bl_matrix_multiply(&back, &there);
-    for (float *pixel = image->pixels; pixel < bl_image_row(image, image->height); pixel += image->channels) {
-        double colour[3] = {pixel[0], pixel[1], pixel[2]};
-        bl_matrix_vector(colour, &both, colour);
-        for (int c = 0; c < 3; c++) pixel[c] = (float)colour[c];
+static void convert_layer(const bl_bitmap *image, const int rgb[3], const bl_matrix *matrix) {
+    float *pixel = image->data;
+    for (size_t left = (size_t)image->width * image->height; left; left--, pixel += image->channels) {
+        double colour[3] = {pixel[rgb[0]], pixel[rgb[1]], pixel[rgb[2]]};
+        bl_matrix_vector(colour, matrix, colour);
+        for (int c = 0; c < 3; c++) pixel[rgb[c]] = (float)colour[c];
     }
+}
+
+/* Layers after the first may hold data that is no colour. */
+void bl_exr_convert_colours(bl_bitmap *image, exr_const_context_t exr) {
+    primaries stored = srgb;
+    if (!has_other_primaries(&stored, exr)) return;
+    int rgb[3];
+    for (int c = 0; c < 3; c++)
+        if ((rgb[c] = bl_bitmap_find(image, image->names[0], "RGB"[c])) < 0) return;
+    bl_matrix there = to_xyz(&stored), back = inverse_of(to_xyz(&srgb));
+    bl_matrix both = bl_matrix_multiply(&back, &there);
+    convert_layer(image, rgb, &both);
+}
+
+/* --- Types --- */
+
+static void check_channel(const exr_attr_chlist_entry_t *channel) {
+    const char *name = channel->name.str;
+    if (!strcmp(name + bl_layer_length(name), "BY"))
+        bl_throw(BL_UNSUPPORTED, "EXR in luminance and chroma is not supported; save it as RGB");
+    if (channel->x_sampling != 1 || channel->y_sampling != 1)
+        bl_throw(BL_UNSUPPORTED, "the channel \"%s\" is subsampled, which is not supported", name);
+}
+
+bl_component bl_exr_component(exr_const_context_t exr, const exr_attr_chlist_t *channels) {
+    if (channels->num_channels < 1) bl_throw(BL_INVALID, "it has no channels");
+    exr_pixel_type_t type = channels->entries[0].pixel_type;
+    for (int i = 0; i < channels->num_channels; i++) {
+        check_channel(&channels->entries[i]);
+        if (channels->entries[i].pixel_type != type) type = EXR_PIXEL_FLOAT;
+    }
+    if (type == EXR_PIXEL_FLOAT || has_other_primaries(&(primaries){0}, exr)) return BL_COMPONENT_F32;
+    return type == EXR_PIXEL_HALF ? BL_COMPONENT_F16 : BL_COMPONENT_U32;
 }

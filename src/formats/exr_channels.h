@@ -1,16 +1,14 @@
-/* Which of an EXR file's channels make the picture, and what their colours mean. */
+/* The order of an EXR file's channels in a bitmap, and what their colours mean. All of these throw. */
 #pragma once
 
 #include "formats/exr.h"
 
-typedef struct bl_exr_selection {
-    int sources[4]; /* for each of the picture's channels, its place in the file's list */
-    uint32_t count;
-    bool xyz;
-} bl_exr_selection;
+/* The type that holds all the channels. Refuses those that cannot be read. */
+bl_component bl_exr_component(exr_const_context_t exr, const exr_attr_chlist_t *channels);
 
-/* Throws if there is no picture among them, and warns of those left over. */
-bl_exr_selection bl_exr_select(const exr_attr_chlist_t *channels, const char *path);
+/* Names the bitmap's channels, layer by layer with colours before alpha. Gives the place there of each of
+ * the file's channels, in the bitmap's arena. */
+const uint32_t *bl_exr_order(bl_bitmap *image, const exr_attr_chlist_t *channels);
 
-/* Converts CIE XYZ, or RGB with other primaries, to those of sRGB. Throws. */
-void bl_exr_convert_colours(bl_image *image, exr_const_context_t exr, bool xyz);
+/* Converts RGB with other primaries to those of sRGB. */
+void bl_exr_convert_colours(bl_bitmap *image, exr_const_context_t exr);

@@ -6,16 +6,18 @@
 
 #include <string.h>
 
+#define IMATH_HALF_NO_LOOKUP_TABLE /* which lives in a C++ library */
+#include <half.h>
+
 typedef struct reader {
     exr_context_t exr;
     exr_decode_pipeline_t pipeline;
     bl_piz *piz;
     bl_image_input *in;
     const exr_attr_chlist_t *channels;
-    bl_exr_selection selection;
-    /* A row of a chunk is one channel after another. These count bytes for each pixel of its width. */
-    size_t pixel_size, starts[4];
-    bool halves[4];
+    const uint32_t *places; /* of those in the bitmap */
+    bl_component component;
+    size_t pixel_size; /* in the file */
     exr_attr_box2i_t window;
     bool tiled;
     int32_t chunk_width, chunk_height;
@@ -51,15 +53,13 @@ static void open_file(reader *r) {
     r->tiled = storage == EXR_STORAGE_TILED;
 }
 
+static size_t size_of(exr_pixel_type_t type) { return type == EXR_PIXEL_HALF ? 2 : 4; }
+
 static void read_channels(reader *r) {
     bl_exr_must(exr_get_channels(r->exr, 0, &r->channels));
-    r->selection = bl_exr_select(r->channels, r->in->path);
-    for (int i = 0; i < r->channels->num_channels; i++) {
-        bool half = r->channels->entries[i].pixel_type == EXR_PIXEL_HALF;
-        for (uint32_t c = 0; c < r->selection.count; c++)
-            if (r->selection.sources[c] == i) r->starts[c] = r->pixel_size, r->halves[c] = half;
-        r->pixel_size += half ? 2 : 4;
-    }
+    r->component = bl_exr_component(r->exr, r->channels);
+    for (int i = 0; i < r->channels->num_channels; i++)
+        r->pixel_size += size_of(r->channels->entries[i].pixel_type);
 }
 
 /* More than the method can ever shrink its data by. */
@@ -77,9 +77,8 @@ static void read_size(reader *r) {
     int64_t width = (int64_t)r->window.max.x - r->window.min.x + 1;
     int64_t height = (int64_t)r->window.max.y - r->window.min.y + 1;
     double bytes = (double)width * (double)height * (double)r->pixel_size;
-    bl_must(bl_image_claim(r->in, width, height, r->selection.count, bytes / best_ratio(method)));
-    r->in->image->half = true;
-    for (uint32_t c = 0; c < r->selection.count; c++) r->in->image->half &= r->halves[c];
+    bl_must(bl_image_claim(r->in, width, height, r->channels->num_channels, r->component,
+                           bytes / best_ratio(method)));
     if (memcmp(&display, &r->window, sizeof display) != 0)
         bl_log(BL_LOG_WARNING, "%s: its data window is read, which is not its display window", r->in->path);
     r->chunk_width = (int32_t)width;
@@ -140,20 +139,26 @@ static const uint8_t *decompress(reader *r, const exr_chunk_info_t *chunk) {
     return r->pipeline.unpacked_buffer;
 }
 
-static void place_halves(float *out, size_t step, const uint8_t *bytes, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        uint16_t bits = 0;
-        memcpy(&bits, bytes + 2 * i, sizeof bits);
-        out[i * step] = imath_half_to_float(bits);
-    }
+static float as_float(const uint8_t *bytes, exr_pixel_type_t type) {
+    uint32_t bits = 0;
+    memcpy(&bits, bytes, size_of(type));
+    return type == EXR_PIXEL_HALF ? imath_half_to_float((uint16_t)bits) : (float)bits;
 }
 
-static void place_floats(float *out, size_t step, const uint8_t *bytes, size_t count) {
-    for (size_t i = 0; i < count; i++) memcpy(out + i * step, bytes + 4 * i, sizeof(float));
+/* One channel of a row, into every `step`th component. */
+static void place_channel(uint8_t *out, size_t step, bl_component component, const uint8_t *bytes,
+                          exr_pixel_type_t type, size_t count) {
+    if (component == BL_COMPONENT_F16)
+        for (size_t i = 0; i < count; i++) memcpy(out + 2 * i * step, bytes + 2 * i, 2);
+    else if (component == BL_COMPONENT_U32 || type == EXR_PIXEL_FLOAT)
+        for (size_t i = 0; i < count; i++) memcpy(out + 4 * i * step, bytes + 4 * i, 4);
+    else
+        for (size_t i = 0; i < count; i++)
+            ((float *)out)[i * step] = as_float(bytes + i * size_of(type), type);
 }
 
 static void read_chunk(reader *r, int32_t x, int32_t y) {
-    const bl_image *image = r->in->image;
+    const bl_bitmap *image = r->in->image;
     exr_chunk_info_t chunk = {0};
     bl_exr_must(
         r->tiled ? exr_read_tile_chunk_info(r->exr, 0, x / r->chunk_width, y / r->chunk_height, 0, 0, &chunk)
@@ -164,11 +169,14 @@ static void read_chunk(reader *r, int32_t x, int32_t y) {
         chunk.unpacked_size != width * height * r->pixel_size)
         bl_throw(BL_INVALID, "the chunk at byte %zu has the wrong size", (size_t)chunk.data_offset);
     const uint8_t *bytes = decompress(r, &chunk);
-    for (size_t row = 0; row < height; row++, bytes += width * r->pixel_size) {
-        float *out = bl_image_row(image, y + row) + (size_t)x * image->channels;
-        for (uint32_t c = 0; c < image->channels; c++)
-            (r->halves[c] ? place_halves : place_floats)(out + c, image->channels,
-                                                         bytes + width * r->starts[c], width);
+    for (size_t row = 0; row < height; row++) { /* each is one channel after another */
+        uint8_t *out = (uint8_t *)bl_bitmap_row(image, y + row) + x * bl_bitmap_pixel_size(image);
+        for (uint32_t c = 0; c < image->channels; c++) {
+            exr_pixel_type_t type = r->channels->entries[c].pixel_type;
+            place_channel(out + r->places[c] * bl_component_size(r->component), image->channels, r->component,
+                          bytes, type, width);
+            bytes += width * size_of(type);
+        }
     }
 }
 
@@ -177,10 +185,13 @@ static void read_exr(void *argument) {
     open_file(r);
     read_channels(r);
     read_size(r);
-    bl_image *image = r->in->image;
+    bl_bitmap *image = r->in->image;
+    image->premultiplied = true;
+    r->places = bl_exr_order(image, r->channels);
+    bl_exr_read_notes(image, r->exr);
     for (int32_t y = 0; y < (int32_t)image->height; y += r->chunk_height)
         for (int32_t x = 0; x < (int32_t)image->width; x += r->chunk_width) read_chunk(r, x, y);
-    bl_exr_convert_colours(image, r->exr, r->selection.xyz);
+    bl_exr_convert_colours(image, r->exr);
 }
 
 bl_status bl_exr_decode(bl_image_input *in) {

@@ -3,13 +3,13 @@
 
 #include "base/memory.h"
 
-#include <math.h>
 #include <string.h>
 
 typedef struct writer {
     exr_context_t exr;
     bl_text *out;
-    const bl_image *image;
+    const bl_bitmap *image;
+    uint32_t *order; /* of the bitmap's channels in the file, which sorts them by name */
     void *row;
 } writer;
 
@@ -24,9 +24,14 @@ static int64_t on_write(exr_const_context_t context, void *user, const void *byt
     return (int64_t)size;
 }
 
+static exr_pixel_type_t type_of(bl_component component) {
+    return component == BL_COMPONENT_F16   ? EXR_PIXEL_HALF
+           : component == BL_COMPONENT_U32 ? EXR_PIXEL_UINT
+                                           : EXR_PIXEL_FLOAT;
+}
+
 static void write_header(writer *w) {
-    static const char *const names[][4] = {{"Y"}, {"Y", "A"}, {"R", "G", "B"}, {"R", "G", "B", "A"}};
-    const bl_image *image = w->image;
+    const bl_bitmap *image = w->image;
     exr_context_initializer_t settings = bl_exr_settings(w->out);
     settings.write_fn = on_write;
     int part = 0;
@@ -35,54 +40,58 @@ static void write_header(writer *w) {
     bl_exr_must(exr_initialize_required_attr_simple(w->exr, part, (int32_t)image->width,
                                                     (int32_t)image->height, EXR_COMPRESSION_NONE));
     for (uint32_t c = 0; c < image->channels; c++)
-        bl_exr_must(exr_add_channel(w->exr, part, names[image->channels - 1][c],
-                                    image->half ? EXR_PIXEL_HALF : EXR_PIXEL_FLOAT,
+        bl_exr_must(exr_add_channel(w->exr, part, bl_bitmap_name(image, c), type_of(image->component),
                                     EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1));
+    bl_exr_write_notes(w->exr, image);
     bl_exr_must(exr_write_header(w->exr));
 }
 
-/* A row holds one channel after another in alphabetical order, which is the reverse of ours. */
-static void pack_row(void *out, const bl_image *image, const float *row) {
-    uint16_t *halves = out;
-    float *floats = out;
-    size_t width = image->width, step = image->channels;
-    for (size_t c = step; c--;)
-        if (image->half)
-            for (size_t x = 0; x < width; x++) *halves++ = imath_float_to_half(row[x * step + c]);
+static void find_order(const writer *w) {
+    const bl_bitmap *image = w->image;
+    for (uint32_t c = 0; c < image->channels; c++) {
+        uint32_t place = 0;
+        for (uint32_t other = 0; other < image->channels; other++)
+            place += strcmp(bl_bitmap_name(image, other), bl_bitmap_name(image, c)) < 0;
+        w->order[place] = c;
+    }
+}
+
+/* A row holds one channel after another. */
+static void pack_row(const writer *w, const uint8_t *row) {
+    uint8_t *out = w->row;
+    size_t width = w->image->width, step = bl_bitmap_pixel_size(w->image), size = step / w->image->channels;
+    for (uint32_t c = 0; c < w->image->channels; c++, out += width * size) {
+        const uint8_t *from = row + w->order[c] * size;
+        if (size == 2)
+            for (size_t x = 0; x < width; x++) memcpy(out + 2 * x, from + x * step, 2);
         else
-            for (size_t x = 0; x < width; x++) *floats++ = row[x * step + c];
+            for (size_t x = 0; x < width; x++) memcpy(out + 4 * x, from + x * step, 4);
+    }
 }
 
 static void write_exr(void *argument) {
     enum { HEADER_ROOM = 1024, ROW_OVERHEAD = 16 };
     writer *w = argument;
-    const bl_image *image = w->image;
-    size_t size = (size_t)image->width * image->channels * (image->half ? 2 : 4);
+    const bl_bitmap *image = w->image;
+    size_t size = image->width * bl_bitmap_pixel_size(image);
     bl_must(BL_RESERVE(w->out->data, w->out->capacity, HEADER_ROOM + (size + ROW_OVERHEAD) * image->height));
     if (!(w->row = bl_alloc(size, 1))) bl_rethrow(BL_NO_MEMORY);
+    if (!(w->order = BL_ALLOC(uint32_t, image->channels))) bl_rethrow(BL_NO_MEMORY);
     write_header(w);
+    find_order(w);
     for (uint32_t y = 0; y < image->height; y++) {
-        pack_row(w->row, image, bl_image_row(image, y));
+        pack_row(w, bl_bitmap_row(image, y));
         bl_exr_must(exr_write_scanline_chunk(w->exr, 0, (int)y, w->row, size));
     }
     bl_exr_must(exr_finish(&w->exr));
 }
 
-static void warn_of_overflow(const bl_image *image) {
-    size_t count = 0, values = image->half ? (size_t)image->width * image->height * image->channels : 0;
-    for (size_t i = 0; i < values; i++)
-        count += fabsf(image->pixels[i]) >= 65520; /* it rounds up from there */
-    if (count)
-        bl_log(BL_LOG_WARNING,
-               "%zu values are infinite as 16-bit floats; a film's component_format can be \"float32\"",
-               count);
-}
-
-bl_status bl_exr_encode(bl_text *out, const bl_image *image) {
+bl_status bl_exr_encode(bl_text *out, const bl_bitmap *image, uint32_t quality) {
+    (void)quality;
     writer w = {.out = out, .image = image};
-    warn_of_overflow(image);
     bl_status status = bl_protect(write_exr, &w);
     if (w.exr) exr_finish(&w.exr);
+    bl_free(w.order);
     bl_free(w.row);
     return status;
 }

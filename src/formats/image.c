@@ -1,50 +1,12 @@
-/* Pictures, and which format a file is in. */
+/* Pictures of linear floats, to and from bitmaps. */
+#include <backlight/image.h>
+
+#include "base/memory.h"
 #include "formats/image_codec.h"
 
-#include "base/file.h"
-#include "base/memory.h"
-
-#include <errno.h>
-#include <libgen.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <math.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-/* Those without a decoder are here to be refused by name. */
-static const struct {
-    const char *signature, *name;
-    bl_status (*decode)(bl_image_input *in);
-} readers[] = {
-    {"v/1\1", "EXR", bl_exr_decode},
-    {"\x89PNG", "PNG", bl_png_decode},
-    {"\xff\xd8\xff", "JPEG", bl_jpeg_decode},
-    {"PF", "PFM", bl_pfm_decode},
-    {"Pf", "PFM", bl_pfm_decode},
-    {"#?", "Radiance HDR", bl_hdr_decode},
-    {"BM", "BMP", NULL},
-    {"GIF8", "GIF", NULL},
-    {"II*", "TIFF", NULL},
-    {"MM", "TIFF", NULL},
-    {"RIFF", "WebP", NULL},
-    {"P5", "PGM", NULL},
-    {"P6", "PPM", NULL},
-};
-
-typedef struct writer {
-    const char *extension;
-    bl_status (*encode)(bl_text *out, const bl_image *image);
-    bool alpha;
-} writer;
-
-static const writer writers[] = {
-    {".exr", bl_exr_encode, true},    {".png", bl_png_encode, true},  {".jpg", bl_jpeg_encode, false},
-    {".jpeg", bl_jpeg_encode, false}, {".pfm", bl_pfm_encode, false}, {".hdr", bl_hdr_encode, false},
-    {".rgbe", bl_hdr_encode, false},
-};
 
 static bl_status check_shape(uint32_t width, uint32_t height, uint32_t channels) {
     if (!width || !height || !channels || channels > 4)
@@ -70,83 +32,101 @@ void bl_image_release(bl_image *image) {
     bl_free(image);
 }
 
-bl_status bl_image_claim(bl_image_input *in, int64_t width, int64_t height, uint32_t channels,
-                         double least_bytes) {
-    long long w = width, h = height;
-    if (w < 1 || h < 1) return bl_fail(BL_INVALID, "the header gives a size of %lldx%lld pixels", w, h);
-    if (least_bytes > (double)in->size)
-        return bl_fail(BL_INVALID, "the header promises %lldx%lld pixels, but the file ends at byte %zu", w,
-                       h, in->size);
-    if (w > BL_MAX_IMAGE_PIXELS / h)
-        return bl_fail(BL_UNSUPPORTED, "%lldx%lld is more than the limit of 2^30 pixels", w, h);
-    return bl_image_new(&in->image, (uint32_t)w, (uint32_t)h, channels);
+static bl_bitmap as_bitmap(const bl_image *image) {
+    return (bl_bitmap){.width = image->width,
+                       .height = image->height,
+                       .channels = image->channels,
+                       .component = BL_COMPONENT_F32,
+                       .data = image->pixels};
 }
 
-static bl_status decode(bl_image_input *in) {
-    if (!in->size) return bl_fail(BL_INVALID, "the file is empty");
-    for (size_t i = 0; i < BL_COUNT(readers); i++) {
-        if (strncmp((const char *)in->data, readers[i].signature, strlen(readers[i].signature)) != 0)
-            continue;
-        if (readers[i].decode) return readers[i].decode(in);
-        return bl_fail(BL_UNSUPPORTED, "%s pictures are not supported; convert it to PNG or EXR",
-                       readers[i].name);
+/* --- Reading --- */
+
+/* A name in the layer that holds the picture. */
+static const char *picture_layer(const bl_bitmap *b) {
+    const char *first = bl_bitmap_name(b, 0);
+    for (uint32_t c = 1; c < b->channels; c++) {
+        const char *name = bl_bitmap_name(b, c);
+        size_t length = bl_layer_length(name);
+        if (length != bl_layer_length(first) || strncmp(name, first, length) != 0) return "";
     }
-    return bl_fail(BL_INVALID, "it is not an EXR, PNG, JPEG, PFM or Radiance HDR picture");
+    return first;
+}
+
+/* If the layer has all these letters, names those channels by them alone. */
+static bool pick(const char **names, const bl_bitmap *b, const char *layer, const char *const *letters) {
+    for (const char *const *l = letters; *l; l++)
+        if (bl_bitmap_find(b, layer, **l) < 0) return false;
+    for (; *letters; letters++) names[bl_bitmap_find(b, layer, **letters)] = *letters;
+    return true;
+}
+
+#define PICK(...) pick(names, b, layer, (const char *const[]){__VA_ARGS__, NULL})
+
+/* Names the picture's channels and gives their number, or 0. The others get empty names. */
+static uint32_t find_picture(const char **names, const bl_bitmap *b) {
+    for (uint32_t c = 0; c < b->channels; c++) names[c] = b->channels == 1 ? "Y" : "";
+    if (b->channels == 1) return 1;
+    const char *layer = picture_layer(b);
+    uint32_t colours = PICK("R", "G", "B") || PICK("X", "Y", "Z") ? 3 : PICK("Y");
+    return colours ? colours + PICK("A") : 0;
+}
+
+static bl_status take_picture(bl_image **out, bl_bitmap *b, const char *path, bool raw) {
+    const char **names = BL_ARENA_ARRAY(bl_bitmap_arena(b), const char *, b->channels);
+    if (!names) return BL_NO_MEMORY;
+    uint32_t count = find_picture(names, b);
+    if (!count)
+        return bl_fail(BL_UNSUPPORTED,
+                       "%s: of its %u channels, \"%s\" to \"%s\", none are plain R, G and B, or Y", path,
+                       b->channels, bl_bitmap_name(b, 0), bl_bitmap_name(b, b->channels - 1));
+    if (b->component == BL_COMPONENT_U32)
+        return bl_fail(BL_UNSUPPORTED, "%s: the channel \"%s\" holds integers, which are no colours", path,
+                       bl_bitmap_name(b, 0));
+    if (count < b->channels)
+        bl_log(BL_LOG_WARNING, "%s: only %u of its %u channels are read", path, count, b->channels);
+    BL_TRY(bl_image_new(out, b->width, b->height, count));
+    (*out)->half = b->component == BL_COMPONENT_F16;
+    bl_bitmap target = as_bitmap(*out);
+    target.premultiplied = b->premultiplied;
+    b->names = names;
+    b->srgb &= !raw;
+    return bl_bitmap_convert(&target, b);
 }
 
 bl_status bl_image_read(bl_image **out, const char *path, const bl_image_read_options *options) {
-    bl_text file = {0};
-    bl_status status = bl_file_read(&file, path);
-    bl_image_input in = {path, (const uint8_t *)file.data, file.size, options && options->raw, NULL};
-    if (status == BL_OK && (status = decode(&in)) != BL_OK) {
-        bl_place_error((bl_place){.file = path});
-        bl_image_release(in.image);
-    }
-    bl_text_clear(&file);
-    *out = status == BL_OK ? in.image : NULL;
+    bool raw = options && options->raw;
+    bl_bitmap *bitmap = NULL;
+    *out = NULL;
+    BL_TRY(bl_bitmap_read_as(&bitmap, path, raw));
+    bl_status status = take_picture(out, bitmap, path, raw);
+    bl_bitmap_release(bitmap);
+    if (status != BL_OK) bl_image_release(*out), *out = NULL;
     return status;
 }
 
-static bl_status find_writer(const writer **out, const char *path) {
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < BL_COUNT(writers); i++) {
-        *out = &writers[i];
-        if (!strcasecmp(extension, writers[i].extension)) return BL_OK;
-    }
-    return bl_fail(BL_UNSUPPORTED, "cannot write %s: a picture's name ends in .exr, .png, .jpg, .pfm or .hdr",
-                   path);
+/* --- Writing --- */
+
+static void warn_of_overflow(const bl_image *image) {
+    size_t count = 0, values = (size_t)image->width * image->height * image->channels;
+    for (size_t i = 0; i < values; i++)
+        count += fabsf(image->pixels[i]) >= 65520; /* it rounds up from there */
+    if (count)
+        bl_log(BL_LOG_WARNING,
+               "%zu values are infinite as 16-bit floats; a film's component_format can be \"float32\"",
+               count);
 }
 
 bl_status bl_image_write(const bl_image *image, const char *path) {
-    const writer *format = NULL;
-    BL_TRY(find_writer(&format, path));
     BL_TRY(check_shape(image->width, image->height, image->channels));
-    if (!format->alpha && image->channels != bl_image_colours(image))
-        bl_log(BL_LOG_WARNING, "%s: this format has no alpha channel, so that is left out", path);
-    bl_text file = {0};
-    bl_status status = format->encode(&file, image);
-    if (file.status != BL_OK) status = bl_fail_no_memory();
-    if (status == BL_OK) status = bl_file_write(path, file.data, file.size);
-    else bl_set_error("cannot write %s: %s", path, bl_last_error());
-    bl_text_clear(&file);
+    bl_bitmap floats = as_bitmap(image), *halves = NULL;
+    const char *extension = strrchr(path, '.');
+    if (!image->half || !extension || strcasecmp(extension, ".exr") != 0)
+        return bl_bitmap_write(&floats, path, NULL);
+    warn_of_overflow(image);
+    BL_TRY(bl_bitmap_new(&halves, image->width, image->height, image->channels, BL_COMPONENT_F16));
+    bl_status status = bl_bitmap_convert(halves, &floats);
+    if (status == BL_OK) status = bl_bitmap_write(halves, path, NULL);
+    bl_bitmap_release(halves);
     return status;
-}
-
-/* Why bl_file_write would fail, as an errno, or 0. It replaces a file, so it is the folder that counts. */
-static int obstacle(const char *path) {
-    struct stat about;
-    char target[PATH_MAX];
-    bool exists = stat(path, &about) == 0;
-    if (!exists && errno != ENOENT) return errno;
-    if (exists && S_ISDIR(about.st_mode)) return EISDIR;
-    if (exists && !S_ISREG(about.st_mode)) return access(path, W_OK) ? errno : 0;
-    if (!exists || !realpath(path, target)) snprintf(target, sizeof target, "%s", path);
-    return access(dirname(target), W_OK | X_OK) ? errno : 0;
-}
-
-bl_status bl_image_check_path(const char *path) {
-    const writer *format = NULL;
-    BL_TRY(find_writer(&format, path));
-    int cause = obstacle(path);
-    return cause ? bl_fail(BL_IO, "cannot write %s: %s", path, strerror(cause)) : BL_OK;
 }

@@ -54,7 +54,8 @@ static bl_status read_size(reader *r, const char *line) {
                        (const uint8_t *)line - r->in->data);
     r->leftwards = !rightwards;
     r->at = (const uint8_t *)at + 1;
-    return bl_image_claim(r->in, width, height, 3, 8.0 * (double)width * (double)height / LONGEST_RUN);
+    return bl_image_claim(r->in, width, height, 3, BL_COMPONENT_F32,
+                          8.0 * (double)width * (double)height / LONGEST_RUN);
 }
 
 static bl_status read_header(reader *r) {
@@ -102,12 +103,12 @@ static bl_status read_row(reader *r, uint8_t *out, size_t width) {
 }
 
 static bl_status read_rows(reader *r, uint8_t *bytes) {
-    const bl_image *image = r->in->image;
+    const bl_bitmap *image = r->in->image;
     float scales[256] = {0};
     for (int e = 1; e < 256; e++) scales[e] = ldexpf(1, e - BIAS);
     for (size_t y = 0; y < image->height; y++) {
         BL_TRY(read_row(r, bytes, image->width));
-        float *out = bl_image_row(image, r->upwards ? image->height - 1 - y : y);
+        float *out = bl_bitmap_row(image, r->upwards ? image->height - 1 - y : y);
         for (size_t x = 0; x < image->width; x++) {
             const uint8_t *pixel = bytes + 4 * (r->leftwards ? image->width - 1 - x : x);
             for (int c = 0; c < 3; c++) *out++ = (float)pixel[c] * scales[pixel[3]];
@@ -125,11 +126,10 @@ bl_status bl_hdr_decode(bl_image_input *in) {
     return status;
 }
 
-/* `step` is 0 for grey. */
-static void encode_pixel(uint8_t out[4], const float *pixel, size_t step) {
+static void encode_pixel(uint8_t out[4], const float *pixel) {
     float rgb[3], largest = 0;
     for (size_t c = 0; c < 3; c++) {
-        rgb[c] = pixel[c * step] > 0 ? BL_MIN(pixel[c * step], 0xffp119F) : 0;
+        rgb[c] = pixel[c] > 0 ? BL_MIN(pixel[c], 0xffp119F) : 0;
         largest = BL_MAX(largest, rgb[c]);
     }
     if (largest < 0x1p-110F) return;
@@ -141,12 +141,12 @@ static void encode_pixel(uint8_t out[4], const float *pixel, size_t step) {
 }
 
 /* Without runs, of which a noisy picture has few. */
-bl_status bl_hdr_encode(bl_text *out, const bl_image *image) {
+bl_status bl_hdr_encode(bl_text *out, const bl_bitmap *image, uint32_t quality) {
+    (void)quality;
     size_t count = (size_t)image->width * image->height;
     bl_text_printf(out, "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %u +X %u\n", image->height, image->width);
     BL_TRY(BL_RESERVE(out->data, out->capacity, out->size + 4 * count + 1));
     for (size_t i = 0; i < count; i++, out->size += 4)
-        encode_pixel((uint8_t *)out->data + out->size, image->pixels + i * image->channels,
-                     image->channels > 2);
+        encode_pixel((uint8_t *)out->data + out->size, (const float *)image->data + 3 * i);
     return BL_OK;
 }

@@ -2,8 +2,6 @@
  * Its working memory comes from malloc, as it takes no allocator. */
 #include "formats/image_codec.h"
 
-#include "formats/srgb.h"
-
 #include <stdio.h>
 #include <string.h>
 
@@ -48,10 +46,6 @@ static struct jpeg_error_mgr *throwing(struct jpeg_error_mgr *errors) {
     return errors;
 }
 
-static uint8_t *new_row(j_common_ptr jpeg, size_t size) {
-    return jpeg->mem->alloc_large(jpeg, JPOOL_IMAGE, size);
-}
-
 /* A number in a TIFF structure, whose first byte gives its order; 0 if out of bounds. */
 static size_t tiff_number(const uint8_t *tiff, size_t size, size_t at, size_t bytes) {
     size_t value = 0;
@@ -84,7 +78,8 @@ static void read_header(reader *r) {
                    r->in->path);
     /* A Huffman code spends at least a bit on each block of 8×8. */
     double least = jpeg->arith_code ? 0 : (double)jpeg->image_width * jpeg->image_height / (64 * 8);
-    bl_must(bl_image_claim(r->in, jpeg->image_width, jpeg->image_height, jpeg->num_components, least));
+    bl_must(bl_image_claim(r->in, jpeg->image_width, jpeg->image_height, jpeg->num_components,
+                           BL_COMPONENT_U8, least));
 }
 
 static void read_jpeg(void *argument) {
@@ -93,12 +88,9 @@ static void read_jpeg(void *argument) {
     jpeg_mem_src(&r->jpeg, r->in->data, r->in->size);
     read_header(r);
     jpeg_start_decompress(&r->jpeg);
-    const bl_image *image = r->in->image;
-    uint8_t *row = new_row((j_common_ptr)&r->jpeg, (size_t)image->width * image->channels);
-    for (size_t y = 0; y < image->height; y++) {
-        jpeg_read_scanlines(&r->jpeg, &row, 1);
-        bl_srgb_decode_8(bl_image_row(image, y), row, image->width, image->channels, r->in->raw);
-    }
+    const bl_bitmap *image = r->in->image;
+    for (size_t y = 0; y < image->height; y++)
+        jpeg_read_scanlines(&r->jpeg, (uint8_t *[]){bl_bitmap_row(image, y)}, 1);
     jpeg_finish_decompress(&r->jpeg);
 }
 
@@ -116,7 +108,8 @@ typedef struct writer {
     struct jpeg_destination_mgr sink;
     uint8_t buffer[4096];
     bl_text *out;
-    const bl_image *image;
+    const bl_bitmap *image;
+    int quality;
 } writer;
 
 static void on_start(j_compress_ptr jpeg) {
@@ -140,31 +133,28 @@ static void on_end(j_compress_ptr jpeg) {
 static void write_jpeg(void *argument) {
     writer *w = argument;
     j_compress_ptr jpeg = &w->jpeg;
-    const bl_image *image = w->image;
-    uint32_t colours = bl_image_colours(image);
+    const bl_bitmap *image = w->image;
     jpeg_create_compress(jpeg);
     jpeg->dest = &w->sink;
     jpeg->image_width = image->width;
     jpeg->image_height = image->height;
-    jpeg->input_components = (int)colours;
-    jpeg->in_color_space = colours == 3 ? JCS_RGB : JCS_GRAYSCALE;
+    jpeg->input_components = (int)image->channels;
+    jpeg->in_color_space = image->channels == 3 ? JCS_RGB : JCS_GRAYSCALE;
     jpeg_set_defaults(jpeg);
-    jpeg_set_quality(jpeg, QUALITY, TRUE);
+    jpeg_set_quality(jpeg, w->quality, TRUE);
     jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1; /* colour at full resolution */
     jpeg_start_compress(jpeg, TRUE);
-    uint8_t *row = new_row((j_common_ptr)jpeg, (size_t)image->width * colours);
-    for (size_t y = 0; y < image->height; y++) {
-        bl_srgb_encode_8(row, bl_image_row(image, y), image->width, image->channels, colours);
-        jpeg_write_scanlines(jpeg, &row, 1);
-    }
+    for (size_t y = 0; y < image->height; y++)
+        jpeg_write_scanlines(jpeg, (uint8_t *[]){bl_bitmap_row(image, y)}, 1);
     jpeg_finish_compress(jpeg);
 }
 
-bl_status bl_jpeg_encode(bl_text *out, const bl_image *image) {
+bl_status bl_jpeg_encode(bl_text *out, const bl_bitmap *image, uint32_t quality) {
     writer w = {
         .sink = {.init_destination = on_start, .empty_output_buffer = on_full, .term_destination = on_end},
         .out = out,
-        .image = image};
+        .image = image,
+        .quality = quality ? (int)BL_MIN(quality, 100) : QUALITY};
     w.jpeg.err = throwing(&w.errors);
     bl_status status = bl_protect(write_jpeg, &w);
     jpeg_destroy_compress(&w.jpeg);

@@ -20,10 +20,10 @@ static void swap_bytes(float *values, size_t count) {
     }
 }
 
-static void read_rows(bl_image *image, const uint8_t *at, float scale) {
+static void read_rows(bl_bitmap *image, const uint8_t *at, float scale) {
     size_t count = (size_t)image->width * image->channels;
     for (uint32_t y = image->height; y--; at += count * sizeof(float)) {
-        float *row = memcpy(bl_image_row(image, y), at, count * sizeof(float));
+        float *row = memcpy(bl_bitmap_row(image, y), at, count * sizeof(float));
         if (scale > 0) swap_bytes(row, count);
         if (scale == 1 || scale == -1) continue;
         for (size_t i = 0; i < count; i++) row[i] *= scale < 0 ? -scale : scale;
@@ -43,7 +43,7 @@ bl_status bl_pfm_decode(bl_image_input *in) {
 
     size_t start = (size_t)(at + 1 - text);
     double bytes = 4.0 * channels * (double)width * (double)height;
-    BL_TRY(bl_image_claim(in, width, height, channels, (double)start + bytes));
+    BL_TRY(bl_image_claim(in, width, height, channels, BL_COMPONENT_F32, (double)start + bytes));
     size_t surplus = in->size - start - (size_t)bytes;
     /* The first pixel may look like a blank, so only the file's length tells a header with CR LF. */
     if (surplus && at[0] == '\r' && at[1] == '\n') start++, surplus--;
@@ -52,17 +52,11 @@ bl_status bl_pfm_decode(bl_image_input *in) {
     return BL_OK;
 }
 
-bl_status bl_pfm_encode(bl_text *out, const bl_image *image) {
-    uint32_t colours = bl_image_colours(image);
-    size_t pixel_size = colours * sizeof(float), row_size = image->width * pixel_size;
-    bl_text_printf(out, "P%c\n%u %u\n-1\n", colours == 3 ? 'F' : 'f', image->width, image->height);
-    BL_TRY(BL_RESERVE(out->data, out->capacity, out->size + row_size * image->height + 1));
-    for (uint32_t y = image->height; y--;) {
-        const float *row = bl_image_row(image, y);
-        if (colours == image->channels) bl_text_append(out, row, row_size);
-        else
-            for (size_t x = 0; x < image->width; x++)
-                bl_text_append(out, row + x * image->channels, pixel_size);
-    }
+bl_status bl_pfm_encode(bl_text *out, const bl_bitmap *image, uint32_t quality) {
+    (void)quality;
+    bl_text_printf(out, "P%c\n%u %u\n-1\n", image->channels == 3 ? 'F' : 'f', image->width, image->height);
+    BL_TRY(BL_RESERVE(out->data, out->capacity, out->size + bl_bitmap_bytes(image) + 1));
+    for (uint32_t y = image->height; y--;)
+        bl_text_append(out, bl_bitmap_row(image, y), image->width * bl_bitmap_pixel_size(image));
     return BL_OK;
 }

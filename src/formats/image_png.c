@@ -2,8 +2,8 @@
 #include "formats/image_codec.h"
 
 #include "base/memory.h"
-#include "formats/srgb.h"
 
+#include <math.h>
 #include <png.h>
 #include <string.h>
 #include <zlib.h>
@@ -11,12 +11,11 @@
 typedef struct job {
     png_structp png;
     png_infop info;
-    uint8_t *rows;
     bool out_of_memory;
     bl_image_input *in; /* for reading */
     size_t offset;
     bl_text *out; /* for writing */
-    const bl_image *image;
+    const bl_bitmap *image;
 } job;
 
 static void *allocate(png_structp png, size_t size) {
@@ -64,15 +63,22 @@ static int read_header(job *j) {
     png_set_swap(j->png);
     int passes = png_set_interlace_handling(j->png);
     png_read_update_info(j->png, j->info);
-    bl_must(bl_image_claim(j->in, width, height, png_get_channels(j->png, j->info), least));
+    bl_component type = png_get_bit_depth(j->png, j->info) == 16 ? BL_COMPONENT_U16 : BL_COMPONENT_U8;
+    bl_must(bl_image_claim(j->in, width, height, png_get_channels(j->png, j->info), type, least));
     return passes;
 }
 
-static void decode_row(const job *j, size_t y, const void *row) {
-    const bl_image *image = j->in->image;
-    if (png_get_bit_depth(j->png, j->info) == 16)
-        bl_srgb_decode_16(bl_image_row(image, y), row, image->width, image->channels, j->in->raw);
-    else bl_srgb_decode_8(bl_image_row(image, y), row, image->width, image->channels, j->in->raw);
+static void read_notes(const job *j) {
+    png_textp texts = NULL;
+    bl_bitmap *image = j->in->image;
+    bl_arena *arena = bl_bitmap_arena(image);
+    size_t count = png_get_text(j->png, j->info, &texts, NULL);
+    bl_note *notes = count ? BL_NEW(arena, bl_note, count) : NULL;
+    for (size_t i = 0; i < count; i++)
+        notes[i] = (bl_note){.name = bl_arena_format(arena, "%s", texts[i].key),
+                             .text = bl_arena_format(arena, "%s", texts[i].text)};
+    image->notes = notes;
+    image->note_count = count;
 }
 
 static void read_png(void *argument) {
@@ -83,23 +89,17 @@ static void read_png(void *argument) {
     png_set_read_fn(j->png, j, on_read);
     png_set_crc_action(j->png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT); /* or a damaged tRNS would vanish */
     int passes = read_header(j);
-    /* Interlacing returns to each row, so all are kept. */
-    size_t height = j->in->image->height, size = png_get_rowbytes(j->png, j->info);
-    j->rows = need(bl_alloc(passes > 1 ? height : 1, size));
-    for (int pass = 1; pass <= passes; pass++)
-        for (size_t y = 0; y < height; y++) {
-            uint8_t *row = j->rows + (passes > 1 ? y * size : 0);
-            png_read_row(j->png, row, NULL);
-            if (pass == passes) decode_row(j, y, row);
-        }
-    png_read_end(j->png, NULL);
+    for (int pass = 0; pass < passes; pass++)
+        for (size_t y = 0; y < j->in->image->height; y++)
+            png_read_row(j->png, bl_bitmap_row(j->in->image, y), NULL);
+    png_read_end(j->png, j->info);
+    read_notes(j);
 }
 
 bl_status bl_png_decode(bl_image_input *in) {
     job j = {.in = in};
     bl_status status = bl_protect(read_png, &j);
     png_destroy_read_struct(&j.png, &j.info, NULL);
-    bl_free(j.rows);
     return status;
 }
 
@@ -109,34 +109,42 @@ static void on_write(png_structp png, uint8_t *bytes, size_t size) {
 
 static void on_flush(png_structp png) { (void)png; }
 
+static void write_notes(const job *j) {
+    for (size_t i = 0; i < j->image->note_count; i++) {
+        const bl_note *note = &j->image->notes[i];
+        png_text text = {
+            .compression = PNG_ITXT_COMPRESSION_NONE, .key = (char *)note->name, .text = (char *)note->text};
+        if (note->type == BL_NOTE_TEXT) png_set_text(j->png, j->info, &text, 1);
+    }
+}
+
 static void write_png(void *argument) {
     static const int types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB,
                                 PNG_COLOR_TYPE_RGBA};
     job *j = argument;
-    const bl_image *image = j->image;
+    const bl_bitmap *image = j->image;
     j->png =
         need(png_create_write_struct_2(PNG_LIBPNG_VER_STRING, j, on_error, on_warning, j, allocate, release));
     j->info = need(png_create_info_struct(j->png));
-    j->rows = need(bl_alloc(image->width, image->channels));
     png_set_write_fn(j->png, j->out, on_write, on_flush);
-    png_set_IHDR(j->png, j->info, image->width, image->height, 8, types[image->channels - 1],
-                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    png_set_sRGB(j->png, j->info, PNG_sRGB_INTENT_PERCEPTUAL);
+    png_set_IHDR(j->png, j->info, image->width, image->height, 8 * (int)bl_component_size(image->component),
+                 types[image->channels - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+                 PNG_FILTER_TYPE_DEFAULT);
+    write_notes(j);
+    if (image->srgb) png_set_sRGB(j->png, j->info, PNG_sRGB_INTENT_PERCEPTUAL);
     /* Noise has no repeats worth a search, nor rows that differ enough to try each filter. */
     png_set_filter(j->png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
     png_set_compression_strategy(j->png, Z_RLE);
     png_write_info(j->png, j->info);
-    for (size_t y = 0; y < image->height; y++) {
-        bl_srgb_encode_8(j->rows, bl_image_row(image, y), image->width, image->channels, image->channels);
-        png_write_row(j->png, j->rows);
-    }
+    png_set_swap(j->png);
+    for (size_t y = 0; y < image->height; y++) png_write_row(j->png, bl_bitmap_row(image, y));
     png_write_end(j->png, NULL);
 }
 
-bl_status bl_png_encode(bl_text *out, const bl_image *image) {
+bl_status bl_png_encode(bl_text *out, const bl_bitmap *image, uint32_t quality) {
+    (void)quality;
     job j = {.out = out, .image = image};
     bl_status status = bl_protect(write_png, &j);
     png_destroy_write_struct(&j.png, &j.info);
-    bl_free(j.rows);
     return status;
 }

@@ -1,17 +1,35 @@
-/* The sRGB transfer function (IEC 61966-2-1), and pixels to and from the integers that it encodes. */
+/* sRGB (IEC 61966-2-1): its primaries, its curve, and tables for the integers that the curve encodes. */
 #pragma once
 
 #include "base/status.h"
 
 #include <math.h>
 
-static inline float bl_srgb_to_linear(float encoded) {
-    return encoded <= 0.04045F ? encoded / 12.92F : (float)pow((encoded + 0.055) / 1.055, 2.4);
+extern const float bl_srgb_to_xyz[3][3], bl_xyz_to_srgb[3][3];
+
+static inline double bl_srgb_to_linear(double encoded) {
+    return encoded <= 0.04045 ? encoded / 12.92 : pow((encoded + 0.055) / 1.055, 2.4);
 }
 
-/* A pixel of two or four channels ends in alpha, which is linear. With `raw`, all of them are. */
-void bl_srgb_decode_8(float *out, const uint8_t *codes, size_t pixels, uint32_t channels, bool raw);
-void bl_srgb_decode_16(float *out, const uint16_t *codes, size_t pixels, uint32_t channels, bool raw);
+static inline double bl_linear_to_srgb(double linear) {
+    return linear <= 0.0031308 ? linear * 12.92 : 1.055 * pow(linear, 1 / 2.4) - 0.055;
+}
 
-/* The nearest codes for the first `kept` channels of each pixel. Values are clamped, and NaN is 0. */
-void bl_srgb_encode_8(uint8_t *out, const float *values, size_t pixels, uint32_t channels, uint32_t kept);
+/* Narrower than the step between the darkest codes, 1 / (255 × 12.92), so a bin spans two codes at most. */
+enum { BL_SRGB_BINS = 4096 };
+
+typedef struct bl_srgb_tables {
+    float linear[256];
+    float upper_edges[256]; /* the least value that rounds to the next code */
+    uint8_t first_codes[BL_SRGB_BINS + 1];
+} bl_srgb_tables;
+
+const bl_srgb_tables *bl_srgb_tables_8(void);
+const float *bl_srgb_table_16(void); /* the linear value of each code */
+
+/* The nearest code. The value is clamped, and NaN is 0. */
+static inline uint8_t bl_srgb_code(const bl_srgb_tables *tables, float linear) {
+    linear = linear > 0 ? BL_MIN(linear, 1) : 0;
+    uint8_t code = tables->first_codes[(int)(linear * BL_SRGB_BINS)];
+    return code + (linear >= tables->upper_edges[code]);
+}

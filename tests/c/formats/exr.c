@@ -212,7 +212,7 @@ TEST(other_colour_spaces_become_srgb) {
 
 TEST(exr_without_a_picture_is_refused_by_name) {
     CHECK_FAILS(try_image(write_named(NAMES("a.R", "b.G", "b.R"), EXR_PIXEL_FLOAT, NULL)), BL_UNSUPPORTED,
-                "named.exr: of its 3 channels, \"a.R\" to \"b.R\"");
+                "named.exr: of its 3 channels, \"a.R\" to \"b.G\"");
     CHECK_FAILS(try_image(write_named(NAMES("id"), EXR_PIXEL_UINT, NULL)), BL_UNSUPPORTED,
                 "\"id\" holds integers");
     CHECK_FAILS(try_image(write_named(NAMES("BY", "RY", "Y"), EXR_PIXEL_FLOAT, NULL)), BL_UNSUPPORTED,

@@ -8,11 +8,8 @@ static const struct {
     const char *name;
     double tolerance;
     bool alpha;
-} formats[] = {{"a.exr", 0, true},
-               {"a.png", 0.005, true},
-               {"a.JPG", 0.08, false},
-               {"a.pfm", 0, false},
-               {"a.hdr", 1.0 / 256, false}};
+} formats[] = {{"a.exr", 0, true},  {"a.png", 0.005, true},      {"a.JPG", 0.08, false},
+               {"a.pfm", 0, false}, {"a.hdr", 1.0 / 256, false}, {"a.ppm", 0.005, false}};
 
 TEST(every_format_reads_back_whatever_the_file_is_called) {
     for (size_t f = 0; f < BL_COUNT(formats); f++)
@@ -26,7 +23,7 @@ TEST(every_format_reads_back_whatever_the_file_is_called) {
             bl_image *back = read_image(test_path("misnamed.png"), false);
             uint32_t kept = channels - dropped;
             CHECK(back->width == 19 && back->height == 7 && !back->half);
-            CHECK(back->channels == (strstr(formats[f].name, "hdr") ? 3 : kept));
+            CHECK(back->channels == (strstr("a.hdr a.ppm", formats[f].name) ? 3 : kept));
             for (size_t i = 0; i < 19 * 7; i++)
                 check_near(back->pixels + i * back->channels, image->pixels + i * channels, kept,
                            formats[f].tolerance, __LINE__);
@@ -68,7 +65,7 @@ TEST(other_files_are_refused_by_name) {
     CHECK_FAILS(try_image(test_path("absent.png")), BL_IO, "absent.png");
     CHECK_FAILS(try_image(test_write("a.png", "")), BL_INVALID, "a.png: the file is empty");
     CHECK_FAILS(try_image(test_write("a.png", "<html>")), BL_INVALID, "a.png: it is not an EXR, PNG");
-    CHECK_FAILS(try_image(test_write("a.png", "BM....")), BL_UNSUPPORTED, "a.png: BMP");
+    CHECK_FAILS(try_image(test_write("a.png", "GIF89a")), BL_UNSUPPORTED, "a.png: GIF");
 }
 
 TEST(checking_a_path_agrees_with_writing_it) {
