@@ -20,6 +20,13 @@ static inline bounds join(bounds a, bounds b) {
     return (bounds){LESSER(a.lower, b.lower), GREATER(a.upper, b.upper)};
 }
 
+static inline bool is_empty(bounds box) { return box.lower.x > box.upper.x; }
+
+static inline bounds child_bounds(const bl_bvh_node *node, int i) {
+    return (bounds){{node->planes[0][0][i], node->planes[1][0][i], node->planes[2][0][i], 0},
+                    {node->planes[0][1][i], node->planes[1][1][i], node->planes[2][1][i], 0}};
+}
+
 static inline bool in_range(float4 point) { return BITS(ABS(point) <= BL_BVH_RANGE) == 15; }
 static inline float4 point_at(const float *xyz) { return (float4){xyz[0], xyz[1], xyz[2], 0}; }
 

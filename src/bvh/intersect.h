@@ -19,9 +19,6 @@ INLINE float least(floats values) {
 
 INLINE float most(floats values) { return -least(-values); }
 
-/* A box begins this much sooner, for the rounding errors that grow with distance. */
-#define NEAR_SLACK (1 - 0x1p-19F)
-
 /* What the tests need to know of a ray. */
 typedef struct course {
     floats slope[3], intercept[3]; /* it meets the plane at p at t = p × slope + intercept */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bvh/bvh.h"
+#include "bvh/margins.h"
 
 enum { BL_BVH_WIDTH = 8 }; /* children in a node, and triangles in a leaf */
 
@@ -15,9 +16,6 @@ typedef enum bl_bvh_kind {
 } bl_bvh_kind;
 
 enum { BL_BVH_KIND_MASK = 7 };
-
-/* Coordinates stay within this, so that no product of two overflows. */
-#define BL_BVH_RANGE 1e18F
 
 typedef struct bl_bvh_node {
     float planes[3][2][BL_BVH_WIDTH]; /* [axis][lower, upper][child]; an empty box runs from +∞ to -∞ */

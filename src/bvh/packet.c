@@ -50,8 +50,8 @@ INLINE bool bound_axis(packet *p, uint32_t axis, interval origin) {
     p->octant |= (uint32_t)back << axis;
     p->origin[axis][back] = origin.high + margin;
     p->origin[axis][!back] = origin.low - margin;
-    p->slope[axis][0] = (back ? slope.high : slope.low) * NEAR_SLACK * NEAR_SLACK;
-    p->slope[axis][1] = (back ? slope.low : slope.high) / NEAR_SLACK;
+    p->slope[axis][0] = (back ? slope.high : slope.low) * BL_BVH_NEAR_SLACK * BL_BVH_NEAR_SLACK;
+    p->slope[axis][1] = (back ? slope.low : slope.high) / BL_BVH_NEAR_SLACK;
     return back == (slope.high < 0);
 }
 
@@ -104,7 +104,7 @@ INLINE ints reach_child(const packet *p, const bundle *b, const bl_bvh_node *nod
         s = clip(s, node->planes[axis][back][child], node->planes[axis][!back][child], b->course.slope[axis],
                  b->course.intercept[axis]);
     }
-    return s.near * NEAR_SLACK <= s.far;
+    return s.near * BL_BVH_NEAR_SLACK <= s.far;
 }
 
 /* An interval for each triangle of a leaf. */

@@ -53,11 +53,6 @@ bl_status bl_bvh_check_shapes(const bl_bvh_shape *shapes, size_t count) {
     return BL_OK;
 }
 
-static bounds child_bounds(const bl_bvh_node *node, int i) {
-    return (bounds){{node->planes[0][0][i], node->planes[1][0][i], node->planes[2][0][i], 0},
-                    {node->planes[0][1][i], node->planes[1][1][i], node->planes[2][1][i], 0}};
-}
-
 static void set_child_bounds(bl_bvh_node *node, int i, bounds box) {
     for (int axis = 0; axis < 3; axis++) {
         node->planes[axis][0][i] = box.lower[axis];
@@ -65,10 +60,8 @@ static void set_child_bounds(bl_bvh_node *node, int i, bounds box) {
     }
 }
 
-static bool is_empty(bounds box) { return box.lower.x > box.upper.x; }
-
 /* Widens a box by more than the box and triangle tests can err at its coordinates. The error that grows
- * with distance is covered by NEAR_SLACK in intersect.h. */
+ * with distance is covered by BL_BVH_NEAR_SLACK. */
 static bounds pad(bounds box) {
     if (is_empty(box)) return box;
     float4 reach = GREATER(ABS(box.lower), ABS(box.upper));

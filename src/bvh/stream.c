@@ -54,7 +54,7 @@ INLINE void visit_node(flight *f, size_t slot, bool any) {
                  f->slope[axis][slot], f->intercept[axis][slot]);
     }
     uint8 links = LOAD(uint8, node->links);
-    floats near = s.near * NEAR_SLACK;
+    floats near = s.near * BL_BVH_NEAR_SLACK;
     f->top[slot] = any ? push_links(f->top[slot], links, near, s.far)
                        : push_in_order(f->top[slot], links, near, s.far, node->orders[f->octant[slot]]);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plugins/interfaces/common.h"
+#include "plugins/placement.h"
 
 /* Where a ray meets a primitive. For a triangle, u and v weigh its second and third vertices. */
 typedef struct bl_crossing {
@@ -30,6 +31,25 @@ typedef struct bl_surface_sample {
 } bl_surface_sample;
 
 bl_surface_sample bl_shape_draw_point(bl_shape shape, bl_vec2 u) BL_NAMED("shape.sample_point");
+
+/* Where an instance puts its group. */
+bl_affine bl_shape_placement(bl_shape shape) BL_NAMED("shape.placement");
+
+/* It keeps the distances along it. */
+static inline bl_ray bl_unmap_ray(const bl_affine *a, bl_ray ray) {
+    return (bl_ray){bl_unmap_point(a, ray.origin), bl_unmap_vector(a, ray.direction), ray.limit};
+}
+
+static inline bl_surface bl_map_surface(const bl_affine *a, const bl_surface *s) {
+    float stretch = bl_largest(bl_abs3(a->x) + bl_abs3(a->y) + bl_abs3(a->z));
+    return (bl_surface){.p = bl_map_point(a, s->p),
+                        .n = bl_map_normal(a, s->n),
+                        .shading_normal = bl_map_normal(a, s->shading_normal),
+                        .uv = s->uv,
+                        .error = stretch * (s->error + bl_largest(bl_abs3(s->p)) * 0x1p-20f),
+                        .dp_du = bl_map_vector(a, s->dp_du),
+                        .dp_dv = bl_map_vector(a, s->dp_dv)};
+}
 
 /* bl_surface surface(const record *m, const bl_ray *ray, uint32_t primitive, bl_crossing crossing)
  * bl_light_sample sample(const record *m, bl_vec3 from, bl_vec2 u)

@@ -1,14 +1,10 @@
 /* What integrators ask of the scene (integrator.h), in kernel C. */
+#include "bvh/walk.h"
 #include "render/tables.h"
 
 /* The calls that the driver answers, whose arguments and results lie as bvh.h says. `pause` asks nothing:
  * it is a cut, at which the paths that have ended make room. */
-typedef struct traced {
-    bl_contact contact;
-    uint32_t instance;
-} traced;
-
-traced queue_trace(bl_ray ray) BL_NAMED("queue.trace");
+bl_contact queue_trace(bl_ray ray) BL_NAMED("queue.trace");
 uint32_t queue_occluded(bl_ray ray) BL_NAMED("queue.occluded");
 void queue_pause(void) BL_NAMED("queue.pause");
 
@@ -36,7 +32,7 @@ static float side(const bl_edge *edge, const bl_ray *ray, bl_vec3 moment) {
 }
 
 static void keep_if(bl_contact *best, bool nearer, bl_primitive_row is, bl_crossing crossing) {
-    if (nearer) *best = (bl_contact){is.body, is.primitive, crossing};
+    if (nearer) *best = (bl_contact){is.body, is.primitive, crossing, BL_NONE};
 }
 
 static void test_triangle(bl_contact *best, bl_triangle_row row, const bl_ray *ray, bl_vec3 moment) {
@@ -52,7 +48,7 @@ static void test_triangle(bl_contact *best, bl_triangle_row row, const bl_ray *r
 static bl_contact test_all(bl_ray ray) {
     const bl_triangle_row *triangles = BL_READ(bl_triangle_row, TRIANGLES);
     const bl_primitive_row *others = BL_READ(bl_primitive_row, OTHERS);
-    bl_contact best = {BL_NONE, 0, {ray.limit, 0, 0}};
+    bl_contact best = {BL_NONE, 0, {ray.limit, 0, 0}, BL_NONE};
     bl_vec3 moment = bl_cross(ray.origin, ray.direction);
     for (uint32_t k = 0; k < bl_size(triangles, sizeof *triangles); k++)
         test_triangle(&best, triangles[k], &ray, moment);
@@ -64,15 +60,59 @@ static bl_contact test_all(bl_ray ray) {
     return best;
 }
 
-bl_contact bl_scene_trace(bl_ray ray) {
-    if (!bl_scene_facts().small) return queue_trace(ray).contact;
-    queue_pause();
+static bl_walk_vector bl_walk_meet_other(uint32_t shape, uint32_t primitive, bl_walk_ray ray) {
+    bl_ray local = {ray.origin, ray.direction, ray.limit};
+    bl_crossing crossing = bl_shape_intersect(bl_scene_body(shape).shape, local, primitive);
+    return (bl_walk_vector){crossing.t, crossing.u, crossing.v};
+}
+
+static bl_contact walk(bl_ray ray, bool any) {
+    bl_walk_hit hit = bl_walk_tree(BL_READ(uint32_t, TREE), (bl_walk_ray){ray.origin, ray.direction, ray.limit},
+                                   (bl_walk_options){any, bl_scene_facts().has_instances});
+    return (bl_contact){hit.shape, hit.primitive, {hit.t, hit.u, hit.v}, hit.instance};
+}
+
+static bl_ray detached(bl_ray ray) {
+    return (bl_ray){bl_detach3(ray.origin), bl_detach3(ray.direction), bl_detach(ray.limit)};
+}
+
+static bl_contact find_nearest(bl_ray ray) {
+    bl_facts facts = bl_scene_facts();
+    if (!facts.small) return facts.inline_rays ? walk(ray, false) : queue_trace(ray);
+    if (!facts.inline_rays) queue_pause();
     return test_all(ray);
 }
 
+bl_contact bl_scene_trace(bl_ray ray) {
+    bl_contact contact = find_nearest(detached(ray));
+    bl_crossing c = contact.crossing;
+    contact.crossing = (bl_crossing){bl_detach(c.t), bl_detach(c.u), bl_detach(c.v)};
+    if (!bl_scene_facts().has_instances) contact.instance = BL_NONE;
+    return contact;
+}
+
 bool bl_scene_occluded(bl_ray ray) {
-    if (!bl_scene_facts().small) return queue_occluded(ray) != BL_NONE;
-    return ray.limit > 0 && test_all(ray).body != BL_NONE;
+    bl_facts facts = bl_scene_facts();
+    ray = detached(ray);
+    if (facts.small) return ray.limit > 0 && test_all(ray).body != BL_NONE;
+    return (facts.inline_rays ? walk(ray, true).body : queue_occluded(ray)) != BL_NONE;
+}
+
+bl_spot bl_scene_surface(bl_ray ray, bl_contact contact) {
+    bl_body body = bl_scene_body(contact.body);
+    bool placed = bl_scene_facts().has_instances && contact.instance != BL_NONE;
+    bl_affine placement = {0};
+    bl_ray local = ray;
+    if (placed) {
+        placement = bl_shape_placement(bl_scene_body(contact.instance).shape);
+        local = bl_unmap_ray(&placement, ray);
+    }
+    bl_surface surface = bl_shape_surface(body.shape, local, contact.primitive, contact.crossing);
+    if (placed) surface = bl_map_surface(&placement, &surface);
+    bl_hit hit = bl_hit_on(&surface, ray.direction, bl_scene_facts().needs_tangents);
+    hit.shape_id = body.shape_id, hit.primitive = contact.primitive;
+    hit.within = (bl_vec2){contact.crossing.u, contact.crossing.v};
+    return (bl_spot){body, hit, surface.error};
 }
 
 /* For the rays that the tree has brought to a shape that is not made of triangles. */

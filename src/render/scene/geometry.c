@@ -1,91 +1,136 @@
 #include "render/scene/geometry.h"
 
 #include "base/memory.h"
+#include "bvh/flatten.h"
 #include "context/context.h"
+
+#include <string.h>
 
 /* Up to this many primitives, testing them all in every lane beats walking a tree ray by ray. */
 enum { MAX_SMALL = 96 };
 
-static bl_outline outline_of(const bl_scene *scene, uint32_t body) {
-    const bl_object *shape = scene->shapes.items[body].shape;
-    return shape->plugin->outline(shape);
+/* Instances of one group tend to follow each other, so the search begins at the end. */
+static bl_geometry_group *find_group(const bl_geometry *g, const bl_object *shape) {
+    for (uint32_t i = g->group_count; i-- > 0;)
+        if (g->groups[i].shape == shape) return &g->groups[i];
+    return NULL;
 }
 
-typedef struct point {
-    double x, y, z;
-} point;
-
-static point minus(point a, point b) { return (point){a.x - b.x, a.y - b.y, a.z - b.z}; }
-static bl_float3 rounded(point p) { return (bl_float3){(float)p.x, (float)p.y, (float)p.z}; }
-
-static point cross(point a, point b) {
-    return (point){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
-static bl_triangle_row triangle_row(const bl_outline *outline, bl_primitive_row is) {
-    point p[3];
-    for (size_t k = 0; k < 3; k++) {
-        const float *at = outline->positions + 3 * (size_t)outline->faces[3 * (size_t)is.primitive + k];
-        p[k] = (point){at[0], at[1], at[2]};
+static bl_status list_bodies(bl_geometry *g, const bl_scene *scene) {
+    size_t capacity = 0;
+    g->body_count = scene->shapes.count;
+    for (uint32_t i = 0; i < scene->shapes.count; i++) {
+        const bl_object *group = bl_group_of(scene->shapes.items[i].shape);
+        if (!group || find_group(g, group)) continue;
+        BL_TRY(BL_RESERVE(g->groups, capacity, g->group_count + 1));
+        g->groups[g->group_count++] = (bl_geometry_group){group, g->body_count, bl_shape_box(group), NULL};
+        g->body_count += group->member_count;
     }
-    point normal = cross(minus(p[1], p[0]), minus(p[2], p[0]));
-    double height = normal.x * p[0].x + normal.y * p[0].y + normal.z * p[0].z;
-    bl_triangle_row row = {.normal = rounded(normal), .height = (float)height, .is = is};
-    for (int k = 0; k < 3; k++) {
-        point from = p[(k + 1) % 3], to = p[(k + 2) % 3];
-        row.edges[k] = (bl_edge){rounded(cross(from, to)), rounded(minus(to, from))};
-    }
-    return row;
-}
-
-static bl_status list_primitives(bl_geometry *geometry, const bl_scene *scene) {
-    geometry->triangles = BL_ALLOC(bl_triangle_row, MAX_SMALL);
-    geometry->others = BL_ALLOC(bl_primitive_row, MAX_SMALL);
-    if (!geometry->triangles || !geometry->others) return BL_NO_MEMORY;
-    for (uint32_t body = 0; body < scene->shapes.count; body++) {
-        bl_outline outline = outline_of(scene, body);
-        for (bl_primitive_row is = {body, 0}; is.primitive < outline.count; is.primitive++)
-            if (outline.faces) geometry->triangles[geometry->triangle_count++] = triangle_row(&outline, is);
-            else geometry->others[geometry->other_count++] = is;
-    }
+    g->bodies = BL_ALLOC(bl_object *, g->body_count);
+    if (!g->bodies) return BL_NO_MEMORY;
+    for (uint32_t i = 0; i < scene->shapes.count; i++) g->bodies[i] = scene->shapes.items[i].shape;
+    for (uint32_t k = 0; k < g->group_count; k++)
+        for (uint32_t i = 0; i < g->groups[k].shape->member_count; i++)
+            g->bodies[g->groups[k].first_body + i] = g->groups[k].shape->members[i];
     return BL_OK;
 }
 
-static bl_status build_tree(bl_geometry *geometry, const bl_scene *scene) {
-    bl_bvh_shape *shapes = BL_ALLOC(bl_bvh_shape, scene->shapes.count);
+static bl_box box_of(const bl_geometry *g, const bl_object *shape) {
+    if (bl_shape_is_group(shape)) return BL_EMPTY_BOX;
+    if (!bl_group_of(shape)) return bl_shape_box(shape);
+    return bl_box_map(find_group(g, bl_group_of(shape))->box, bl_object_words(shape, "to_world"));
+}
+
+static void measure(bl_geometry *g, uint32_t shape_count) {
+    g->box = BL_EMPTY_BOX;
+    for (uint32_t i = 0; i < shape_count; i++) g->box = bl_box_join(g->box, box_of(g, g->bodies[i]));
+    bl_vec3 lower = bl_vec3_of(g->box.lower), upper = bl_vec3_of(g->box.upper);
+    if (lower.x > upper.x) g->bounds = (bl_bounds){.radius = 1};
+    else g->bounds = (bl_bounds){bl_float3_of((lower + upper) / 2), bl_length(upper - lower) / 2};
+}
+
+static bl_bvh_shape shape_for_tree(const bl_geometry *g, uint32_t body) {
+    const bl_object *shape = g->bodies[body];
+    bl_outline o = bl_outline_of(shape);
+    bl_bvh_shape out = {.id = body,
+                        .count = o.count,
+                        .positions = o.positions,
+                        .faces = o.faces,
+                        .vertex_count = o.vertex_count,
+                        .boxes = o.boxes};
+    if (!bl_group_of(shape)) return out;
+    out.group = find_group(g, bl_group_of(shape))->tree;
+    memcpy(out.to_world, bl_object_words(shape, "to_world"), sizeof out.to_world);
+    return out;
+}
+
+static bl_status build_tree(bl_bvh **out, const bl_geometry *g, uint32_t first, uint32_t count,
+                            const bl_context *context) {
+    bl_bvh_shape *shapes = BL_ALLOC(bl_bvh_shape, count);
     if (!shapes) return BL_NO_MEMORY;
-    for (uint32_t body = 0; body < scene->shapes.count; body++) {
-        bl_outline outline = outline_of(scene, body);
-        shapes[body] = (bl_bvh_shape){.id = body,
-                                      .count = outline.count,
-                                      .positions = outline.positions,
-                                      .faces = outline.faces,
-                                      .vertex_count = outline.vertex_count,
-                                      .boxes = outline.boxes};
-    }
-    const bl_context *context = scene->context;
-    bl_status status =
-        bl_bvh_build(&geometry->tree, shapes, scene->shapes.count, context->target.isa, context->pool);
+    for (uint32_t i = 0; i < count; i++) shapes[i] = shape_for_tree(g, first + i);
+    bl_status status = bl_bvh_build(out, shapes, count, context->target.isa, context->pool);
     bl_free(shapes);
     return status;
+}
+
+static bl_status arrange(bl_geometry *g, const bl_scene *scene) {
+    BL_TRY(list_bodies(g, scene));
+    measure(g, scene->shapes.count);
+    uint64_t primitives = 0;
+    for (uint32_t body = 0; body < g->body_count; body++) primitives += bl_outline_of(g->bodies[body]).count;
+    if (primitives <= MAX_SMALL && !g->group_count) return bl_geometry_list(g);
+    for (uint32_t k = 0; k < g->group_count; k++) {
+        bl_geometry_group *group = &g->groups[k];
+        BL_TRY(build_tree(&group->tree, g, group->first_body, group->shape->member_count, scene->context));
+    }
+    return build_tree(&g->tree, g, 0, scene->shapes.count, scene->context);
 }
 
 bl_status bl_geometry_new(bl_geometry **out, const bl_scene *scene) {
     *out = NULL;
     bl_geometry *geometry = BL_ALLOC(bl_geometry, 1);
     if (!geometry) return BL_NO_MEMORY;
-    uint64_t count = 0;
-    for (uint32_t body = 0; body < scene->shapes.count; body++) count += outline_of(scene, body).count;
-    bl_status status = (count <= MAX_SMALL ? list_primitives : build_tree)(geometry, scene);
+    geometry->references = 1;
+    bl_status status = arrange(geometry, scene);
     if (status == BL_OK) *out = geometry;
-    else bl_geometry_free(geometry);
+    else bl_geometry_release(geometry);
     return status;
 }
 
-void bl_geometry_free(bl_geometry *geometry) {
-    if (!geometry) return;
+bl_geometry *bl_geometry_retain(bl_geometry *geometry) {
+    geometry->references++;
+    return geometry;
+}
+
+void bl_geometry_release(bl_geometry *geometry) {
+    if (!geometry || --geometry->references) return;
     bl_bvh_free(geometry->tree);
-    bl_free(geometry->triangles);
-    bl_free(geometry->others);
+    for (uint32_t i = 0; i < geometry->group_count; i++) bl_bvh_free(geometry->groups[i].tree);
+    bl_array_release(geometry->triangle_array);
+    bl_array_release(geometry->other_array);
+    bl_array_release(geometry->flat_tree);
+    bl_free(geometry->groups);
+    bl_free((void *)geometry->bodies);
     bl_free(geometry);
+}
+
+/* Of threads that meet here, the first to finish gives its copy to all. */
+static bl_status flatten(bl_geometry *geometry) {
+    uint32_t *words;
+    size_t count;
+    bl_array *array = NULL, *none = NULL;
+    BL_TRY(bl_bvh_flatten(&words, &count, geometry->tree));
+    bl_status status = bl_array_from_memory(&array, BL_ARRAY_U32, words, count);
+    bl_free(words);
+    if (!atomic_compare_exchange_strong(&geometry->flat_tree, &none, array)) bl_array_release(array);
+    return status;
+}
+
+bl_status bl_geometry_tables(bl_array *tables[BL_HANDLE_ARRAYS], bl_geometry *geometry, bool walked) {
+    if (walked && geometry->tree && !geometry->flat_tree) BL_TRY(flatten(geometry));
+    tables[BL_HANDLE_TRIANGLES] = geometry->triangle_array;
+    tables[BL_HANDLE_OTHERS] = geometry->other_array;
+    tables[BL_HANDLE_TREE] = walked ? geometry->flat_tree : NULL;
+    return BL_OK;
 }

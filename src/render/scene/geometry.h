@@ -1,18 +1,45 @@
-/* The scene's shapes, arranged for tracing. */
+/* A scene's shapes as they were at one moment, arranged for tracing. It never changes, is counted, and needs
+ * neither the scene nor its objects. */
 #pragma once
 
 #include "bvh/bvh.h"
+#include "plugins/outline.h"
 #include "render/scene/scene.h"
 #include "render/tables.h"
 
-/* A small scene has no tree: its kernels test every primitive in these lists. */
-typedef struct bl_geometry {
+typedef struct bl_geometry_group {
+    const bl_object *shape; /* only to tell it from the others */
+    uint32_t first_body;
+    bl_box box;
     bl_bvh *tree;
+} bl_geometry_group;
+
+/* A small scene has no tree: its kernels test every primitive in two lists. */
+typedef struct bl_geometry {
+    atomic_uint references;
+    /* The scene's shapes, and then the members of its groups. They are borrowed, for baking that scene. */
+    bl_object **bodies;
+    uint32_t body_count;
+    bl_box box;       /* empty if there are no shapes */
+    bl_bounds bounds; /* the sphere round that, or else the unit sphere */
+    bl_bvh *tree;
+    bl_geometry_group *groups; /* those that have instances */
+    uint32_t group_count;
     bl_triangle_row *triangles;
     bl_primitive_row *others;
     uint32_t triangle_count, other_count;
+    bl_array *triangle_array, *other_array; /* which hold those two */
+    _Atomic(bl_array *) flat_tree;          /* made when it is first asked for */
 } bl_geometry;
 
-/* Copies what it needs of scene->shapes. */
 bl_status bl_geometry_new(bl_geometry **out, const bl_scene *scene);
-void bl_geometry_free(bl_geometry *geometry);
+bl_geometry *bl_geometry_retain(bl_geometry *geometry);
+void bl_geometry_release(bl_geometry *geometry);
+#define bl_geometry_free bl_geometry_release
+
+/* Sets the handles that kernels will read to borrowed arrays of u32: TRIANGLES and OTHERS if there is no
+ * tree, or else TREE if it is `walked`, as it is under the fact `inline_rays`. Threads may share it. */
+bl_status bl_geometry_tables(bl_array *tables[BL_HANDLE_ARRAYS], bl_geometry *geometry, bool walked);
+
+/* For geometry.c: fills in the lists of a small scene. */
+bl_status bl_geometry_list(bl_geometry *geometry);
