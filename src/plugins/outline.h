@@ -8,8 +8,8 @@
 enum bl_shape_type {
     BL_SHAPE_MESH = 1 << 0,
     BL_SHAPE_RECTANGLE = 1 << 1 | BL_SHAPE_MESH,
-    BL_SHAPE_CYLINDER = 1 << 3,
-    BL_SHAPE_DISK = 1 << 4,
+    BL_SHAPE_CYLINDER = 1 << 4,
+    BL_SHAPE_DISK = 1 << 5,
     BL_SHAPE_SDFGRID = 1 << 6,
     BL_SHAPE_SPHERE = 1 << 7,
     BL_SHAPE_INSTANCE = 1 << 10,

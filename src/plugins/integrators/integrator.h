@@ -1,32 +1,9 @@
 /* What an integrator can ask of the scene, and the random numbers that it uses. */
 #pragma once
 
+#include "plugins/interfaces/geometry.h"
 #include "plugins/plugin.h"
 
-/* A light, and the chance that it is the one sampled. */
-typedef struct bl_light_choice {
-    bl_emitter emitter;
-    float chance;
-} bl_light_choice;
-
-/* A shape with what covers it. */
-typedef struct bl_body {
-    bl_shape shape;
-    bl_bsdf bsdf;
-    bl_light_choice light;
-} bl_body;
-
-typedef struct bl_contact {
-    uint32_t body, primitive; /* the body is BL_NONE for a miss */
-    bl_crossing crossing;
-} bl_contact;
-
-/* These two are where the loop is cut into a wavefront, so call them on its every trip. A ray whose limit
- * is 0 costs next to nothing. The direction of a shadow ray may have any length. */
-bl_contact bl_scene_trace(bl_ray ray) BL_NAMED("scene.trace");
-bool bl_scene_occluded(bl_ray ray) BL_NAMED("scene.occluded");
-
-bl_body bl_scene_body(uint32_t body) BL_NAMED("scene.body");
 /* Either emitter may be none. */
 bl_light_choice bl_scene_environment(void) BL_NAMED("scene.environment");
 bl_light_choice bl_scene_choose_light(bl_vec2 u) BL_NAMED("scene.choose_light");
