@@ -7,6 +7,7 @@
 typedef struct bl_light_choice {
     bl_emitter emitter;
     float chance;
+    uint32_t id; /* the emitter's */
 } bl_light_choice;
 
 /* A shape with what covers it. The scene's own shapes come first, and then the members of its groups. */
@@ -14,7 +15,7 @@ typedef struct bl_body {
     bl_shape shape;
     bl_bsdf bsdf;
     bl_light_choice light;
-    uint32_t shape_id, emitter_id; /* the second is 0 if it does not emit */
+    uint32_t shape_id;
 } bl_body;
 
 typedef struct bl_contact {

@@ -117,7 +117,7 @@ static void *add_table(baker *k, enum bl_handle handle, size_t count, size_t siz
 }
 
 static bl_light_choice choice_of(const bl_light_row *rows, uint32_t light) {
-    return light == UINT32_MAX ? (bl_light_choice){{BL_NONE, 0}, 0} : rows[light].own;
+    return light == UINT32_MAX ? (bl_light_choice){.emitter = {BL_NONE, 0}} : rows[light].own;
 }
 
 static const bl_light_row *write_lights(baker *k) {
@@ -131,7 +131,7 @@ static const bl_light_row *write_lights(baker *k) {
     if (count) bl_must(bl_alias_build(aliases, weights, count));
     for (uint32_t i = 0; i < count; i++)
         rows[i].own = (bl_light_choice){REFERENCE(k, lights[i].emitter),
-                                        (float)(total > 0 ? weights[i] / total : 1.0 / count)};
+                                        (float)(total > 0 ? weights[i] / total : 1.0 / count), 0};
     for (uint32_t i = 0; i < count; i++) {
         rows[i].share = aliases[i].share;
         rows[i].alias = rows[aliases[i].other].own;
@@ -147,7 +147,7 @@ static void write_tables(baker *k) {
     bl_body *bodies = add_table(k, BL_HANDLE_BODIES, scene->shapes.count, sizeof *bodies);
     for (uint32_t i = 0; i < scene->shapes.count; i++) {
         const bl_scene_shape *s = &scene->shapes.items[i];
-        bodies[i] = (bl_body){REFERENCE(k, s->shape), REFERENCE(k, s->bsdf), choice_of(lights, s->light)};
+        bodies[i] = (bl_body){REFERENCE(k, s->shape), REFERENCE(k, s->bsdf), choice_of(lights, s->light), 0};
     }
     out->table.items[BL_HANDLE_TRIANGLES] =
         (bl_span){geometry->triangles, geometry->triangle_count * sizeof(bl_triangle_row)};

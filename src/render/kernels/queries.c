@@ -11,13 +11,13 @@ void queue_pause(void) BL_NAMED("queue.pause");
 bl_body bl_scene_body(uint32_t body) { return BL_READ(bl_body, BODIES)[body]; }
 
 bl_light_choice bl_scene_environment(void) {
-    if (!bl_scene_facts().has_environment) return (bl_light_choice){{BL_NONE, 0}, 0};
+    if (!bl_scene_facts().has_environment) return (bl_light_choice){.emitter = {BL_NONE, 0}};
     return BL_READ(bl_job, JOB)->environment;
 }
 
 bl_light_choice bl_scene_choose_light(bl_vec2 u) {
     const bl_light_row *rows = BL_READ(bl_light_row, LIGHTS);
-    if (bl_scene_facts().light_count == 0) return (bl_light_choice){{BL_NONE, 0}, 0};
+    if (bl_scene_facts().light_count == 0) return (bl_light_choice){.emitter = {BL_NONE, 0}};
     if (bl_scene_facts().light_count == 1) return rows[0].own;
     int32_t count = (int32_t)bl_size(rows, sizeof *rows), k = (int32_t)(u.x * (float)count);
     bl_light_row row = rows[k < count ? k : count - 1];

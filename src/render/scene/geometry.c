@@ -9,6 +9,9 @@
 /* Up to this many primitives, testing them all in every lane beats walking a tree ray by ray. */
 enum { MAX_SMALL = 96 };
 
+/* Of the bounding sphere, as in Mitsuba, so that rays from it start outside everything. */
+#define MARGIN 9e-5F
+
 /* Instances of one group tend to follow each other, so the search begins at the end. */
 static bl_geometry_group *find_group(const bl_geometry *g, const bl_object *shape) {
     for (uint32_t i = g->group_count; i-- > 0;)
@@ -45,8 +48,9 @@ static void measure(bl_geometry *g, uint32_t shape_count) {
     g->box = BL_EMPTY_BOX;
     for (uint32_t i = 0; i < shape_count; i++) g->box = bl_box_join(g->box, box_of(g, g->bodies[i]));
     bl_vec3 lower = bl_vec3_of(g->box.lower), upper = bl_vec3_of(g->box.upper);
+    float radius = bl_max(bl_length(upper - lower) / 2 * (1 + MARGIN), MARGIN);
     if (lower.x > upper.x) g->bounds = (bl_bounds){.radius = 1};
-    else g->bounds = (bl_bounds){bl_float3_of((lower + upper) / 2), bl_length(upper - lower) / 2};
+    else g->bounds = (bl_bounds){bl_float3_of((lower + upper) / 2), radius};
 }
 
 static bl_bvh_shape shape_for_tree(const bl_geometry *g, uint32_t body) {
