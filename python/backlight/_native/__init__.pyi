@@ -5,4 +5,5 @@ from .calls import *  # noqa: F403
 from .driver import *  # noqa: F403
 from .geometry import *  # noqa: F403
 from .imaging import *  # noqa: F403
+from .log import *  # noqa: F403
 from .objects import *  # noqa: F403

@@ -4,15 +4,17 @@
 
 from ...jit import Loop as Loop
 from ...jit import while_loop as while_loop
+from . import bounds, flags, frame, interaction, log, projection, ray, records, transform
+from .bounds import *
 from .flags import *
 from .frame import *
 from .interaction import *
+from .log import *
+from .projection import *
 from .ray import *
 from .records import *
-
-# isort: split
-from . import flags, frame, interaction, ray, records
+from .transform import *
 
 __all__ = ["Loop", "while_loop"]
-for _module in (flags, frame, interaction, ray, records):
+for _module in (bounds, flags, frame, interaction, log, projection, ray, records, transform):
     __all__ += _module.__all__
