@@ -23,6 +23,41 @@ static inline bl_vec3 bl_uniform_direction(bl_vec2 u) {
     return (bl_vec3){ring.x, ring.y, 1 - 2 * u.x};
 }
 
+/* A point of the unit disk. The radius may be negative. */
+typedef struct bl_polar {
+    bl_vec2 direction;
+    float radius;
+} bl_polar;
+
+/* Takes squares round the middle to circles, which keeps strata compact: Shirley and Chiu, "A Low Distortion
+ * Map Between Disk and Square", JGT 1997. */
+static inline bl_polar bl_concentric(bl_vec2 u) {
+    bl_vec2 p = 2 * u - 1;
+    bool steep = fabsf(p.x) < fabsf(p.y);
+    float radius = steep ? p.y : p.x, side = steep ? p.x : p.y;
+    bl_vec2 direction = bl_on_circle(radius != 0 ? side / (8 * radius) : 0);
+    return (bl_polar){steep ? direction.yx : direction, radius};
+}
+
+static inline bl_vec2 bl_concentric_disk(bl_vec2 u) {
+    bl_polar p = bl_concentric(u);
+    return p.direction * p.radius;
+}
+
+/* Uniform where z > cos_cutoff, by Lambert's projection of the concentric disk. */
+static inline bl_vec3 bl_cone_direction(bl_vec2 u, float cos_cutoff) {
+    bl_polar p = bl_concentric(u);
+    float height = 1 - cos_cutoff, drop = height * p.radius * p.radius;
+    bl_vec2 ring = p.direction * (p.radius * bl_safe_sqrt(height * (2 - drop)));
+    return (bl_vec3){ring.x, ring.y, 1 - drop};
+}
+
+/* On [0, 1], with a density that runs from a to b. This root of the quadratic also holds where a = b. */
+static inline float bl_linear_offset(float u, float a, float b) {
+    float below = a + bl_safe_sqrt((1 - u) * a * a + u * b * b);
+    return below > 0 ? u * (a + b) / below : u;
+}
+
 /* On [-1, 1], with density 1 - |x|. */
 static inline float bl_tent_offset(float u) {
     float x = 2 * u - 1;
