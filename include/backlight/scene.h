@@ -3,21 +3,13 @@
 #define BACKLIGHT_SCENE_H
 
 #include "image.h"
-
-typedef struct bl_scene bl_scene;
-
-typedef struct bl_load_options {
-    const char *const *defines; /* "name=value", the values of the file's $names */
-    size_t define_count;
-    const char *const *search_paths; /* folders in which to look for the files it names */
-    size_t search_path_count;
-    const char *variant; /* a Mitsuba variant; those ending in "_rgb" are supported. NULL: RGB */
-} bl_load_options;
+#include "object.h"
 
 /* Loads a scene in Mitsuba's XML format. `options` may be NULL. Fails with BL_IO, BL_INVALID or
  * BL_UNSUPPORTED, and a message that starts with "file:line: ". */
 BL_API bl_status bl_scene_load(bl_scene **out, bl_context *context, const char *path,
                                const bl_load_options *options);
+BL_API bl_scene *bl_scene_retain(bl_scene *scene);
 BL_API void bl_scene_release(bl_scene *scene);
 
 /* Writes one XML file that loads as the scene is now. Edited textures are written beside it as EXR, named
@@ -68,11 +60,11 @@ BL_API bl_status bl_scene_render(bl_image **out, const bl_scene *scene, const bl
 
 /* Good until the scene is edited or released. */
 typedef struct bl_param {
-    const char *key; /* Mitsuba's, such as "red.reflectance.value" */
-    uint32_t rank;   /* 0 for a number, 1 for a colour or a list, 2 for a matrix, 3 for a texture */
-    size_t shape[3]; /* a texture's is (height, width, channels) */
-    size_t count;    /* the product of the shape */
-    bool integer;    /* `values` points to uint32_t, not to float */
+    const char *key;           /* Mitsuba's, such as "red.reflectance.value" */
+    uint32_t rank;             /* 0 for a number, 1 for a colour or a list, 2 for a matrix, 3 for a texture */
+    size_t shape[BL_MAX_RANK]; /* a texture's is (height, width, channels) */
+    size_t count;              /* the product of the shape */
+    bool integer;              /* `values` points to uint32_t, not to float */
     const void *values;
     float low, high;     /* the legal range, possibly infinite */
     const char *refusal; /* why it has no gradient, or NULL if it has one */

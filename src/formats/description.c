@@ -18,8 +18,9 @@ const char *bl_tag_name(bl_tag tag) {
 }
 
 const char *bl_property_kind_name(bl_property_kind kind) {
-    static const char *const names[BL_PROPERTY_KIND_COUNT] = {
-        "boolean", "integer", "float", "string", "vector", "rgb", "spectrum", "transform", "object"};
+    static const char *const names[BL_PROPERTY_KIND_COUNT] = {"boolean", "integer", "float",    "string",
+                                                              "vector",  "rgb",     "spectrum", "transform",
+                                                              "object",  "tensor",  "opaque"};
     return names[kind];
 }
 

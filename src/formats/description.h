@@ -6,6 +6,8 @@
 #include "base/arena.h"
 #include "formats/matrix.h"
 
+#include <backlight/object.h>
+
 /* No chain of nodes in a checked document is longer, references included, so readers may recurse. */
 enum { BL_MAX_NODE_DEPTH = 64 };
 
@@ -36,6 +38,8 @@ typedef enum bl_property_kind {
     BL_PROPERTY_SPECTRUM,
     BL_PROPERTY_TRANSFORM,
     BL_PROPERTY_NODE,
+    BL_PROPERTY_TENSOR, /* this and the next are borrowed from the caller, and have no form in XML */
+    BL_PROPERTY_OPAQUE,
     BL_PROPERTY_KIND_COUNT,
 } bl_property_kind;
 
@@ -68,6 +72,8 @@ typedef struct bl_property {
         bl_spectrum_samples spectrum;
         bl_matrix transform;
         bl_node *node;
+        const bl_tensor *tensor;
+        void *opaque;
     };
 } bl_property;
 
@@ -76,6 +82,7 @@ struct bl_node {
     uint32_t index;   /* in the document's `nodes`, and the same in a copy */
     const char *type; /* the plugin, such as "diffuse"; "scene" for a scene */
     const char *id;   /* NULL unless the author gave one */
+    bl_object *live;  /* borrowed: the node stands for this object, and has no properties */
     bl_place place;
     BL_LIST(bl_property) properties; /* in the author's order. Adding one moves the others */
     uint32_t unnamed_count;

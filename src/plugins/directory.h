@@ -16,3 +16,6 @@ void bl_directory_publish(const bl_object *object);
 
 /* The published objects of a kind, by row. Release each, and free the list. */
 bl_status bl_directory_list(bl_object ***out, size_t *count, bl_kind kind);
+
+/* To be released, or NULL. */
+bl_object *bl_directory_find(bl_kind kind, uint32_t id);

@@ -22,13 +22,47 @@ bl_vec3 bl_ask_vector(bl_reading *r, const char *name, bl_vec3 fallback);
 bl_transform bl_ask_transform(bl_reading *r, const char *name);
 /* Sets the object's `path` from "filename". */
 void bl_ask_file(bl_reading *r);
-/* The next object of that kind within this one, whatever it is called, or NULL. */
-bl_object *bl_ask_object(bl_reading *r, bl_kind kind);
+/* Puts the tensor `name` in the slot, with its shape and its gradient and without a copy. False if there is
+ * none. */
+bool bl_ask_tensor(bl_reading *r, const char *name, bl_slot *slot);
 
 /* The property's place if it is given, or else the object's. */
 bl_place bl_place_of(const bl_reading *r, const char *name);
 void bl_forbid_both(bl_reading *r, const char *one, const char *other);
+
+/* --- children.c: the objects within it ---
+ * What these return is borrowed until it is adopted, and may not be loaded before the holder's `update`. The
+ * table reads a BL_CHILD of any kind by its name, or else takes the next object of that kind. */
+
+/* The next object of that kind within this one, whatever it is called, or NULL. */
+bl_object *bl_ask_object(bl_reading *r, bl_kind kind);
+/* The same, with its id, or NULL if it has none, and the name of its property. Either may be NULL. */
+bl_object *bl_ask_named_object(bl_reading *r, bl_kind kind, const char **id, const char **name);
+/* Which of two kinds the next object of either has. */
+bl_kind bl_next_kind(const bl_reading *r, bl_kind one, bl_kind other);
+/* Reads the property `name` as the table would for the slot's field. NULL if there is none. */
+bl_object *bl_ask_child(bl_reading *r, const bl_slot *slot, const char *name);
+/* An object that the description only implies. The properties are for its plugin to read. */
+bl_object *bl_imply_object(bl_reading *r, bl_kind kind, const char *type, bl_property *properties,
+                           uint32_t count);
+/* A texture that is one number. */
+bl_object *bl_imply_number(bl_reading *r, double value);
+/* And one that is any colour. */
+bl_object *bl_imply_colour(bl_reading *r, bl_vec3 rgb);
+/* Loads what it has been given so far, which it may then read, or edit (edit.h). */
+void bl_load_children(bl_reading *r);
+/* Fills an empty slot, unless `child` is NULL. */
 void bl_adopt_child(bl_reading *r, bl_slot *slot, bl_object *child);
+/* Adopts all the objects of a kind as members, named by their ids or else `prefix` and their position. */
+void bl_ask_members(bl_reading *r, bl_kind kind, const char *prefix);
+
+/* --- object.c: these need no reading, and so serve in `load` too --- */
+
+/* The name is copied. If it is empty, the member has no keys here. */
+void bl_adopt_member(bl_object *holder, bl_object *member, const char *name);
+/* A new member, with its fields at their initial values and no children. The caller fills it in: its hooks
+ * run only after edits. */
+bl_object *bl_new_member(bl_object *holder, const bl_plugin *plugin, const char *name);
 
 /* --- refraction.c --- */
 
@@ -39,14 +73,27 @@ void bl_adopt_child(bl_reading *r, bl_slot *slot, bl_object *child);
 float bl_ask_eta(bl_reading *r, float interior);
 void bl_write_eta(bl_writing *w, float eta);
 
-/* --- object.c: arrays and transforms --- */
+/* --- slot.c: arrays --- */
 
-/* Gives the slot a new array of zeros. An old one is left to the edit under way, which frees it. */
+/* Gives the slot a new array of zeros, in the shape it had. The old one is good until the end of an edit, but
+ * not when loading. Unless the edit gave the slot, it loses its `source`. */
 void *bl_slot_renew(bl_slot *slot, size_t count, size_t size);
+/* The same with a copy of `count` words. With NULL the slot has no array. */
+void bl_slot_fill(bl_slot *slot, const void *words, size_t count);
+/* Evaluates `array`, and shares its memory, which nothing may write. If attached, it is the `source` too. */
+void bl_slot_share(bl_slot *slot, bl_array *array);
+/* Takes over `source`, which has the slot's values. NULL, or one that is not attached, leaves it none. */
+void bl_slot_set_source(bl_slot *slot, bl_array *source);
 
+/* Its position, or `count` if all are finite. */
+size_t bl_first_not_finite(const float *values, size_t count);
+
+/* In `update`: whether what is derived from the slot has to be derived again. */
 static inline bool bl_is_stale(const bl_slot *slot, const bl_slot *edited) {
-    return !edited || edited == slot;
+    return !edited || slot->changed;
 }
+
+/* --- transform.c --- */
 
 /* Whether the transform's axes are square to each other and of one length, which goes in `scale`. */
 bool bl_transform_is_similarity(const bl_transform *t, float *scale);
@@ -60,7 +107,10 @@ typedef struct bl_picture_form {
     uint32_t margin;    /* columns of zeros on either side */
 } bl_picture_form;
 
-/* Reads a file into the slot, without alpha, and returns its size without the margin. */
+/* Asks for "filename", or else for a picture in memory, "bitmap" or "data", which goes in the slot. */
+void bl_ask_picture(bl_reading *r, bl_slot *slot);
+/* Leaves the picture in the slot, with 1 or 3 channels, and returns its size without the margin. It is the
+ * file, or with `path` NULL the one that the slot has, whose memory stays shared if it is in form already. */
 bl_uint2 bl_load_picture(bl_slot *slot, const char *path, bl_picture_form form);
 
 /* --- writing.c: the properties of the object being saved --- */

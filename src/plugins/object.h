@@ -3,7 +3,7 @@
 
 #include "base/status.h"
 
-#include <backlight/array.h>
+#include <backlight/object.h>
 #include <stdatomic.h>
 
 typedef enum bl_kind {
@@ -65,6 +65,7 @@ typedef struct bl_field {
     const char *const *choices; /* an integer is the position of one of these names. They end with NULL */
     bool boolean;               /* an integer is 0 or 1 */
     bool integers;              /* an array holds uint32_t, not float */
+    bool resizable;             /* an edit may change an array's size or shape. `update` checks it */
     bool required;              /* there is no initial value */
     bool optional;              /* a child is absent unless the scene gives it */
     bool emissive;              /* a texture is light, whose white is not that of a reflectance */
@@ -72,9 +73,17 @@ typedef struct bl_field {
 
 static inline bool bl_field_has_range(const bl_field *field) { return field->low < field->high; }
 
+static inline const char *bl_property_of(const bl_field *field) {
+    return field->property ? field->property : field->name;
+}
+
 static inline bool bl_field_is_child(const bl_field *field) { return field->type >= BL_FIELD_TEXTURE; }
 
-typedef struct bl_object bl_object;
+static inline bl_kind bl_child_kind(const bl_field *field) {
+    static const bl_kind kinds[] = {BL_KIND_texture, BL_KIND_volume, BL_KIND_bsdf, BL_KIND_integrator,
+                                    BL_KIND_shape};
+    return kinds[field->type - BL_FIELD_TEXTURE];
+}
 
 /* What a shape offers to rays, in world space. It is the shape's own memory. */
 typedef struct bl_outline {
@@ -96,6 +105,8 @@ typedef struct bl_plugin {
     uint32_t field_count, words;
     const char *ir; /* its methods. Plugins that share them, and `fields`, share generated code too */
     bl_outline (*outline)(const bl_object *shape);
+    /* The least count from there on that a sampler can use. NULL: any. */
+    uint32_t (*round_samples)(uint32_t count);
     bool varies;         /* a texture that depends on the place */
     bool transmits;      /* a BSDF that lets light through */
     bool environment;    /* an emitter that surrounds the scene */
@@ -109,9 +120,15 @@ typedef struct bl_plugin {
     void (*configure)(bl_object *object, bl_reading *reading);
     /* Fills the arrays, on any thread. Neither it nor the `update` that follows may look at children. */
     void (*load)(bl_object *object);
-    /* Checks the values and derives the rest: once loaded, with NULL, and after an edit of the object or of
-     * one that it holds. So that a failure can be undone, it replaces arrays and never writes in old ones. */
+    /* Checks the values and derives the rest: once loaded, with NULL, and after an edit of values, its own or
+     * those of an object that it holds. `edited` is then one of the slots that are `changed`, or, but for
+     * shapes, one that gained or lost its `source`. An emitter or a
+     * sensor is also updated with NULL once its shape is loaded. So that a failure can be undone, it replaces
+     * arrays and never writes in old ones, or in those that the edit gave. */
     void (*update)(bl_object *object, const bl_slot *edited);
+    /* Gives derived slots their `source`, by operations on those of the others. It follows each `update`, and
+     * runs alone after an edit that gave the same values again. */
+    void (*attach)(bl_object *object);
     /* Describes the edits that the table cannot, once the table's are described. */
     void (*save)(const bl_object *object, bl_writing *writing);
 } bl_plugin;
@@ -121,52 +138,79 @@ extern const bl_plugin *const bl_plugins[];
 
 /* What a field holds outside the record. */
 struct bl_slot {
+    const bl_field *field;
     bl_object *child; /* may be NULL */
     bl_array *array;  /* of f32 or u32, in memory. It never changes once the hooks have run; may be NULL */
     void *data;       /* its words */
     bl_array *source; /* if the field needs a gradient: its words as one attached array. Else NULL */
-    bl_array *pool;   /* a cache of render/pools.c, which dies with the slot */
+    bl_array *pool;   /* a cache of render/pools.c, which dies with the array */
     uint64_t pool_key;
     size_t count;
-    uint32_t width, channels; /* of an array that is a picture, or else 0 */
-    const char *key;          /* a parameter's, or else NULL */
-    uint32_t param;           /* and its place in the scene's list */
-    bool hidden;              /* in this object the field is no parameter, whatever its role */
-    bool edited;              /* it is no longer as the description has it */
+    uint32_t rank; /* of an array that is a tensor, or else 0 */
+    union {
+        uint32_t shape[BL_MAX_RANK];
+        struct {
+            uint32_t height, width, channels; /* of a picture */
+        };
+    };
+    uint64_t stamp;      /* rises when its values or its source change */
+    char *key;           /* the latest that it was listed or edited under, for messages; may be NULL */
+    const char *name;    /* in keys, if not the field's. A member's slot named "" goes by the member's name */
+    const char *refusal; /* a hook says why nothing below this child has a gradient in a picture */
+    bool hidden;         /* in this object the field has no key, whatever its role */
+    bool edited;         /* it is no longer as the description has it */
+    bool given;          /* the edit under way sets it */
+    bool changed;        /* to other values than it had */
+    bool srgb;           /* a picture from memory has yet to be made linear */
 };
 
+/* That `object` holds `held`. */
 typedef struct bl_holder {
-    bl_object *object;
-    const bl_field *field; /* NULL for an attachment */
-    struct bl_holder *next;
+    bl_object *object, *held;
+    const bl_field *field;           /* NULL for an attachment or a member */
+    struct bl_holder *next, **place; /* among the holders of `held` */
+    struct bl_holder *sibling;       /* the holder's next link */
 } bl_holder;
 
+/* An object owns what it holds, but an emitter or a sensor does not own its shape: that slot is emptied when
+ * the shape dies. */
 struct bl_object {
     const bl_plugin *plugin;
     bl_place place;
     atomic_uint references;
-    uint32_t id;         /* see directory.h */
-    uint64_t version;    /* rises with each edit of its values */
-    uint32_t flags;      /* as Mitsuba's for its kind, such as a BSDF's lobes. A hook sets them */
+    uint32_t id;      /* see directory.h */
+    char *name;       /* its "id" in the description, or NULL */
+    uint64_t version; /* rises with each edit of its values, or of those that they are derived from */
+    uint32_t flags;   /* as Mitsuba's for its kind, such as a BSDF's lobes. A hook sets them */
+    uint32_t components[BL_MAX_COMPONENTS], component_count; /* the flags of each of a BSDF's lobes */
     bl_object **members; /* the objects of a batch, a group or the like, which are no fields */
+    char **member_names; /* in keys. One that is empty has none */
     uint32_t member_count;
     struct bl_foreign *foreign; /* if its methods are traced; see <backlight/array_call.h> */
     uint32_t number;            /* in the scene's list */
     void *record;   /* but for the words of children and arrays, which are filled in when it is rendered */
     bl_slot *slots; /* one for each field */
-    /* Beside its fields, by kind: a shape has a BSDF and perhaps an emitter, a sensor a film and a sampler,
-     * and a film a filter. */
+    /* Beside its fields, by kind: a shape has a BSDF and perhaps an emitter and a sensor, a sensor a film and
+     * a sampler, and a film a filter. */
     bl_object *attached[BL_KIND_COUNT];
-    bl_holder *holders;         /* the objects whose child or attachment it is */
-    const struct bl_node *node; /* its description, or NULL if it is a default or a plain colour */
-    const char *path;           /* of the file that it loads */
+    bl_holder *holders, *links; /* to it and from it. Both are under a lock of object.c */
+    char *path;                 /* of the file that it loads */
     uint32_t extent;            /* the records in its tree, a shared one counted at each use */
     float mean;                 /* of a texture */
-    bool in_edit;               /* the edit under way has a copy of it */
+    bool loaded;                /* its hooks have run */
+    bool changed;               /* the edit under way updates it */
+    bool holds_foreign;         /* it is foreign, or something that it owns is */
 };
 
 /* For a field that all plugins of a kind have, such as a filter's "radius". NULL if the object lacks it. */
 const bl_slot *bl_object_slot(const bl_object *object, const char *field);
 const void *bl_object_words(const bl_object *object, const char *field);
-/* Frees its arrays. The rest belongs to an arena. */
-void bl_object_clear(bl_object *object);
+
+/* Where an emitter or a sensor has the shape that it belongs to. NULL if it can belong to none. */
+bl_slot *bl_object_shape_slot(const bl_object *object);
+
+/* Whether an emitter surrounds the scene. */
+bool bl_is_environment(const bl_object *emitter);
+
+/* A number greater than any before it, for versions and stamps. */
+uint64_t bl_next_version(void);

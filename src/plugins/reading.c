@@ -1,6 +1,7 @@
 /* Typed access to a node's properties, and the report of those left over. */
 #include "plugins/reading.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <float.h>
@@ -151,7 +152,7 @@ static int32_t ask_word(bl_reading *r, const bl_field *field, const char *name) 
 }
 
 void bl_read_value(bl_reading *r, const bl_field *field, void *words) {
-    const char *name = field->property ? field->property : field->name;
+    const char *name = bl_property_of(field);
     if (field->required && !bl_node_find(r->node, name)) r->missing = name;
     switch (field->type) {
     case BL_FIELD_FLOAT: *(float *)words = (float)bl_ask_number(r, name, field->initial); break;
@@ -166,17 +167,30 @@ void bl_read_value(bl_reading *r, const bl_field *field, void *words) {
 }
 
 void bl_ask_file(bl_reading *r) {
-    const char *name = bl_ask_string(r, "filename", NULL);
-    if (!name) r->missing = "filename";
-    else
-        bl_must(
-            bl_document_resolve(&r->object->path, r->factory->document, name, bl_place_of(r, "filename")));
+    const char *name = bl_ask_string(r, "filename", NULL), *path = NULL;
+    if (!name) {
+        r->missing = "filename";
+        return;
+    }
+    bl_must(bl_document_resolve(&path, r->factory->document, name, bl_place_of(r, "filename")));
+    bl_free(r->object->path);
+    if (!(r->object->path = bl_strdup(path))) bl_rethrow(BL_NO_MEMORY);
+}
+
+bool bl_ask_tensor(bl_reading *r, const char *name, bl_slot *slot) {
+    const bl_property *p = ask_kind(r, name, BL_PROPERTY_TENSOR, "a tensor");
+    if (!p) return false;
+    bl_slot_share(slot, p->tensor->array);
+    bl_slot_set_shape(slot, p->tensor->rank, p->tensor->shape);
+    slot->srgb = p->tensor->srgb;
+    return true;
 }
 
 static _Noreturn void report_unused(const bl_reading *r, const bl_property *p) {
     const char *type = r->node->type, *tag = bl_tag_name(r->node->tag);
     if (p->kind == BL_PROPERTY_NODE) {
-        bl_plugin_find(p->node->tag, p->node->type, p->node->place); /* which says what is unsupported */
+        if (!p->node->live && !bl_factory_foreign_type(r->factory, p->node))
+            bl_plugin_find(p->node->tag, p->node->type, p->node->place); /* which says what is unsupported */
         if (p->unnamed)
             bl_throw_at(BL_INVALID, p->place, "the %s \"%s\" has no use for this %s", tag, type,
                         bl_tag_name(p->node->tag));
@@ -197,8 +211,8 @@ void bl_reading_finish(const bl_reading *r) {
                     bl_tag_name(r->node->tag), r->node->type, r->missing);
 }
 
-void bl_check_scene_settings(bl_node *scene) {
-    bl_reading r = {.node = scene};
+void bl_check_scene_settings(bl_factory *factory, bl_node *scene) {
+    bl_reading r = {.factory = factory, .node = scene};
     bl_ask_boolean(&r, "allow_thread_reordering", true);
     bl_ask_boolean(&r, "embree_use_robust_intersections", false);
     for (uint32_t i = 0; i < scene->properties.count; i++)

@@ -73,3 +73,23 @@ const bl_plugin *bl_plugin_find(bl_tag tag, const char *type, bl_place place) {
     bl_throw_at(BL_INVALID, place, "unknown %s \"%s\"; the nearest is \"%s\"", bl_tag_name(tag), type,
                 nearest.best);
 }
+
+bl_tag bl_tag_of_type(const char *type, bl_place place) {
+    bl_nearest nearest = {.typed = type};
+    for (const bl_plugin *const *p = bl_plugins; *p; p++) {
+        if (!strcmp((*p)->name, type)) return kinds[(*p)->kind].tag;
+        bl_nearest_offer(&nearest, (*p)->name);
+    }
+    for (int kind = 0; kind < BL_KIND_COUNT; kind++)
+        if (has_word(kinds[kind].others, type)) return kinds[kind].tag;
+    if (has_word(" homogeneous heterogeneous ", type)) return BL_TAG_MEDIUM;
+    if (has_word(" blendphase hg isotropic rayleigh sggx tabphase ", type)) return BL_TAG_PHASE;
+    if (!strcmp(type, "scene")) return BL_TAG_SCENE;
+    bl_throw_at(BL_INVALID, place, "unknown plugin \"%s\"; the nearest is \"%s\"", type, nearest.best);
+}
+
+bl_kind bl_kind_named(const char *name) {
+    for (int kind = 0; kind < BL_KIND_COUNT; kind++)
+        if (!strcmp(name, kinds[kind].name) || !strcmp(name, bl_tag_name(kinds[kind].tag))) return kind;
+    bl_throw(BL_INVALID, "there is no kind of object called \"%s\"", name);
+}

@@ -1,6 +1,7 @@
 /* Puts edited parameters back into a description. */
 #include "plugins/factory.h"
 #include "plugins/host.h"
+#include "plugins/links.h"
 
 #include "formats/number.h"
 
@@ -57,24 +58,34 @@ static void write_value(bl_writing *w, const char *name, const bl_object *object
     bl_write_property(w, p);
 }
 
-/* An object that was only implied is given a node, within that of its one holder. */
+static bool is_written(const bl_writing *w, const bl_object *object) {
+    return bl_object_set_find(&w->described, object) < w->written_count;
+}
+
+static void note(bl_writing *w, const bl_object *object, bl_node *node) {
+    if (bl_object_set_add(w->arena, &w->described, (bl_object *)object)) BL_APPEND(w->arena, w->nodes, node);
+}
+
+/* An object that was only implied is given a node, within that of the holder that implied it. */
 static bl_node *node_of(bl_writing *w, const bl_object *object) {
-    if (object->node) return w->document->nodes.items[object->node->index];
-    bl_node **node = &w->nodes[object->number];
-    if (*node) return *node;
-    const bl_holder *holder = object->holders;
-    bl_must(bl_node_new(node, w->document, bl_kind_tag(object->plugin->kind), object->plugin->name, NULL,
+    uint32_t known = bl_object_set_find(&w->described, object);
+    if (known != UINT32_MAX) return w->nodes.items[known];
+    const bl_holder *holder = bl_object_first_holder(object);
+    bl_property p = {.name = holder && holder->field ? bl_property_of(holder->field) : NULL,
+                     .kind = BL_PROPERTY_NODE};
+    bl_must(bl_node_new(&p.node, w->document, bl_kind_tag(object->plugin->kind), object->plugin->name, NULL,
                         object->place));
-    bl_property p = {.name = holder && holder->field ? holder->field->name : NULL, .kind = BL_PROPERTY_NODE};
-    p.node = *node;
+    note(w, object, p.node);
     bl_must(bl_node_set(w->document, holder ? node_of(w, holder->object) : w->document->root, &p));
-    return *node;
+    return p.node;
 }
 
 /* Whether a plain <rgb> or <float> in its holder would load as this same texture. */
-static bool is_plain_colour(const bl_object *object) {
-    if (object->node || object->plugin->kind != BL_KIND_texture) return false;
-    const bl_field *use = object->holders->field;
+static bool is_plain_colour(const bl_writing *w, const bl_object *object) {
+    if (is_written(w, object) || object->plugin->kind != BL_KIND_texture) return false;
+    const bl_field *use = bl_object_first_holder(object)->field;
+    if (!use || (strcmp(object->plugin->name, "srgb") != 0 && strcmp(object->plugin->name, "uniform") != 0))
+        return false;
     const float *value = bl_object_words(object, "value");
     if (object->plugin->words == 1) return !use->emissive;
     for (int i = 0; i < 3; i++)
@@ -84,16 +95,17 @@ static bool is_plain_colour(const bl_object *object) {
 
 static void describe(bl_writing *w, const bl_object *object) {
     const bl_plugin *plugin = object->plugin;
-    if (is_plain_colour(object)) {
-        w->node = node_of(w, object->holders->object);
-        write_value(w, object->holders->field->name, object, &plugin->fields[0]);
+    if (is_plain_colour(w, object)) {
+        const bl_holder *holder = bl_object_first_holder(object);
+        w->node = node_of(w, holder->object);
+        write_value(w, bl_property_of(holder->field), object, &plugin->fields[0]);
         return;
     }
     w->node = node_of(w, object);
     for (uint32_t i = 0; i < plugin->field_count; i++) {
         const bl_field *field = &plugin->fields[i];
         if (object->slots[i].edited && field->role & BL_PARSED)
-            write_value(w, field->property ? field->property : field->name, object, field);
+            write_value(w, bl_property_of(field), object, field);
     }
     if (plugin->save) plugin->save(object, w);
 }
@@ -104,8 +116,10 @@ static bool is_edited(const bl_object *object) {
     return false;
 }
 
-void bl_describe_edits(bl_writing *w, bl_object *const *objects, uint32_t count) {
-    w->nodes = BL_NEW(w->arena, bl_node *, count);
-    for (uint32_t i = 0; i < count; i++)
-        if (is_edited(objects[i])) describe(w, objects[i]);
+void bl_describe_edits(bl_writing *w, const bl_object_set *objects, bl_object *const *made) {
+    for (uint32_t i = 0; i < w->document->nodes.count; i++)
+        if (made[i]) note(w, made[i], w->document->nodes.items[i]);
+    w->written_count = w->nodes.count;
+    for (uint32_t i = 0; i < objects->count; i++)
+        if (is_edited(objects->items[i])) describe(w, objects->items[i]);
 }

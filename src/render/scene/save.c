@@ -45,7 +45,7 @@ static void save(void *argument) {
     saver *s = argument;
     bl_writing *w = &s->writing;
     bl_must(bl_document_copy(&w->document, s->scene->document));
-    bl_describe_edits(w, s->scene->objects.items, s->scene->objects.count);
+    bl_describe_edits(w, &s->scene->objects, s->scene->made);
     check_names(w->pictures.items, w->pictures.count);
     const char *slash = strrchr(s->path, '/');
     int folder = slash ? (int)(slash + 1 - s->path) : 0;
@@ -57,6 +57,8 @@ static void save(void *argument) {
 }
 
 bl_status bl_scene_save(const bl_scene *scene, const char *path) {
+    if (!scene->document)
+        return bl_fail(BL_UNSUPPORTED, "only a scene that was loaded from XML can be saved");
     bl_arena scratch = {0};
     saver s = {scene, path, {.arena = &scratch}};
     bl_status status = bl_protect(save, &s);

@@ -3,8 +3,10 @@
 
 #include "base/arena.h"
 #include "plugins/factory.h"
+#include "plugins/keys.h"
 
 #include <backlight/scene.h>
+#include <pthread.h>
 
 typedef struct bl_scene_shape {
     bl_object *shape, *bsdf;
@@ -32,28 +34,53 @@ typedef struct bl_view {
 typedef struct bl_scene_param_at {
     bl_object *object;
     uint32_t field;
-    bl_param about;
+    float low, high;
 } bl_scene_param_at;
 
+/* An object that the description puts in the scene itself, under the name that starts its keys. */
+typedef struct bl_scene_top {
+    bl_object *object; /* retained */
+    const char *name;
+    bool made_up; /* the author gave it none */
+} bl_scene_top;
+
+/* Its lists never change. What is derived from its objects' values is as of the latest bl_scene_refresh. */
 struct bl_scene {
-    bl_context *context;
+    atomic_uint references;
+    bl_context *context; /* NULL if it serves only for calls on arrays */
     bl_arena arena;
-    BL_LIST(bl_object *) objects; /* every one, children included */
+    BL_LIST(bl_scene_top) tops;
+    bl_object_set objects; /* every one, each after those that it owns */
     BL_LIST(bl_scene_shape) shapes;
     BL_LIST(bl_scene_light) lights;
     uint32_t environment; /* in `lights`, or UINT32_MAX */
     BL_LIST(bl_view) views;
-    bl_object *integrator;
-    BL_LIST(bl_scene_param_at) params;
-    struct bl_geometry *geometry; /* made again whenever a shape is edited */
-    bl_document *document;        /* what it was loaded from */
+    bl_object *integrator; /* retained */
+    bool has_integrator;   /* the description gives one */
+    BL_LIST(bl_keyed) keys;
+    BL_LIST(bl_scene_param_at) params; /* one for each key */
+    pthread_mutex_t lock;              /* of a refresh */
+    struct bl_geometry *geometry;
+    uint64_t shapes_seen, lights_seen, views_seen; /* the highest version among them, at the last refresh */
+    bl_document *document;                         /* the XML that it was loaded from, or NULL */
+    bl_object **made;                              /* by the index of that document's nodes */
 };
+
+/* Brings the geometry, the lights' weights and the views up to date with the objects, however those were
+ * edited. `context` builds the geometry. Threads may call it at once. */
+bl_status bl_scene_refresh(bl_scene *scene, bl_context *context);
+
+/* The view of any sensor, as it is now. */
+bl_view bl_view_of(bl_object *sensor);
 
 /* For the scene's own files. */
 
-/* Gives each parameter its key and range, or throws. */
-void bl_scene_list_params(bl_scene *scene, const bl_factory *factory, bl_arena *scratch);
-/* Fills in a view from its `sensor`. */
-void bl_view_refresh(bl_view *view);
-/* Copies the lights' weights from their emitters, or fails and changes nothing. */
-bl_status bl_scene_weigh_lights(bl_scene *scene);
+/* Fails if no light could be sampled. */
+bl_status bl_scene_check_lights(const bl_scene *scene);
+
+/* The rest throw. */
+
+/* Fills an empty scene from the factory's document. */
+void bl_scene_build(bl_scene *scene, bl_factory *factory);
+/* Gives each parameter its key and range. The lister has the names of the tops. */
+void bl_scene_list_params(bl_scene *scene, bl_lister *lister);

@@ -1,0 +1,13 @@
+/* Editing objects. */
+#pragma once
+
+#include "plugins/object.h"
+
+/* The last step of an edit, which may still reject it. */
+typedef bl_status bl_edit_check(void *user);
+
+/* See bl_objects_edit. `check` may be NULL. */
+bl_status bl_edit_apply(const bl_edit *edits, size_t count, bl_edit_check *check, void *user);
+
+/* edit_store.c: checks one edit's values by themselves, and puts them in their slot. It throws. */
+void bl_edit_store(const bl_edit *edit, bl_slot *slot);
