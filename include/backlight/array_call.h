@@ -9,25 +9,31 @@
 typedef struct bl_object bl_object;
 
 /* Lists of kinds are words between spaces, such as "shape emitter". Any member but the name may be zero. */
-typedef struct bl_call {
+typedef struct bl_call_request {
     const char *name;      /* such as "bsdf.eval" or "warp.square_to_uniform_sphere" */
-    bl_object *self;       /* its id goes before the arguments */
+    bl_object *self;       /* the object that its first parameter stands for */
     bl_scene *scene;       /* what the function's rays and light samples meet */
     const char *parts;     /* the kinds of the scene's objects that it uses. NULL: all */
     const char *published; /* the kinds whose ids are among the arguments */
     bl_array *const *args; /* one for each scalar. They are converted to the function's types */
     size_t arg_count;
-    bl_array *mask; /* where it is off the results are zero */
-} bl_call;
+    bl_array *mask;  /* where it is off the results are zero */
+    bool in_picture; /* refuse the gradients that a picture refuses */
+} bl_call_request;
 
 enum { BL_MAX_CALL_RESULTS = 128 };
 
 /* The results are bools, floats and u32. They depend on the objects as they are now, whatever happens to
  * those later, and carry the gradients of their attached parameters. It may be called in a trace. */
-BL_API bl_status bl_array_call(bl_array *out[BL_MAX_CALL_RESULTS], size_t *count, const bl_call *call);
+BL_API bl_status bl_array_call(bl_array *out[BL_MAX_CALL_RESULTS], size_t *count,
+                               const bl_call_request *call);
 
 /* The object's id, which from now on calls with its kind among `published` know. 0 is no object. */
 BL_API uint32_t bl_object_publish(bl_object *object);
+
+/* Visits the published objects of a kind, until `visit` fails. */
+typedef bl_status bl_object_visitor(void *user, bl_object *object);
+BL_API bl_status bl_visit_published(const char *kind, bl_object_visitor *visit, void *user);
 
 /* For each id of a published object of that kind: with `what` "flags" its flags, and otherwise the id of the
  * object of the kind `what` that belongs to it, such as a shape's "bsdf" or an emitter's "shape". */

@@ -187,7 +187,6 @@ struct bl_object {
     char **member_names; /* in keys. One that is empty has none */
     uint32_t member_count;
     struct bl_foreign *foreign; /* if its methods are traced; see <backlight/array_call.h> */
-    uint32_t number;            /* in the scene's list */
     void *record;   /* but for the words of children and arrays, which are filled in when it is rendered */
     bl_slot *slots; /* one for each field */
     /* Beside its fields, by kind: a shape has a BSDF and perhaps an emitter and a sensor, a sensor a film and

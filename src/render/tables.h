@@ -74,10 +74,6 @@ typedef struct bl_job {
     float filter_radius;
     uint32_t margin;                        /* pixels, around a tile and around the adjoint */
     uint32_t adjoint_start, adjoint_stride; /* the place there of the tile's first margin pixel */
-    bl_light_choice environment;
-    bl_sensor sensor;
-    bl_filter filter;
-    bl_integrator integrator;
 } bl_job;
 
 enum { BL_TILE_SIZE = 16, BL_CANDIDATES = 64 };

@@ -1,70 +1,79 @@
-#include "render/bake/bake.h"
+#include "render/bake/baker.h"
 
-#include "plugins/alias.h"
+#include "base/memory.h"
+#include "plugins/directory.h"
 #include "render/scene/geometry.h"
 
 #include <string.h>
 
-typedef struct baker {
-    bl_baked *out;
-    bl_arena *arena;
-    const bl_gradient *gradients;
-    size_t gradient_count;
-    BL_LIST(const bl_object *) roots;
-    bool *is_root;             /* by object */
-    uint32_t *index, *handles; /* by object: of a root's record, and of the first of its arrays */
-    uint32_t *records;
-} baker;
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
-static void want_gradient(baker *k, const bl_gradient *gradient) {
-    const bl_scene *scene = k->out->scene;
-    bl_param about;
-    bl_must(bl_scene_param(&about, scene, gradient->param));
-    if (about.refusal) bl_throw(BL_UNSUPPORTED, "%s has no gradient: %s", about.key, about.refusal);
-    if (!gradient->values) bl_throw(BL_INVALID, "the gradient of %s has nowhere to go", about.key);
-    const bl_scene_param_at *param = &scene->params.items[gradient->param];
-    float ***fields = &k->out->classes.gradients[param->object->number];
-    if (!*fields) *fields = BL_NEW(k->arena, float *, param->object->plugin->field_count);
-    if ((*fields)[param->field]) bl_throw(BL_INVALID, "the gradient of %s is asked for twice", about.key);
-    (*fields)[param->field] = gradient->values;
-}
+/* --- Roots --- */
 
-static bl_class *class_of(const baker *k, const bl_object *object) {
-    uint32_t id = bl_class_of(&k->out->classes, object);
-    return &k->out->classes.list.items[id];
-}
-
-static void add_root(baker *k, const bl_object *object) {
-    if (k->is_root[object->number]) return;
-    k->is_root[object->number] = true;
-    BL_APPEND(k->arena, k->roots, object);
+void bl_add_root(bl_baker *k, const bl_object *object) {
+    if (!object) return;
+    bl_member *member = bl_member_of(k, object);
+    if (member->is_root) return;
+    k->root = object->plugin->kind;
+    bl_class *of = bl_class_of(k, member);
     bl_classes *classes = &k->out->classes;
-    bl_class *of = class_of(k, object);
-    if (of->root_count++ > 0) return;
-    of->root_key = classes->roots[object->plugin->kind].count;
-    BL_APPEND(k->arena, classes->roots[object->plugin->kind], bl_class_of(classes, object));
+    member->is_root = true;
+    BL_APPEND(k->arena, k->roots, member);
+    if (of->root_count++ == 0) {
+        of->root_key = classes->roots[object->plugin->kind].count;
+        BL_APPEND(k->arena, classes->roots[object->plugin->kind], member->class - 1);
+    }
+    for (uint32_t i = 0; object->plugin->finds_members && i < object->member_count; i++)
+        bl_add_root(k, object->members[i]);
 }
 
-static void add_roots(baker *k) {
-    const bl_scene *scene = k->out->scene;
-    add_root(k, scene->integrator);
-    add_root(k, k->out->view->sensor);
-    add_root(k, k->out->view->filter);
-    for (uint32_t i = 0; i < scene->lights.count; i++) add_root(k, scene->lights.items[i].emitter);
-    for (uint32_t i = 0; i < scene->shapes.count; i++) {
-        add_root(k, scene->shapes.items[i].shape);
-        add_root(k, scene->shapes.items[i].bsdf);
+typedef struct listing {
+    bl_baker *k;
+    bl_object **objects;
+    size_t count, held;
+} listing;
+
+static void hold_objects(void *argument) {
+    listing *l = argument;
+    for (; l->held < l->count; l->held++)
+        BL_APPEND(l->k->arena, l->k->out->held_objects, l->objects[l->held]);
+}
+
+static void add_published(bl_baker *k, bl_kind kind) {
+    listing l = {.k = k};
+    uint32_t first = k->out->held_objects.count;
+    bl_must(bl_directory_list(&l.objects, &l.count, kind));
+    bl_status status = bl_protect(hold_objects, &l);
+    for (size_t i = l.held; i < l.count; i++) bl_object_release(l.objects[i]);
+    bl_free((void *)l.objects);
+    bl_must(status);
+    for (size_t i = 0; i < l.count; i++) bl_add_root(k, k->out->held_objects.items[first + i]);
+}
+
+static void add_roots(bl_baker *k) {
+    const bl_bake_plan *recipe = k->recipe;
+    for (bl_kind kind = 0; kind < BL_KIND_COUNT; kind++) bl_add_root(k, recipe->given[kind]);
+    if (recipe->scene) bl_add_scene_roots(k, recipe->parts);
+    for (bl_kind kind = 0; kind < BL_KIND_COUNT; kind++)
+        if (recipe->published >> kind & 1) add_published(k, kind);
+    uint32_t present = recipe->published | (recipe->scene ? recipe->parts : 0);
+    if (k->finds_shapes && !(present & BL_KIND_BIT(shape))) {
+        if (recipe->scene) bl_add_scene_roots(k, BL_KIND_BIT(shape));
+        else add_published(k, BL_KIND_shape);
+        present |= BL_KIND_BIT(shape);
     }
+    k->out->classes.left_out = recipe->scene ? BL_WHOLE_SCENE & ~present : 0;
 }
 
 /* The roots that are alone in their class come first, so that their indices follow from the structure. */
-static uint32_t place_roots(baker *k) {
+static uint32_t place_roots(bl_baker *k) {
     uint64_t size = 0;
     for (int alone = 1; alone >= 0; alone--)
         for (uint32_t i = 0; i < k->roots.count; i++) {
-            bl_class *of = class_of(k, k->roots.items[i]);
+            bl_class *of = bl_class_of(k, k->roots.items[i]);
             if ((of->root_count == 1) != alone) continue;
-            k->index[k->roots.items[i]->number] = (uint32_t)size;
+            k->roots.items[i]->index = (uint32_t)size;
             if (alone) of->index = (uint32_t)size;
             size += of->size;
         }
@@ -72,124 +81,125 @@ static uint32_t place_roots(baker *k) {
     return (uint32_t)size;
 }
 
-static void add_arrays(baker *k, const bl_object *object) {
-    bl_baked *out = k->out;
-    k->handles[object->number] = out->table.count;
-    for (uint32_t f = 0; f < object->plugin->field_count; f++) {
-        if (object->plugin->fields[f].type != BL_FIELD_ARRAY) continue;
-        const bl_slot *slot = &object->slots[f];
-        if (slot->count > INT32_MAX / 4)
+bl_uint2 bl_root_reference(bl_baker *k, const bl_object *object) {
+    bl_member *member = object ? bl_member_of(k, object) : NULL;
+    if (!member || !member->is_root) return (bl_uint2){BL_NONE, 0};
+    return (bl_uint2){bl_class_of(k, member)->root_key, member->index};
+}
+
+static void write_directories(bl_baker *k) {
+    uint32_t sizes[BL_KIND_COUNT] = {0};
+    bl_directory_row *rows[BL_KIND_COUNT];
+    for (uint32_t i = 0; i < k->roots.count; i++) {
+        const bl_object *object = k->roots.items[i]->object;
+        sizes[object->plugin->kind] = BL_MAX(sizes[object->plugin->kind], bl_id_row(object->id) + 1);
+    }
+    for (bl_kind kind = 0; kind < BL_KIND_COUNT; kind++)
+        rows[kind] =
+            bl_baker_add_table(k, BL_HANDLE_DIRECTORIES + kind, sizes[kind], sizeof(bl_directory_row));
+    for (uint32_t i = 0; i < k->roots.count; i++) {
+        const bl_object *object = k->roots.items[i]->object;
+        bl_uint2 reference = bl_root_reference(k, object);
+        rows[object->plugin->kind][bl_id_row(object->id)] =
+            (bl_directory_row){object->id, reference.x, reference.y};
+    }
+}
+
+/* --- Records --- */
+
+static void copy_record(bl_baker *k, bl_member *member) {
+    const bl_object *object = member->acting;
+    size_t words = object->plugin->words;
+    member->words = BL_NEW(k->arena, uint32_t, words);
+    if (words) memcpy(member->words, object->record, words * sizeof(uint32_t));
+    for (uint32_t f = 0; f < object->plugin->field_count; f++)
+        if (object->plugin->fields[f].type == BL_FIELD_ARRAY && object->slots[f].count > INT32_MAX / 4)
             bl_throw_at(BL_UNSUPPORTED, object->place, "this %s holds an array of more than 2 GiB",
                         object->plugin->name);
-        float *gradient = bl_gradient_of(&out->classes, object, f);
-        if (gradient) BL_APPEND(k->arena, out->sites, (bl_site){out->table.count, 0, slot->count, gradient});
-        BL_APPEND(k->arena, out->table, (bl_span){slot->data, slot->count * 4});
-        BL_APPEND(k->arena, out->table, (bl_span){0});
+}
+
+/* Each array is followed by its shadow. */
+static void add_arrays(bl_baker *k, const bl_member *member) {
+    const bl_object *object = member->acting;
+    for (uint32_t f = 0; f < object->plugin->field_count; f++) {
+        const bl_field *field = &object->plugin->fields[f];
+        if (field->type != BL_FIELD_ARRAY) continue;
+        const bl_slot *slot = &object->slots[f];
+        uint32_t handle = member->words[field->offset] = bl_baker_add_handle(k, slot->array, slot->data);
+        bl_baker_add_handle(k, NULL, NULL);
+        if (member->inputs && member->inputs[f])
+            BL_APPEND(k->arena, k->out->sites, (bl_site){handle, 0, slot->count, member->inputs[f] - 1});
     }
 }
 
-static void write_record(baker *k, const bl_object *object, uint32_t index) {
-    const bl_plugin *plugin = object->plugin;
-    const bl_word *words = class_of(k, object)->words;
-    memcpy(k->records + index, object->record, plugin->words * sizeof(uint32_t));
-    if (!k->handles[object->number]) add_arrays(k, object);
-    uint32_t handle = k->handles[object->number];
-    for (uint32_t f = 0; f < plugin->field_count; f++) {
-        const bl_field *field = &plugin->fields[f];
-        float *gradient = bl_gradient_of(&k->out->classes, object, f);
-        if (field->type == BL_FIELD_ARRAY) {
-            k->records[index + field->offset] = handle;
-            handle += 2;
-        } else if (bl_field_is_child(field) && object->slots[f].child) {
-            write_record(k, object->slots[f].child, index + words[field->offset + 1].value);
-        } else if (gradient) {
-            bl_site site = {BL_HANDLE_RECORDS, index + field->offset, field->words, gradient};
-            BL_APPEND(k->arena, k->out->sites, site);
-        }
+static void write_record(bl_baker *k, uint32_t *records, bl_member *member, uint32_t index) {
+    const bl_object *object = member->acting;
+    const bl_word *words = bl_class_of(k, member)->words;
+    memcpy(records + index, member->words, object->plugin->words * sizeof(uint32_t));
+    for (uint32_t f = 0; f < object->plugin->field_count; f++) {
+        const bl_field *field = &object->plugin->fields[f];
+        const bl_word *first = &words[field->offset];
+        if (bl_field_is_child(field) && object->slots[f].child)
+            write_record(k, records, bl_member_of(k, object->slots[f].child), index + first[1].value);
+        else if (first->source == BL_WORD_ACTIVE)
+            BL_APPEND(
+                k->arena, k->out->sites,
+                (bl_site){BL_HANDLE_RECORDS, index + field->offset, field->words, member->inputs[f] - 1});
     }
 }
 
-#define REFERENCE(k, object) {class_of(k, object)->root_key, (k)->index[(object)->number]}
-
-static void *add_table(baker *k, enum bl_handle handle, size_t count, size_t size) {
-    k->out->table.items[handle] = (bl_span){bl_arena_need(k->arena, count, size), count * size};
-    return k->out->table.items[handle].data;
-}
-
-static bl_light_choice choice_of(const bl_light_row *rows, uint32_t light) {
-    return light == UINT32_MAX ? (bl_light_choice){.emitter = {BL_NONE, 0}} : rows[light].own;
-}
-
-static const bl_light_row *write_lights(baker *k) {
-    const bl_scene_light *lights = k->out->scene->lights.items;
-    uint32_t count = k->out->scene->lights.count;
-    bl_light_row *rows = add_table(k, BL_HANDLE_LIGHTS, count, sizeof *rows);
-    float *weights = BL_NEW(k->arena, float, count);
-    bl_alias *aliases = BL_NEW(k->arena, bl_alias, count);
-    double total = 0;
-    for (uint32_t i = 0; i < count; i++) total += weights[i] = lights[i].weight;
-    if (count) bl_must(bl_alias_build(aliases, weights, count));
-    for (uint32_t i = 0; i < count; i++)
-        rows[i].own = (bl_light_choice){REFERENCE(k, lights[i].emitter),
-                                        (float)(total > 0 ? weights[i] / total : 1.0 / count), 0};
-    for (uint32_t i = 0; i < count; i++) {
-        rows[i].share = aliases[i].share;
-        rows[i].alias = rows[aliases[i].other].own;
+/* A picture's attached inputs are refused only once their derivative is wanted. */
+static void check_inputs(bl_baker *k) {
+    for (uint32_t i = 0; i < k->out->inputs.count; i++) {
+        const bl_input *input = &k->out->inputs.items[i];
+        if (input->refusal && (k->recipe->for_arrays || !input->source))
+            bl_throw(BL_UNSUPPORTED, "%s has no gradient: %s", input->key, input->refusal);
+        k->out->facts.differentiates |= !input->refusal;
     }
-    return rows;
-}
-
-static void write_tables(baker *k) {
-    bl_baked *out = k->out;
-    const bl_scene *scene = out->scene;
-    const bl_geometry *geometry = scene->geometry;
-    const bl_light_row *lights = write_lights(k);
-    bl_body *bodies = add_table(k, BL_HANDLE_BODIES, scene->shapes.count, sizeof *bodies);
-    for (uint32_t i = 0; i < scene->shapes.count; i++) {
-        const bl_scene_shape *s = &scene->shapes.items[i];
-        bodies[i] = (bl_body){REFERENCE(k, s->shape), REFERENCE(k, s->bsdf), choice_of(lights, s->light), 0};
-    }
-    out->table.items[BL_HANDLE_TRIANGLES] =
-        (bl_span){geometry->triangles, geometry->triangle_count * sizeof(bl_triangle_row)};
-    out->table.items[BL_HANDLE_OTHERS] =
-        (bl_span){geometry->others, geometry->other_count * sizeof(bl_primitive_row)};
-    out->job = (bl_job){.environment = choice_of(lights, scene->environment),
-                        .sensor = REFERENCE(k, out->view->sensor),
-                        .filter = REFERENCE(k, out->view->filter),
-                        .integrator = REFERENCE(k, scene->integrator)};
-    out->facts = (bl_facts){.small = !geometry->tree,
-                            .light_count = BL_MIN(scene->lights.count, 2),
-                            .has_environment = scene->environment != UINT32_MAX,
-                            .footprint = (uint32_t)ceilf(2 * out->view->filter_radius),
-                            .has_alpha = out->view->alpha};
 }
 
 static void bake(void *argument) {
-    baker *k = argument;
-    uint32_t objects = k->out->scene->objects.count;
-    k->out->classes = (bl_classes){.arena = k->arena,
-                                   .gradients = BL_NEW(k->arena, float **, objects),
-                                   .of = BL_NEW(k->arena, uint32_t, objects)};
-    k->is_root = BL_NEW(k->arena, bool, objects);
-    k->index = BL_NEW(k->arena, uint32_t, objects);
-    k->handles = BL_NEW(k->arena, uint32_t, objects);
-    for (size_t i = 0; i < k->gradient_count; i++) want_gradient(k, &k->gradients[i]);
-    for (int i = 0; i < BL_HANDLE_ARRAYS; i++) BL_APPEND(k->arena, k->out->table, (bl_span){0});
+    bl_baker *k = argument;
+    const bl_bake_plan *recipe = k->recipe;
+    k->out->facts = (bl_facts){.inline_rays = recipe->for_arrays || recipe->inline_rays,
+                               .needs_tangents = recipe->for_arrays};
+    for (int i = 0; i < BL_HANDLE_ARRAYS; i++) bl_baker_add_handle(k, NULL, NULL);
+    for (size_t i = 0; i < recipe->wanted_count; i++) bl_want_gradient(k, recipe->wanted[i]);
     add_roots(k);
-    k->records = add_table(k, BL_HANDLE_RECORDS, place_roots(k), sizeof(uint32_t));
+    for (uint32_t i = 0; i < k->classified.count; i++) copy_record(k, k->classified.items[i]);
+    if (recipe->for_arrays) bl_plan_pools(k);
+    else
+        for (uint32_t i = 0; i < k->classified.count; i++) add_arrays(k, k->classified.items[i]);
+    uint32_t *records = bl_baker_add_table(k, BL_HANDLE_RECORDS, place_roots(k), sizeof(uint32_t));
     for (uint32_t i = 0; i < k->roots.count; i++)
-        write_record(k, k->roots.items[i], k->index[k->roots.items[i]->number]);
-    write_tables(k);
+        write_record(k, records, k->roots.items[i], k->roots.items[i]->index);
+    write_directories(k);
+    bl_write_scene_tables(k);
+    check_inputs(k);
 }
 
-bl_status bl_bake(bl_baked *out, const bl_scene *scene, size_t sensor, const bl_gradient *gradients,
-                  size_t gradient_count) {
-    *out = (bl_baked){.scene = scene};
-    bl_sensor_info info;
-    BL_TRY(bl_scene_sensor(&info, scene, sensor));
-    out->view = &scene->views.items[sensor];
-    baker k = {.out = out, .arena = &out->arena, .gradients = gradients, .gradient_count = gradient_count};
-    return bl_protect(bake, &k);
+bl_status bl_bake(bl_baked *out, const bl_bake_plan *recipe) {
+    *out = (bl_baked){0};
+    return bl_protect(bake, &(bl_baker){.out = out, .arena = &out->arena, .recipe = recipe});
 }
 
-void bl_baked_clear(bl_baked *baked) { bl_arena_clear(&baked->arena); }
+void bl_baked_clear(bl_baked *baked) {
+    for (uint32_t i = 0; i < baked->held_arrays.count; i++) bl_array_release(baked->held_arrays.items[i]);
+    for (uint32_t i = 0; i < baked->held_objects.count; i++) bl_object_release(baked->held_objects.items[i]);
+    bl_geometry_release(baked->geometry);
+    bl_arena_clear(&baked->arena);
+    *baked = (bl_baked){0};
+}
+
+void bl_baked_write_key(bl_text *key, const bl_baked *baked, bl_facts facts) {
+    bl_text_append(key, &facts, sizeof facts);
+    bl_text_printf(key, "%u", baked->classes.left_out);
+    for (uint32_t i = 0; i < baked->classes.list.count; i++) {
+        const bl_class *of = &baked->classes.list.items[i];
+        XXH128_hash_t methods = XXH3_128bits(of->plugin->ir, strlen(of->plugin->ir));
+        bl_text_printf(key, ";%s %d %u %u %u %u;", bl_kind_name(of->plugin->kind), of->given,
+                       BL_MIN(of->root_count, 2), of->root_key, of->index, of->plugin->words);
+        bl_text_append(key, &methods, sizeof methods);
+        bl_text_append(key, of->words, of->plugin->words * sizeof(bl_word));
+    }
+}

@@ -1,30 +1,70 @@
-/* A scene as its kernels read it, for one view and one set of gradients. Baking takes time in proportion to
- * the number of objects, and copies no array. */
+/* Objects as kernels read them. A bake is a snapshot: it owns all that it points to, and no later edit or
+ * release reaches it. Baking takes time in proportion to the number of objects, and copies no array. */
 #pragma once
 
 #include "ir/launch.h"
 #include "render/bake/classes.h"
+#include "render/scene/scene.h"
 #include "render/tables.h"
 
-/* Words in the shadow of `handle` that are to be added to `gradient`. A shared object has several sites. */
+#define BL_KIND_BIT(kind) (1U << BL_KIND_##kind)
+#define BL_WHOLE_SCENE (BL_KIND_BIT(shape) | BL_KIND_BIT(bsdf) | BL_KIND_BIT(emitter))
+
+typedef struct bl_wanted {
+    const bl_object *object;
+    uint32_t field;
+} bl_wanted;
+
+typedef struct bl_bake_plan {
+    const bl_scene *scene;           /* up to date, or NULL */
+    uint32_t parts;                  /* the kinds of its objects that kernels use, as bits */
+    uint32_t published;              /* the kinds of which they may look up any published object */
+    bl_object *given[BL_KIND_COUNT]; /* what bl_sensor_of(BL_GIVEN) and its kin are. Each may be NULL */
+
+    /* Which parameters need gradients: those with an attached source, or else those listed. */
+    bool attached;
+    const bl_wanted *wanted;
+    size_t wanted_count;
+
+    bool inline_rays; /* kernels will walk the tree themselves */
+    bool in_picture;  /* parameters are refused as they are in a picture */
+    bool for_arrays;  /* kernels will be array functions, whose handles are constants: see pools.h */
+} bl_bake_plan;
+
+/* A parameter that needs a gradient. If it has a refusal, kernels take it for a constant. */
+typedef struct bl_input {
+    const char *key, *refusal;
+    size_t count;
+    bl_kind root;     /* of an attached one: the kind of the root through which it was first met */
+    bl_array *source; /* NULL if it was listed */
+} bl_input;
+
+/* Where an input's derivatives lie in the shadow of `handle`. A shared object has several sites. */
 typedef struct bl_site {
     uint32_t handle, offset;
     size_t count;
-    float *gradient;
+    uint32_t input;
 } bl_site;
 
 typedef struct bl_baked {
     bl_arena arena;
-    const bl_scene *scene;
-    const bl_view *view;
     bl_classes classes;
-    bl_facts facts;
-    BL_LIST(bl_span) table; /* by handle, with what a worker owns left empty */
+    bl_facts facts; /* but for those of the film, which are the driver's */
+    struct bl_geometry *geometry;
+    BL_LIST(bl_span) table;     /* by handle, with shadows and what a worker owns left empty */
+    BL_LIST(bl_array *) arrays; /* by handle, where the table's memory is an array's */
+    BL_LIST(bl_input) inputs;   /* those listed in their order, or else as they were met */
     BL_LIST(bl_site) sites;
-    bl_job job; /* with the references filled in */
+    BL_LIST(struct bl_pool_layout *) pools;
+    BL_LIST(bl_array *) held_arrays;
+    BL_LIST(bl_object *) held_objects; /* only for arrays */
 } bl_baked;
 
-/* Whether or not it fails, clear `out` afterwards. */
-bl_status bl_bake(bl_baked *out, const bl_scene *scene, size_t sensor, const bl_gradient *gradients,
-                  size_t gradient_count);
+/* It may evaluate arrays and trace foreign objects. Whether or not it fails, clear `out` afterwards. It must
+ * not move. Fails with BL_UNSUPPORTED if a listed parameter has no gradient, or for arrays an attached one.
+ */
+bl_status bl_bake(bl_baked *out, const bl_bake_plan *recipe);
 void bl_baked_clear(bl_baked *baked);
+
+/* Appends everything that a specialiser with those facts reads. */
+void bl_baked_write_key(bl_text *key, const bl_baked *baked, bl_facts facts);

@@ -5,24 +5,14 @@
 #include "passes/ad/ad.h"
 #include "passes/dump.h"
 #include "passes/passes.h"
+#include "render/bake/sources.h"
 
 #include <string.h>
-
-extern const char bl_kernels_queries_ir[], bl_kernels_samples_ir[];
 
 typedef struct bl_source {
     const char *ir;
     bl_module module;
 } bl_source;
-
-/* A call through an interface, after its reference. */
-typedef struct method_call {
-    bl_kind kind;
-    const char *method;
-    bl_signature signature; /* with the reference */
-    bl_values args;
-    bl_place place;
-} method_call;
 
 void bl_specialiser_clear(bl_specialiser *s) {
     for (uint32_t i = 0; i < s->sources.count; i++) bl_module_clear(&s->sources.items[i]->module);
@@ -39,14 +29,19 @@ const bl_module *bl_specialiser_source(bl_specialiser *s, const char *ir) {
     return &source->module;
 }
 
-static const bl_func *find_defined(bl_specialiser *s, const char *ir, const char *name) {
-    const bl_func *func = bl_module_find(bl_specialiser_source(s, ir), name);
+const bl_func *bl_specialiser_find(bl_specialiser *s, const char *ir, const char *name) {
+    const bl_func *func = ir ? bl_module_find(bl_specialiser_source(s, ir), name) : NULL;
     return func && func->body ? func : NULL;
+}
+
+const char *bl_after(const char *name, const char *prefix) {
+    size_t length = strlen(prefix);
+    return strncmp(name, prefix, length) == 0 && name[length] == '.' ? name + length + 1 : NULL;
 }
 
 static bool resolve(bl_copier *c, const bl_inst *inst);
 
-static bl_values expand(bl_specialiser *s, bl_builder *b, const bl_func *callee, bl_values args) {
+bl_values bl_expand(bl_specialiser *s, bl_builder *b, const bl_func *callee, bl_values args) {
     if (++s->depth > BL_MAX_NESTING)
         bl_throw_at(BL_UNSUPPORTED, b->place, "%s is recursive or called too deeply", callee->name);
     bl_values results = bl_inline(b, callee, args, resolve, s);
@@ -54,130 +49,62 @@ static bl_values expand(bl_specialiser *s, bl_builder *b, const bl_func *callee,
     return results;
 }
 
-/* --- Calls through an interface --- */
+/* --- Derivatives of methods --- */
+
+static uint32_t count_floats(const bl_type *types, uint32_t count) {
+    uint32_t floats = 0;
+    for (uint32_t i = 0; i < count; i++) floats += bl_is_float(types[i]);
+    return floats;
+}
+
+/* From the signature of its derivative. */
+static bl_signature primal_signature(bl_signature derived, bool reverse) {
+    if (reverse) {
+        derived.param_count -= count_floats(derived.results, derived.result_count);
+        return derived;
+    }
+    uint32_t count = 0;
+    while (count + count_floats(derived.results, count) < derived.result_count) count++;
+    derived.result_count = count;
+    return derived;
+}
+
+/* Constant arguments, such as the keys of references, decide what is inlined. */
+static bl_values keep_constants(bl_builder *b, const bl_value *params, uint32_t count, bl_values args) {
+    bl_values kept = BL_NO_VALUES;
+    for (uint32_t i = 0; i < count; i++) {
+        bl_value arg = args.items[i];
+        BL_APPEND(b->scratch, kept, bl_is_constant(arg) ? bl_constant(b, arg->type, arg->bits) : params[i]);
+    }
+    return kept;
+}
+
+static bl_values call_derivative(bl_specialiser *s, bl_builder *outer, const bl_func *declared, bool reverse,
+                                 bl_values args) {
+    const char *name = strchr(declared->name, '.') + 1;
+    bl_signature signature = primal_signature(declared->signature, reverse);
+    bl_builder b;
+    bl_value *params = bl_begin(&b, bl_func_new(&s->module, name, signature));
+    bl_values results;
+    b.place = outer->place;
+    if (!bl_call_interface(&results, s, &b, name, signature,
+                           keep_constants(&b, params, signature.param_count, args)))
+        bl_throw_at(BL_INVALID, b.place, "%s is not a method", name);
+    bl_finish(&b, results);
+    bl_optimise(b.func);
+    bl_pass_coalesce(b.func);
+    bl_pass_dce(b.func);
+    const bl_func *derivative = (reverse ? bl_reverse : bl_forward)(&s->module, declared->name, b.func, NULL);
+    return bl_inline(outer, derivative, args, NULL, NULL);
+}
+
+/* --- The other calls --- */
 
 static bl_values unset(bl_builder *b, bl_signature signature) {
     bl_values results = BL_NO_VALUES;
     for (uint32_t i = 0; i < signature.result_count; i++)
         BL_APPEND(b->scratch, results, bl_undefined(b, signature.results[i]));
     return results;
-}
-
-static bl_values zeros(bl_builder *b, bl_signature signature) {
-    bl_values results = BL_NO_VALUES;
-    for (uint32_t i = 0; i < signature.result_count; i++)
-        BL_APPEND(b->scratch, results, bl_zero(b, signature.results[i]));
-    return results;
-}
-
-static bl_value shadowed(bl_builder *b, bl_value handle, bool active) {
-    bl_value mem = bl_buffer(b, handle, BL_READ_ONLY);
-    if (!active) return mem;
-    return BL_OP(b, dual, mem, bl_buffer(b, BL_OP(b, iadd, handle, bl_i32(b, 1)), BL_PRIVATE));
-}
-
-static bl_value word_of(bl_builder *b, bl_word word, bl_type type, bl_value index, uint32_t k) {
-    if (word.source == BL_WORD_CONSTANT) return bl_constant(b, type, word.value);
-    if (word.source == BL_WORD_OFFSET) return BL_OP(b, iadd, index, bl_i32(b, word.value));
-    bl_value records = shadowed(b, bl_i32(b, BL_HANDLE_RECORDS), word.source == BL_WORD_ACTIVE);
-    return bl_load(b, type, records, BL_OP(b, iadd, index, bl_i32(b, k)));
-}
-
-static bl_values call_class(bl_specialiser *s, bl_builder *b, const method_call *call, const bl_class *of,
-                            bl_value index) {
-    const bl_plugin *plugin = of->plugin;
-    const bl_func *method = find_defined(s, plugin->ir, call->method);
-    if (!method) return zeros(b, call->signature);
-    if (method->signature.param_count != plugin->words + call->args.count ||
-        method->signature.result_count != call->signature.result_count)
-        bl_throw(BL_INVALID, "the %s plugin's %s does not fit its interface", plugin->name, call->method);
-    bl_values args = BL_NO_VALUES;
-    b->place = call->place;
-    for (uint32_t k = 0; k < plugin->words; k++)
-        BL_APPEND(b->scratch, args, word_of(b, of->words[k], method->signature.params[k], index, k));
-    for (uint32_t i = 0; i < call->args.count; i++) BL_APPEND(b->scratch, args, call->args.items[i]);
-    return expand(s, b, method, args);
-}
-
-/* The record of a class with one root is at a constant index, so it is read once for all lanes. */
-static bl_values call_root(bl_specialiser *s, bl_builder *b, const method_call *call, uint32_t key,
-                           bl_value index) {
-    const bl_class *of = &s->classes->list.items[s->classes->roots[call->kind].items[key]];
-    return call_class(s, b, call, of, of->root_count == 1 ? bl_i32(b, of->index) : index);
-}
-
-static bl_values dispatch(bl_specialiser *s, bl_builder *b, const method_call *call, bl_value key,
-                          bl_value index) {
-    uint32_t count = s->classes->roots[call->kind].count;
-    if (bl_is_constant(key) && key->bits == BL_NONE) return zeros(b, call->signature);
-    if (bl_is_constant(key) && key->bits & BL_CHILD_KEY)
-        return call_class(s, b, call, &s->classes->list.items[key->bits ^ BL_CHILD_KEY], index);
-    if (count == 0) return zeros(b, call->signature);
-    if (count == 1) return call_root(s, b, call, 0, index);
-    bl_region **arms = BL_NEW(b->scratch, bl_region *, count);
-    for (uint32_t k = 0; k < count; k++) {
-        bl_open(b);
-        arms[k] = bl_close(b, call_root(s, b, call, k, index));
-    }
-    b->place = call->place;
-    return bl_values_at(bl_switch(b, key, arms, count), call->signature.result_count);
-}
-
-static bool is_child_key(bl_value key, int depth) {
-    if (bl_is_constant(key)) return key->bits != BL_NONE && key->bits & BL_CHILD_KEY;
-    return depth < BL_MAX_NESTING && bl_is_result_of(key, BL_OP_select) &&
-           (is_child_key(key->inst->args[1], depth + 1) || is_child_key(key->inst->args[2], depth + 1));
-}
-
-/* A plugin that chooses between its children gets a branch for each. */
-static bl_values choose(bl_specialiser *s, bl_builder *b, const method_call *call, bl_value key,
-                        bl_value index) {
-    if (bl_is_constant(key) || !is_child_key(key, 0)) return dispatch(s, b, call, key, index);
-    bl_region *arms[2];
-    for (int k = 0; k < 2; k++) {
-        bl_open(b);
-        arms[k] = bl_close(b, choose(s, b, call, key->inst->args[k + 1], index));
-    }
-    b->place = call->place;
-    return bl_values_at(bl_if(b, key->inst->args[0], arms[0], arms[1]), call->signature.result_count);
-}
-
-static const char *after(const char *name, const char *prefix) {
-    size_t length = strlen(prefix);
-    return strncmp(name, prefix, length) == 0 && name[length] == '.' ? name + length + 1 : NULL;
-}
-
-static bool call_interface(bl_values *results, bl_specialiser *s, bl_builder *b, const char *name,
-                           bl_signature signature, bl_values args) {
-    for (bl_kind kind = 0; kind < BL_KIND_COUNT; kind++) {
-        const char *method = after(name, bl_kind_name(kind));
-        if (!method || args.count < 2) continue;
-        method = bl_arena_format(b->scratch, "method.%s", method);
-        method_call call = {kind, method, signature, bl_values_at(args.items + 2, args.count - 2), b->place};
-        *results = choose(s, b, &call, args.items[0], args.items[1]);
-        return true;
-    }
-    return false;
-}
-
-/* --- The other calls --- */
-
-static bl_values call_backward(bl_specialiser *s, bl_builder *outer, const bl_func *declared,
-                               const char *name, bl_values args) {
-    bl_signature signature = declared->signature;
-    signature.param_count -= signature.result_count;
-    bl_builder b;
-    bl_values params =
-        bl_values_at(bl_begin(&b, bl_func_new(&s->module, name, signature)), signature.param_count);
-    bl_values results;
-    b.place = outer->place;
-    if (!call_interface(&results, s, &b, name, signature, params))
-        bl_throw_at(BL_INVALID, b.place, "%s is not a method", name);
-    bl_finish(&b, results);
-    bl_optimise(b.func);
-    bl_pass_coalesce(b.func);
-    bl_pass_dce(b.func);
-    return bl_inline(outer, bl_reverse(&s->module, declared->name, b.func, NULL), args, NULL, NULL);
 }
 
 static bl_values facts_of(const bl_specialiser *s, bl_builder *b) {
@@ -188,41 +115,50 @@ static bl_values facts_of(const bl_specialiser *s, bl_builder *b) {
     return values;
 }
 
-static bl_values array_of(bl_builder *b, bl_value handle, bl_value active) {
-    if (!bl_is_constant(active))
-        bl_throw_at(BL_UNSUPPORTED, b->place, "a plugin cannot choose between arrays");
-    bl_values pointer = BL_NO_VALUES;
-    BL_APPEND(b->scratch, pointer, shadowed(b, handle, active->bits));
-    BL_APPEND(b->scratch, pointer, bl_i32(b, 0));
-    return pointer;
-}
-
 static bool resolve(bl_copier *c, const bl_inst *inst) {
     if (inst->op != BL_OP_call) return false;
     bl_specialiser *s = c->user;
     bl_builder *b = c->b;
-    const char *name = inst->callee->name;
-    const bl_func *defined = inst->callee->body ? inst->callee : find_defined(s, bl_kernels_queries_ir, name);
+    const bl_func *callee = inst->callee;
+    const char *name = callee->name, *kind = bl_after(name, "bl.reference");
     bl_values args = bl_copied_all(c, inst->args, inst->arg_count), results = BL_NO_VALUES;
-    if (defined) results = expand(s, b, defined, args);
+    if (callee->body) results = bl_expand(s, b, callee, args);
     else if (strcmp(name, "bl.facts") == 0) results = facts_of(s, b);
-    else if (after(name, "bl.unset")) results = unset(b, inst->callee->signature);
-    else if (strcmp(name, "bl.array") == 0) results = array_of(b, args.items[0], args.items[1]);
-    else if (after(name, "backward"))
-        results = call_backward(s, b, inst->callee, after(name, "backward"), args);
-    else if (!call_interface(&results, s, b, name, inst->callee->signature, args)) return false;
+    else if (strcmp(name, "bl.array") == 0) results = bl_find_array(b, args.items[0], args.items[1]);
+    else if (kind) results = bl_find_reference(s, b, kind, args.items[0]);
+    else if (bl_after(name, "bl.unset")) results = unset(b, callee->signature);
+    else if (bl_after(name, "backward")) results = call_derivative(s, b, callee, true, args);
+    else if (bl_after(name, "forward")) results = call_derivative(s, b, callee, false, args);
+    else if (!bl_call_interface(&results, s, b, name, callee->signature, args)) {
+        const bl_func *defined = bl_specialiser_find(s, bl_kernel_source(name), name);
+        if (!defined) return false;
+        results = bl_expand(s, b, defined, args);
+    }
     bl_bind(c, inst->results, results.items, results.count);
     return true;
 }
 
-bl_func *bl_specialise(bl_specialiser *s, const char *kernel) {
-    const bl_func *general = find_defined(s, bl_kernels_samples_ir, kernel);
-    if (!general) general = find_defined(s, bl_kernels_queries_ir, kernel);
-    if (!general) bl_throw(BL_INTERNAL, "there is no kernel %s", kernel);
+bl_func *bl_specialise_function(bl_specialiser *s, bl_module *module, const char *name,
+                                const bl_func *general, bool of_given) {
+    bl_signature signature = general->signature;
+    if (of_given && (!signature.param_count || signature.params[0] != BL_I32))
+        bl_throw(BL_INVALID, "%s is not a method of an object", name);
+    signature.params += of_given;
+    signature.param_count -= of_given;
     bl_builder b;
-    bl_value *params = bl_begin(&b, bl_func_new(&s->module, kernel, general->signature));
-    bl_finish(&b, expand(s, &b, general, bl_values_at(params, general->signature.param_count)));
+    bl_value *params = bl_begin(&b, bl_func_new(module, name, signature));
+    bl_values args = BL_NO_VALUES;
+    if (of_given) BL_APPEND(b.scratch, args, bl_i32(&b, BL_GIVEN));
+    for (uint32_t i = 0; i < signature.param_count; i++) BL_APPEND(b.scratch, args, params[i]);
+    bl_finish(&b, bl_expand(s, &b, general, args));
+    s->looked_up.count = 0;
     bl_pass_done(b.func, "specialise");
     bl_optimise(b.func);
     return b.func;
+}
+
+bl_func *bl_specialise(bl_specialiser *s, const char *kernel) {
+    const bl_func *general = bl_specialiser_find(s, bl_kernel_source(kernel), kernel);
+    if (!general) bl_throw(BL_INTERNAL, "there is no kernel %s", kernel);
+    return bl_specialise_function(s, &s->module, kernel, general, false);
 }

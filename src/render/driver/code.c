@@ -16,6 +16,7 @@ enum { TREE_CAPACITY = 33 * 16, SMALL_CAPACITY = 11 * 16 };
 typedef struct compiler {
     const bl_baked *baked;
     const bl_target *target;
+    bl_pool *pool;
     bool gradient;
     bl_specialiser specialiser;
     bl_func *stages[BL_STAGE_RESUME + BL_MAX_CUTS];
@@ -79,28 +80,16 @@ static bl_status compile(bl_program **out, void *user) {
     bl_status status = bl_protect(build_stages, c);
     if (status == BL_OK)
         status = bl_program_compile(out, c->target, c->stages, BL_STAGE_RESUME + c->layout.cut_count,
-                                    (bl_span){&c->layout, sizeof c->layout}, c->baked->scene->context->pool);
+                                    (bl_span){&c->layout, sizeof c->layout}, c->pool);
     bl_specialiser_clear(&c->specialiser);
     return status;
 }
 
-/* Everything that the specialiser reads. */
-static void write_key(bl_text *key, const bl_baked *baked, bool gradient) {
-    bl_text_printf(key, "%s;", gradient ? "gradient" : "picture");
-    bl_text_append(key, &baked->facts, sizeof baked->facts);
-    for (uint32_t i = 0; i < baked->classes.list.count; i++) {
-        const bl_class *of = &baked->classes.list.items[i];
-        bl_text_printf(key, ";%s %s %u %u %u;", bl_kind_name(of->plugin->kind), of->plugin->name,
-                       BL_MIN(of->root_count, 2), of->root_key, of->index);
-        bl_text_append(key, of->words, of->plugin->words * sizeof(bl_word));
-    }
-}
-
-bl_status bl_code_for(bl_kept_code **out, const bl_baked *baked, bool gradient) {
-    bl_context *context = baked->scene->context;
-    compiler c = {.baked = baked, .target = &context->target, .gradient = gradient};
+bl_status bl_code_for(bl_kept_code **out, bl_context *context, const bl_baked *baked, bool gradient) {
+    compiler c = {.baked = baked, .target = &context->target, .pool = context->pool, .gradient = gradient};
     bl_text key = {0};
-    write_key(&key, baked, gradient);
+    bl_text_printf(&key, "%s;", gradient ? "gradient" : "picture");
+    bl_baked_write_key(&key, baked, baked->facts);
     bl_status status = key.status;
     if (status == BL_OK) status = bl_context_code(out, context, (bl_span){key.data, key.size}, compile, &c);
     bl_text_clear(&key);

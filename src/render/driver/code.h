@@ -22,4 +22,4 @@ typedef struct bl_queue_layout {
 } bl_queue_layout;
 
 /* For the picture, or for its gradient. Only a structure that has not been seen before is compiled. */
-bl_status bl_code_for(bl_kept_code **out, const bl_baked *baked, bool gradient);
+bl_status bl_code_for(bl_kept_code **out, bl_context *context, const bl_baked *baked, bool gradient);

@@ -15,6 +15,7 @@ typedef struct shadow {
 
 typedef struct differentiator {
     bl_pass pass;
+    const bl_gradient *gradients;
     bl_float3 *adjoint;
     shadow *shadows; /* by the primal's handle */
     size_t small_words, large_words;
@@ -67,12 +68,13 @@ static void merge_small(void *user, size_t job, uint32_t slot) {
 }
 
 static void deliver(const differentiator *d, const bl_site *site) {
+    float *gradient = d->gradients[site->input].values;
     const shadow *s = &d->shadows[site->handle];
     size_t start = s->start + site->offset;
-    for (size_t i = 0; !s->large && i < site->count; i++) site->gradient[i] += (float)d->total[start + i];
+    for (size_t i = 0; !s->large && i < site->count; i++) gradient[i] += (float)d->total[start + i];
     for (uint32_t thread = 0; s->large && thread < d->pass.threads; thread++)
         for (size_t i = 0; d->large[thread] && i < site->count; i++)
-            site->gradient[i] += d->large[thread][start + i];
+            gradient[i] += d->large[thread][start + i];
 }
 
 static bl_status spread_adjoint(differentiator *d, const bl_image *adjoint) {
@@ -112,7 +114,7 @@ bl_status bl_scene_gradient(const bl_gradient *gradients, size_t count, const bl
                             const bl_image *adjoint, const bl_render_options *options) {
     BL_TRY(check_adjoint(adjoint, scene, options ? options->sensor : 0));
     if (count == 0) return BL_OK;
-    differentiator d = {0};
+    differentiator d = {.gradients = gradients};
     bl_status status = bl_pass_open(&d.pass, scene, options, gradients, count);
     if (status == BL_OK) status = differentiate(&d, adjoint);
     free_blocks(d.small, d.pass.slots);

@@ -5,12 +5,45 @@
 /* Finished jobs wait in these for a slow one before them. */
 enum { SLOTS_PER_THREAD = 4 };
 
+static bl_status find_wanted(bl_wanted *wanted, const bl_scene *scene, const bl_gradient *gradient) {
+    bl_param about;
+    BL_TRY(bl_scene_param(&about, scene, gradient->param));
+    if (!gradient->values) return bl_fail(BL_INVALID, "the gradient of %s has nowhere to go", about.key);
+    *wanted =
+        (bl_wanted){scene->params.items[gradient->param].object, scene->params.items[gradient->param].field};
+    return BL_OK;
+}
+
+static bl_status bake(bl_baked *out, const bl_scene *scene, const bl_view *view, const bl_gradient *gradients,
+                      size_t count) {
+    bl_wanted *wanted = BL_ALLOC(bl_wanted, count);
+    bl_status status = wanted ? BL_OK : BL_NO_MEMORY;
+    for (size_t i = 0; i < count && status == BL_OK; i++)
+        status = find_wanted(&wanted[i], scene, &gradients[i]);
+    bl_bake_plan recipe = {.scene = scene,
+                           .parts = BL_WHOLE_SCENE,
+                           .wanted = wanted,
+                           .wanted_count = count,
+                           .in_picture = true,
+                           .given = {[BL_KIND_sensor] = view->sensor,
+                                     [BL_KIND_filter] = view->filter,
+                                     [BL_KIND_integrator] = scene->integrator}};
+    if (status == BL_OK) status = bl_bake(out, &recipe);
+    bl_free(wanted);
+    out->facts.footprint = (uint32_t)ceilf(2 * view->filter_radius);
+    out->facts.has_alpha = view->alpha;
+    return status;
+}
+
 bl_status bl_pass_open(bl_pass *pass, const bl_scene *scene, const bl_render_options *options,
                        const bl_gradient *gradients, size_t gradient_count) {
-    *pass = (bl_pass){.options = options ? *options : (bl_render_options){0}};
-    BL_TRY(bl_bake(&pass->baked, scene, pass->options.sensor, gradients, gradient_count));
-    BL_TRY(bl_code_for(&pass->code, &pass->baked, gradient_count > 0));
-    pass->film = bl_film_of(pass->baked.view, &pass->options);
+    *pass = (bl_pass){.context = scene->context, .options = options ? *options : (bl_render_options){0}};
+    bl_sensor_info info;
+    BL_TRY(bl_scene_sensor(&info, scene, pass->options.sensor));
+    const bl_view *view = &scene->views.items[pass->options.sensor];
+    BL_TRY(bake(&pass->baked, scene, view, gradients, gradient_count));
+    BL_TRY(bl_code_for(&pass->code, pass->context, &pass->baked, gradient_count > 0));
+    pass->film = bl_film_of(view, &pass->options);
     uint32_t threads = bl_pool_threads(scene->context->pool);
     pass->workers = BL_ALLOC(bl_worker *, threads);
     if (!pass->workers) return BL_NO_MEMORY;
@@ -47,7 +80,6 @@ static bl_status work(void *user, size_t job, uint32_t thread, uint32_t slot) {
     if (!pass->workers[thread])
         BL_TRY(bl_worker_new(&pass->workers[thread], &pass->baked, pass->code->program));
     bl_worker *worker = pass->workers[thread];
-    worker->job = pass->baked.job;
     return r->steps->work(r->steps->user, worker, bl_film_job(&worker->job, &pass->film, job), thread, slot);
 }
 
@@ -59,7 +91,7 @@ static void merge(void *user, size_t job, uint32_t slot) {
 bl_status bl_pass_run(bl_pass *pass, const bl_pass_steps *steps) {
     running r = {pass, steps, bl_film_job_count(&pass->film)};
     bl_ordered_job job = {.count = r.count, .slots = pass->slots, .work = work, .merge = merge, .user = &r};
-    BL_TRY(bl_pool_run_ordered(pass->baked.scene->context->pool, &job));
+    BL_TRY(bl_pool_run_ordered(pass->context->pool, &job));
     (void)report(&r, r.count); /* there is nothing left to stop */
     return BL_OK;
 }

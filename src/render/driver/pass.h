@@ -5,6 +5,7 @@
 #include "render/driver/wavefront.h"
 
 typedef struct bl_pass {
+    bl_context *context;
     bl_baked baked;
     bl_film film;
     bl_kept_code *code;

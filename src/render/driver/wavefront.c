@@ -29,7 +29,7 @@ bl_status bl_worker_new(bl_worker **out, const bl_baked *baked, const bl_program
     if (!w) return BL_NO_MEMORY;
     w->program = program;
     w->layout = bl_program_notes(program).data;
-    w->tree = baked->scene->geometry->tree;
+    w->tree = baked->geometry->tree;
     bl_status status = equip(w, baked);
     if (status == BL_OK) *out = w;
     else bl_worker_free(w);

@@ -12,8 +12,10 @@ bl_body bl_scene_body(uint32_t body) { return BL_READ(bl_body, BODIES)[body]; }
 
 bl_light_choice bl_scene_environment(void) {
     if (!bl_scene_facts().has_environment) return (bl_light_choice){.emitter = {BL_NONE, 0}};
-    return BL_READ(bl_job, JOB)->environment;
+    return BL_READ(bl_setting, SETTING)->environment;
 }
+
+bl_bounds bl_scene_bounds(void) { return BL_READ(bl_setting, SETTING)->bounds; }
 
 bl_light_choice bl_scene_choose_light(bl_vec2 u) {
     const bl_light_row *rows = BL_READ(bl_light_row, LIGHTS);
@@ -67,8 +69,9 @@ static bl_walk_vector bl_walk_meet_other(uint32_t shape, uint32_t primitive, bl_
 }
 
 static bl_contact walk(bl_ray ray, bool any) {
-    bl_walk_hit hit = bl_walk_tree(BL_READ(uint32_t, TREE), (bl_walk_ray){ray.origin, ray.direction, ray.limit},
-                                   (bl_walk_options){any, bl_scene_facts().has_instances});
+    bl_walk_hit hit =
+        bl_walk_tree(BL_READ(uint32_t, TREE), (bl_walk_ray){ray.origin, ray.direction, ray.limit},
+                     (bl_walk_options){any, bl_scene_facts().has_instances});
     return (bl_contact){hit.shape, hit.primitive, {hit.t, hit.u, hit.v}, hit.instance};
 }
 

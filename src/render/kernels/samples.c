@@ -33,8 +33,8 @@ static sample place_sample(const bl_job *job, int32_t path) {
 
 static bl_ray first_ray(const bl_job *job, const sample *s) {
     bl_vec2 pixel = {(float)(job->x + s->x), (float)(job->y + s->y)};
-    return bl_sensor_ray(job->sensor, (pixel + s->inside) * (bl_vec2){job->pixel_size[0], job->pixel_size[1]},
-                         0)
+    return bl_sensor_ray(bl_sensor_of(BL_GIVEN),
+                         (pixel + s->inside) * (bl_vec2){job->pixel_size[0], job->pixel_size[1]}, 0)
         .ray;
 }
 
@@ -43,9 +43,9 @@ static reach reach_of(const bl_job *job, int32_t pixel, float inside) {
     return (reach){pixel + (int32_t)job->margin + (int32_t)first, inside - 0.5f - first};
 }
 
-static float weight_at(const bl_job *job, reach x, reach y, int32_t i, int32_t j) {
-    return bl_filter_eval(job->filter, x.distance - (float)i) *
-           bl_filter_eval(job->filter, y.distance - (float)j);
+static float weight_at(reach x, reach y, int32_t i, int32_t j) {
+    return bl_filter_eval(bl_filter_of(BL_GIVEN), x.distance - (float)i) *
+           bl_filter_eval(bl_filter_of(BL_GIVEN), y.distance - (float)j);
 }
 
 static void splat(const bl_job *job, const sample *s, const float *values, int32_t channels) {
@@ -53,7 +53,7 @@ static void splat(const bl_job *job, const sample *s, const float *values, int32
     reach x = reach_of(job, s->x, s->inside.x), y = reach_of(job, s->y, s->inside.y);
     for (int32_t j = 0; j < footprint; j++)
         for (int32_t i = 0; i < footprint; i++) {
-            float weight = weight_at(job, x, y, i, j);
+            float weight = weight_at(x, y, i, j);
             int32_t pixel = (y.first + j) * stride + x.first + i;
             for (int32_t c = 0; c < channels; c++)
                 add(&BL_WRITE(float, TILE)[pixel * channels + c], weight * values[c]);
@@ -65,7 +65,7 @@ void render(int32_t path) BL_NAMED("render");
 void render(int32_t path) {
     const bl_job *job = BL_READ(bl_job, JOB);
     sample s = place_sample(job, path);
-    bl_estimate e = bl_integrator_sample(job->integrator, first_ray(job, &s), s.random);
+    bl_estimate e = bl_integrator_sample(bl_integrator_of(BL_GIVEN), first_ray(job, &s), s.random);
     const float values[] = {1, e.radiance.x, e.radiance.y, e.radiance.z, e.alpha};
     splat(job, &s, values, bl_scene_facts().has_alpha ? 5 : 4);
 }
@@ -91,7 +91,7 @@ void differentiate(int32_t path) {
         for (int32_t i = 0; i < footprint; i++) {
             int32_t pixel =
                 (int32_t)job->adjoint_start + (y.first + j) * (int32_t)job->adjoint_stride + x.first + i;
-            adjoint += bl_vec3_of(BL_READ(bl_float3, ADJOINT)[pixel]) * weight_at(job, x, y, i, j);
+            adjoint += bl_vec3_of(BL_READ(bl_float3, ADJOINT)[pixel]) * weight_at(x, y, i, j);
         }
-    bl_integrator_backward(job->integrator, first_ray(job, &s), s.random, adjoint);
+    bl_integrator_backward(bl_integrator_of(BL_GIVEN), first_ray(job, &s), s.random, adjoint);
 }

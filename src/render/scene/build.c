@@ -55,7 +55,6 @@ static void list_objects(bl_scene *scene, bl_object *object) {
     const bl_slot *own_shape = bl_object_shape_slot(object);
     for (const bl_holder *link = object->links; link; link = link->sibling)
         if (!own_shape || link->field != own_shape->field) list_objects(scene, link->held);
-    object->number = scene->objects.count;
     bl_object_set_add(&scene->arena, &scene->objects, object);
 }
 

@@ -1,0 +1,8 @@
+"""Calling the renderer's kernel C on arrays, and tracing plugins written in Python into it."""
+
+from .call import call as call
+from .pointers import Pointers as Pointers
+from .reader import Reader as Reader
+from .tracing import trace_methods as trace_methods
+
+__all__: list[str] = []

@@ -1,0 +1,77 @@
+"""Scalars, as kernel C's structs flatten to them, in both directions."""
+
+import builtins
+from collections.abc import Callable
+from typing import Any
+
+from ... import _native
+from ... import jit as dr
+from .._types import Family, family_of, types
+
+
+def array_family() -> Family:
+    """The family whose arrays do the work: scalar variants borrow one."""
+    return types.family if types.jit else family_of("llvm")
+
+
+def flatten(value: Any, into: list[Any]) -> list[Any]:
+    """Appends flat arrays and plain numbers. An object counts as its id, and None as that of no object."""
+    if isinstance(value, (_native.Flat, float, int)):
+        into.append(value)
+    elif isinstance(value, (tuple, list)) or (isinstance(value, dr.ArrayBase) and not dr.is_tensor_v(value)):
+        for entry in value:
+            flatten(entry, into)
+    elif value is None:
+        into.append(0)
+    elif hasattr(value, "_handle"):
+        into.append(_native.publish(value._handle))
+    elif hasattr(value, "tolist"):
+        flatten(value.tolist(), into)
+    elif dr.is_tensor_v(value):
+        into.append(value.array)
+    else:
+        raise TypeError(f"the renderer cannot compute with a {type(value).__name__}")
+    return into
+
+
+class Reader:
+    """Takes scalars in order, as a family's types. `take` gets the class that is expected."""
+
+    def __init__(self, take: Callable[[Any], Any], family: Family) -> None:
+        self._take, self._types = take, family
+
+    def float(self) -> Any:
+        return self._take(self._types.Float)
+
+    def uint(self) -> Any:
+        return self._take(self._types.UInt32)
+
+    def bool(self) -> Any:
+        return self._take(self._types.Bool)
+
+    def vector(self, cls: Any) -> Any:
+        entry = dr.value_t(cls)
+        return cls(*(self._take(entry) for _ in range(dr.size_v(cls))))
+
+    def pointer(self, name: str) -> Any:
+        """An array of that class of pointers, or in a scalar variant the object or None."""
+        cls = getattr(array_family(), name)
+        return cls(self.uint()) if self._types.jit else cls._object(self.uint())
+
+    def skip(self, count: builtins.int) -> None:
+        """Passes over that many floats."""
+        for _ in range(count):
+            self.float()
+
+
+def reader_of(results: list[Any], family: Family) -> Reader:
+    if not family.jit:
+        dr.eval(results)
+        results = [each[0] for each in results]
+    rest = iter(results)
+
+    def take(cls: Any) -> Any:
+        value = next(rest)
+        return value if type(value) is cls else cls(value)
+
+    return Reader(take, family)

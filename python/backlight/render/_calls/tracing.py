@@ -1,0 +1,30 @@
+"""The methods of a plugin written in Python, traced for a kernel."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ... import _native
+from .._types import types
+from .._variants import variant_context
+from .reader import Reader, flatten
+
+Adapter = Callable[[Reader], Any]
+
+
+def _as_array(value: Any) -> Any:
+    if isinstance(value, _native.Flat):
+        return types.Float(value) if isinstance(value, (types.Float16, types.Float64)) else value
+    kind = types.Bool if isinstance(value, bool) else types.UInt32 if isinstance(value, int) else types.Float
+    return kind(value)
+
+
+def trace_methods(methods: Mapping[str, Adapter], tracer: Any) -> None:
+    """Runs each adapter on symbolic arguments. `tracer` is what the library hands to a foreign object."""
+    if not types.jit:
+        # It renders in lanes all the same, so it must not branch on its arguments with a plain `if`.
+        with variant_context("llvm_rgb"):
+            return trace_methods(methods, tracer)
+    for name, adapter in methods.items():
+        _native.trace_begin(tracer, name)
+        results = adapter(Reader(lambda cls: _native.trace_argument(tracer, cls), types.family))
+        _native.trace_end(tracer, [_as_array(each) for each in flatten(results, [])])
