@@ -2,6 +2,18 @@
  * Random Sampling", ESA 2019: the current heavy item fills light rows until it is light itself. */
 #include "plugins/alias.h"
 
+/* Several sums at once, so that none waits for the last addition. */
+double bl_sum_of(const float *weights, uint32_t count) {
+    enum { WAYS = 8 };
+    double sums[WAYS] = {0}, total = 0;
+    size_t whole = count - count % WAYS;
+    for (size_t i = 0; i < whole; i += WAYS)
+        for (size_t k = 0; k < WAYS; k++) sums[k] += weights[i + k];
+    for (size_t i = whole; i < count; i++) total += weights[i];
+    for (size_t k = 0; k < WAYS; k++) total += sums[k];
+    return total;
+}
+
 static uint32_t next(const float *weights, uint32_t count, uint32_t from, double mean, bool heavy) {
     while (from < count && (weights[from] >= mean) != heavy) from++;
     return from;
@@ -29,11 +41,8 @@ static void sweep(bl_alias *rows, const float *weights, uint32_t count, double t
 }
 
 bl_status bl_alias_build(bl_alias *rows, const float *weights, uint32_t count) {
-    double total = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        rows[i] = (bl_alias){1, i};
-        total += weights[i];
-    }
+    double total = bl_sum_of(weights, count);
+    for (uint32_t i = 0; i < count; i++) rows[i] = (bl_alias){1, i};
     if (!isfinite(total)) return bl_fail(BL_INVALID, "the values are too large to be sampled");
     if (total > 0) sweep(rows, weights, count, total);
     return BL_OK;

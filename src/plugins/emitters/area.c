@@ -4,7 +4,7 @@
 #define FIELDS(X) \
     BL_SAMPLING_WEIGHT(X) \
     X(BL_CHILD, bl_texture, radiance, 1, "Power per area and solid angle", BL_EMISSION) \
-    X(BL_DERIVED, bl_shape, shape, 0, "The shape that it is within")
+    X(BL_DERIVED, bl_shape, shape, 0, "The shape that it is within. Without one it has no samples")
 BL_RECORD(area, FIELDS);
 
 static bool faces_us(const bl_light *light) { return bl_dot(light->direction, light->n) < 0; }
@@ -25,5 +25,17 @@ static float pdf(const area *m, bl_vec3 from, const bl_light *light) {
     return faces_us(light) ? density : 0;
 }
 
+static bl_emitted_ray emit(const area *m, bl_vec2 u_position, bl_vec2 u_direction) {
+    bl_surface_sample s = bl_shape_draw_point(m->shape, u_position);
+    return (bl_emitted_ray){bl_diffuse_ray(&s.surface, u_direction),
+                            bl_over_pdf(bl_emitted_at(m->radiance, &s.surface) * BL_PI, s.pdf)};
+}
+
+static void configure(bl_object *object, bl_reading *r) {
+    (void)r;
+    object->flags = BL_EMITTER_SURFACE | bl_varying_flag(BL_SLOT(object, radiance));
+}
+
 BL_EMITTER_METHODS(area, eval, sample, pdf)
-BL_PLUGIN(emitter, area, .doc = "Makes its shape glow");
+BL_EMIT_METHOD(area, emit)
+BL_PLUGIN(emitter, area, .doc = "Makes its shape glow", .configure = configure);

@@ -8,7 +8,6 @@
 #include "plugins/alias.h"
 #include "plugins/emitters/emitter.h"
 #include "plugins/texels.h"
-#include "plugins/warp.h"
 
 /* As in Mitsuba, `data` has a further column on either side, a copy of the one at the far edge. They are
  * never read, so that the whole gradient reaches the originals. */
@@ -17,25 +16,23 @@ enum { MARGIN = 1 };
 #define FIELDS(X) \
     BL_SAMPLING_WEIGHT(X) \
     X(BL_VALUE, float, scale, 1, "Multiplies the radiance", BL_NOT_NEGATIVE) \
-    X(BL_PARAM, bl_block, data, 0, "The texels: height, width + 2, 3", BL_NOT_NEGATIVE) \
+    X(BL_PARAM, bl_block, data, 0, "The texels: height, width + 2, 3", BL_NOT_NEGATIVE, .resizable = true) \
     X(BL_DERIVED, bl_block, choices, 0, "A bl_alias for each texel, which names another as x + 65536 y") \
     X(BL_DERIVED, bl_uint2, size, 0, "Without the margin; at least 2 by 3") \
     X(BL_DERIVED, float, threshold, 0, "Taken from a luminance") \
     X(BL_DERIVED, float, least, 0, "The least that is then left of it") \
     X(BL_DERIVED, float, density, 0, "From a weight to a density over θ and φ") \
-    X(BL_DERIVED, bl_float3, x_axis, 0, "Its frame") \
-    X(BL_DERIVED, bl_float3, y_axis, 0, "Its frame") \
-    X(BL_DERIVED, bl_float3, z_axis, 0, "Its frame") \
-    X(BL_VALUE | BL_HOST, bl_transform, to_world, 0, "Turns it", BL_MOVES_LIGHT) \
+    X(BL_HOST, uint32_t, fitted, 0, "The table was built for texels that need gradients") \
+    X(BL_VALUE, bl_transform, to_world, 0, "Turns and stretches it", BL_MOVES_LIGHT) \
     X(BL_PARSED | BL_HOST, uint32_t, mis_compensation, false, \
       "Sample only what is above the mean (Karlík et al. 2019)", BL_BOOLEAN)
 BL_RECORD(envmap, FIELDS);
 
-static float luminance(bl_vec3 rgb) { return bl_dot(rgb, (bl_vec3){0.212671f, 0.715160f, 0.072169f}); }
+static float luminance(float r, float g, float b) { return 0.212671f * r + 0.715160f * g + 0.072169f * b; }
+static float importance(const envmap *m, float y) { return bl_max(y - m->threshold, m->least); }
 
-static float importance(const envmap *m, bl_vec3 rgb) {
-    return bl_max(luminance(rgb) - m->threshold, m->least);
-}
+/* The table does not follow the texels under differentiation, so neither does the density. */
+static float importance_of(const envmap *m, bl_vec3 c) { return importance(m, bl_detach(luminance(c.x, c.y, c.z))); }
 
 /* Within 0.002 of sin θ. Any such function serves, as long as the table is built with the same. */
 static float row_weight(const envmap *m, float row) {
@@ -43,17 +40,14 @@ static float row_weight(const envmap *m, float row) {
     return arch * (0.775f + 0.225f * arch);
 }
 
-static bl_frame frame_of(const envmap *m) {
-    return (bl_frame){bl_vec3_of(m->x_axis), bl_vec3_of(m->y_axis), bl_vec3_of(m->z_axis)};
-}
-
 static bl_vec2 texels_per_radian(const envmap *m) {
     return (bl_vec2){(float)(int32_t)m->size.x * (BL_INV_PI / 2),
                      (float)((int32_t)m->size.y - 1) * BL_INV_PI};
 }
 
-/* `at` is in texels from the centre of the first, and at.x may be up to one turn too low. */
-static bl_emission look_up(const envmap *m, bl_vec2 at, float sin_theta) {
+/* `at` is in texels from the centre of the first, and at.x may be up to one turn too low. `solid_angle` is per
+ * unit of θ and φ. */
+static bl_emission look_up(const envmap *m, bl_vec2 at, float solid_angle) {
     int32_t width = (int32_t)m->size.x, stride = width + 2 * MARGIN;
     float column = floorf(bl_clamp(at.x, (float)-width, (float)(width - 1)));
     float row = floorf(bl_clamp(at.y, 0, (float)((int32_t)m->size.y - 2)));
@@ -61,18 +55,18 @@ static bl_emission look_up(const envmap *m, bl_vec2 at, float sin_theta) {
     bl_quad q =
         bl_fetch_quad(bl_block_data(m->data), 3, top, top + stride, left, left + 1 == width ? 0 : left + 1);
     bl_vec2 t = {at.x - column, bl_min(at.y - row, 1)}, s = 1 - t;
-    float upper = importance(m, q.top_left) * s.x + importance(m, q.top_right) * t.x;
-    float lower = importance(m, q.bottom_left) * s.x + importance(m, q.bottom_right) * t.x;
+    float upper = importance_of(m, q.top_left) * s.x + importance_of(m, q.top_right) * t.x;
+    float lower = importance_of(m, q.bottom_left) * s.x + importance_of(m, q.bottom_right) * t.x;
     float weight = upper * row_weight(m, row) * s.y + lower * row_weight(m, row + 1) * t.y;
     return (bl_emission){bl_blend_quad(&q, t) * m->scale,
-                         bl_detach(weight * m->density / bl_max(sin_theta, 1e-7f))};
+                         weight * m->density / bl_max(solid_angle, 1e-7f)};
 }
 
 static bl_emission meet(const envmap *m, bl_vec3 direction) {
-    bl_frame frame = frame_of(m);
-    bl_vec3 d = bl_to_local(&frame, direction);
+    bl_turned local = bl_turn_back(&m->to_world, direction);
+    bl_vec3 d = local.direction;
     bl_vec2 at = (bl_vec2){atan2f(d.x, -d.z), acosf(bl_clamp(d.y, -1, 1))} * texels_per_radian(m);
-    return look_up(m, at - (bl_vec2){0.5f, 0}, sqrtf(d.x * d.x + d.z * d.z));
+    return look_up(m, at - (bl_vec2){0.5f, 0}, sqrtf(d.x * d.x + d.z * d.z) / local.spread);
 }
 
 static bl_illumination illuminate(const envmap *m, bl_vec2 u) {
@@ -85,10 +79,15 @@ static bl_illumination illuminate(const envmap *m, bl_vec2 u) {
                   (float)y + bl_tent_offset(cell.rest.y)};
     bl_vec2 turns = (at + (bl_vec2){0.5f, 0}) * (BL_INV_PI / 2 / texels_per_radian(m));
     bl_vec2 phi = bl_on_circle(turns.x), theta = bl_on_circle(turns.y);
-    bl_frame frame = frame_of(m);
-    bl_vec3 d = {phi.y * theta.y, theta.x, -phi.x * theta.y};
-    bl_emission e = look_up(m, at, theta.y);
-    return (bl_illumination){{bl_far_light(bl_to_world(&frame, d)), e.pdf, false}, e.radiance};
+    bl_turned world = bl_turn(&m->to_world, (bl_vec3){phi.y * theta.y, theta.x, -phi.x * theta.y});
+    bl_emission e = look_up(m, at, theta.y * world.spread);
+    bl_light light = bl_far_light(world.direction);
+    light.uv = turns * (bl_vec2){1, 2};
+    return (bl_illumination){{light, e.pdf, false}, e.radiance};
+}
+
+static bl_emitted_ray emit(const envmap *m, bl_vec2 u_position, bl_vec2 u_direction) {
+    return bl_far_emit(illuminate(m, u_direction), u_position);
 }
 
 BL_METHOD(bl_spectrum, eval, envmap m, bl_light light) { return meet(&m, light.direction).radiance; }
@@ -112,79 +111,99 @@ static bl_float3 *row_of(const bl_slot *data, uint32_t y) {
     return (bl_float3 *)data->data + (size_t)y * data->width + MARGIN;
 }
 
-static float mean_luminance(const envmap *m, const bl_slot *data) {
-    double sum = 0;
-    for (uint32_t y = 0; y < m->size.y; y++)
-        for (uint32_t x = 0; x < m->size.x; x++) sum += luminance(bl_vec3_of(row_of(data, y)[x]));
-    return (float)(sum / m->size.x / m->size.y);
-}
-
-static double weigh(float *weights, const envmap *m, const bl_slot *data) {
-    double total = 0;
+/* Returns their mean. */
+static float read_luminances(float *out, const envmap *m, const bl_slot *data) {
     for (uint32_t y = 0; y < m->size.y; y++) {
         const bl_float3 *texels = row_of(data, y);
-        float row = row_weight(m, (float)y);
-        for (uint32_t x = 0; x < m->size.x; x++)
-            total += *weights++ = importance(m, bl_vec3_of(texels[x])) * row;
+        for (size_t x = 0; x < m->size.x; x++) out[(size_t)y * m->size.x + x] = luminance(texels[x].x, texels[x].y, texels[x].z);
     }
-    return total;
+    return (float)(bl_sum_of(out, m->size.x * m->size.y) / m->size.x / m->size.y);
 }
 
-/* A map that is black, or with compensation flat, is sampled evenly. */
+/* Turns luminances into weights, and returns their sum. */
+static double weigh(float *values, envmap m) {
+    for (uint32_t y = 0; y < m.size.y; y++) {
+        float *row = values + (size_t)y * m.size.x, weight = row_weight(&m, (float)y);
+        for (size_t x = 0; x < m.size.x; x++) row[x] = importance(&m, row[x]) * weight;
+    }
+    return bl_sum_of(values, m.size.x * m.size.y);
+}
+
+/* While the texels need gradients, dark ones are sampled too: light samples alone would leave them with
+ * none. A map that is black, or with compensation flat, is sampled evenly. */
+static double choose_weights(float *weights, envmap *m, const bl_slot *data) {
+    float mean = read_luminances(weights, m, data);
+    m->threshold = m->mis_compensation ? mean : 0;
+    m->least = m->fitted ? fabsf(mean) / 32 : 0;
+    double total = weigh(weights, *m);
+    if (!(total <= m->size.x * m->size.y * (1e-30 + 1e-3 * fabsf(m->threshold)))) return total;
+    m->least = bl_max(fabsf(m->threshold), 1);
+    read_luminances(weights, m, data);
+    return weigh(weights, *m);
+}
+
 static void build_table(bl_object *object) {
     envmap *m = object->record;
-    const bl_slot *data = BL_SLOT(object, data);
-    uint32_t count = m->size.x * m->size.y;
+    uint32_t width = m->size.x, count = width * m->size.y;
     bl_alias *choices = bl_slot_renew(BL_SLOT(object, choices), count, sizeof *choices);
     float *weights = BL_ALLOC(float, count);
     if (!weights) bl_rethrow(BL_NO_MEMORY);
-    m->threshold = m->mis_compensation ? mean_luminance(m, data) : 0;
-    m->least = 0;
-    double total = weigh(weights, m, data);
-    if (total <= count * (1e-30 + 1e-3 * fabsf(m->threshold))) {
-        m->least = bl_max(fabsf(m->threshold), 1);
-        total = weigh(weights, m, data);
-    }
+    double total = choose_weights(weights, m, BL_SLOT(object, data));
     bl_status status = bl_alias_build(choices, weights, count);
     bl_free(weights);
     bl_must(status);
+    double per_row = 1.0 / width; /* spares a division for each texel */
     for (uint32_t i = 0; i < count; i++)
-        choices[i].other = choices[i].other % m->size.x | choices[i].other / m->size.x << 16;
+        choices[i].other += (uint32_t)(((int32_t)choices[i].other + 0.5) * per_row) * (0x10000 - width);
     m->density = (float)(texels_per_radian(m).x * texels_per_radian(m).y / total);
+}
+
+static bl_uint2 size_of(const bl_slot *data) {
+    if (data->channels != 3)
+        bl_throw(BL_INVALID, "Environment map data has %u channels, expected 3", data->channels);
+    uint32_t width = data->width - 2 * MARGIN;
+    if (width < 2 || width > UINT16_MAX || data->height < 3 || data->height > UINT16_MAX)
+        bl_throw(BL_INVALID, "an envmap's \"data\" has the shape (%u, %u, 3), outside (3, 4, 3) to (65535, 65537, 3)",
+                 data->height, data->width);
+    return (bl_uint2){width, data->height};
+}
+
+/* What an edit gave is the caller's memory. */
+static void fill_margins(bl_slot *data, bl_uint2 size) {
+    if (data->given) bl_slot_fill(data, data->data, data->count);
+    for (uint32_t y = 0; y < size.y; y++) {
+        bl_float3 *row = row_of(data, y);
+        row[-1] = row[size.x - 1];
+        row[size.x] = row[0];
+    }
 }
 
 static void update(bl_object *object, const bl_slot *edited) {
     envmap *m = object->record;
-    float scale = 0;
-    if (!bl_transform_is_similarity(&m->to_world, &scale))
-        bl_throw(BL_UNSUPPORTED, "an envmap's \"to_world\" may turn it, but not stretch it");
-    m->x_axis = bl_float3_of(bl_normalise(bl_column(&m->to_world, 0)));
-    m->y_axis = bl_float3_of(bl_normalise(bl_column(&m->to_world, 1)));
-    m->z_axis = bl_float3_of(bl_normalise(bl_column(&m->to_world, 2)));
-
-    const bl_slot *data = BL_SLOT(object, data);
-    if (!bl_is_stale(data, edited)) return;
-    for (uint32_t y = 0; y < m->size.y; y++) {
-        bl_float3 *row = row_of(data, y);
-        row[-1] = row[m->size.x - 1];
-        row[m->size.x] = row[0];
-    }
+    bl_need_volume(&m->to_world);
+    bl_slot *data = BL_SLOT(object, data);
+    if (!bl_is_stale(data, edited) && m->fitted == (data->source != NULL)) return;
+    m->fitted = data->source != NULL;
+    m->size = size_of(data);
+    if (bl_is_stale(data, edited)) fill_margins(data, m->size);
     build_table(object);
 }
 
 static void configure(bl_object *object, bl_reading *r) {
-    (void)object;
-    bl_ask_file(r);
+    object->flags = BL_EMITTER_INFINITE | BL_EMITTER_VARYING;
+    bl_ask_picture(r, BL_SLOT(object, data));
 }
 
 static void load(bl_object *object) {
     bl_picture_form form = {.coloured = true, .least = {2, 3}, .margin = MARGIN};
-    ((envmap *)object->record)->size = bl_load_picture(BL_SLOT(object, data), object->path, form);
+    bl_load_picture(BL_SLOT(object, data), object->path, form);
 }
 
 static void save(const bl_object *object, bl_writing *w) {
     bl_write_picture(w, BL_SLOT(object, data), MARGIN);
 }
 
+BL_SAMPLING_WEIGHT_METHOD(envmap)
+BL_EMIT_METHOD(envmap, emit)
 BL_PLUGIN(emitter, envmap, .doc = "A sky from a picture", .environment = true, .configure = configure,
           .load = load, .update = update, .save = save);

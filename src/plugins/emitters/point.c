@@ -3,26 +3,28 @@
 
 #define FIELDS(X) \
     BL_SAMPLING_WEIGHT(X) \
-    X(BL_VALUE, bl_float3, position, 0, "Where it is", BL_MOVES_LIGHT) \
+    X(BL_VALUE, bl_float3, position, 0, "Where it is; or give \"to_world\"", BL_MOVES_LIGHT) \
     X(BL_CHILD, bl_texture, intensity, 1, "Power per solid angle", BL_EMISSION)
 BL_RECORD(point, FIELDS);
 
 static bl_spectrum eval(const point *m, const bl_light *light) {
-    float square = bl_square(light->distance);
-    return bl_emitted(m->intensity, light) * (square > 0 ? 1 / square : 0);
+    return bl_emitted(m->intensity, light) * bl_inverse_square(bl_beam(light, bl_vec3_of(m->position)));
 }
 
 static bl_light_sample sample(const point *m, bl_vec3 from, bl_vec2 u) {
     (void)u;
-    bl_vec3 p = bl_vec3_of(m->position);
-    float distance = bl_length(p - from);
-    bl_light light = {
-        .direction = (p - from) * (1 / bl_max(distance, FLT_MIN)), .distance = distance, .p = p};
-    return (bl_light_sample){light, distance > 0 ? 1 : 0, true};
+    return bl_point_sample(from, bl_vec3_of(m->position), 0);
+}
+
+static bl_emitted_ray emit(const point *m, bl_vec2 u_position, bl_vec2 u_direction) {
+    (void)u_position;
+    bl_ray ray = {bl_vec3_of(m->position), bl_uniform_direction(u_direction.yx), INFINITY};
+    return (bl_emitted_ray){ray, bl_emitted(m->intensity, &(bl_light){.p = ray.origin}) * (4 * BL_PI)};
 }
 
 static void configure(bl_object *object, bl_reading *r) {
     point *m = object->record;
+    object->flags = BL_EMITTER_DELTA_POSITION;
     bl_need_one_colour(object, BL_SLOT(object, intensity));
     bl_forbid_both(r, "position", "to_world");
     bl_transform to_world = bl_ask_transform(r, "to_world");
@@ -34,4 +36,5 @@ static void save(const bl_object *object, bl_writing *w) {
 }
 
 BL_DELTA_EMITTER_METHODS(point, eval, sample)
+BL_EMIT_METHOD(point, emit)
 BL_PLUGIN(emitter, point, .doc = "A bulb without size", .configure = configure, .save = save);

@@ -3,6 +3,14 @@
 
 #include "plugins/interfaces/common.h"
 
+/* A sensor's `flags`. */
+enum bl_sensor_flags {
+    BL_SENSOR_USES_POSITION = 1 << 0,
+    BL_SENSOR_USES_APERTURE = 1 << 1,
+    BL_SENSOR_SIGHTS = 1 << 2, /* it has `sight` */
+    BL_SENSOR_DISTANT = 1 << 3 /* its rays depend on the scene's bounds */
+};
+
 /* A ray, and the factor for the radiance that comes back along it. */
 typedef struct bl_sensed_ray {
     bl_ray ray;
@@ -23,8 +31,22 @@ typedef struct bl_sighting {
 
 bl_sighting bl_sensor_sight(bl_sensor sensor, bl_vec3 from, bl_vec2 aperture) BL_NAMED("sensor.sight");
 
-/* bl_ray ray(const record *m, bl_vec2 position, bl_vec2 aperture) */
+/* Its film, in pixels. */
+typedef struct bl_window {
+    bl_uint2 size, crop_size, crop_offset;
+} bl_window;
+
+bl_window bl_sensor_window(bl_sensor sensor) BL_NAMED("sensor.window");
+
+/* bl_sensed_ray ray(const record *m, bl_vec2 position, bl_vec2 aperture) */
 #define BL_SENSOR_METHODS(record, ray_) \
     BL_METHOD(bl_sensed_ray, ray, record m, bl_vec2 position, bl_vec2 aperture) { \
-        return (bl_sensed_ray){ray_(&m, position, aperture), 1}; \
+        return ray_(&m, position, aperture); \
+    } \
+    BL_METHOD(bl_window, window, record m) { return (bl_window){m.film_size, m.crop_size, m.crop_offset}; }
+
+/* bl_sighting sight(const record *m, bl_vec3 from, bl_vec2 aperture) */
+#define BL_SIGHT_METHOD(record, sight_) \
+    BL_METHOD(bl_sighting, sight, record m, bl_vec3 from, bl_vec2 aperture) { \
+        return sight_(&m, from, aperture); \
     }

@@ -62,9 +62,8 @@ TEST(a_new_film_size_resets_the_crop_and_keeps_the_width_of_the_view) {
     CHECK(view->crop_size[0] == 10 && view->crop_offset[1] == 6);
     CHECK_OK(scene_set(scene, "camera.film.size", WORDS(40, 80)));
     CHECK(view->size[1] == 80 && view->crop_size[0] == 40 && view->crop_offset[1] == 0);
-    const float *across = bl_object_words(view->sensor, "across"),
-                *down = bl_object_words(view->sensor, "down");
-    CHECK(*scene_floats(scene, "camera.x_fov") == fov && down[1] == 2 * across[0]);
+    const uint32_t *size = bl_object_words(view->sensor, "film_size");
+    CHECK(*scene_floats(scene, "camera.x_fov") == fov && size[1] == 2 * size[0]);
     bl_scene_release(scene);
 }
 
@@ -85,7 +84,7 @@ TEST(a_rejected_edit_changes_nothing) {
         {"lamp.to_world", "cannot emit", (float[16]){[15] = 1}},
         {"lamp.to_world", "affine", (float[16]){0}},
         {"ball.to_world", "no volume", (float[16]){[15] = 1}},
-        {"sky.to_world", "stretch", (float[16]){[0] = 1, [15] = 1}},
+        {"sky.to_world", "singular", (float[16]){[0] = 1, [15] = 1}},
     };
     bl_scene *scene = scene_of(scene_of_everything);
     uint64_t before = scene_hash(scene);

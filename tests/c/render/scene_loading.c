@@ -15,7 +15,7 @@ static void check_keys(const bl_scene *scene, const char *wanted) {
 
 #define SENSOR_KEYS(name) \
     name ".film.size " name ".film.crop_size " name ".film.crop_offset " name ".near_clip " name \
-         ".far_clip " name ".x_fov " name ".principal_point_offset_x " name \
+         ".far_clip " name ".shutter_open " name ".shutter_open_time " name ".x_fov " name ".principal_point_offset_x " name \
          ".principal_point_offset_y " name ".to_world "
 #define MESH_KEYS(name) \
     name ".faces " name ".vertex_positions " name ".vertex_normals " name ".vertex_texcoords "
@@ -57,7 +57,7 @@ TEST(parameters_have_shapes_and_ranges) {
     static const struct {
         const char *key;
         uint32_t rank;
-        size_t shape[3], count;
+        size_t shape[BL_MAX_RANK], count;
         float low, high;
         bool integer;
     } cases[] = {{"red.reflectance.value", 1, {3}, 3, 0, 1, false},
@@ -181,6 +181,7 @@ TEST(a_bad_scene_names_the_place_the_cause_and_the_nearest_name) {
         {EMITTER("constant", "\n<texture type='checkerboard' name='radiance'/>"), "needs one colour"},
         {EMITTER("point", P("point", "position", "1") "\n" SCALED("1")), "not both"},
         {EMITTER("point", "\n" P("float", "sampling_weight", "-1")), "must lie in [0, inf]"},
+        {"\n" EMITTER("envmap", PICTURE SCALED("1, 0, 1")), "singular"},
         {"\n" EMITTER("point", P("float", "sampling_weight", "0")), "every light is zero"},
         {"\n" EMITTER("directional", P("vector", "direction", "0")), "direction is zero"},
         {BSDF("diffuse", "\n" P("rgb", "reflectance", "0, 2, 0")), "must lie in [0, 1]"},
@@ -221,7 +222,6 @@ TEST(what_only_mitsuba_has_is_refused_by_name) {
         {BSDF("diffuse", "\n" P("spectrum", "reflectance", "400:0, 700:1")), "by wavelength"},
         {BSDF("conductor", "\n" P("string", "material", "Au")), "\"Au\""},
         {"<integrator type='path'>\n" P("float", "timeout", "3") "</integrator>", "timeout"},
-        {"\n" EMITTER("envmap", PICTURE SCALED("1, 2, 1")), "stretch"},
         {SENSOR("<film type='hdrfilm'>\n" P("string", "component_format", "uint32") "</film>"), "uint32"},
     };
     check_refused(scenes, BL_COUNT(scenes), BL_UNSUPPORTED);
