@@ -17,7 +17,7 @@ enum bl_handle {
     BL_HANDLE_SETTING, /* one bl_setting */
     BL_HANDLE_JOB,     /* one bl_job */
     BL_HANDLE_TILE,    /* the sums of a job's pixels, and of those that its filter reaches */
-    BL_HANDLE_ADJOINT, /* bl_float3 for each pixel of the picture and as wide a margin */
+    BL_HANDLE_SHADOW, /* the adjoints of the film's sums, or the tangents of a tile as large as those */
     BL_HANDLE_QUEUE,
     BL_HANDLE_FINISHED,
     BL_HANDLE_COUNTS,
@@ -35,7 +35,7 @@ typedef struct bl_facts {
     uint32_t inline_rays;    /* there is no driver to answer them */
     uint32_t differentiates; /* some parameter is active */
     uint32_t footprint;      /* how many pixels a sample reaches along each axis */
-    uint32_t has_alpha;
+    uint32_t values; /* the set of an estimate's that the film keeps; empty without a film */
 } bl_facts;
 
 typedef struct bl_setting {
@@ -65,15 +65,20 @@ typedef struct bl_triangle_row {
     bl_primitive_row is;
 } bl_triangle_row;
 
+typedef struct bl_rectangle {
+    int32_t x, y;
+    uint32_t width, height;
+} bl_rectangle;
+
 /* Some samples of each pixel of a tile. Its path p is sample p % samples of pixel p / samples. */
 typedef struct bl_job {
     int32_t x, y; /* on the film */
-    uint32_t width, first_sample, samples;
-    uint32_t seed[2];
+    uint32_t width, first_sample, samples, all_samples;
+    bl_uint2 seed;
     float pixel_size[2]; /* as a part of the film */
     float filter_radius;
-    uint32_t margin;                        /* pixels, around a tile and around the adjoint */
-    uint32_t adjoint_start, adjoint_stride; /* the place there of the tile's first margin pixel */
+    uint32_t margin;   /* pixels, around a tile */
+    bl_rectangle sums; /* the part of the film that has them */
 } bl_job;
 
 enum { BL_TILE_SIZE = 16, BL_CANDIDATES = 64 };

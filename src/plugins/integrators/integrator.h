@@ -1,4 +1,7 @@
-/* What an integrator can ask of the scene, and the random numbers that it uses. */
+/* What an integrator can ask of the scene and the film.
+ *
+ * One whose calls to bl_scene_trace and bl_scene_occluded all stand at the top level of one loop, or outside any,
+ * is cut into a wavefront. Any other traces each ray where it stands, which is slower in a large scene. */
 #pragma once
 
 #include "plugins/interfaces/geometry.h"
@@ -8,31 +11,28 @@
 bl_light_choice bl_scene_environment(void) BL_NAMED("scene.environment");
 bl_light_choice bl_scene_choose_light(bl_vec2 u) BL_NAMED("scene.choose_light");
 
-/* "backward.f" is f, but also takes an adjoint for each of its results, and adds to the gradients. */
-bl_spectrum bl_emitter_eval_backward(bl_emitter emitter, bl_light light, bl_spectrum adjoint)
-    BL_NAMED("backward.emitter.eval");
-bl_responses bl_bsdf_respond_backward(bl_bsdf bsdf, bl_hit hit, bl_vec3 wo, bl_vec3 u, bl_responses adjoint)
-    BL_NAMED("backward.bsdf.respond");
+/* Whether any parameter needs a gradient. It is a constant in generated code. */
+bool bl_differentiating(void) BL_NAMED("scene.differentiating");
 
-/* Wellons's "lowbias32" mixer, with a key put in half way. */
-static inline uint32_t bl_hash(uint32_t x, uint32_t key) {
-    x = (x ^ x >> 16) * 0x7feb352dU;
-    x = (x ^ x >> 15 ^ key) * 0x846ca68bU;
-    return x ^ x >> 16;
-}
+bl_ray bl_detach_ray(bl_ray ray) BL_NAMED("bl.op.detach.ray");
 
-/* In [0, 1). Each is a hash of a counter, so one that goes unused costs nothing. */
-static inline float bl_next(bl_random *random) {
-    random->counter += 0x9e3779b9U;
-    return (float)(int32_t)(bl_hash(random->counter, random->stream) >> 8) * 0x1p-24f;
-}
+/* The sensor's ray for this sample, had it lain so many pixels away. Where there is no film its limit is 0. */
+bl_ray bl_film_ray(bl_random random, bl_vec2 shift) BL_NAMED("scene.film_ray");
 
-static inline bl_vec2 bl_next2(bl_random *random) {
-    float x = bl_next(random);
-    return (bl_vec2){x, bl_next(random)};
-}
+/* For `spread`. A position is as a sensor's, and the value is that of one path for each pixel of the film. */
+bl_sensor bl_film_sensor(void) BL_NAMED("scene.film_sensor");
+bool bl_film_reaches(bl_vec2 position) BL_NAMED("scene.film_reaches");
+void bl_film_add(bl_vec2 position, bl_spectrum value) BL_NAMED("scene.film_add");
 
-static inline bl_vec3 bl_next3(bl_random *random) {
-    bl_vec2 xy = bl_next2(random);
-    return (bl_vec3){xy.x, xy.y, bl_next(random)};
+#define BL_HIDE_EMITTERS(X) \
+    X(BL_SWITCH, uint32_t, hide_emitters, false, "Look through the lights that the camera sees directly", \
+      BL_BOOLEAN)
+
+/* How Mitsuba divides its work changes no picture here. */
+static inline void bl_integrator_configure(bl_object *object, bl_reading *r) {
+    (void)object;
+    bl_ask_integer(r, "block_size", 0, 0, INT32_MAX);
+    bl_ask_integer(r, "samples_per_pass", 0, -1, UINT32_MAX);
+    if (bl_ask_number(r, "timeout", -1) > 0)
+        bl_throw_at(BL_UNSUPPORTED, bl_place_of(r, "timeout"), "a \"timeout\" is not supported");
 }

@@ -1,7 +1,7 @@
-#include "plugins/integrators/walk.h"
+#include "plugins/integrators/replay.h"
 
-#define FIELDS(X) BL_WALK_FIELDS(X, -1)
+#define FIELDS(X) BL_PATH_FIELDS(X, -1)
 BL_RECORD(path, FIELDS);
-BL_WALK_METHODS(path, true)
+BL_WALK_METHODS(path, .sees_through = true)
 BL_PLUGIN(integrator, path, .doc = "A path tracer, differentiated by path replay",
-          .configure = bl_walk_configure);
+          .configure = bl_integrator_configure);

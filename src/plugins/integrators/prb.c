@@ -1,8 +1,8 @@
-#include "plugins/integrators/walk.h"
+#include "plugins/integrators/replay.h"
 
-#define FIELDS(X) BL_WALK_FIELDS(X, 6)
+#define FIELDS(X) BL_PATH_FIELDS(X, 6)
 BL_RECORD(prb, FIELDS);
-BL_WALK_METHODS(prb, false)
+BL_WALK_METHODS(prb, .sees_through = false)
 BL_PLUGIN(integrator, prb,
-          .doc = "The same as `path`, but for its default depth, and that a sky adds no alpha",
-          .configure = bl_walk_configure);
+          .doc = "The same as `path`, but for its default depth, and that alpha is 1 where a ray meets any shape",
+          .configure = bl_integrator_configure);

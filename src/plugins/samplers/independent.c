@@ -1,13 +1,17 @@
-/* Every random number is independent of the others. The integrators draw them. */
-#include "plugins/plugin.h"
+/* Every random number is independent of the others. */
+#include "plugins/samplers/sampler.h"
 
-#define FIELDS(X) \
-    X(BL_PARSED, uint32_t, sample_count, 4, "For each pixel", .low = 1, .high = INFINITY) \
-    X(BL_DERIVED, uint32_t, seed, 0, "Another seed gives other noise")
-BL_RECORD(independent, FIELDS);
+BL_RECORD(independent, BL_SAMPLER_FIELDS);
 
-static void configure(bl_object *object, bl_reading *r) {
-    ((independent *)object->record)->seed = (uint32_t)bl_ask_integer(r, "seed", 0, 0, UINT32_MAX);
+static float next_1d(const independent *m, bl_random at) {
+    (void)m;
+    return bl_noise(at);
 }
 
-BL_HOST_PLUGIN(sampler, independent, .doc = "Plain random numbers", .configure = configure);
+static bl_vec2 next_2d(const independent *m, bl_random at) {
+    (void)m;
+    return bl_noise2(at);
+}
+
+BL_SAMPLER_METHODS(independent, next_1d, next_2d)
+BL_PLUGIN(sampler, independent, .doc = "Plain random numbers", .configure = bl_sampler_configure);

@@ -14,14 +14,19 @@
 enum { TREE_CAPACITY = 33 * 16, SMALL_CAPACITY = 11 * 16 };
 
 typedef struct compiler {
-    const bl_baked *baked;
-    const bl_target *target;
-    bl_pool *pool;
-    bool gradient;
+    const bl_code_request *request;
+    const bl_context *context;
+    bool ran;
     bl_specialiser specialiser;
     bl_func *stages[BL_STAGE_RESUME + BL_MAX_CUTS];
     bl_queue_layout layout;
 } compiler;
+
+static const char *kernel_name(const bl_code_request *request) {
+    static const char *const names[2][3] = {{"render", "render_forward", "render_backward"},
+                                            {"spread", "spread_forward", "spread_backward"}};
+    return names[request->spreads][request->mode];
+}
 
 static bl_question question_of(const bl_inst *call) {
     static const char *const names[] = {"queue.pause", "queue.trace", "queue.occluded"};
@@ -39,14 +44,25 @@ static bl_func *specialise_if(compiler *c, bool needed, const char *kernel) {
     return b.func;
 }
 
-static void cut_stages(compiler *c) {
+static bool uses_tape(const bl_region *region) {
+    BL_EACH_INST (inst, region) {
+        if (inst->op == BL_OP_push) return true;
+        for (uint32_t i = 0; i < inst->region_count; i++)
+            if (uses_tape(inst->regions[i])) return true;
+    }
+    return false;
+}
+
+/* Throws BL_UNSUPPORTED if the kernel has not the shape for it. */
+static void cut_stages(void *argument) {
+    compiler *c = argument;
+    bl_func *kernel = c->stages[BL_STAGE_START];
+    if (uses_tape(kernel->body)) bl_throw(BL_UNSUPPORTED, "a tape cannot wait in a queue");
     bl_queue_layout *layout = &c->layout;
-    layout->capacity = c->baked->facts.small ? SMALL_CAPACITY : TREE_CAPACITY;
+    layout->capacity = c->request->facts.small ? SMALL_CAPACITY : TREE_CAPACITY;
     bl_queues queues = {BL_HANDLE_QUEUE, BL_HANDLE_FINISHED, BL_HANDLE_COUNTS, layout->capacity};
-    bl_func *kernel = bl_specialise(&c->specialiser, c->gradient ? "differentiate" : "render");
     bl_wavefront wavefront = bl_cut_kernel(&c->specialiser.module, kernel, queues);
-    if (wavefront.cuts.count > BL_MAX_CUTS)
-        bl_throw(BL_UNSUPPORTED, "an integrator may trace at most %d rays on a trip", BL_MAX_CUTS);
+    if (wavefront.cuts.count > BL_MAX_CUTS) bl_throw(BL_UNSUPPORTED, "a trip has too many rays");
     layout->columns = wavefront.columns;
     layout->finished_columns = wavefront.finished_columns;
     layout->cut_count = wavefront.cuts.count;
@@ -61,37 +77,50 @@ static void cut_stages(compiler *c) {
     }
 }
 
+static void leave_uncut(compiler *c) {
+    c->layout = (bl_queue_layout){0};
+    c->specialiser.facts.inline_rays = true;
+    c->stages[BL_STAGE_START] = bl_specialise(&c->specialiser, kernel_name(c->request));
+    c->stages[BL_STAGE_FINISH] = specialise_if(c, false, "finish");
+}
+
 static void build_stages(void *argument) {
     compiler *c = argument;
-    cut_stages(c);
-    c->stages[BL_STAGE_INTERSECT] = specialise_if(c, !c->baked->facts.small, "intersect");
-    c->stages[BL_STAGE_WEIGH] = specialise_if(c, c->gradient, "weigh");
+    const bl_code_request *request = c->request;
+    const bl_target *target = &c->context->target;
+    c->stages[BL_STAGE_START] = bl_specialise(&c->specialiser, kernel_name(request));
+    bl_status cut = bl_protect(cut_stages, c);
+    if (cut == BL_UNSUPPORTED) leave_uncut(c);
+    else bl_must(cut);
+    c->stages[BL_STAGE_INTERSECT] = specialise_if(c, !request->facts.small && cut == BL_OK, "intersect");
+    c->stages[BL_STAGE_WEIGH] = specialise_if(c, request->mode == BL_PASS_BACKWARD && !request->spreads, "weigh");
     const bl_module *math = bl_specialiser_source(&c->specialiser, bl_math_ir);
     for (uint32_t i = 0; i < BL_STAGE_RESUME + c->layout.cut_count; i++) {
-        bl_legalise(c->stages[i], math, c->target->has_fma);
-        c->stages[i] =
-            bl_vectorise(&c->specialiser.module, c->stages[i]->name, c->stages[i], c->target->width);
+        bl_legalise(c->stages[i], math, target->has_fma);
+        c->stages[i] = bl_vectorise(&c->specialiser.module, c->stages[i]->name, c->stages[i], target->width);
     }
 }
 
 static bl_status compile(bl_program **out, void *user) {
     compiler *c = user;
-    c->specialiser = (bl_specialiser){.classes = &c->baked->classes, .facts = c->baked->facts};
+    c->ran = true;
+    c->specialiser = (bl_specialiser){.classes = &c->request->baked->classes, .facts = c->request->facts};
     bl_status status = bl_protect(build_stages, c);
     if (status == BL_OK)
-        status = bl_program_compile(out, c->target, c->stages, BL_STAGE_RESUME + c->layout.cut_count,
-                                    (bl_span){&c->layout, sizeof c->layout}, c->pool);
+        status = bl_program_compile(out, &c->context->target, c->stages, BL_STAGE_RESUME + c->layout.cut_count,
+                                    (bl_span){&c->layout, sizeof c->layout}, c->context->pool);
     bl_specialiser_clear(&c->specialiser);
     return status;
 }
 
-bl_status bl_code_for(bl_kept_code **out, bl_context *context, const bl_baked *baked, bool gradient) {
-    compiler c = {.baked = baked, .target = &context->target, .pool = context->pool, .gradient = gradient};
+bl_status bl_code_for(bl_kept_code **out, bool *compiled, bl_context *context, const bl_code_request *request) {
+    compiler c = {.request = request, .context = context};
     bl_text key = {0};
-    bl_text_printf(&key, "%s;", gradient ? "gradient" : "picture");
-    bl_baked_write_key(&key, baked, baked->facts);
+    bl_text_printf(&key, "%s;", kernel_name(request));
+    bl_baked_write_key(&key, request->baked, request->facts);
     bl_status status = key.status;
     if (status == BL_OK) status = bl_context_code(out, context, (bl_span){key.data, key.size}, compile, &c);
     bl_text_clear(&key);
+    *compiled = c.ran;
     return status;
 }

@@ -12,7 +12,8 @@ typedef enum bl_question { BL_ASKS_NOTHING, BL_ASKS_NEAREST, BL_ASKS_ANY } bl_qu
 
 enum { BL_MAX_CUTS = 8 };
 
-/* The program's notes: what its driver has to know. See passes/cut.h. */
+/* The program's notes: what its driver has to know. See passes/cut.h. Without cuts, the first stage is the
+ * whole kernel, and walks the tree itself. */
 typedef struct bl_queue_layout {
     uint32_t capacity, columns, finished_columns, cut_count;
     struct {
@@ -21,5 +22,14 @@ typedef struct bl_queue_layout {
     } cuts[BL_MAX_CUTS];
 } bl_queue_layout;
 
-/* For the picture, or for its gradient. Only a structure that has not been seen before is compiled. */
-bl_status bl_code_for(bl_kept_code **out, bl_context *context, const bl_baked *baked, bool gradient);
+typedef enum bl_pass_mode { BL_PASS_VALUES, BL_PASS_FORWARD, BL_PASS_BACKWARD } bl_pass_mode;
+
+typedef struct bl_code_request {
+    const bl_baked *baked;
+    bl_facts facts;
+    bl_pass_mode mode;
+    bool spreads;
+} bl_code_request;
+
+/* Only a structure that has not been seen before is compiled, and then `*compiled` is set. */
+bl_status bl_code_for(bl_kept_code **out, bool *compiled, bl_context *context, const bl_code_request *request);

@@ -1,35 +1,64 @@
-/* One pass over the film's jobs on all threads, which is what a picture and a gradient have in common. */
+/* One layer's run over the film's jobs on all threads, which is what a picture and its derivatives have in
+ * common. */
 #pragma once
 
-#include "render/driver/film.h"
+#include "render/driver/layers.h"
 #include "render/driver/wavefront.h"
 
-typedef struct bl_pass {
+/* Where and how passes run. */
+typedef struct bl_run {
     bl_context *context;
-    bl_baked baked;
+    bool deterministic;       /* gradients of large textures too have the same bits at any thread count */
+    bool noted;               /* in the arrays' history */
+    bl_progress_fn *progress; /* may be NULL. It is told of this pass as number `part` of `parts` */
+    void *user;
+    uint32_t part, parts;
+} bl_run;
+
+typedef struct bl_pass {
+    const bl_baked *baked;
+    const bl_layer *layer;
     bl_film film;
+    bl_pass_mode mode;
+    bl_run run;
+    bl_span *table; /* the bake's, to which its user adds what all workers share */
     bl_kept_code *code;
-    bl_render_options options;
+    bool compiled;
     uint32_t threads, slots;
     bl_worker **workers; /* by thread, once it has had a job */
+    float **spare;       /* by thread: a tile for values that only their derivatives are wanted of */
+    size_t batch;        /* how many jobs are merged at a time */
+    size_t jobs_merged;
 } bl_pass;
 
-/* With gradients, the code differentiates. `options` may be NULL. Close it whether or not this fails. */
-bl_status bl_pass_open(bl_pass *pass, const bl_scene *scene, const bl_render_options *options,
-                       const bl_gradient *gradients, size_t gradient_count);
+/* Set the first five fields. Close it whether or not this fails. */
+bl_status bl_pass_open(bl_pass *pass);
 void bl_pass_close(bl_pass *pass);
 
-/* What to do with a job, whose results go to storage number `slot`, and how to take them from there. */
+/* A batch's results go to storage number `slot`: `bind` points the worker's table there, and `merge` takes them.
+ */
 typedef struct bl_pass_steps {
-    bl_status (*work)(void *user, bl_worker *worker, uint32_t paths, uint32_t thread, uint32_t slot);
-    void (*merge)(void *user, size_t job, uint32_t slot);
+    bl_status (*bind)(void *user, bl_worker *worker, uint32_t thread, uint32_t slot);
+    void (*merge)(void *user, size_t batch, uint32_t slot);
     void *user;
-    bool quiet; /* it is too quick to report its progress */
+    bool weighs; /* it only adds up the filter's weights, which is too quick to report */
 } bl_pass_steps;
 
-/* Merges the jobs in order. Fails with BL_CANCELLED if the caller's `progress` stops it. */
+/* Merges the batches in order. Fails with BL_CANCELLED if `progress` stops it. */
 bl_status bl_pass_run(bl_pass *pass, const bl_pass_steps *steps);
 
-/* Sums what the samples add to their tiles: all of a path's channels, or with `weights_only` that one.
- * The sums are the caller's to free, also after a failure. */
-bl_status bl_pass_sum(float **sums, bl_pass *pass, bool weights_only);
+/* --- sums.c --- */
+
+/* Adds what the samples give to `sums`, or in forward mode their tangents. After BL_CANCELLED they are those
+ * of fewer samples. */
+bl_status bl_pass_sum(float *sums, bl_pass *pass);
+
+/* Only their weights, one for each pixel. */
+bl_status bl_pass_weigh(float *weights, bl_pass *pass);
+
+/* --- derivatives.c. The lists have an entry for each input of the bake. --- */
+
+bl_status bl_pass_forward(float *sums, bl_pass *pass, const float *const *tangents);
+
+/* From the adjoint of the sums. The gradients must come as zeros. */
+bl_status bl_pass_backward(float *const *gradients, bl_pass *pass, const float *adjoint);

@@ -1,40 +1,109 @@
+/* Pictures and gradients of a scene as it is described, in the caller's memory. */
 #include "base/memory.h"
-#include "render/driver/pass.h"
+#include "render/driver/shot.h"
+
+static const bl_render_options defaults;
 
 size_t bl_scene_sensor_count(const bl_scene *scene) { return scene->views.count; }
 
 bl_status bl_scene_sensor(bl_sensor_info *out, const bl_scene *scene, size_t sensor) {
-    if (scene->views.count == 0) return bl_fail(BL_INVALID, "the scene has no sensor");
-    if (sensor >= scene->views.count)
-        return bl_fail(BL_INVALID, "there is no sensor %zu: the scene's are numbered from 0 to %u", sensor,
-                       scene->views.count - 1);
-    const bl_view *view = &scene->views.items[sensor];
-    *out = (bl_sensor_info){view->crop_size[0], view->crop_size[1], bl_view_channels(view), view->samples};
-    return BL_OK;
+    bl_object *found;
+    BL_TRY(bl_shot_find_sensor(&found, scene, sensor));
+    bl_shot shot;
+    bl_status status = bl_shot_plan(&shot, found, scene->integrator, 0, 0);
+    *out = (bl_sensor_info){shot.film.crop.width, shot.film.crop.height, shot.layers.picture.channels,
+                            shot.film.samples};
+    bl_shot_clear(&shot);
+    return status;
 }
 
-static bl_status render(bl_image **out, bl_pass *pass) {
-    const bl_view *view = pass->film.view;
+static bl_run run_of(const bl_scene *scene, const bl_render_options *options) {
+    return (bl_run){.context = scene->context,
+                    .deterministic = options->deterministic,
+                    .progress = options->progress,
+                    .user = options->user};
+}
+
+static bl_status prepare(bl_shot *shot, const bl_scene *scene, const bl_render_options *options,
+                         const bl_wanted *wanted, size_t count) {
+    if (!scene->context) return bl_fail(BL_INVALID, "the scene was made without a context to render it in");
+    bl_bake_plan recipe = {.scene = scene, .wanted = wanted, .wanted_count = count};
+    recipe.given[BL_KIND_integrator] = scene->integrator;
+    BL_TRY(bl_shot_find_sensor(&recipe.given[BL_KIND_sensor], scene, options->sensor));
+    BL_TRY(bl_scene_refresh((bl_scene *)scene, scene->context));
+    return bl_shot_prepare(shot, recipe, options->samples, options->seed);
+}
+
+static bl_status render(bl_image **out, const bl_shot *shot, bl_run run) {
     bl_image *image;
-    BL_TRY(bl_image_new(&image, view->crop_size[0], view->crop_size[1], bl_view_channels(view)));
-    image->half = view->half;
-    float *sums;
-    bl_status status = bl_pass_sum(&sums, pass, false);
-    if (status == BL_OK || status == BL_CANCELLED) {
-        bl_film_develop(image, &pass->film, sums);
-        *out = image;
-    } else {
-        bl_image_release(image);
-    }
-    bl_free(sums);
+    BL_TRY(bl_image_new(&image, shot->film.crop.width, shot->film.crop.height, shot->layers.picture.channels));
+    image->half = shot->film.half;
+    bl_status status = bl_shot_render(image->pixels, NULL, shot, run, NULL);
+    if (status == BL_OK || status == BL_CANCELLED) *out = image;
+    else bl_image_release(image);
     return *out ? BL_OK : status;
 }
 
 bl_status bl_scene_render(bl_image **out, const bl_scene *scene, const bl_render_options *options) {
     *out = NULL;
-    bl_pass pass;
-    bl_status status = bl_pass_open(&pass, scene, options, NULL, 0);
-    if (status == BL_OK) status = render(out, &pass);
-    bl_pass_close(&pass);
+    if (!options) options = &defaults;
+    bl_shot shot = {0};
+    bl_status status = prepare(&shot, scene, options, NULL, 0);
+    if (status == BL_OK) status = render(out, &shot, run_of(scene, options));
+    bl_shot_clear(&shot);
+    return status;
+}
+
+typedef struct differentiation {
+    const bl_gradient *gradients;
+    size_t count;
+    const bl_scene *scene;
+    const bl_image *adjoint;
+    const bl_render_options *options;
+    bl_arena arena;
+    bl_shot shot;
+} differentiation;
+
+static bl_wanted wanted_of(const bl_scene *scene, const bl_gradient *gradient) {
+    bl_param about;
+    bl_must(bl_scene_param(&about, scene, gradient->param));
+    if (!gradient->values) bl_throw(BL_INVALID, "the gradient of %s has nowhere to go", about.key);
+    const bl_scene_param_at *at = &scene->params.items[gradient->param];
+    return (bl_wanted){at->object, at->field};
+}
+
+/* Each layer has all the inputs, in the caller's order. Nothing is added until all have been found. */
+static void differentiate(void *argument) {
+    differentiation *d = argument;
+    bl_wanted *wanted = BL_NEW(&d->arena, bl_wanted, d->count);
+    for (size_t i = 0; i < d->count; i++) wanted[i] = wanted_of(d->scene, &d->gradients[i]);
+    bl_must(prepare(&d->shot, d->scene, d->options, wanted, d->count));
+    bl_input *const *inputs = d->shot.inputs.items;
+    float **found = BL_NEW(&d->arena, float *, d->shot.inputs.count);
+    for (uint32_t i = 0; i < d->shot.inputs.count; i++) found[i] = BL_NEW(&d->arena, float, inputs[i]->count);
+    bl_must(bl_shot_backward(found, &d->shot, run_of(d->scene, d->options), d->adjoint->pixels));
+    for (uint32_t i = 0; i < d->shot.inputs.count; i++) {
+        float *values = d->gradients[i % d->count].values;
+        for (size_t k = 0; k < inputs[i]->count; k++) values[k] += found[i][k];
+    }
+}
+
+static bl_status check_adjoint(const bl_image *adjoint, const bl_scene *scene, size_t sensor) {
+    bl_sensor_info info;
+    BL_TRY(bl_scene_sensor(&info, scene, sensor));
+    if (adjoint->width == info.width && adjoint->height == info.height && adjoint->channels == info.channels)
+        return BL_OK;
+    return bl_fail(BL_INVALID, "the adjoint is %ux%u with %u channels, but the picture is %ux%u with %u",
+                   adjoint->width, adjoint->height, adjoint->channels, info.width, info.height,
+                   info.channels);
+}
+
+bl_status bl_scene_gradient(const bl_gradient *gradients, size_t count, const bl_scene *scene,
+                            const bl_image *adjoint, const bl_render_options *options) {
+    differentiation d = {gradients, count, scene, adjoint, .options = options ? options : &defaults};
+    BL_TRY(check_adjoint(adjoint, scene, d.options->sensor));
+    bl_status status = count ? bl_protect(differentiate, &d) : BL_OK;
+    bl_shot_clear(&d.shot);
+    bl_arena_clear(&d.arena);
     return status;
 }

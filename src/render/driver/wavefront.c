@@ -1,7 +1,6 @@
 #include "render/driver/wavefront.h"
 
 #include "base/memory.h"
-#include "render/scene/geometry.h"
 
 #include <string.h>
 
@@ -9,28 +8,28 @@ _Static_assert((int)BL_CANDIDATES == (int)BL_BVH_BATCH, "the intersect kernel re
 
 enum { QUEUED, FINISHED };
 
-static bl_status equip(bl_worker *w, const bl_baked *baked) {
+static bl_status equip(bl_worker *w, bl_span table) {
     size_t queue_words = (size_t)w->layout->columns * w->layout->capacity;
     size_t finished_words = (size_t)w->layout->finished_columns * w->layout->capacity;
-    w->table = BL_ALLOC(bl_span, baked->table.count);
+    w->table = bl_alloc(table.size, 1);
     w->queue = BL_ALLOC(uint32_t, queue_words + finished_words);
     if (!w->table || !w->queue) return BL_NO_MEMORY;
-    memcpy(w->table, baked->table.items, baked->table.count * sizeof(bl_span));
+    memcpy(w->table, table.data, table.size);
     w->table[BL_HANDLE_JOB] = (bl_span){&w->job, sizeof w->job};
     w->table[BL_HANDLE_QUEUE] = (bl_span){w->queue, queue_words * 4};
     w->table[BL_HANDLE_FINISHED] = (bl_span){w->queue + queue_words, finished_words * 4};
     w->table[BL_HANDLE_COUNTS] = (bl_span){w->counts, sizeof w->counts};
-    w->launch = (bl_launch){.buffers = w->table, .buffer_count = baked->table.count};
+    w->launch = (bl_launch){.buffers = w->table, .buffer_count = (uint32_t)(table.size / sizeof(bl_span))};
     return w->tree ? bl_bvh_scratch_new(&w->scratch) : BL_OK;
 }
 
-bl_status bl_worker_new(bl_worker **out, const bl_baked *baked, const bl_program *program) {
+bl_status bl_worker_new(bl_worker **out, bl_span table, const bl_bvh *tree, const bl_program *program) {
     bl_worker *w = BL_ALLOC(bl_worker, 1);
     if (!w) return BL_NO_MEMORY;
     w->program = program;
     w->layout = bl_program_notes(program).data;
-    w->tree = baked->geometry->tree;
-    bl_status status = equip(w, baked);
+    w->tree = tree;
+    bl_status status = equip(w, table);
     if (status == BL_OK) *out = w;
     else bl_worker_free(w);
     return status;
@@ -87,6 +86,7 @@ static bl_status advance(bl_worker *w, uint32_t old) {
 }
 
 bl_status bl_worker_run_paths(bl_worker *w, uint32_t count) {
+    if (!w->layout->cut_count) return bl_worker_run_stage(w, BL_STAGE_START, 0, count);
     /* New paths come in whole vectors, or whole packets of camera rays. */
     uint32_t batch = w->tree ? BL_BVH_BATCH : 16;
     w->counts[QUEUED] = 0;

@@ -17,7 +17,8 @@ typedef struct bl_worker {
     uint32_t counts[2];
 } bl_worker;
 
-bl_status bl_worker_new(bl_worker **out, const bl_baked *baked, const bl_program *program);
+/* It copies the table. */
+bl_status bl_worker_new(bl_worker **out, bl_span table, const bl_bvh *tree, const bl_program *program);
 void bl_worker_free(bl_worker *worker);
 
 bl_status bl_worker_run_stage(bl_worker *worker, size_t stage, uint32_t first, uint32_t end);

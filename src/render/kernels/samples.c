@@ -1,97 +1,121 @@
 /* One sample of the picture, from the film to the integrator and back, in kernel C. */
-#include "render/tables.h"
+#include "render/kernels/sample.h"
 
-void add(float *sum, float value) BL_NAMED("bl.accumulate");
+#include <string.h>
 
 typedef struct sample {
-    int32_t x, y; /* in the tile */
-    bl_vec2 inside;
     bl_random random;
+    bl_vec2 inside; /* its pixel */
+    bl_sensed_ray sensed;
 } sample;
 
-/* The pixels that a sample reaches along one axis: the first of them in the tile with its margin, and how
- * far past that one's centre the sample lies. */
-typedef struct reach {
-    int32_t first;
-    float distance;
-} reach;
-
-/* Vectors have no integer division, and a job's numbers are small enough for this to be exact. */
-static int32_t quotient(int32_t a, uint32_t b) { return (int32_t)(((float)a + 0.5f) * (1 / (float)b)); }
-
-/* The random numbers depend only on the seed, the pixel and the sample's number. */
-static sample place_sample(const bl_job *job, int32_t path) {
-    int32_t pixel = quotient(path, job->samples), y = quotient(pixel, job->width);
-    sample s = {.x = pixel - y * (int32_t)job->width, .y = y};
-    uint32_t number = job->first_sample + (uint32_t)(path - pixel * (int32_t)job->samples);
-    uint32_t row = bl_hash((uint32_t)(job->y + s.y) + job->seed[0], job->seed[1]);
-    s.random.stream = bl_hash((uint32_t)(job->x + s.x) + row, job->seed[0]);
-    s.random.counter = bl_hash(number + s.random.stream, row);
+static sample begin(bl_random random, bl_vec2 shift) {
+    const bl_job *job = bl_this_job();
+    sample s = {.random = random};
     s.inside = bl_next2(&s.random);
+    bl_vec2 pixel = {(float)(int32_t)random.pixel.x, (float)(int32_t)random.pixel.y};
+    bl_vec2 position = (pixel + (s.inside + shift)) * (bl_vec2){job->pixel_size[0], job->pixel_size[1]};
+    s.sensed = bl_sensor_ray(bl_sensor_of(BL_GIVEN), position, bl_next2(&s.random));
     return s;
 }
 
-static bl_ray first_ray(const bl_job *job, const sample *s) {
-    bl_vec2 pixel = {(float)(job->x + s->x), (float)(job->y + s->y)};
-    return bl_sensor_ray(bl_sensor_of(BL_GIVEN),
-                         (pixel + s->inside) * (bl_vec2){job->pixel_size[0], job->pixel_size[1]}, 0)
-        .ray;
+static sample place(int32_t path) { return begin(bl_random_of_path(path), -0.0f); }
+
+bl_ray bl_film_ray(bl_random random, bl_vec2 shift) {
+    if (!bl_scene_facts().values) return (bl_ray){0};
+    return begin(bl_random_after(random, -random.dimension), shift).sensed.ray;
 }
 
-static reach reach_of(const bl_job *job, int32_t pixel, float inside) {
-    float first = floorf(inside + (0.5f - job->filter_radius));
-    return (reach){pixel + (int32_t)job->margin + (int32_t)first, inside - 0.5f - first};
-}
+bool bl_differentiating(void) { return bl_scene_facts().differentiates; }
 
-static float weight_at(reach x, reach y, int32_t i, int32_t j) {
-    return bl_filter_eval(bl_filter_of(BL_GIVEN), x.distance - (float)i) *
-           bl_filter_eval(bl_filter_of(BL_GIVEN), y.distance - (float)j);
-}
+/* --- A pixel's sums are the weight, and then those of an estimate's values that the film keeps. --- */
 
-static void splat(const bl_job *job, const sample *s, const float *values, int32_t channels) {
-    int32_t footprint = (int32_t)bl_scene_facts().footprint, stride = BL_TILE_SIZE + 2 * (int32_t)job->margin;
-    reach x = reach_of(job, s->x, s->inside.x), y = reach_of(job, s->y, s->inside.y);
-    for (int32_t j = 0; j < footprint; j++)
-        for (int32_t i = 0; i < footprint; i++) {
-            float weight = weight_at(x, y, i, j);
-            int32_t pixel = (y.first + j) * stride + x.first + i;
-            for (int32_t c = 0; c < channels; c++)
-                add(&BL_WRITE(float, TILE)[pixel * channels + c], weight * values[c]);
+static int32_t channel_count(void) { return 1 + __builtin_popcount(bl_scene_facts().values); }
+
+/* Two loops, as the compiler unrolls only short ones. */
+static void move_channels(float *values, float *channels, bool to_values) {
+    int32_t channel = 1;
+    for (int32_t row = 0; row < BL_VALUE_COUNT / 8; row++)
+        for (int32_t column = 0; column < 8; column++) {
+            int32_t k = row * 8 + column;
+            if (!(bl_scene_facts().values >> k & 1)) continue;
+            if (to_values) values[k] = channels[channel++];
+            else channels[channel++] = values[k];
         }
 }
 
-/* A tile's channels are the weight, the colour and any alpha. */
-void render(int32_t path) BL_NAMED("render");
-void render(int32_t path) {
-    const bl_job *job = BL_READ(bl_job, JOB);
-    sample s = place_sample(job, path);
-    bl_estimate e = bl_integrator_sample(bl_integrator_of(BL_GIVEN), first_ray(job, &s), s.random);
-    const float values[] = {1, e.radiance.x, e.radiance.y, e.radiance.z, e.alpha};
-    splat(job, &s, values, bl_scene_facts().has_alpha ? 5 : 4);
+static void pack(float *channels, const bl_estimate *e, bl_spectrum weight) {
+    bl_spectrum colour = e->radiance * weight;
+    float values[BL_VALUE_COUNT] = {colour.x, colour.y, colour.z, e->alpha};
+    memcpy(values + BL_VALUE_EXTRAS, e->extras, sizeof e->extras);
+    channels[0] = 1;
+    move_channels(values, channels, false);
+}
+
+static bl_estimate unpack(float *channels, bl_spectrum weight) {
+    float values[BL_VALUE_COUNT] = {0};
+    move_channels(values, channels, true);
+    bl_estimate e = {.radiance = (bl_spectrum){values[0], values[1], values[2]} * weight, .alpha = values[3]};
+    memcpy(e.extras, values + BL_VALUE_EXTRAS, sizeof e.extras);
+    return e;
+}
+
+static void splat(const sample *s, const float *channels, int32_t count) {
+    const bl_job *job = bl_this_job();
+    int32_t margin = (int32_t)job->margin, stride = BL_TILE_SIZE + 2 * margin;
+    bl_reach x = bl_reach_of((int32_t)s->random.pixel.x + (margin - job->x), s->inside.x);
+    bl_reach y = bl_reach_of((int32_t)s->random.pixel.y + (margin - job->y), s->inside.y);
+    for (int32_t j = 0; j < bl_footprint(); j++)
+        for (int32_t i = 0; i < bl_footprint(); i++) {
+            float weight = bl_weight_at(x, i) * bl_weight_at(y, j);
+            int32_t pixel = (y.first + j) * stride + x.first + i;
+            for (int32_t c = 0; c < count; c++)
+                bl_accumulate(&BL_WRITE(float, TILE)[pixel * count + c], weight * channels[c]);
+        }
+}
+
+/* The transpose of that. */
+static void collect(float *channels, const sample *s, int32_t count) {
+    const bl_job *job = bl_this_job();
+    bl_reach x = bl_reach_of((int32_t)s->random.pixel.x - job->sums.x, s->inside.x);
+    bl_reach y = bl_reach_of((int32_t)s->random.pixel.y - job->sums.y, s->inside.y);
+    for (int32_t j = 0; j < bl_footprint(); j++)
+        for (int32_t i = 0; i < bl_footprint(); i++) {
+            float weight = bl_weight_at(x, i) * bl_weight_at(y, j);
+            int32_t pixel = (y.first + j) * (int32_t)job->sums.width + x.first + i;
+            for (int32_t c = 1; c < count; c++) channels[c] += weight * BL_READ(float, SHADOW)[pixel * count + c];
+        }
+}
+
+static void deliver(const sample *s, bl_estimate e) {
+    float channels[1 + BL_VALUE_COUNT];
+    pack(channels, &e, s->sensed.weight);
+    splat(s, channels, channel_count());
+}
+
+/* --- The kernels --- */
+
+BL_KERNEL_OF_PATH(render) {
+    sample s = place(path);
+    deliver(&s, bl_integrator_sample(bl_integrator_of(BL_GIVEN), s.sensed.ray, s.random));
+}
+
+BL_KERNEL_OF_PATH(render_forward) {
+    sample s = place(path);
+    deliver(&s, bl_integrator_sample_forward(bl_integrator_of(BL_GIVEN), s.sensed.ray, s.random).tangent);
 }
 
 /* A pixel is a weighted mean, so its gradient first needs the sum of the same samples' weights. */
-void weigh(int32_t path) BL_NAMED("weigh");
-void weigh(int32_t path) {
-    const bl_job *job = BL_READ(bl_job, JOB);
-    sample s = place_sample(job, path);
+BL_KERNEL_OF_PATH(weigh) {
+    sample s = place(path);
     const float one = 1;
-    splat(job, &s, &one, 1);
+    splat(&s, &one, 1);
 }
 
 /* The adjoint has been divided by those sums. */
-void differentiate(int32_t path) BL_NAMED("differentiate");
-void differentiate(int32_t path) {
-    const bl_job *job = BL_READ(bl_job, JOB);
-    sample s = place_sample(job, path);
-    int32_t footprint = (int32_t)bl_scene_facts().footprint;
-    reach x = reach_of(job, s.x, s.inside.x), y = reach_of(job, s.y, s.inside.y);
-    bl_spectrum adjoint = 0;
-    for (int32_t j = 0; j < footprint; j++)
-        for (int32_t i = 0; i < footprint; i++) {
-            int32_t pixel =
-                (int32_t)job->adjoint_start + (y.first + j) * (int32_t)job->adjoint_stride + x.first + i;
-            adjoint += bl_vec3_of(BL_READ(bl_float3, ADJOINT)[pixel]) * weight_at(x, y, i, j);
-        }
-    bl_integrator_backward(bl_integrator_of(BL_GIVEN), first_ray(job, &s), s.random, adjoint);
+BL_KERNEL_OF_PATH(render_backward) {
+    sample s = place(path);
+    float channels[1 + BL_VALUE_COUNT] = {0};
+    collect(channels, &s, channel_count());
+    bl_integrator_backward(bl_integrator_of(BL_GIVEN), s.sensed.ray, s.random, unpack(channels, s.sensed.weight));
 }

@@ -1,0 +1,62 @@
+/* The gradient of a walk by path replay (Vicini, Speierer and Jakob, SIGGRAPH 2021), which needs no tape.
+ *
+ * Replay walks a path twice with the same random numbers. The first walk sums its radiance, and the second
+ * takes each vertex's part away again. What remains came through the bounce's weight w, so the remainder
+ * over w is the adjoint of w. That division fails at black. So a gradient's walks keep w above a floor too
+ * small to see, and sum in double precision, where a remainder that small still has its digits. */
+#pragma once
+
+#include "plugins/integrators/walk.h"
+
+typedef double bl_precise_spectrum __attribute__((ext_vector_type(3)));
+
+/* "backward.f" is f, but also takes an adjoint for each of its results, and adds to the gradients. */
+bl_spectrum bl_emitter_eval_backward(bl_emitter emitter, bl_light light, bl_spectrum adjoint)
+    BL_NAMED("backward.emitter.eval");
+bl_responses bl_bsdf_respond_backward(bl_bsdf bsdf, bl_hit hit, bl_vec3 wo, bl_vec3 u, bl_responses adjoint)
+    BL_NAMED("backward.bsdf.respond");
+
+/* `lit` is the adjoint of the BSDF's value times the lamp's radiance. `beyond` is the adjoint of the path's
+ * radiance times the part of it that came through the bounce. */
+static inline void bl_scatter_backward(const bl_vertex *v, bl_spectrum lit, bool visible, bl_spectrum beyond,
+                                       bool alive) {
+    if (visible) bl_emitter_eval_backward(v->lamp, v->lit.sample.light, lit * v->scattering.light.value);
+    bl_spectrum next = beyond / (bl_weight_of(&v->scattering.next) * v->scattering.next.pdf);
+    bl_responses adjoints = {visible ? lit * v->lit.radiance : 0, alive ? next : 0};
+    bl_bsdf_respond_backward(v->body.bsdf, v->hit, v->wo, v->u, adjoints);
+}
+
+/* One loop makes both walks, so that they are one piece of code and agree to the last bit. */
+static inline void bl_replay(bl_walk_rules rules, bl_ray ray, bl_random random, bl_spectrum adjoint) {
+    bl_path path = bl_path_begin(ray, random);
+    bl_precise_spectrum remainder = 0;
+    for (bool second = false, covered = false, going = true; going;) {
+        bl_step s = bl_unset_step();
+        bl_visit(&s, &path, rules, covered);
+        bl_spectrum here = adjoint * path.throughput, lit = here * s.lit_share;
+        if (second & s.emits) bl_emitter_eval_backward(s.v.body.light.emitter, s.v.met, here * s.met_share);
+        bl_ray shadow = bl_shadow_ray(&s.v, s.wanted);
+        bool alive = bl_bounce(&path, &s, rules);
+        covered = alive & (covered | bl_covers(&s, rules));
+        bool visible = s.wanted & !bl_scene_occluded(shadow);
+        bl_spectrum part = visible ? s.met + s.lit : s.met;
+        remainder += __builtin_convertvector(second ? -part : part, bl_precise_spectrum);
+        bl_spectrum beyond = adjoint * __builtin_convertvector(remainder, bl_spectrum);
+        if (second & s.scatters) bl_scatter_backward(&s.v, lit, visible, beyond, alive);
+        going = alive | !second;
+        second |= !alive;
+        if (!alive) path = bl_path_begin(ray, random);
+    }
+}
+
+/* The rest are further members of bl_walk_rules. */
+#define BL_WALK_METHODS(record, ...) \
+    static bl_walk_rules rules_of(const record *m) { \
+        return (bl_walk_rules){m->max_depth, m->rr_depth, m->hide_emitters, __VA_ARGS__}; \
+    } \
+    BL_METHOD(bl_estimate, sample, record m, bl_ray ray, bl_random random) { \
+        return bl_walk(rules_of(&m), ray, random); \
+    } \
+    BL_METHOD(void, backward, record m, bl_ray ray, bl_random random, bl_estimate adjoint) { \
+        bl_replay(rules_of(&m), ray, random, adjoint.radiance); \
+    }

@@ -1,0 +1,195 @@
+/* A render as an operation on arrays. It runs at once; its derivative keeps a second shot until it is wanted. */
+#include "array/function.h"
+#include "base/memory.h"
+#include "plugins/integrators/aovs.h"
+#include "render/driver/shot.h"
+
+#include <backlight/array_grad.h>
+#include <backlight/array_render.h>
+#include <backlight/array_runtime.h>
+#include <string.h>
+
+/* One run of a shot, in any mode. It holds the arrays whose memory that uses. */
+typedef struct launch {
+    const bl_shot *shot;
+    bl_pass_mode mode;
+    float *picture, *kept; /* the first is the adjoint, going backward */
+    float **inputs;        /* tangents or gradients */
+    bl_array *picture_array, *kept_array, **input_arrays;
+} launch;
+
+static size_t size_of(const bl_shot *shot, const bl_mixture *mixture) {
+    return bl_area(shot->film.crop) * mixture->channels;
+}
+
+static bool goes_on(void *user, double fraction) {
+    (void)user, (void)fraction;
+    return !bl_array_interrupted();
+}
+
+static bl_status work(void *user, bl_context *context) {
+    const launch *l = user;
+    bl_run run = {.context = context,
+                  .deterministic = bl_array_get_flag(BL_ARRAY_DETERMINISTIC),
+                  .noted = true,
+                  .progress = goes_on};
+    if (l->mode == BL_PASS_BACKWARD) return bl_shot_backward(l->inputs, l->shot, run, l->picture);
+    return bl_shot_render(l->picture, l->kept, l->shot, run, (const float *const *)l->inputs);
+}
+
+static void clear(launch *l) {
+    for (uint32_t i = 0; l->input_arrays && i < l->shot->inputs.count; i++) bl_array_release(l->input_arrays[i]);
+    bl_free((void *)l->input_arrays);
+    bl_free((void *)l->inputs);
+    bl_array_release(l->picture_array);
+    bl_array_release(l->kept_array);
+}
+
+static bl_status allocate(bl_array **out, float **data, size_t count) {
+    return bl_array_allocate(out, (void **)data, BL_ARRAY_F32, count);
+}
+
+/* --- The derivatives --- */
+
+static bl_status read_gradient(bl_array **keeper, float **data, bl_array *node, size_t count) {
+    bl_array *gradient, *single = NULL;
+    BL_TRY(node ? bl_grad_get(&gradient, node) : bl_array_literal(&gradient, BL_ARRAY_F32, (bl_array_number){0}, count));
+    bl_status status = bl_array_cast(&single, gradient, BL_ARRAY_F32);
+    if (status == BL_OK) status = bl_array_export(keeper, (const void **)data, single);
+    bl_array_release(single);
+    bl_array_release(gradient);
+    return status;
+}
+
+static bl_status refuse(const bl_input *input) {
+    return bl_fail(BL_UNSUPPORTED, "%s has no gradient in a picture: %s", input->key, input->refusal);
+}
+
+static bl_status forward(launch *l, bl_array *const *nodes, bl_array *picture) {
+    for (uint32_t i = 0; i < l->shot->inputs.count; i++) {
+        const bl_input *input = l->shot->inputs.items[i];
+        if (input->refusal && nodes[i] && bl_grad_present(nodes[i])) return refuse(input);
+        BL_TRY(read_gradient(&l->input_arrays[i], &l->inputs[i], nodes[i], input->count));
+    }
+    BL_TRY(allocate(&l->picture_array, &l->picture, bl_array_size(picture)));
+    BL_TRY(bl_array_with_context(work, l));
+    return bl_grad_add(picture, l->picture_array);
+}
+
+static bl_status backward(launch *l, bl_array *const *nodes, bl_array *picture) {
+    for (uint32_t i = 0; i < l->shot->inputs.count; i++) {
+        const bl_input *input = l->shot->inputs.items[i];
+        if (input->refusal && nodes[i]) return refuse(input);
+        BL_TRY(allocate(&l->input_arrays[i], &l->inputs[i], input->count));
+        memset(l->inputs[i], 0, input->count * sizeof(float));
+    }
+    BL_TRY(read_gradient(&l->picture_array, &l->picture, picture, 0));
+    BL_TRY(bl_array_with_context(work, l));
+    for (uint32_t i = 0; i < l->shot->inputs.count; i++)
+        if (nodes[i]) BL_TRY(bl_grad_add(nodes[i], l->input_arrays[i]));
+    return BL_OK;
+}
+
+static bl_status differentiate(void *user, bl_grad_mode mode, bl_array *const *inputs, bl_array *const *outputs) {
+    const bl_shot *shot = user;
+    launch l = {.shot = shot,
+                .mode = mode == BL_GRAD_FORWARD ? BL_PASS_FORWARD : BL_PASS_BACKWARD,
+                .inputs = BL_ALLOC(float *, shot->inputs.count),
+                .input_arrays = BL_ALLOC(bl_array *, shot->inputs.count)};
+    bl_status status = BL_NO_MEMORY;
+    if (l.inputs && l.input_arrays) status = (mode == BL_GRAD_FORWARD ? forward : backward)(&l, inputs, outputs[0]);
+    clear(&l);
+    return status;
+}
+
+static void free_shot(void *user) {
+    bl_shot_clear(user);
+    bl_free(user);
+}
+
+static bl_status attach(bl_array **pixels, bl_bake_plan recipe, const bl_array_render_options *options) {
+    bl_shot *shot = BL_ALLOC(bl_shot, 1);
+    if (!shot) return BL_NO_MEMORY;
+    recipe.attached = true;
+    bl_status status = bl_shot_prepare(shot, recipe, options->grad_samples, options->grad_seed);
+    uint32_t count = shot->inputs.count;
+    bl_array **sources = BL_ALLOC(bl_array *, count);
+    if (status != BL_OK || !sources) {
+        bl_free((void *)sources);
+        free_shot(shot);
+        return status != BL_OK ? status : BL_NO_MEMORY;
+    }
+    for (uint32_t i = 0; i < count; i++) sources[i] = shot->inputs.items[i]->source;
+    status = bl_grad_attach_custom(pixels, 1, sources, count, &(bl_grad_custom){differentiate, free_shot, shot});
+    bl_free((void *)sources);
+    return status;
+}
+
+/* --- The picture --- */
+
+static bl_status render(bl_array_picture *out, const bl_shot *shot) {
+    launch l = {.shot = shot};
+    size_t kept = size_of(shot, &shot->layers.kept);
+    bl_status status = allocate(&l.picture_array, &l.picture, size_of(shot, &shot->layers.picture));
+    if (status == BL_OK && kept) status = allocate(&l.kept_array, &l.kept, kept);
+    if (status == BL_OK) status = bl_array_with_context(work, &l);
+    if (status == BL_OK) {
+        out->pixels = bl_array_retain(l.picture_array);
+        out->film = bl_array_retain(kept ? l.kept_array : l.picture_array);
+    }
+    clear(&l);
+    return status;
+}
+
+static bl_status take_picture(bl_array_picture *out, bl_shot *shot, bl_bake_plan recipe,
+                              const bl_array_render_options *options) {
+    if (options->blank) BL_TRY(bl_shot_plan(shot, recipe.given[BL_KIND_sensor], recipe.given[BL_KIND_integrator], 1, 0));
+    else BL_TRY(bl_shot_prepare(shot, recipe, options->samples, options->seed));
+    const bl_layers *layers = &shot->layers;
+    out->width = shot->film.crop.width, out->height = shot->film.crop.height;
+    out->channels = layers->picture.channels;
+    if (!options->blank) return render(out, shot);
+    return bl_array_literal(&out->pixels, BL_ARRAY_F32, (bl_array_number){0}, size_of(shot, &layers->picture));
+}
+
+static bl_status refresh(void *scene, bl_context *context) { return bl_scene_refresh(scene, context); }
+
+static bl_status recipe_of(bl_bake_plan *out, bl_scene *scene, const bl_array_render_options *options) {
+    bl_object *sensor = options->sensor, *integrator = options->integrator ? options->integrator : scene->integrator;
+    if (!sensor) BL_TRY(bl_shot_find_sensor(&sensor, scene, 0));
+    if (sensor->plugin->kind != BL_KIND_sensor || integrator->plugin->kind != BL_KIND_integrator)
+        return bl_fail(BL_INVALID, "a render needs a sensor and an integrator, not a %s and a %s",
+                       bl_kind_name(sensor->plugin->kind), bl_kind_name(integrator->plugin->kind));
+    *out = (bl_bake_plan){.scene = scene, .given = {[BL_KIND_sensor] = sensor, [BL_KIND_integrator] = integrator}};
+    return bl_array_with_context(refresh, scene);
+}
+
+bl_status bl_array_render(bl_array_picture *out, bl_scene *scene, const bl_array_render_options *options) {
+    static const bl_array_render_options defaults;
+    *out = (bl_array_picture){0};
+    if (!options) options = &defaults;
+    bl_bake_plan recipe;
+    BL_TRY(recipe_of(&recipe, scene, options));
+    bl_shot shot = {0};
+    bl_status status = take_picture(out, &shot, recipe, options);
+    bl_shot_clear(&shot);
+    if (status == BL_OK && options->attached) status = attach(&out->pixels, recipe, options);
+    if (status == BL_OK) return BL_OK;
+    bl_array_release(out->pixels);
+    bl_array_release(out->film);
+    *out = (bl_array_picture){0};
+    return status;
+}
+
+/* --- What a front end asks of integrators and samplers --- */
+
+bool bl_integrator_aov(bl_aov_info *out, const bl_object *integrator, size_t index) {
+    bl_aovs aovs = bl_aovs_of(integrator);
+    if (index >= aovs.count) return false;
+    *out = (bl_aov_info){aovs.items[index].name, aovs.items[index].member, aovs.items[index].value};
+    return true;
+}
+
+uint32_t bl_sampler_round(const bl_object *sampler, uint32_t count) {
+    return count && sampler->plugin->round_samples ? sampler->plugin->round_samples(count) : count;
+}

@@ -1,0 +1,116 @@
+/* The shadows of the records and the arrays, in which kernels find tangents and leave gradients.
+ *
+ * Gradients go into shadows that no other thread touches. A small shadow belongs to one batch, and is merged in
+ * order and in double precision. Clearing and merging a large one each time would cost more than the batch, so
+ * each thread keeps its own to the end, unless the caller wants the same bits every time. */
+#include "base/memory.h"
+#include "render/driver/pass.h"
+
+#include <string.h>
+
+bl_status bl_pass_forward(float *sums, bl_pass *pass, const float *const *tangents) {
+    bl_span records = pass->table[BL_HANDLE_RECORDS];
+    float *shadow = bl_alloc(records.size, 1);
+    if (!shadow) return BL_NO_MEMORY;
+    pass->table[BL_HANDLE_RECORDS + 1] = (bl_span){shadow, records.size};
+    for (uint32_t i = 0; i < pass->baked->sites.count; i++) {
+        const bl_site *site = &pass->baked->sites.items[i];
+        bl_span tangent = {(void *)tangents[site->input], site->count * sizeof(float)};
+        if (site->handle == BL_HANDLE_RECORDS) memcpy(shadow + site->offset, tangent.data, tangent.size);
+        else pass->table[site->handle + 1] = tangent;
+    }
+    bl_status status = bl_pass_sum(sums, pass);
+    bl_free(shadow);
+    return status;
+}
+
+enum { MAX_SMALL_WORDS = 1 << 14 };
+
+typedef struct shadow {
+    size_t start, count; /* in the block of its kind */
+    float *own;          /* of a large one: its gradient, which serves as the first thread's shadow */
+} shadow;
+
+typedef struct differentiator {
+    bl_pass *pass;
+    const float *adjoint;
+    shadow *shadows; /* by the primal's handle */
+    size_t small_words, large_words;
+    float **small, **large; /* by slot, and by thread; each is made when it is first needed */
+    double *total;          /* of the small */
+} differentiator;
+
+static bl_status lay_out_shadows(differentiator *d, float *const *gradients) {
+    const bl_baked *baked = d->pass->baked;
+    d->shadows = BL_ALLOC(shadow, baked->table.count);
+    if (!d->shadows) return BL_NO_MEMORY;
+    for (uint32_t i = 0; i < baked->sites.count; i++) {
+        const bl_site *site = &baked->sites.items[i];
+        shadow *s = &d->shadows[site->handle];
+        s->count = BL_MAX(s->count, site->offset + site->count);
+        if (site->handle != BL_HANDLE_RECORDS) s->own = gradients[site->input];
+    }
+    for (uint32_t handle = 0; handle < baked->table.count; handle++) {
+        shadow *s = &d->shadows[handle];
+        if (d->pass->run.deterministic || d->small_words + s->count <= MAX_SMALL_WORDS) s->own = NULL;
+        size_t *words = s->own ? &d->large_words : &d->small_words;
+        s->start = *words;
+        *words += s->count;
+    }
+    d->small = BL_ALLOC(float *, d->pass->slots);
+    d->large = BL_ALLOC(float *, d->pass->threads);
+    d->total = BL_ALLOC(double, d->small_words);
+    return d->small && d->large && d->total ? BL_OK : BL_NO_MEMORY;
+}
+
+static bl_status bind_shadows(void *user, bl_worker *worker, uint32_t thread, uint32_t slot) {
+    differentiator *d = user;
+    const bl_baked *baked = d->pass->baked;
+    if (!d->small[slot]) d->small[slot] = BL_ALLOC(float, d->small_words);
+    if (thread && !d->large[thread]) d->large[thread] = BL_ALLOC(float, d->large_words);
+    if (!d->small[slot] || (thread && !d->large[thread])) return BL_NO_MEMORY;
+    for (uint32_t i = 0; i < baked->sites.count; i++) {
+        uint32_t handle = baked->sites.items[i].handle;
+        const shadow *s = &d->shadows[handle];
+        float *words = !s->own ? d->small[slot] + s->start : thread ? d->large[thread] + s->start : s->own;
+        worker->table[handle + 1] = (bl_span){words, s->count * sizeof(float)};
+    }
+    size_t floats = bl_area(d->pass->film.sums) * bl_layer_channels(d->pass->layer);
+    worker->table[BL_HANDLE_SHADOW] = (bl_span){(void *)d->adjoint, floats * sizeof(float)};
+    return BL_OK;
+}
+
+static void merge_small(void *user, size_t batch, uint32_t slot) {
+    (void)batch;
+    differentiator *d = user;
+    for (size_t i = 0; i < d->small_words; i++) d->total[i] += d->small[slot][i];
+    memset(d->small[slot], 0, d->small_words * sizeof(float));
+}
+
+static void deliver(float *restrict gradient, const differentiator *d, const bl_site *site) {
+    const shadow *s = &d->shadows[site->handle];
+    size_t start = s->start + site->offset, count = site->count;
+    for (size_t i = 0; !s->own && i < count; i++) gradient[i] += (float)d->total[start + i];
+    for (uint32_t thread = 1; s->own && thread < d->pass->threads; thread++) {
+        const float *restrict block = d->large[thread];
+        for (size_t i = 0; block && i < count; i++) gradient[i] += block[start + i];
+    }
+}
+
+static void free_blocks(float **blocks, uint32_t count) {
+    for (uint32_t i = 0; blocks && i < count; i++) bl_free(blocks[i]);
+    bl_free((void *)blocks);
+}
+
+bl_status bl_pass_backward(float *const *gradients, bl_pass *pass, const float *adjoint) {
+    differentiator d = {.pass = pass, .adjoint = adjoint};
+    bl_status status = lay_out_shadows(&d, gradients);
+    if (status == BL_OK) status = bl_pass_run(pass, &(bl_pass_steps){bind_shadows, merge_small, &d, false});
+    for (uint32_t i = 0; status == BL_OK && i < pass->baked->sites.count; i++)
+        deliver(gradients[pass->baked->sites.items[i].input], &d, &pass->baked->sites.items[i]);
+    free_blocks(d.small, pass->slots);
+    free_blocks(d.large, pass->threads);
+    bl_free(d.total);
+    bl_free(d.shadows);
+    return status;
+}

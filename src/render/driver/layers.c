@@ -1,0 +1,115 @@
+#include "render/driver/layers.h"
+
+#include "formats/srgb.h"
+#include "plugins/integrators/aovs.h"
+
+#include <string.h>
+
+typedef struct planner {
+    bl_layers *layers;
+    bl_mixture *mixture; /* whose last channel is being filled */
+    bl_arena *arena;
+    const bl_film *film;
+} planner;
+
+static void add_from_layer(planner *p, bl_object *integrator, bool spreads, uint32_t value, float factor) {
+    uint32_t k = 0;
+    const bl_layer *items = p->layers->list.items;
+    while (k < p->layers->list.count && (items[k].integrator != integrator || items[k].spreads != spreads)) k++;
+    if (k == p->layers->list.count) BL_APPEND(p->arena, p->layers->list, (bl_layer){integrator, spreads, 0});
+    p->layers->list.items[k].values |= 1U << value;
+    BL_APPEND(p->arena, p->mixture->ingredients, (bl_ingredient){p->mixture->channels, k, value, factor});
+}
+
+/* One of RGBA. An integrator that gathers has those of its first member. */
+static void add_colour(planner *p, bl_object *integrator, uint32_t value, float factor) {
+    while (integrator->flags & BL_INTEGRATOR_GATHERS) {
+        if (!integrator->member_count) return;
+        integrator = integrator->members[0];
+    }
+    add_from_layer(p, integrator, false, value, factor);
+    if (integrator->flags & BL_INTEGRATOR_SPREADS && value != BL_VALUE_ALPHA)
+        add_from_layer(p, integrator, true, value, factor);
+}
+
+static void add_film_channels(planner *p, bl_object *integrator) {
+    bl_colours colours = p->film->colours;
+    for (uint32_t c = 0; c < 3; c++) {
+        if (colours == BL_COLOURS_LUMINANCE && c != 1) continue;
+        if (colours == BL_COLOURS_RGB) add_colour(p, integrator, c, 1);
+        else
+            for (uint32_t k = 0; k < 3; k++) add_colour(p, integrator, k, bl_srgb_to_xyz[c][k]);
+        p->mixture->channels++;
+    }
+    if (!p->film->alpha) return;
+    add_colour(p, integrator, BL_VALUE_ALPHA, 1);
+    p->mixture->channels++;
+}
+
+static void add_aov(planner *p, bl_object *integrator, const bl_aov *aov) {
+    while (aov->member && aov->value >= BL_VALUE_EXTRAS) {
+        integrator = integrator->members[aov->member - 1];
+        aov = &bl_aovs_of(integrator).items[aov->value - BL_VALUE_EXTRAS];
+    }
+    if (aov->member) add_colour(p, integrator->members[aov->member - 1], aov->value, 1);
+    else add_from_layer(p, integrator, false, aov->value, 1);
+    p->mixture->channels++;
+}
+
+static void add_picture(planner *p, bl_object *integrator, uint32_t depth) {
+    enum { DEEPEST = 8 };
+    if (depth > DEEPEST) bl_throw(BL_UNSUPPORTED, "integrators are nested more than %d deep", DEEPEST);
+    if (!(integrator->flags & BL_INTEGRATOR_GATHERS)) add_film_channels(p, integrator);
+    for (uint32_t k = 0; k < integrator->member_count; k++) add_picture(p, integrator->members[k], depth + 1);
+    bl_aovs aovs = bl_aovs_of(integrator);
+    for (uint32_t i = 0; i < aovs.count; i++)
+        if (!aovs.items[i].member) add_aov(p, integrator, &aovs.items[i]);
+}
+
+void bl_layers_plan(bl_layers *out, bl_arena *arena, bl_object *integrator, const bl_film *film) {
+    *out = (bl_layers){0};
+    planner p = {out, &out->picture, arena, film};
+    add_picture(&p, integrator, 0);
+    if (!(integrator->flags & BL_INTEGRATOR_GATHERS)) return;
+    p.mixture = &out->kept;
+    add_film_channels(&p, integrator);
+    bl_aovs aovs = bl_aovs_of(integrator);
+    for (uint32_t i = 0; i < aovs.count; i++) add_aov(&p, integrator, &aovs.items[i]);
+}
+
+static uint32_t channel_of(const bl_layer *layer, uint32_t value) {
+    return 1 + (uint32_t)__builtin_popcount(layer->values & ((1U << value) - 1));
+}
+
+static float or_one(float weight) { return weight != 0 ? weight : 1; }
+
+void bl_develop(float *pixels, const bl_layers *layers, const bl_mixture *mixture, const bl_film *film,
+                float *const *sums) {
+    size_t width = film->crop.width, channels = mixture->channels;
+    for (size_t y = 0; y < film->crop.height; y++, pixels += width * channels) {
+        memset(pixels, 0, width * channels * sizeof(float));
+        for (uint32_t i = 0; i < mixture->ingredients.count; i++) {
+            bl_ingredient in = mixture->ingredients.items[i];
+            const bl_layer *layer = &layers->list.items[in.layer];
+            size_t step = bl_layer_channels(layer), channel = channel_of(layer, in.value);
+            const float *sum = sums[in.layer] + bl_film_row(film, y) * step;
+            for (size_t x = 0; x < width; x++, sum += step)
+                pixels[x * channels + in.channel] += in.factor * sum[channel] / or_one(sum[0]);
+        }
+    }
+}
+
+void bl_develop_backward(float *sums, const bl_layers *layers, uint32_t layer, const bl_film *film,
+                         const float *adjoint, const float *weights) {
+    const bl_mixture *mixture = &layers->picture;
+    size_t width = film->crop.width, step = bl_layer_channels(&layers->list.items[layer]);
+    for (size_t y = 0; y < film->crop.height; y++, adjoint += width * mixture->channels)
+        for (uint32_t i = 0; i < mixture->ingredients.count; i++) {
+            bl_ingredient in = mixture->ingredients.items[i];
+            if (in.layer != layer) continue;
+            size_t row = bl_film_row(film, y), channel = channel_of(&layers->list.items[layer], in.value);
+            for (size_t x = 0; x < width; x++)
+                sums[(row + x) * step + channel] +=
+                    in.factor * adjoint[x * mixture->channels + in.channel] / or_one(weights[row + x]);
+        }
+}

@@ -1,0 +1,134 @@
+#include "render/driver/shot.h"
+
+#include "base/memory.h"
+
+bl_status bl_shot_find_sensor(bl_object **out, const bl_scene *scene, size_t sensor) {
+    *out = bl_scene_object(scene, "sensor", sensor);
+    if (*out) return BL_OK;
+    if (scene->views.count == 0) return bl_fail(BL_INVALID, "the scene has no sensor");
+    return bl_fail(BL_INVALID, "there is no sensor %zu: the scene's are numbered from 0 to %u", sensor,
+                   scene->views.count - 1);
+}
+
+typedef struct preparation {
+    bl_shot *shot;
+    bl_bake_plan recipe;
+} preparation;
+
+static void plan(void *argument) {
+    preparation *p = argument;
+    bl_layers_plan(&p->shot->layers, &p->shot->arena, p->recipe.given[BL_KIND_integrator], &p->shot->film);
+}
+
+bl_status bl_shot_plan(bl_shot *out, bl_object *sensor, bl_object *integrator, uint32_t samples,
+                       uint64_t seed) {
+    *out = (bl_shot){0};
+    if (integrator->foreign) return bl_fail(BL_UNSUPPORTED, "an integrator written in Python renders by itself");
+    BL_TRY(bl_film_read(&out->film, sensor, samples, seed));
+    return bl_protect(plan, &(preparation){out, {.given[BL_KIND_integrator] = integrator}});
+}
+
+static void bake_layer(preparation *p, uint32_t k) {
+    bl_shot *shot = p->shot;
+    const bl_layer *layer = &shot->layers.list.items[k];
+    bl_object *sensor = p->recipe.given[BL_KIND_sensor];
+    if (layer->spreads && !(sensor->flags & 4 /* TEMPORARY */))
+        bl_throw(BL_UNSUPPORTED, "the integrator \"%s\" cannot join its paths to the sensor \"%s\"",
+                 layer->integrator->plugin->name, sensor->plugin->name);
+    p->recipe.given[BL_KIND_integrator] = layer->integrator;
+    bl_must(bl_bake(&shot->baked[k], &p->recipe));
+    for (uint32_t i = 0; i < shot->baked[k].inputs.count; i++) {
+        bl_input *input = &shot->baked[k].inputs.items[i];
+        if (input->source && !input->refusal && input->root == BL_KIND_sensor)
+            input->refusal = "a picture's derivative holds the sensor's rays fixed";
+        BL_APPEND(&shot->arena, shot->inputs, input);
+    }
+}
+
+static void bake_layers(void *argument) {
+    preparation *p = argument;
+    p->shot->baked = BL_NEW(&p->shot->arena, bl_baked, p->shot->layers.list.count);
+    for (uint32_t k = 0; k < p->shot->layers.list.count; k++) bake_layer(p, k);
+}
+
+bl_status bl_shot_prepare(bl_shot *out, bl_bake_plan recipe, uint32_t samples, uint64_t seed) {
+    bl_object *sensor = recipe.given[BL_KIND_sensor];
+    BL_TRY(bl_shot_plan(out, sensor, recipe.given[BL_KIND_integrator], samples, seed));
+    recipe.given[BL_KIND_sampler] = sensor->attached[BL_KIND_sampler];
+    recipe.given[BL_KIND_filter] = sensor->attached[BL_KIND_film]->attached[BL_KIND_filter];
+    recipe.parts = BL_WHOLE_SCENE;
+    recipe.in_picture = true;
+    return bl_protect(bake_layers, &(preparation){out, recipe});
+}
+
+void bl_shot_clear(bl_shot *shot) {
+    for (uint32_t k = 0; shot->baked && k < shot->layers.list.count; k++) bl_baked_clear(&shot->baked[k]);
+    bl_arena_clear(&shot->arena);
+    *shot = (bl_shot){0};
+}
+
+static bl_pass pass_of(const bl_shot *shot, uint32_t layer, bl_pass_mode mode, bl_run run) {
+    run.part = layer, run.parts = shot->layers.list.count;
+    return (bl_pass){.baked = &shot->baked[layer],
+                     .layer = &shot->layers.list.items[layer],
+                     .film = shot->film,
+                     .mode = mode,
+                     .run = run};
+}
+
+static float *new_sums(const bl_shot *shot, uint32_t layer) {
+    return bl_alloc(bl_area(shot->film.sums), bl_layer_channels(&shot->layers.list.items[layer]) * sizeof(float));
+}
+
+static bl_status sum_layers(float *const *sums, const bl_shot *shot, bl_run run, const float *const *tangents) {
+    bl_status status = BL_OK;
+    for (uint32_t k = 0, first = 0; status == BL_OK && k < shot->layers.list.count; k++) {
+        bl_pass pass = pass_of(shot, k, tangents ? BL_PASS_FORWARD : BL_PASS_VALUES, run);
+        status = bl_pass_open(&pass);
+        if (status == BL_OK)
+            status = tangents ? bl_pass_forward(sums[k], &pass, tangents + first) : bl_pass_sum(sums[k], &pass);
+        bl_pass_close(&pass);
+        first += shot->baked[k].inputs.count;
+    }
+    return status;
+}
+
+bl_status bl_shot_render(float *picture, float *kept, const bl_shot *shot, bl_run run,
+                         const float *const *tangents) {
+    const bl_layers *layers = &shot->layers;
+    float **sums = BL_ALLOC(float *, layers->list.count);
+    if (!sums) return BL_NO_MEMORY;
+    bl_status status = BL_OK;
+    for (uint32_t k = 0; k < layers->list.count; k++)
+        if (!(sums[k] = new_sums(shot, k))) status = BL_NO_MEMORY;
+    if (status == BL_OK) status = sum_layers(sums, shot, run, tangents);
+    if (status == BL_OK || status == BL_CANCELLED) {
+        bl_develop(picture, layers, &layers->picture, &shot->film, sums);
+        if (kept) bl_develop(kept, layers, &layers->kept, &shot->film, sums);
+    }
+    for (uint32_t k = 0; k < layers->list.count; k++) bl_free(sums[k]);
+    bl_free((void *)sums);
+    return status;
+}
+
+static bl_status layer_backward(float *const *gradients, const bl_shot *shot, uint32_t layer, bl_run run,
+                                const float *adjoint) {
+    float *weights = BL_ALLOC(float, bl_area(shot->film.sums)), *sums = new_sums(shot, layer);
+    bl_pass pass = pass_of(shot, layer, BL_PASS_BACKWARD, run);
+    bl_status status = weights && sums ? bl_pass_open(&pass) : BL_NO_MEMORY;
+    if (status == BL_OK) status = bl_pass_weigh(weights, &pass);
+    if (status == BL_OK) {
+        bl_develop_backward(sums, &shot->layers, layer, &shot->film, adjoint, weights);
+        status = bl_pass_backward(gradients, &pass, sums);
+    }
+    bl_pass_close(&pass);
+    bl_free(weights);
+    bl_free(sums);
+    return status;
+}
+
+bl_status bl_shot_backward(float *const *gradients, const bl_shot *shot, bl_run run, const float *adjoint) {
+    for (uint32_t k = 0; k < shot->layers.list.count; gradients += shot->baked[k++].inputs.count)
+        BL_TRY(layer_backward(gradients, shot, k, run, adjoint));
+    return BL_OK;
+}

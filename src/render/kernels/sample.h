@@ -1,0 +1,44 @@
+/* Where a job's samples lie, and which pixels the filter gives them to. */
+#pragma once
+
+#include "render/tables.h"
+
+void bl_accumulate(float *sum, float value) BL_NAMED("bl.accumulate");
+
+static inline const bl_job *bl_this_job(void) { return BL_READ(bl_job, JOB); }
+
+/* Vectors have no integer division, and a job's numbers are small enough for this to be exact. */
+static inline int32_t bl_small_quotient(int32_t a, uint32_t b) {
+    return (int32_t)(((float)a + 0.5f) * (1 / (float)b));
+}
+
+/* The random numbers depend only on the seed, the pixel and the sample's number. */
+static inline bl_random bl_random_of_path(int32_t path) {
+    const bl_job *job = bl_this_job();
+    int32_t pixel = bl_small_quotient(path, job->samples), y = bl_small_quotient(pixel, job->width);
+    bl_uint2 on_film = {(uint32_t)(job->x + pixel - y * (int32_t)job->width), (uint32_t)(job->y + y)};
+    uint32_t number = job->first_sample + (uint32_t)(path - pixel * (int32_t)job->samples);
+    return bl_random_begin(bl_sampler_of(BL_GIVEN), job->seed, on_film, job->all_samples, number);
+}
+
+/* The pixels that a sample reaches along one axis: the first of them, and how far past that one's centre the
+ * sample lies. */
+typedef struct bl_reach {
+    int32_t first;
+    float distance;
+} bl_reach;
+
+static inline bl_reach bl_reach_of(int32_t pixel, float inside) {
+    float first = floorf(inside + (0.5f - bl_this_job()->filter_radius));
+    return (bl_reach){pixel + (int32_t)first, inside - 0.5f - first};
+}
+
+static inline int32_t bl_footprint(void) { return (int32_t)bl_scene_facts().footprint; }
+
+static inline float bl_weight_at(bl_reach reach, int32_t k) {
+    return bl_filter_eval(bl_filter_of(BL_GIVEN), reach.distance - (float)k);
+}
+
+#define BL_KERNEL_OF_PATH(name) \
+    void name(int32_t path) BL_NAMED(#name); \
+    void name(int32_t path)

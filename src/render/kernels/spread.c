@@ -1,0 +1,56 @@
+/* Paths from the lights, which may end anywhere on the film, in kernel C. Their tile is as large as the film's
+ * sums, and the compiler differentiates the additions to it. */
+#include "render/kernels/sample.h"
+
+float *bl_dual(float *primal, float *shadow) BL_NAMED("bl.op.dual");
+void bl_integrator_spread_forward(bl_integrator integrator, bl_random random) BL_NAMED("forward.integrator.spread");
+void bl_integrator_spread_backward(bl_integrator integrator, bl_random random)
+    BL_NAMED("backward.integrator.spread");
+
+bl_sensor bl_film_sensor(void) { return bl_sensor_of(BL_GIVEN); }
+
+/* In pixels, from the corner of the sums. */
+static bl_vec2 place_of(bl_vec2 position) {
+    const bl_job *job = bl_this_job();
+    return position / (bl_vec2){job->pixel_size[0], job->pixel_size[1]} -
+           (bl_vec2){(float)job->sums.x, (float)job->sums.y};
+}
+
+bool bl_film_reaches(bl_vec2 position) {
+    bl_vec2 p = place_of(position);
+    const bl_rectangle *sums = &bl_this_job()->sums;
+    return (p.x > 0) & (p.y > 0) & (p.x < (float)sums->width) & (p.y < (float)sums->height);
+}
+
+static float total_weight(bl_reach reach) {
+    float sum = 0;
+    for (int32_t k = 0; k < bl_footprint(); k++) sum += bl_weight_at(reach, k);
+    return sum;
+}
+
+/* The weights of each splat add up to 1. The channel of the weights is left to the driver. */
+void bl_film_add(bl_vec2 position, bl_spectrum value) {
+    const bl_rectangle *sums = &bl_this_job()->sums;
+    float *tile = bl_dual(BL_WRITE(float, TILE), BL_WRITE(float, SHADOW));
+    bl_vec2 p = place_of((bl_vec2){bl_detach(position.x), bl_detach(position.y)});
+    bl_reach x = bl_reach_of(0, p.x), y = bl_reach_of(0, p.y);
+    float total = total_weight(x) * total_weight(y), scale = total != 0 ? 1 / total : 0;
+    for (int32_t j = 0; j < bl_footprint(); j++)
+        for (int32_t i = 0; i < bl_footprint(); i++) {
+            uint32_t column = (uint32_t)(x.first + i), row = (uint32_t)(y.first + j);
+            if ((column >= sums->width) | (row >= sums->height)) continue;
+            bl_spectrum part = value * (bl_weight_at(x, i) * bl_weight_at(y, j) * scale);
+            float *pixel = tile + (row * sums->width + column) * 4;
+            bl_accumulate(pixel + 1, part.x), bl_accumulate(pixel + 2, part.y), bl_accumulate(pixel + 3, part.z);
+        }
+}
+
+BL_KERNEL_OF_PATH(spread) { bl_integrator_spread(bl_integrator_of(BL_GIVEN), bl_random_of_path(path)); }
+
+BL_KERNEL_OF_PATH(spread_forward) {
+    bl_integrator_spread_forward(bl_integrator_of(BL_GIVEN), bl_random_of_path(path));
+}
+
+BL_KERNEL_OF_PATH(spread_backward) {
+    bl_integrator_spread_backward(bl_integrator_of(BL_GIVEN), bl_random_of_path(path));
+}
