@@ -1,6 +1,8 @@
 /* The objects within the one being read, with Mitsuba's defaults for what a description leaves out. */
 #include "plugins/reading.h"
 
+#include "plugins/colour.h"
+
 static bl_object *make_implied(bl_factory *f, bl_kind kind, const char *type, bl_place place,
                                bl_property *properties, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) properties[i].place = place;
@@ -55,9 +57,12 @@ static bl_object *make_from_number(bl_factory *f, const bl_field *field, bl_plac
 static bl_object *make_from_spectrum(bl_factory *f, const bl_field *field, const bl_property *p) {
     /* Light of equal energy at each wavelength has X = Y = Z, which is pinker than sRGB's white. */
     static const double equal_energy[3] = {1.204794, 0.948292, 0.908916};
-    if (p->spectrum.wavelengths)
-        bl_throw_at(BL_UNSUPPORTED, p->place,
-                    "\"%s\" is a spectrum given by wavelength, which is not supported", p->name);
+    if (p->spectrum.wavelengths) {
+        bl_vec3 c = bl_rgb_of_spectrum(p->spectrum.wavelengths, p->spectrum.values, p->spectrum.count,
+                                       !field->emissive);
+        if (field->high == 1) c = (bl_vec3){bl_min(c.x, 1), bl_min(c.y, 1), bl_min(c.z, 1)};
+        return make_colour(f, p->place, field, (double[]){c.x, c.y, c.z}, 1);
+    }
     double value = p->spectrum.values[0];
     return field->emissive ? make_colour(f, p->place, field, equal_energy, value)
                            : make_grey(f, p->place, value);

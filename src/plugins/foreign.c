@@ -26,8 +26,7 @@ BL_RECORD(foreign_record, FIELDS);
                          .field_count = (count), \
                          .words = (count) ? sizeof(foreign_record) / 4 : 0, \
                          .ir = "", \
-                         .varies = true, \
-                         .needs_tangents = true}
+                         .varies = true}
 
 static const bl_plugin plugins[BL_KIND_COUNT] = {
     FOREIGN(texture, seed, 0),    FOREIGN(volume, to_world, 1),

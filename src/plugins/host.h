@@ -71,7 +71,6 @@ bl_object *bl_new_member(bl_object *holder, const bl_plugin *plugin, const char 
 
 /* "int_ior" over "ext_ior", each a number or a material's name. They fall back to `interior` and air. */
 float bl_ask_eta(bl_reading *r, float interior);
-void bl_write_eta(bl_writing *w, float eta);
 
 /* --- slot.c: arrays --- */
 

@@ -108,9 +108,7 @@ typedef struct bl_plugin {
     /* The least count from there on that a sampler can use. NULL: any. */
     uint32_t (*round_samples)(uint32_t count);
     bool varies;         /* a texture that depends on the place */
-    bool transmits;      /* a BSDF that lets light through */
     bool environment;    /* an emitter that surrounds the scene */
-    bool needs_tangents; /* a BSDF that depends on which way the frame is turned */
     bool finds_shapes;   /* its methods call bl_shape_of(hit->shape_id) */
     bool finds_members;  /* they find its members by their ids. Such objects cannot be members themselves */
 

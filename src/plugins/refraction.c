@@ -48,8 +48,3 @@ float bl_ask_eta(bl_reading *r, float interior) {
                     "int_ior / ext_ior is %g, and must lie in [%g, %g]", eta, BL_LEAST_ETA, BL_GREATEST_ETA);
     return eta;
 }
-
-void bl_write_eta(bl_writing *w, float eta) {
-    bl_write_number(w, "int_ior", eta);
-    bl_write_number(w, "ext_ior", 1);
-}

@@ -21,13 +21,10 @@ static const struct {
     bl_tag tag;
     const char *others;
 } kinds[BL_KIND_COUNT] = {
-    [BL_KIND_texture] = {"texture", BL_TAG_TEXTURE,
-                         " blackbody d65 irregular mesh_attribute rawconstant regular volume "},
-    [BL_KIND_volume] = {"volume", BL_TAG_VOLUME, " constvolume gridvolume "},
+    [BL_KIND_texture] = {"texture", BL_TAG_TEXTURE, " mesh_attribute "},
+    [BL_KIND_volume] = {"volume", BL_TAG_VOLUME, " "},
     [BL_KIND_bsdf] = {"bsdf", BL_TAG_BSDF,
-                      " blendbsdf bumpmap circular hair mask measured measured_polarized normalmap null"
-                      " polarizer pplastic principled principledthin retarder roughconductor roughdielectric"
-                      " roughplastic thindielectric "},
+                      " circular hair measured measured_polarized polarizer pplastic retarder "},
     [BL_KIND_emitter] = {"emitter", BL_TAG_EMITTER, " directionalarea projector spot sunsky timed_sunsky "},
     [BL_KIND_shape] = {"shape", BL_TAG_SHAPE,
                        " blender bsplinecurve cylinder disk ellipsoids ellipsoidsmesh instance linearcurve"

@@ -1,52 +1,47 @@
-/* A matte base under a smooth clear coat, on the normal's side only. Light passes the coat twice, and in
- * between the coat sends a part Fi of it back to the base, again and again:
- *     f = (1 - F(θi)) (1 - F(θo)) / η² · ρ / π (1 - Fi ρ),   where the last ρ is 1 unless `nonlinear` */
-#include "plugins/fresnel.h"
-#include "plugins/plugin.h"
-#include "plugins/warp.h"
+/* A matte base under a smooth coat, on the normal's side only. In the terms of coat.h, T = 1 - F. */
+#include "plugins/bsdfs/coat.h"
 
 #define FIELDS(X) \
-    X(BL_PARAM, float, eta, 0, "int_ior / ext_ior", .low = BL_LEAST_ETA, .high = BL_GREATEST_ETA, \
-      .refusal = "the coat's internal reflectance is derived from it outside the kernel") \
+    BL_PLASTIC_FIELDS(X) \
+    BL_ETA_FIELD(X, .refusal = "the coat's internal reflectance is derived from it outside the kernel") \
     X(BL_DERIVED, float, internal, 0, "Fi") \
-    X(BL_DERIVED, float, gain, 0, "1 / η², and unless nonlinear 1 / (1 - Fi) too") \
-    X(BL_DERIVED, float, preference, 0, "For sampling the coat, between 0 and 1") \
-    X(BL_SWITCH, uint32_t, nonlinear, false, "The base's colour deepens with each bounce", BL_BOOLEAN) \
-    X(BL_CHILD, bl_texture, diffuse_reflectance, 0.5, "The base's albedo, ρ", BL_UNIT_RANGE) \
-    X(BL_CHILD, bl_texture, specular_reflectance, 1, "Tints the coat", BL_UNIT_RANGE, .optional = true)
+    X(BL_DERIVED, float, gain, 0, "1 / η², and unless nonlinear 1 / (1 - Fi) too")
 BL_RECORD(plastic, FIELDS);
 
 /* What does not depend on wo. */
 typedef struct layers {
     bl_spectrum base;
-    float fresnel, coat_chance;
+    float fresnel;
+    bl_layer_chances chance;
 } layers;
 
 static layers layers_at(const plastic *m, const bl_hit *hit) {
     bl_spectrum rho = bl_texture_eval(m->diffuse_reflectance, *hit);
     if (m->nonlinear) rho /= 1 - rho * m->internal;
     float fresnel = bl_fresnel(fabsf(hit->wi.z), m->eta);
-    float coat = fresnel * m->preference, base = (1 - fresnel) * (1 - m->preference);
-    return (layers){rho * (m->gain * (1 - fresnel)), fresnel, coat / (coat + base)};
+    return (layers){rho * (m->gain * (1 - fresnel)), fresnel,
+                    bl_layer_chances_at(hit, BL_LOBE_DELTA_REFLECTION, 1 - fresnel, m->preference)};
 }
 
 static bl_bsdf_value eval(const plastic *m, const bl_hit *hit, layers l, bl_vec3 wo) {
-    float lambert = bl_min(hit->wi.z, wo.z) > 0 ? wo.z * BL_INV_PI : 0;
+    float lambert = bl_wants(hit, BL_LOBE_DIFFUSE_REFLECTION, 1) ? bl_lambert(hit->wi, wo) : 0;
     return (bl_bsdf_value){l.base * (lambert * (1 - bl_fresnel(fabsf(wo.z), m->eta))),
-                           lambert * (1 - l.coat_chance)};
+                           lambert * l.chance.base};
 }
 
 static bl_bsdf_sample sample(const plastic *m, const bl_hit *hit, layers l, bl_vec3 u) {
     bl_spectrum tint = bl_texture_or_white(m->specular_reflectance, hit);
     bl_vec3 scattered = bl_cosine_direction(u.yz);
-    bool coat = u.x < l.coat_chance;
-    float chance = coat ? l.coat_chance : 1 - l.coat_chance;
+    bool coat = bl_picks(u.x, l.chance.coat);
+    float chance = coat ? l.chance.coat : l.chance.base;
     float passed = coat ? l.fresnel : 1 - bl_fresnel(scattered.z, m->eta);
     return (bl_bsdf_sample){.wo = coat ? bl_reflect(hit->wi) : scattered,
                             .weight = (coat ? tint : l.base) * (passed / chance),
                             .pdf = hit->wi.z > 0 ? chance * (coat ? 1 : scattered.z * BL_INV_PI) : 0,
                             .eta = 1,
-                            .delta = coat};
+                            .delta = coat,
+                            .lobe = coat ? BL_LOBE_DELTA_REFLECTION : BL_LOBE_DIFFUSE_REFLECTION,
+                            .component = !coat};
 }
 
 /* The mean of F over diffuse light, for eta >= 1, where F is smooth. */
@@ -72,20 +67,17 @@ static void update(bl_object *object, const bl_slot *edited) {
         m->internal = (float)(1 - escapes);
         m->gain = (float)(1 / (m->nonlinear ? 1 : escapes) / m->eta / m->eta);
     }
-    /* Neither lobe may go unsampled: a black one still has a gradient. */
-    const bl_object *tint = BL_SLOT(object, specular_reflectance)->child;
-    float coat = tint ? tint->mean : 1, both = coat + BL_SLOT(object, diffuse_reflectance)->child->mean;
-    m->preference = both > 0 ? bl_clamp(coat / both, 0.05F, 0.95F) : 0.5F;
+    m->preference = bl_coat_preference(BL_SLOT(object, specular_reflectance)->child,
+                                       BL_SLOT(object, diffuse_reflectance)->child);
 }
 
 static void configure(bl_object *object, bl_reading *r) {
     ((plastic *)object->record)->eta = bl_ask_eta(r, 1.49F); /* polypropylene */
-}
-
-static void save(const bl_object *object, bl_writing *w) {
-    bl_write_eta(w, ((plastic *)object->record)->eta);
+    BL_SET_COMPONENTS(object, BL_LOBE_DELTA_REFLECTION | BL_LOBE_FRONT,
+                      BL_LOBE_DIFFUSE_REFLECTION | BL_LOBE_FRONT);
 }
 
 BL_BSDF_METHODS(plastic, layers_at, eval, sample)
+BL_METHOD(bl_spectrum, albedo, plastic m, bl_hit hit) { return bl_texture_eval(m.diffuse_reflectance, hit); }
 BL_PLUGIN(bsdf, plastic, .doc = "A matte colour under a glossy coat", .configure = configure,
-          .update = update, .save = save);
+          .update = update, .save = bl_save_eta);

@@ -3,6 +3,33 @@
 
 #include "plugins/interfaces/texture.h"
 
+/* What a component of a BSDF does. The values are those of Mitsuba's BSDFFlags. */
+typedef enum bl_lobe_flags {
+    BL_LOBE_NULL = 0x1, /* passes straight through */
+    BL_LOBE_DIFFUSE_REFLECTION = 0x2,
+    BL_LOBE_DIFFUSE_TRANSMISSION = 0x4,
+    BL_LOBE_GLOSSY_REFLECTION = 0x8,
+    BL_LOBE_GLOSSY_TRANSMISSION = 0x10,
+    BL_LOBE_DELTA_REFLECTION = 0x20,
+    BL_LOBE_DELTA_TRANSMISSION = 0x40,
+    BL_LOBE_ANISOTROPIC = 0x1000, /* the frame must follow dp_du */
+    BL_LOBE_NON_SYMMETRIC = 0x4000,
+    BL_LOBE_FRONT = 0x8000,
+    BL_LOBE_BACK = 0x10000,
+
+    BL_LOBE_BOTH_SIDES = BL_LOBE_FRONT | BL_LOBE_BACK,
+    BL_LOBE_DELTA = BL_LOBE_NULL | BL_LOBE_DELTA_REFLECTION | BL_LOBE_DELTA_TRANSMISSION,
+    BL_LOBE_SMOOTH = BL_LOBE_DIFFUSE_REFLECTION | BL_LOBE_DIFFUSE_TRANSMISSION | BL_LOBE_GLOSSY_REFLECTION |
+                     BL_LOBE_GLOSSY_TRANSMISSION,
+    BL_LOBE_TRANSMISSION = BL_LOBE_NULL | BL_LOBE_DIFFUSE_TRANSMISSION | BL_LOBE_GLOSSY_TRANSMISSION |
+                           BL_LOBE_DELTA_TRANSMISSION,
+} bl_lobe_flags;
+
+/* Whether the caller asks for that component, which is a lobe of that type. In a picture it folds away. */
+static inline bool bl_wants(const bl_hit *hit, uint32_t lobe, uint32_t component) {
+    return !(hit->lobes.skipped & lobe) & ((hit->lobes.only == 0) | (hit->lobes.only == component + 1));
+}
+
 /* The lobes that are not deltas. A lobe that is only black must still have a density, or its gradient
  * would be lost. */
 typedef struct bl_bsdf_value {
@@ -13,7 +40,7 @@ typedef struct bl_bsdf_value {
 typedef struct bl_bsdf_sample {
     bl_vec3 wo;
     bl_spectrum weight; /* value / pdf */
-    float pdf;          /* for a delta lobe, the chance of choosing it. 0: there is no sample */
+    float pdf;          /* for a delta lobe, the chance of choosing it. 0: no sample, whatever the rest */
     float eta;          /* the index beyond the surface over that before it, or 1 for a reflection */
     bool delta;
     uint32_t lobe, component; /* its bl_lobe_flags, and its number among the BSDF's */
@@ -43,8 +70,17 @@ bl_responses bl_bsdf_respond(bl_bsdf bsdf, bl_hit hit, bl_vec3 wo, bl_vec3 u) BL
 bl_spectrum bl_bsdf_albedo(bl_bsdf bsdf, bl_hit hit) BL_NAMED("bsdf.albedo");
 /* What passes straight through, unscattered. */
 bl_spectrum bl_bsdf_transparency(bl_bsdf bsdf, bl_hit hit) BL_NAMED("bsdf.transparency");
+/* The frame in which it shades, which a normal map turns. */
+bl_frame bl_bsdf_frame(bl_bsdf bsdf, bl_hit hit) BL_NAMED("bsdf.frame");
 
-/* local look_up(const record *m, const bl_hit *hit)
+/* A delta lobe's value is its weight times its chance. `along` is what `eval` gives along the sample. */
+static inline bl_spectrum bl_response(bl_bsdf_sample s, bl_bsdf_value along) {
+    return s.delta ? s.weight * s.pdf : along.value;
+}
+
+/* A BSDF needs only the methods `sample` and, unless all its lobes are deltas, `eval`. These share more:
+ *
+ * local look_up(const record *m, const bl_hit *hit)
  * bl_bsdf_value eval(const record *m, const bl_hit *hit, local here, bl_vec3 wo)
  * bl_bsdf_sample sample(const record *m, const bl_hit *hit, local here, bl_vec3 u)
  * `local` is any type. It holds what the other two share, such as textures, so that those are read once. */
@@ -62,20 +98,6 @@ bl_spectrum bl_bsdf_transparency(bl_bsdf bsdf, bl_hit hit) BL_NAMED("bsdf.transp
     BL_METHOD(bl_responses, respond, record m, bl_hit hit, bl_vec3 wo, bl_vec3 u) { \
         __auto_type here = look_up_(&m, &hit); \
         bl_bsdf_sample s = sample_(&m, &hit, here, u); \
-        bl_spectrum smooth = eval_(&m, &hit, here, bl_detach3(s.wo)).value; \
-        return (bl_responses){eval_(&m, &hit, here, wo).value, s.delta ? s.weight * s.pdf : smooth}; \
-    }
-
-/* For a BSDF whose lobes are all deltas.
- * bl_bsdf_sample sample(const record *m, const bl_hit *hit, bl_vec3 u) */
-#define BL_DELTA_BSDF_METHODS(record, sample_) \
-    BL_METHOD(bl_bsdf_sample, sample, record m, bl_hit hit, bl_vec3 u) { return sample_(&m, &hit, u); } \
-    BL_METHOD(bl_scattering, scatter, record m, bl_hit hit, bl_vec3 wo, bl_vec3 u) { \
-        (void)wo; \
-        return (bl_scattering){.next = sample_(&m, &hit, u)}; \
-    } \
-    BL_METHOD(bl_responses, respond, record m, bl_hit hit, bl_vec3 wo, bl_vec3 u) { \
-        (void)wo; \
-        bl_bsdf_sample s = sample_(&m, &hit, u); \
-        return (bl_responses){.next = s.weight * s.pdf}; \
+        bl_spectrum next = bl_response(s, eval_(&m, &hit, here, bl_detach3(s.wo))); \
+        return (bl_responses){eval_(&m, &hit, here, wo).value, next}; \
     }

@@ -67,7 +67,7 @@ typedef struct bl_lobes {
 /* A point being shaded. */
 typedef struct bl_hit {
     bl_vec3 p, n;   /* n is the geometric normal */
-    bl_frame frame; /* around the shading normal. If a BSDF has `needs_tangents`, s follows dp_du */
+    bl_frame frame; /* around the shading normal. If a BSDF is anisotropic, s follows dp_du */
     bl_vec2 uv;
     bl_vec3 wi; /* back along the ray, in the frame */
     bl_vec3 dp_du, dp_dv;

@@ -1,80 +1,85 @@
-/* A picture. Its first row is at v = 0, and its texels' centres lie half a texel inside the unit square. */
+/* A picture, whose first row is at v = 0. */
 #include "plugins/plugin.h"
 #include "plugins/texels.h"
 
-enum { BILINEAR, NEAREST };
-enum { REPEAT, MIRROR, CLAMP };
-
 #define FIELDS(X) \
-    X(BL_PARAM, bl_block, data, 0, "The texels: height, width, channels") \
+    X(BL_PARAM, bl_block, data, 0, "The texels: height, width, channels", .resizable = true) \
     X(BL_DERIVED, bl_uint2, size, 0, "At least 2 by 2") \
     X(BL_VALUE, bl_uv_transform, to_uv, 0, "Acts on the surface's uv", \
-      .refusal = "it moves the texture's edges, which path replay does not see") \
+      .refusal = "it moves the texture's edges, which path replay does not see", .in_methods = true) \
     X(BL_FIXED, uint32_t, channels, 0, "1 or 3") \
-    X(BL_SWITCH, uint32_t, filter_type, BILINEAR, "Between texels", \
+    X(BL_SWITCH, uint32_t, filter_type, BL_LINEAR, "Between texels", \
       .choices = BL_NAMES("bilinear", "nearest")) \
-    X(BL_SWITCH, uint32_t, wrap_mode, REPEAT, "Beyond the edges", \
-      .choices = BL_NAMES("repeat", "mirror", "clamp")) \
+    BL_WRAP_FIELD(X, BL_REPEAT) \
     X(BL_PARSED | BL_HOST, uint32_t, raw, false, "The file's values are not sRGB", BL_BOOLEAN)
 BL_RECORD(bitmap, FIELDS);
 
-/* In texels from the edge. Wrapping in floats spares an integer division; the clamp catches NaN too. */
-static float wrap(const bitmap *m, float u, float size) {
-    if (m->wrap_mode == REPEAT) u -= floorf(u);
-    if (m->wrap_mode == MIRROR) u = fabsf(u - 2 * floorf(0.5f * u + 0.5f));
-    return bl_clamp(u, 0, 1) * size;
+typedef struct place {
+    bl_span x, y;
+} place;
+
+static place place_of(const bitmap *m, const bl_hit *hit) {
+    bl_vec2 uv = bl_transform_uv(&m->to_uv, hit->uv);
+    return (place){bl_span_at(uv.x, (int32_t)m->size.x, m->filter_type, m->wrap_mode),
+                   bl_span_at(uv.y, (int32_t)m->size.y, m->filter_type, m->wrap_mode)};
 }
 
-typedef struct span {
-    int32_t first, second;
-    float between;
-} span;
-
-static span span_at(const bitmap *m, float u, int32_t size) {
-    float x = wrap(m, u, (float)size);
-    if (m->filter_type == NEAREST) return (span){.first = (int32_t)bl_min(x, (float)size - 1)};
-    x -= 0.5f;
-    if (m->wrap_mode == REPEAT) {
-        int32_t first = (int32_t)floorf(x);
-        return (span){first < 0 ? size - 1 : first, first == size - 1 ? 0 : first + 1, x - floorf(x)};
-    }
-    x = bl_clamp(x, 0, (float)size - 1);
-    float first = bl_min(floorf(x), (float)size - 2);
-    return (span){(int32_t)first, (int32_t)first + 1, x - first};
+static bl_quad quad_at(const bitmap *m, place at) {
+    int32_t width = (int32_t)m->size.x;
+    return bl_fetch_quad(bl_block_data(m->data), m->channels, at.y.first * width, at.y.second * width,
+                         at.x.first, at.x.second);
 }
 
 static bl_spectrum eval(const bitmap *m, const bl_hit *hit) {
-    const float *data = bl_block_data(m->data);
-    bl_vec2 uv = bl_transform_uv(&m->to_uv, hit->uv);
-    int32_t width = (int32_t)m->size.x;
-    span x = span_at(m, uv.x, width), y = span_at(m, uv.y, (int32_t)m->size.y);
-    if (m->filter_type == NEAREST)
-        return bl_texel(data + (y.first * width + x.first) * (int32_t)m->channels, m->channels);
-    bl_quad quad = bl_fetch_quad(data, m->channels, y.first * width, y.second * width, x.first, x.second);
-    return bl_blend_quad(&quad, (bl_vec2){x.between, y.between});
+    place at = place_of(m, hit);
+    if (m->filter_type == BL_NEAREST) {
+        int32_t texel = at.y.first * (int32_t)m->size.x + at.x.first;
+        return bl_texel((const float *)bl_block_data(m->data) + texel * (int32_t)m->channels, m->channels);
+    }
+    bl_quad quad = quad_at(m, at);
+    return bl_blend_quad(&quad, (bl_vec2){at.x.between, at.y.between});
+}
+
+static float number_of(const bitmap *m, bl_vec3 texel) {
+    return m->channels == 1 ? texel.x : bl_luminance(texel);
+}
+
+BL_METHOD(float, number, bitmap m, bl_hit hit) { return number_of(&m, eval(&m, &hit)); }
+
+BL_METHOD(bl_vec2, slope, bitmap m, bl_hit hit) {
+    if (m.filter_type == BL_NEAREST) return 0;
+    place at = place_of(&m, &hit);
+    bl_quad q = quad_at(&m, at);
+    bl_vec3 twist = q.top_left - q.top_right - q.bottom_left + q.bottom_right;
+    float x = number_of(&m, q.top_right - q.top_left + twist * at.y.between) * at.x.rate;
+    float y = number_of(&m, q.bottom_left - q.top_left + twist * at.x.between) * at.y.rate;
+    return (bl_vec2){x * m.to_uv.m[0][0] + y * m.to_uv.m[1][0], x * m.to_uv.m[0][1] + y * m.to_uv.m[1][1]};
 }
 
 static void configure(bl_object *object, bl_reading *r) {
-    (void)object;
-    bl_ask_file(r);
+    bl_ask_picture(r, BL_SLOT(object, data));
     /* These choose how Mitsuba stores the texels. Here they are always floats. */
     bl_ask_boolean(r, "accel", true);
     bl_ask_choice(r, "format", BL_NAMES("auto", "variant", "fp16", "float16", "uint8"), 0);
 }
 
 static void load(bl_object *object) {
-    bitmap *m = object->record;
-    bl_slot *data = BL_SLOT(object, data);
-    m->size = bl_load_picture(data, object->path, (bl_picture_form){.raw = m->raw, .least = {2, 2}});
-    m->channels = data->channels;
+    bl_picture_form form = {.raw = ((bitmap *)object->record)->raw, .least = {2, 2}};
+    bl_load_picture(BL_SLOT(object, data), object->path, form);
 }
 
 static void update(bl_object *object, const bl_slot *edited) {
+    bitmap *m = object->record;
     const bl_slot *data = BL_SLOT(object, data);
     if (!bl_is_stale(data, edited)) return;
-    double sum = 0;
-    for (size_t i = 0; i < data->count; i++) sum += ((const float *)data->data)[i];
-    object->mean = (float)(sum / (double)data->count);
+    if (data->rank != 3 || data->height < 2 || data->width < 2 ||
+        (data->channels != 1 && data->channels != 3))
+        bl_throw(BL_INVALID, "a bitmap's data is at least 2 by 2 texels, of 1 or 3 channels");
+    if (BL_MAX(data->height, data->width) > UINT16_MAX || data->count > BL_MOST_TEXEL_VALUES)
+        bl_throw(BL_UNSUPPORTED, "a bitmap of %u by %u texels is too large", data->width, data->height);
+    m->size = (bl_uint2){data->width, data->height};
+    m->channels = data->channels;
+    object->mean = bl_estimate_mean(data->data, data->count / m->channels, m->channels);
 }
 
 static void save(const bl_object *object, bl_writing *w) { bl_write_picture(w, BL_SLOT(object, data), 0); }

@@ -14,5 +14,13 @@ static void update(bl_object *object, const bl_slot *edited) {
     object->mean = ((uniform *)object->record)->value;
 }
 
+/* They bound the spectrum only in Mitsuba's spectral variants. */
+static void configure(bl_object *object, bl_reading *r) {
+    (void)object;
+    bl_ask_number(r, "wavelength_min", 0);
+    bl_ask_number(r, "wavelength_max", 0);
+}
+
+BL_METHOD(float, number, uniform m, bl_hit hit) { return eval(&m, &hit).x; }
 BL_TEXTURE_METHODS(uniform, eval)
-BL_PLUGIN(texture, uniform, .doc = "A grey", .update = update);
+BL_PLUGIN(texture, uniform, .doc = "A grey", .configure = configure, .update = update);

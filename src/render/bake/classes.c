@@ -112,7 +112,8 @@ static void classify(bl_baker *k, bl_member *member) {
     BL_APPEND(k->arena, k->classified, member);
     k->finds_shapes |= described.plugin->finds_shapes;
     if (described.plugin->kind == BL_KIND_bsdf)
-        k->out->facts.needs_tangents |= member->object->foreign || member->object->flags & 0x1000;
+        k->out->facts.needs_tangents |=
+            member->object->foreign || member->object->flags & BL_LOBE_ANISOTROPIC;
 }
 
 bl_class *bl_class_of(bl_baker *k, bl_member *member) {

@@ -190,7 +190,7 @@ TEST(a_bad_scene_names_the_place_the_cause_and_the_nearest_name) {
         {BSDF("dielectric", "\n" P("string", "int_ior", "dimond")), "the nearest is \"diamond\""},
         {BSDF("plastic", "\n" P("float", "ext_ior", "0")), "must be positive"},
         {BSDF("twosided", "\n" BSDF("dielectric", "")), "lets light through"},
-        {"\n" BSDF("twosided", ""), "needs one or two"},
+        {"\n" BSDF("twosided", ""), "lacks the BSDF"},
         {"<texture type='bitmap'>" PICTURE "\n" P("string", "wrap_mode", "clam") "</texture>",
          "nearest is \"clamp\""},
         {"\n<texture type='bitmap'>" MESH "</texture>", "mesh.obj"},
@@ -215,12 +215,10 @@ TEST(a_bad_scene_names_the_place_the_cause_and_the_nearest_name) {
 
 TEST(what_only_mitsuba_has_is_refused_by_name) {
     static const bad_scene scenes[] = {
-        {"\n" BSDF("roughplastic", ""), "\"roughplastic\" is not supported"},
+        {"\n" BSDF("measured", ""), "\"measured\" is not supported"},
         {"\n<shape type='instance'/>", "\"instance\" is not supported"},
         {"\n<integrator type='volpath'/>", "\"volpath\" is not supported"},
         {SPHERE("\n<medium type='homogeneous' name='interior'/>"), "medium \"homogeneous\""},
-        {BSDF("diffuse", "\n" P("spectrum", "reflectance", "400:0, 700:1")), "by wavelength"},
-        {BSDF("conductor", "\n" P("string", "material", "Au")), "\"Au\""},
         {"<integrator type='path'>\n" P("float", "timeout", "3") "</integrator>", "timeout"},
         {SENSOR("<film type='hdrfilm'>\n" P("string", "component_format", "uint32") "</film>"), "uint32"},
     };

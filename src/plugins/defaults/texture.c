@@ -1,0 +1,22 @@
+#include "plugins/defaults/default.h"
+
+#define STEP 0x1p-10f
+
+BL_DEFAULT(float, texture, number, bl_texture texture, bl_hit hit) {
+    return bl_dot(bl_texture_eval(texture, hit), 1.0f / 3);
+}
+
+BL_DEFAULT(bl_vec3, texture, vector, bl_texture texture, bl_hit hit) { return bl_texture_eval(texture, hit); }
+
+static float number_beside(bl_texture texture, bl_hit hit, bl_vec2 offset) {
+    hit.uv += offset;
+    hit.p += hit.dp_du * offset.x + hit.dp_dv * offset.y;
+    return bl_texture_number(texture, hit);
+}
+
+BL_DEFAULT(bl_vec2, texture, slope, bl_texture texture, bl_hit hit) {
+    bl_vec2 du = {STEP, 0}, dv = {0, STEP};
+    bl_vec2 rise = {number_beside(texture, hit, du) - number_beside(texture, hit, -du),
+                    number_beside(texture, hit, dv) - number_beside(texture, hit, -dv)};
+    return rise * (0.5f / STEP);
+}

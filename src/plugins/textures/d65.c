@@ -1,0 +1,26 @@
+/* Daylight, which is sRGB's white, times a colour or a texture. */
+#include "plugins/plugin.h"
+
+#define FIELDS(X) \
+    X(BL_CHILD, bl_texture, color, 1, "What it multiplies; or a texture of any name", BL_NOT_NEGATIVE, \
+      .optional = true) \
+    X(BL_PARSED, float, scale, 1, "And a factor")
+BL_RECORD(d65, FIELDS);
+
+static bl_spectrum eval(const d65 *m, const bl_hit *hit) {
+    return bl_texture_eval(m->color, *hit) * m->scale;
+}
+
+static void configure(bl_object *object, bl_reading *r) {
+    bl_slot *colour = BL_SLOT(object, color);
+    if (!colour->child) bl_adopt_child(r, colour, bl_ask_object(r, BL_KIND_texture));
+    if (!colour->child) bl_adopt_child(r, colour, bl_imply_number(r, 1));
+}
+
+static void update(bl_object *object, const bl_slot *edited) {
+    (void)edited;
+    object->mean = BL_SLOT(object, color)->child->mean * ((d65 *)object->record)->scale;
+}
+
+BL_TEXTURE_METHODS(d65, eval)
+BL_PLUGIN(texture, d65, .doc = "Daylight", .varies = true, .configure = configure, .update = update);

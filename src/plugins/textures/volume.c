@@ -1,0 +1,15 @@
+/* What a volume holds at the point being shaded. */
+#include "plugins/plugin.h"
+
+#define FIELDS(X) X(BL_CHILD, bl_volume, volume, 0, "The volume", .required = true)
+BL_RECORD(volume_texture, FIELDS);
+
+BL_METHOD(bl_spectrum, eval, volume_texture m, bl_hit hit) { return bl_volume_eval(m.volume, hit.p); }
+BL_METHOD(float, number, volume_texture m, bl_hit hit) { return bl_volume_number(m.volume, hit.p); }
+
+static void update(bl_object *object, const bl_slot *edited) {
+    (void)edited;
+    object->mean = BL_SLOT(object, volume)->child->mean;
+}
+
+BL_PLUGIN(texture, volume, .doc = "A texture in three dimensions", .varies = true, .update = update);

@@ -1,0 +1,6 @@
+#include "render/entries/entry.h"
+
+BL_ENTRY(bl_spectrum, eval, uint32_t id, bl_hit hit) { return bl_texture_eval(bl_texture_of(id), hit); }
+BL_ENTRY(float, number, uint32_t id, bl_hit hit) { return bl_texture_number(bl_texture_of(id), hit); }
+BL_ENTRY(bl_vec3, vector, uint32_t id, bl_hit hit) { return bl_texture_vector(bl_texture_of(id), hit); }
+BL_ENTRY(bl_vec2, slope, uint32_t id, bl_hit hit) { return bl_texture_slope(bl_texture_of(id), hit); }
