@@ -1,8 +1,7 @@
 /* Voxels that fill the unit cube, from a .vol file or a tensor. */
 #include "plugins/plugin.h"
 #include "plugins/texels.h"
-
-#include <backlight/volume.h>
+#include "plugins/voxels.h"
 
 #define FIELDS(X) \
     X(BL_PARAM, bl_block, data, 0, "The voxels: z, y, x, channels", .resizable = true) \
@@ -78,31 +77,12 @@ static void place(gridvolume *m, const float box[6]) {
     for (int i = 0; i < 16; i++) m->to_local.m[i / 4][i % 4] = (float)inverse.m[i / 4][i % 4];
 }
 
-typedef struct filling {
-    bl_slot *slot;
-    const bl_grid *grid;
-} filling;
-
-static void fill(void *argument) {
-    const filling *f = argument;
-    bl_slot_fill(f->slot, f->grid->voxels, bl_grid_count(f->grid));
-    f->slot->rank = 4;
-    for (int k = 0; k < 4; k++) f->slot->shape[k] = f->grid->shape[k];
-}
-
 static void load(bl_object *object) {
     static const float unit[6] = {0, 0, 0, 1, 1, 1};
     gridvolume *m = object->record;
-    bl_slot *data = BL_SLOT(object, data);
-    bl_grid grid = {0};
-    if (object->path) {
-        bl_must(bl_grid_read(&grid, object->path));
-        bl_status status = bl_protect(fill, &(filling){data, &grid});
-        bl_grid_clear(&grid);
-        bl_must(status);
-    }
-    if (data->rank == 3) data->shape[data->rank++] = 1;
-    place(m, m->use_grid_bbox ? grid.box : unit);
+    float box[6];
+    bl_load_voxels(BL_SLOT(object, data), box, object->path);
+    place(m, m->use_grid_bbox ? box : unit);
 }
 
 static void update(bl_object *object, const bl_slot *edited) {

@@ -189,7 +189,7 @@ TEST(a_bad_scene_names_the_place_the_cause_and_the_nearest_name) {
         {BSDF("diffuse", "\n<texture type='checkerboard' name='albedo'/>"), "nearest is \"reflectance\""},
         {BSDF("dielectric", "\n" P("string", "int_ior", "dimond")), "the nearest is \"diamond\""},
         {BSDF("plastic", "\n" P("float", "ext_ior", "0")), "must be positive"},
-        {BSDF("twosided", "\n" BSDF("dielectric", "")), "lets light through"},
+        {"\n" BSDF("twosided", BSDF("dielectric", "")), "lets light through"},
         {"\n" BSDF("twosided", ""), "lacks the BSDF"},
         {"<texture type='bitmap'>" PICTURE "\n" P("string", "wrap_mode", "clam") "</texture>",
          "nearest is \"clamp\""},
