@@ -1,9 +1,9 @@
 /* One vertex of a path: finding it, and sampling a light and the BSDF there. */
 #pragma once
 
+#include "plugins/endpoint.h"
 #include "plugins/integrators/integrator.h"
 
-#define BL_RAY_EPSILON 9e-5f
 #define BL_SHADOW_EPSILON 9e-4f
 
 typedef struct bl_vertex {

@@ -58,7 +58,7 @@ static inline bool bl_bounce(bl_path *path, const bl_step *s, bl_walk_rules rule
 static inline bool bl_covers(const bl_step *s, bl_walk_rules rules) {
     bool solid = s->v.found & !s->hidden & (rules.max_depth != 0);
     if (!rules.sees_through) return solid;
-    return s->emits | (solid & !(s->scatters & ((s->v.scattering.next.lobe & 1 /* TEMPORARY */) != 0)));
+    return s->emits | (solid & !(s->scatters & ((s->v.scattering.next.lobe & BL_LOBE_NULL) != 0)));
 }
 
 /* The two parts again, from methods that the compiler can differentiate. `carried` is the throughput with its

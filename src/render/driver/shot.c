@@ -32,7 +32,7 @@ static void bake_layer(preparation *p, uint32_t k) {
     bl_shot *shot = p->shot;
     const bl_layer *layer = &shot->layers.list.items[k];
     bl_object *sensor = p->recipe.given[BL_KIND_sensor];
-    if (layer->spreads && !(sensor->flags & 4 /* TEMPORARY */))
+    if (layer->spreads && !(sensor->flags & BL_SENSOR_SIGHTS))
         bl_throw(BL_UNSUPPORTED, "the integrator \"%s\" cannot join its paths to the sensor \"%s\"",
                  layer->integrator->plugin->name, sensor->plugin->name);
     p->recipe.given[BL_KIND_integrator] = layer->integrator;
