@@ -42,7 +42,8 @@ static uint32_t append(flattener *f, const void *record, size_t size) {
 static uint32_t list_children(child *children, const bl_bvh_node *node) {
     uint32_t count = 0;
     for (int i = 0; i < BL_BVH_WIDTH; i++)
-        if (!is_empty(child_bounds(node, i))) children[count++] = (child){child_bounds(node, i), node->links[i]};
+        if (!is_empty(child_bounds(node, i)))
+            children[count++] = (child){child_bounds(node, i), node->links[i]};
     return count;
 }
 
@@ -147,8 +148,8 @@ static void flatten(void *argument) {
     job *j = argument;
     uint32_t depth = add_node(&j->flattener, j->tree, 0).depth;
     if (depth > BL_FLAT_STACK)
-        bl_throw(BL_UNSUPPORTED, "the scene's tree is %u deep, and rays traced from arrays can go down %d", depth,
-                 BL_FLAT_STACK);
+        bl_throw(BL_UNSUPPORTED, "the scene's tree is %u deep, and rays traced from arrays can go down %d",
+                 depth, BL_FLAT_STACK);
 }
 
 bl_status bl_bvh_flatten(uint32_t **words, size_t *count, const bl_bvh *bvh) {

@@ -49,7 +49,9 @@ static inline bool bl_walk_is_sound(bl_walk_vector origin, bl_walk_vector direct
 }
 
 /* It stays finite, so that no box test meets a NaN. */
-static inline float bl_walk_slope(float d) { return 1 / copysignf(bl_walk_greater(fabsf(d), 1 / BL_BVH_RANGE), d); }
+static inline float bl_walk_slope(float d) {
+    return 1 / copysignf(bl_walk_greater(fabsf(d), 1 / BL_BVH_RANGE), d);
+}
 
 static inline bl_walk_course bl_walk_aim(bl_walk_vector origin, bl_walk_vector d) {
     return (bl_walk_course){origin,
@@ -59,7 +61,9 @@ static inline bl_walk_course bl_walk_aim(bl_walk_vector origin, bl_walk_vector d
                             fabsf(d.z) > bl_walk_greater(fabsf(d.x), fabsf(d.y))};
 }
 
-static inline bl_walk_vector bl_walk_vector_at(const float *xyz) { return (bl_walk_vector){xyz[0], xyz[1], xyz[2]}; }
+static inline bl_walk_vector bl_walk_vector_at(const float *xyz) {
+    return (bl_walk_vector){xyz[0], xyz[1], xyz[2]};
+}
 
 /* Where the ray enters the box, or infinity. */
 static inline float bl_walk_enter(const bl_walk_course *c, const bl_flat_box *box, float limit) {
@@ -107,7 +111,7 @@ static inline bl_walk_course bl_walk_into(const bl_flat_instance *row, const bl_
 typedef struct bl_walker {
     bl_walk_course course;
     bl_walk_hit best;
-    uint32_t link, height;          /* the next record, and how many more are on the stack */
+    uint32_t link, height;           /* the next record, and how many more are on the stack */
     uint32_t instance, outer_height; /* the one that it is in, and the height at which it went in */
 } bl_walker;
 
@@ -120,7 +124,8 @@ static inline void bl_walk_fork(bl_walker *w, uint32_t *stack, bl_flat_fork fork
     float first = bl_walk_enter(&w->course, &fork.boxes[0], w->best.t);
     float second = bl_walk_enter(&w->course, &fork.boxes[1], w->best.t);
     bool swapped = second < first;
-    if (bl_walk_greater(first, second) < INFINITY) stack[w->height++] = swapped ? fork.links[0] : fork.links[1];
+    if (bl_walk_greater(first, second) < INFINITY)
+        stack[w->height++] = swapped ? fork.links[0] : fork.links[1];
     w->link = swapped ? fork.links[1] : first < INFINITY ? fork.links[0] : BL_FLAT_NOTHING;
 }
 

@@ -1,7 +1,7 @@
 /* Triangle meshes from OBJ, PLY and Mitsuba's `serialized` files, as plain arrays in the file's own space. */
 #pragma once
 
-#include "base/status.h"
+#include "base/text.h"
 
 /* Further values of the vertices or faces, such as colours. */
 typedef struct bl_mesh_attribute {
@@ -40,6 +40,9 @@ typedef struct bl_mesh_options {
 bl_status bl_mesh_read_obj(bl_mesh_data *out, const char *path, const bl_mesh_options *options);
 bl_status bl_mesh_read_ply(bl_mesh_data *out, const char *path, const bl_mesh_options *options);
 bl_status bl_mesh_read_serialized(bl_mesh_data *out, const char *path, const bl_mesh_options *options);
+
+/* Appends a binary PLY file. An attribute is named as the readers name them, and has no spaces. */
+bl_status bl_mesh_encode_ply(bl_text *out, const bl_mesh_data *mesh);
 
 /* Frees the arrays and zeroes `mesh`. */
 void bl_mesh_data_clear(bl_mesh_data *mesh);

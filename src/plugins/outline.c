@@ -3,8 +3,9 @@
 static bl_box box_at(bl_float3 p) { return (bl_box){p, p}; }
 
 bl_box bl_box_join(bl_box a, bl_box b) {
-    return (bl_box){{bl_min(a.lower.x, b.lower.x), bl_min(a.lower.y, b.lower.y), bl_min(a.lower.z, b.lower.z)},
-                    {bl_max(a.upper.x, b.upper.x), bl_max(a.upper.y, b.upper.y), bl_max(a.upper.z, b.upper.z)}};
+    return (bl_box){
+        {bl_min(a.lower.x, b.lower.x), bl_min(a.lower.y, b.lower.y), bl_min(a.lower.z, b.lower.z)},
+        {bl_max(a.upper.x, b.upper.x), bl_max(a.upper.y, b.upper.y), bl_max(a.upper.z, b.upper.z)}};
 }
 
 bl_box bl_box_map(bl_box box, const bl_transform *t) {
@@ -19,6 +20,8 @@ bl_box bl_box_map(bl_box box, const bl_transform *t) {
 }
 
 static bl_box box_of_primitives(const bl_object *shape) {
+    if (shape->flags == BL_SHAPE_SDFGRID)
+        return bl_box_map((bl_box){.upper = {1, 1, 1}}, bl_object_words(shape, "to_world"));
     bl_outline outline = bl_outline_of(shape);
     const bl_float3 *positions = (const bl_float3 *)outline.positions;
     const bl_box *boxes = (const bl_box *)outline.boxes;

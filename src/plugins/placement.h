@@ -44,3 +44,16 @@ static inline bl_vec3 bl_map_normal(const bl_affine *a, bl_vec3 n) {
 static inline bl_vec3 bl_carried_by(const bl_affine *a, bl_vec3 p) {
     return bl_map_point(a, bl_detach3(bl_unmap_point(a, p)));
 }
+
+static inline bl_transform bl_inverse_of(const bl_affine *a) {
+    bl_frame r = bl_reciprocal_axes(a);
+    bl_vec3 o = -bl_to_local(&r, a->origin);
+    return (bl_transform){
+        {{r.s.x, r.s.y, r.s.z, o.x}, {r.t.x, r.t.y, r.t.z, o.y}, {r.n.x, r.n.y, r.n.z, o.z}, {0, 0, 0, 1}}};
+}
+
+/* How the direction of v changes as v changes by dv. Zero has none. */
+static inline bl_vec3 bl_turning(bl_vec3 v, bl_vec3 dv) {
+    float inverse = 1 / bl_max(bl_dot(v, v), 0x1p-126f);
+    return (dv - v * (bl_dot(v, dv) * inverse)) * sqrtf(inverse);
+}

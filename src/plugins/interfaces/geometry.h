@@ -51,7 +51,8 @@ static inline bl_frame bl_frame_along(bl_vec3 n, bl_vec3 tangent) {
 }
 
 static inline bl_hit bl_hit_on(const bl_surface *s, bl_vec3 direction, bool tangents) {
-    bl_frame frame = tangents ? bl_frame_along(s->shading_normal, s->dp_du) : bl_frame_around(s->shading_normal);
+    bl_frame frame =
+        tangents ? bl_frame_along(s->shading_normal, s->dp_du) : bl_frame_around(s->shading_normal);
     return (bl_hit){.p = s->p,
                     .n = s->n,
                     .frame = frame,

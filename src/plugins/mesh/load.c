@@ -1,82 +1,92 @@
 /* Gives a mesh its arrays, in the world. */
-#include "plugins/mesh/mesh.h"
+#include "plugins/mesh/formulas.h"
 
 #include "base/memory.h"
 
 #include <string.h>
 
-/* Zero stays zero. */
-static bl_float3 unit(bl_vec3 v) {
-    float largest = bl_largest(bl_abs3(v));
-    return bl_float3_of(largest > 0 && isfinite(largest) ? bl_normalise(v / largest) : (bl_vec3)0);
-}
-
-/* Normals go by the cofactors, which unlike the inverse exist for a transform that flattens. */
 static void move_into_world(bl_object *object) {
-    const bl_transform *t = &((bl_mesh *)object->record)->to_world;
+    bl_affine placement = bl_affine_of(&((bl_mesh *)object->record)->to_world);
     bl_float3 *positions = BL_SLOT(object, vertex_positions)->data,
               *normals = BL_SLOT(object, vertex_normals)->data;
-    bl_vec3 x = bl_column(t, 0), y = bl_column(t, 1), z = bl_column(t, 2);
-    float sign = bl_transform_determinant(t) < 0 ? -1 : 1;
-    bl_frame cofactors = {bl_cross(y, z) * sign, bl_cross(z, x) * sign, bl_cross(x, y) * sign};
     for (size_t i = 0; i < BL_SLOT(object, vertex_positions)->count / 3; i++) {
-        bl_vec3 p = bl_transform_point(t, bl_vec3_of(positions[i]));
+        bl_vec3 p = bl_map_point(&placement, bl_vec3_of(positions[i]));
         if (!isfinite(p.x) || !isfinite(p.y) || !isfinite(p.z))
             bl_throw(BL_INVALID, "\"to_world\" takes vertex %zu to infinity", i);
         positions[i] = bl_float3_of(p);
-        if (normals) normals[i] = unit(bl_to_world(&cofactors, bl_vec3_of(normals[i])));
+        if (normals) normals[i] = bl_float3_of(bl_placed_normal(&placement, bl_vec3_of(normals[i])));
     }
 }
 
-/* Each face counts by its angle at the vertex: Thürmer and Wüthrich, "Computing Vertex Normals from
- * Polygonal Facets", JGT 1998. */
-static void add_face(bl_float3 *sums, const bl_float3 *positions, const uint32_t *points,
-                     const uint32_t *face) {
-    bl_vec3 p[3] = {bl_vec3_of(positions[face[0]]), bl_vec3_of(positions[face[1]]),
-                    bl_vec3_of(positions[face[2]])};
-    bl_vec3 n = bl_cross(p[1] - p[0], p[2] - p[0]);
-    float twice_area = bl_length(n);
-    if (!(twice_area > 0) || isinf(twice_area)) return;
-    for (int k = 0; k < 3; k++) {
-        float angle = atan2f(twice_area, bl_dot(p[(k + 1) % 3] - p[k], p[(k + 2) % 3] - p[k]));
-        bl_float3 *sum = &sums[points ? points[face[k]] : face[k]];
-        *sum = bl_float3_of(bl_vec3_of(*sum) + n * (angle / twice_area));
-    }
+static void add_to(bl_float3 *sums, const uint32_t *points, uint32_t vertex, bl_vec3 normal) {
+    bl_float3 *sum = &sums[points ? points[vertex] : vertex];
+    *sum = bl_float3_of(bl_vec3_of(*sum) + normal);
 }
 
 void bl_mesh_compute_normals(bl_object *object) {
-    const bl_slot *positions = BL_SLOT(object, vertex_positions), *faces = BL_SLOT(object, faces);
+    bl_outline o = bl_mesh_outline(object);
+    const bl_face *faces = (const bl_face *)o.faces;
     const uint32_t *points = BL_SLOT(object, points)->data;
-    size_t count = positions->count / 3;
-    bl_float3 *normals = bl_slot_renew(BL_SLOT(object, vertex_normals), count, sizeof *normals);
-    bl_float3 *sums = points ? BL_ALLOC(bl_float3, count) : normals;
-    if (!sums) bl_rethrow(BL_NO_MEMORY);
-    for (size_t i = 0; i < faces->count; i += 3)
-        add_face(sums, positions->data, points, (const uint32_t *)faces->data + i);
-    for (size_t i = 0; i < count; i++) normals[i] = unit(bl_vec3_of(sums[points ? points[i] : i]));
+    bl_float3 *normals = bl_slot_renew(BL_SLOT(object, vertex_normals), o.vertex_count, sizeof *normals);
+    bl_float3 *sums = points ? BL_ALLOC(bl_float3, o.vertex_count) : normals;
+    if (points && !sums) bl_rethrow(BL_NO_MEMORY);
+    for (uint32_t i = 0; i < o.count; i++) {
+        bl_triangle corners = bl_corner_normals(bl_triangle_of((const bl_float3 *)o.positions, faces[i]));
+        add_to(sums, points, faces[i].a, corners.a);
+        add_to(sums, points, faces[i].b, corners.b);
+        add_to(sums, points, faces[i].c, corners.c);
+    }
+    for (uint32_t i = 0; i < o.vertex_count; i++)
+        normals[i] = bl_float3_of(bl_unit_or_zero(bl_vec3_of(sums[points ? points[i] : i])));
     if (points) bl_free(sums);
+    ((bl_mesh *)object->record)->computed_normals = true;
 }
 
-#define TAKE(slot, array, words) \
-    ((slot)->data = (array), (slot)->count = (array) ? (words) : 0, (array) = NULL)
+typedef struct loading {
+    bl_object *object;
+    bl_mesh_data data;
+} loading;
+
+static void copy(bl_slot *slot, const void *words, size_t count) {
+    if (words) memcpy(bl_slot_renew(slot, count, 4), words, count * 4);
+}
+
+static void take_attribute(bl_object *object, const bl_mesh_attribute *a, const bl_mesh_data *data) {
+    size_t count = (size_t)a->channels * (a->per_face ? data->face_count : data->vertex_count);
+    bool fits = ((bl_mesh *)object->record)->attribute_count < BL_MAX_ATTRIBUTES &&
+                strlen(a->name) < BL_ATTRIBUTE_NAME_SIZE;
+    if (fits && bl_mesh_name_is_free(object, a->name))
+        bl_mesh_put_attribute(object, a->name, a->channels, a->values, count);
+    else
+        bl_log(BL_LOG_WARNING,
+               "%s: skipped \"%s\": a mesh holds %d attributes, with short names of their own", object->path,
+               a->name, BL_MAX_ATTRIBUTES);
+}
+
+static void take_arrays(void *argument) {
+    bl_object *object = ((loading *)argument)->object;
+    const bl_mesh_data *data = &((loading *)argument)->data;
+    size_t count = data->vertex_count;
+    copy(BL_SLOT(object, faces), data->faces, (size_t)3 * data->face_count);
+    copy(BL_SLOT(object, vertex_positions), data->positions, 3 * count);
+    copy(BL_SLOT(object, vertex_normals), data->normals, 3 * count);
+    copy(BL_SLOT(object, vertex_texcoords), data->uvs, 2 * count);
+    /* A file with normals of its own splits vertices at creases too, and those must stay apart. */
+    if (!data->normals) copy(BL_SLOT(object, points), data->points, count);
+    for (uint32_t i = 0; i < data->attribute_count; i++) take_attribute(object, &data->attributes[i], data);
+}
 
 void bl_mesh_load_file(bl_object *object, bl_mesh_read_fn *read) {
     bl_mesh *m = object->record;
-    bl_mesh_data data;
+    loading l = {.object = object};
     bl_must(
-        read(&data, object->path, &(bl_mesh_options){m->face_normals, m->flip_tex_coords, m->shape_index}));
-    size_t count = data.vertex_count;
-    bool computed = !m->face_normals && !data.normals;
-    TAKE(BL_SLOT(object, faces), data.faces, (size_t)3 * data.face_count);
-    TAKE(BL_SLOT(object, vertex_positions), data.positions, 3 * count);
-    TAKE(BL_SLOT(object, vertex_normals), data.normals, 3 * count);
-    TAKE(BL_SLOT(object, vertex_texcoords), data.uvs, 2 * count);
-    /* A file with normals of its own splits vertices at creases too, and those must stay apart. */
-    if (computed) TAKE(BL_SLOT(object, points), data.points, count);
-    bl_mesh_data_clear(&data);
+        read(&l.data, object->path, &(bl_mesh_options){m->face_normals, m->flip_tex_coords, m->shape_index}));
+    bl_status status = bl_protect(take_arrays, &l);
+    bl_mesh_data_clear(&l.data);
+    bl_must(status);
     BL_SLOT(object, to_world)->hidden = true;
     move_into_world(object);
-    if (computed) bl_mesh_compute_normals(object);
+    if (!m->face_normals && !BL_SLOT(object, vertex_normals)->array) bl_mesh_compute_normals(object);
 }
 
 void bl_mesh_place_table(bl_object *object, const bl_mesh_vertex *vertices, uint32_t count) {

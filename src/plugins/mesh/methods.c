@@ -1,54 +1,117 @@
 /* A mesh's methods. As in Mitsuba, a face's own normal follows its winding in the world. */
 #include "plugins/alias.h"
 #include "plugins/mesh/mesh.h"
-#include "plugins/warp.h"
 
-static bl_vec3 blend(bl_float3 a, bl_float3 b, bl_float3 c, bl_vec3 weights) {
-    return bl_vec3_of(a) * weights.x + bl_vec3_of(b) * weights.y + bl_vec3_of(c) * weights.z;
+static bl_face face_of(const bl_mesh *m, uint32_t primitive) {
+    return ((const bl_face *)bl_block_data(m->faces))[primitive];
+}
+
+/* One row holds it all, but only the parameters themselves carry gradients. */
+static bl_mesh_vertex vertex_of(const bl_mesh *m, uint32_t i) {
+    bl_mesh_vertex v = ((const bl_mesh_vertex *)bl_block_data(m->vertices))[i];
+    if (bl_block_is_active(m->vertex_positions))
+        v.position = ((const bl_float3 *)bl_block_data(m->vertex_positions))[i];
+    if (bl_block_is_active(m->vertex_normals))
+        v.normal = ((const bl_float3 *)bl_block_data(m->vertex_normals))[i];
+    if (bl_block_is_active(m->vertex_texcoords)) {
+        const float *uv = (const float *)bl_block_data(m->vertex_texcoords) + 2 * i;
+        v.u = uv[0], v.v = uv[1];
+    }
+    return v;
+}
+
+static bl_vec3 between(bl_float3 from, bl_float3 to) { return bl_vec3_of(to) - bl_vec3_of(from); }
+
+/* From derivatives along the two edges, across which uv changes as given, to derivatives by uv. */
+static void align_tangents(bl_surface *s, bl_vec2 first, bl_vec2 second) {
+    /* Used twice, the products are not fused, and a map that is a line has a determinant of zero. */
+    float left = first.x * second.y, right = first.y * second.x;
+    bool regular = left != right;
+    float scale = 1 / (regular ? left - right : 1);
+    bl_vec3 ab = s->dp_du, ac = s->dp_dv;
+    bl_frame any = bl_frame_around(s->n);
+    s->dp_du = regular ? (ab * second.y - ac * first.y) * scale : any.s;
+    s->dp_dv = regular ? (ac * first.x - ab * second.x) * scale : any.t;
 }
 
 static bl_surface surface_at(const bl_mesh *m, bl_face face, bl_vec2 within) {
-    const bl_mesh_vertex *vertices = bl_block_data(m->vertices);
-    bl_mesh_vertex a = vertices[face.a], b = vertices[face.b], c = vertices[face.c];
-    bl_vec3 weights = {1 - within.x - within.y, within.x, within.y};
-    bl_vec3 ab = bl_vec3_of(b.position) - bl_vec3_of(a.position),
-            ac = bl_vec3_of(c.position) - bl_vec3_of(a.position);
-    bl_vec3 flat = bl_cross(ab, ac), smooth = blend(a.normal, b.normal, c.normal, weights);
+    bl_mesh_vertex a = vertex_of(m, face.a), b = vertex_of(m, face.b), c = vertex_of(m, face.c);
+    bl_vec3 ab = between(a.position, b.position), ac = between(a.position, c.position),
+            flat = bl_cross(ab, ac);
     bl_vec3 n = flat * (m->side / sqrtf(bl_max(bl_dot(flat, flat), FLT_MIN)));
+    bl_vec3 bend_b = between(a.normal, b.normal), bend_c = between(a.normal, c.normal);
+    bl_vec3 smooth = bl_vec3_of(a.normal) + bend_b * within.x + bend_c * within.y;
     float square = bl_dot(smooth, smooth);
     bl_vec3 shading_normal = smooth * (m->side / sqrtf(bl_max(square, FLT_MIN)));
-    bl_vec2 uv = {bl_dot((bl_vec3){a.u, b.u, c.u}, weights), bl_dot((bl_vec3){a.v, b.v, c.v}, weights)};
-    return (bl_surface){bl_vec3_of(a.position) + ab * within.x + ac * within.y,
-                        n,
-                        square > FLT_MIN ? shading_normal : n,
-                        m->has_uvs ? uv : within,
-                        0,
-                        ab,
-                        ac};
+    bl_vec2 first = {b.u - a.u, b.v - a.v}, second = {c.u - a.u, c.v - a.v};
+    bl_surface s = {.p = bl_vec3_of(a.position) + ab * within.x + ac * within.y,
+                    .n = n,
+                    .shading_normal = square > FLT_MIN ? shading_normal : n,
+                    .uv = m->has_uvs ? (bl_vec2){a.u, a.v} + first * within.x + second * within.y : within,
+                    .dp_du = ab,
+                    .dp_dv = ac,
+                    .dn_du = bl_turning(smooth, bend_b) * m->side,
+                    .dn_dv = bl_turning(smooth, bend_c) * m->side};
+    if (m->has_uvs) align_tangents(&s, first, second);
+    return s;
 }
 
 static bl_surface surface(const bl_mesh *m, const bl_ray *ray, uint32_t primitive, bl_crossing crossing) {
     (void)ray;
-    const bl_face *faces = bl_block_data(m->faces);
-    return surface_at(m, faces[primitive], (bl_vec2){crossing.u, crossing.v});
+    return surface_at(m, face_of(m, primitive), (bl_vec2){crossing.u, crossing.v});
 }
 
-static float pdf(const bl_mesh *m, bl_vec3 from, const bl_light *light) {
-    (void)from;
-    return bl_per_solid_angle(m->inverse_area, light->distance, bl_dot(light->direction, light->n));
+/* Where the ray meets the face's plane, by Cramer's rule. */
+BL_METHOD(bl_crossing, retrace, bl_mesh m, bl_ray ray, uint32_t primitive, bl_crossing crossing) {
+    (void)crossing;
+    bl_face face = face_of(&m, primitive);
+    bl_float3 a = vertex_of(&m, face.a).position;
+    bl_affine basis = {-ray.direction, between(a, vertex_of(&m, face.b).position),
+                       between(a, vertex_of(&m, face.c).position), bl_vec3_of(a)};
+    bl_vec3 tuv = bl_unmap_point(&basis, ray.origin);
+    return (bl_crossing){tuv.x, tuv.y, tuv.z};
 }
 
-static bl_light_sample sample(const bl_mesh *m, bl_vec3 from, bl_vec2 u) {
-    const bl_face_choice *choices = bl_block_data(m->choices);
+static bl_surface draw(const bl_mesh *m, bl_vec2 u) {
+    if (!(m->area > 0)) return (bl_surface){0};
     bl_cell cell = bl_pick_cell(u, m->grid);
-    bl_face_choice choice = choices[cell.y * (int32_t)m->grid.x + cell.x];
-    bool kept = cell.rest.x < choice.share;
-    bl_face face = {kept ? choice.own.a : choice.alias.a, kept ? choice.own.b : choice.alias.b,
-                    kept ? choice.own.c : choice.alias.c};
-    bl_vec2 square = {bl_after_toss(cell.rest.x, choice.share), cell.rest.y};
-    bl_surface s = surface_at(m, face, square.x + square.y > 1 ? 1 - square : square);
-    bl_light light = bl_light_at(&s, from);
-    return (bl_light_sample){light, pdf(m, from, &light), false};
+    uint32_t own = (uint32_t)cell.y * m->grid.x + (uint32_t)cell.x;
+    bl_alias row = ((const bl_alias *)bl_block_data(m->choices))[own];
+    bl_vec2 square = {bl_after_toss(cell.rest.x, row.share), cell.rest.y};
+    return surface_at(m, face_of(m, cell.rest.x < row.share ? own : row.other),
+                      square.x + square.y > 1 ? 1 - square : square);
 }
 
-BL_SHAPE_METHODS(bl_mesh, surface, sample, pdf)
+static bl_vec3 channels_of(const float *values, uint32_t channels, uint32_t item, uint32_t first) {
+    const float *v = values + item * channels;
+    uint32_t last = channels - 1;
+    return (bl_vec3){v[BL_MIN(first, last)], v[BL_MIN(first + 1, last)], v[BL_MIN(first + 2, last)]};
+}
+
+static bl_vec3 blend(bl_block array, uint32_t channels, bl_face items, const bl_attribute_query *query) {
+    const float *values = bl_block_data(array);
+    uint32_t first = query->first_channel;
+    bl_vec3 a = channels_of(values, channels, items.a, first);
+    return a + (channels_of(values, channels, items.b, first) - a) * query->within.x +
+           (channels_of(values, channels, items.c, first) - a) * query->within.y;
+}
+
+BL_METHOD(bl_attribute_value, attribute, bl_mesh m, bl_attribute_query query) {
+    const bl_attribute_row *rows = bl_block_data(m.attributes);
+    uint32_t found = BL_NONE;
+    for (uint32_t k = 0; k < m.attribute_count; k++) found = rows[k].key == query.key ? k : found;
+    if (found == BL_NONE) return (bl_attribute_value){0};
+    uint32_t channels = rows[found].channels, face = query.primitive;
+    if (face >= m.face_count) return (bl_attribute_value){.channels = channels};
+    bl_face items = rows[found].per_face ? (bl_face){face, face, face} : face_of(&m, face);
+    bl_vec3 value = 0;
+#define READ_IF_FOUND(unused, k) \
+    if (found == (k)) value = blend(m.attribute_##k, channels, items, &query);
+    BL_EACH_ATTRIBUTE(READ_IF_FOUND, )
+    return (bl_attribute_value){value, channels};
+}
+
+BL_METHOD(bl_mesh_vertex, vertex, bl_mesh m, uint32_t i) { return vertex_of(&m, i); }
+BL_METHOD(bl_face, face, bl_mesh m, uint32_t i) { return face_of(&m, i); }
+BL_SURFACE_METHOD(bl_mesh, surface)
+BL_AREA_METHODS(bl_mesh, draw)

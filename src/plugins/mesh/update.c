@@ -1,8 +1,10 @@
-/* Derives what a mesh's methods read from its parameters. */
-#include "plugins/mesh/mesh.h"
+/* Checks a mesh's parameters, and derives from them what its methods read. */
+#include "plugins/mesh/formulas.h"
 
 #include "base/memory.h"
 #include "plugins/alias.h"
+
+#include <string.h>
 
 const bl_field bl_mesh_fields[] = {BL_MESH_FIELDS(BL_FIELD_ROW)};
 
@@ -14,82 +16,119 @@ bl_outline bl_mesh_outline(const bl_object *object) {
                         .faces = faces->data};
 }
 
+static void check_triples(const bl_slot *slot) {
+    if (slot->count % 3 || slot->count > UINT32_MAX)
+        bl_throw(BL_INVALID, "%s has %zu values, which are no whole number of triples", slot->field->name,
+                 slot->count);
+}
+
 static void check_faces(bl_outline o) {
     for (size_t i = 0; i < (size_t)3 * o.count; i++)
         if (o.faces[i] >= o.vertex_count)
             bl_throw(BL_INVALID, "face %zu uses vertex %u of %u", i / 3, o.faces[i], o.vertex_count);
 }
 
-static void interleave(bl_object *object, uint32_t count) {
+/* As in Mitsuba, values that an edit leaves behind at the wrong size become zeros. */
+static void fit(bl_slot *slot, size_t items, size_t width) {
+    if (!slot->array || slot->count == items * width) return;
+    if (slot->given && slot->changed)
+        bl_throw(BL_INVALID, "%s has %zu values, not %zu for each of %zu",
+                 slot->name ? slot->name : slot->field->name, slot->count, width, items);
+    slot->given = false;
+    bl_slot_renew(slot, items, width * sizeof(float));
+}
+
+/* An empty array takes them away. */
+static void fit_optional(bl_slot *slot, size_t items, size_t width) {
+    if (slot->changed && !slot->count && items) bl_slot_fill(slot, NULL, 0);
+    fit(slot, items, width);
+}
+
+static void fit_sizes(bl_object *object, bl_outline o) {
+    fit_optional(BL_SLOT(object, vertex_normals), o.vertex_count, 3);
+    fit_optional(BL_SLOT(object, vertex_texcoords), o.vertex_count, 2);
+    for (uint32_t k = 0; k < BL_MAX_ATTRIBUTES; k++) {
+        const bl_attribute_row *row = bl_mesh_attribute_at(object, k);
+        if (row->key)
+            fit(bl_mesh_attribute_slot(object, k), row->per_face ? o.count : o.vertex_count, row->channels);
+    }
+    if (BL_SLOT(object, faces)->changed || BL_SLOT(object, points)->count != o.vertex_count)
+        bl_slot_fill(BL_SLOT(object, points), NULL, 0);
+}
+
+static void interleave(bl_object *object) {
     const bl_float3 *positions = BL_SLOT(object, vertex_positions)->data;
     const bl_float3 *normals = BL_SLOT(object, vertex_normals)->data;
     const float *uvs = BL_SLOT(object, vertex_texcoords)->data;
+    size_t count = bl_mesh_outline(object).vertex_count;
     bl_mesh_vertex *vertices = bl_slot_renew(BL_SLOT(object, vertices), count, sizeof *vertices);
     for (size_t i = 0; i < count; i++) {
         vertices[i].position = positions[i];
         if (normals) vertices[i].normal = normals[i];
         if (uvs) vertices[i].u = uvs[2 * i], vertices[i].v = uvs[2 * i + 1];
     }
+    ((bl_mesh *)object->record)->has_uvs = uvs != NULL;
 }
 
 static double measure_faces(float *areas, bl_outline o) {
-    const bl_float3 *p = (const bl_float3 *)o.positions;
-    const bl_face *faces = (const bl_face *)o.faces;
     double total = 0;
-    for (uint32_t i = 0; i < o.count; i++) {
-        bl_vec3 a = bl_vec3_of(p[faces[i].a]), b = bl_vec3_of(p[faces[i].b]), c = bl_vec3_of(p[faces[i].c]);
-        total += areas[i] = bl_length(bl_cross(b - a, c - a)) / 2;
-    }
+    for (uint32_t i = 0; i < o.count; i++)
+        total += areas[i] =
+            bl_triangle_area(bl_triangle_of((const bl_float3 *)o.positions, ((const bl_face *)o.faces)[i]));
     return total;
 }
 
-/* The grid's spare rows have no area, and so always give their alias. */
-static bl_status fill_choices(bl_mesh *m, bl_face_choice *choices, bl_alias *rows, float *areas,
-                              bl_outline o) {
-    if (!rows || !areas) return BL_NO_MEMORY;
-    uint32_t count = m->grid.x * m->grid.y;
-    double total = measure_faces(areas, o);
-    if (!(total >= FLT_MIN && total <= FLT_MAX))
-        return bl_fail(BL_INVALID, "a mesh of area %g cannot emit", total);
-    BL_TRY(bl_alias_build(rows, areas, count));
-    const bl_face *faces = (const bl_face *)o.faces;
-    for (uint32_t i = 0; i < count; i++)
-        choices[i] = (bl_face_choice){rows[i].share, faces[BL_MIN(i, o.count - 1)],
-                                      faces[BL_MIN(rows[i].other, o.count - 1)]};
-    m->inverse_area = (float)(1 / total);
-    return BL_OK;
-}
-
+/* The grid's spare rows have no area, and so always give their alias. A mesh whose area is no usable number
+ * counts as having none. */
 static void build_choices(bl_object *object, bl_outline o) {
     bl_mesh *m = object->record;
-    m->grid.x = (uint32_t)ceil(sqrt(o.count));
+    m->grid.x = BL_MAX((uint32_t)ceil(sqrt(o.count)), 1);
     m->grid.y = (o.count + m->grid.x - 1) / m->grid.x;
-    size_t count = (size_t)m->grid.x * m->grid.y;
-    bl_face_choice *choices = bl_slot_renew(BL_SLOT(object, choices), count, sizeof *choices);
-    bl_alias *rows = BL_ALLOC(bl_alias, count);
+    uint32_t count = m->grid.x * m->grid.y;
+    bl_alias *rows = bl_slot_renew(BL_SLOT(object, choices), count, sizeof *rows);
     float *areas = BL_ALLOC(float, count);
-    bl_status status = fill_choices(m, choices, rows, areas, o);
-    bl_free(rows);
+    if (!areas) bl_rethrow(BL_NO_MEMORY);
+    double total = measure_faces(areas, o);
+    m->area = total >= FLT_MIN && total <= FLT_MAX ? (float)total : 0;
+    bl_status status = m->area > 0 ? bl_alias_build(rows, areas, count) : BL_OK;
     bl_free(areas);
     bl_must(status);
+    /* Rounding may leave a spare row to itself. */
+    for (uint32_t i = o.count; i < count; i++) rows[i] = (bl_alias){0, BL_MIN(rows[i].other, o.count - 1)};
+    /* A mesh that a program fills may be given its emitter first. */
+    if (m->area == 0 && object->attached[BL_KIND_emitter] && strcmp(object->plugin->name, "mesh") != 0)
+        bl_throw(BL_INVALID, "a mesh of area %g cannot emit", total);
 }
 
 void bl_mesh_update(bl_object *object, const bl_slot *edited) {
     bl_mesh *m = object->record;
-    bool reshaped = edited == BL_SLOT(object, faces) || edited == BL_SLOT(object, vertex_positions);
+    const bl_slot *faces = BL_SLOT(object, faces), *positions = BL_SLOT(object, vertex_positions);
+    const bl_slot *normals = BL_SLOT(object, vertex_normals);
+    bool reshaped = bl_is_stale(faces, edited) || bl_is_stale(positions, edited);
     bl_outline o = bl_mesh_outline(object);
-    if (edited == BL_SLOT(object, faces)) check_faces(o);
-    if (reshaped && !m->face_normals) bl_mesh_compute_normals(object);
+    check_triples(faces), check_triples(positions);
+    if (reshaped) check_faces(o);
+    fit_sizes(object, o);
+    bool outdated = (edited && reshaped) || BL_SLOT(object, computed_normals)->changed;
+    if (outdated && normals->array && !normals->given) bl_mesh_compute_normals(object);
+    if (reshaped || outdated || normals->changed || BL_SLOT(object, vertex_texcoords)->changed)
+        interleave(object);
+    if (reshaped) build_choices(object, o);
     m->side = m->flip_normals ? -1 : 1;
-    m->has_uvs = BL_SLOT(object, vertex_texcoords)->data != NULL;
-    interleave(object, o.vertex_count);
-    if (object->attached[BL_KIND_emitter]) build_choices(object, o);
+    m->face_count = o.count;
+    object->flags = BL_SHAPE_MESH;
+    bl_mesh_name_attributes(object);
 }
 
-void bl_mesh_save(const bl_object *object, bl_writing *w) {
-    (void)w;
-    for (uint32_t i = 0; i < BL_THIS_FIELD_COUNT; i++)
-        if (object->slots[i].edited && bl_mesh_fields[i].type == BL_FIELD_ARRAY)
-            bl_throw(BL_UNSUPPORTED, "\"%s\" is edited, and saving meshes is not supported",
-                     object->slots[i].key);
+/* Positions that need a gradient are about to move, and then a file's own normals give way to computed ones.
+ */
+void bl_mesh_attach(bl_object *object) {
+    bl_mesh *m = object->record;
+    const bl_slot *positions = BL_SLOT(object, vertex_positions), *normals = BL_SLOT(object, vertex_normals);
+    if (normals->given) m->computed_normals &= !normals->changed && !normals->source && !positions->changed;
+    else if (positions->given && positions->source && normals->array && !m->computed_normals) {
+        bl_mesh_compute_normals(object);
+        interleave(object);
+    }
+    bl_mesh_follow_positions(object);
 }

@@ -22,4 +22,4 @@ static void load(bl_object *object) {
     bl_mesh_load_table(object, vertices, BL_COUNT(vertices), faces, BL_COUNT(faces));
 }
 
-BL_MESH_PLUGIN(cube, .doc = "A cube of side 2", .load = load, .update = bl_mesh_update);
+BL_MESH_PLUGIN(cube, .doc = "A cube of side 2", .load = load);

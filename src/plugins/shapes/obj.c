@@ -8,5 +8,4 @@ static void configure(bl_object *object, bl_reading *r) {
 
 static void load(bl_object *object) { bl_mesh_load_file(object, bl_mesh_read_obj); }
 
-BL_MESH_PLUGIN(obj, .doc = "A mesh from a Wavefront OBJ file", .configure = configure, .load = load,
-               .update = bl_mesh_update);
+BL_MESH_PLUGIN(obj, .doc = "A mesh from a Wavefront OBJ file", .configure = configure, .load = load);

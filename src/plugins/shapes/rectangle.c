@@ -3,9 +3,9 @@
 
 static const bl_mesh_vertex corners[] = {{{-1, -1, 0}, {0, 0, 1}, 0, 0},
                                          {{1, -1, 0}, {0, 0, 1}, 1, 0},
-                                         {{1, 1, 0}, {0, 0, 1}, 1, 1},
-                                         {{-1, 1, 0}, {0, 0, 1}, 0, 1}};
-static const bl_face halves[] = {{0, 1, 3}, {1, 2, 3}};
+                                         {{-1, 1, 0}, {0, 0, 1}, 0, 1},
+                                         {{1, 1, 0}, {0, 0, 1}, 1, 1}};
+static const bl_face halves[] = {{1, 2, 0}, {1, 3, 2}};
 
 static void load(bl_object *object) {
     bl_mesh_load_table(object, corners, BL_COUNT(corners), halves, BL_COUNT(halves));
@@ -14,7 +14,13 @@ static void load(bl_object *object) {
 
 static void update(bl_object *object, const bl_slot *edited) {
     if (edited) bl_mesh_place_table(object, corners, BL_COUNT(corners));
-    bl_mesh_update(object, edited);
+    bl_mesh_update(object, NULL);
+    object->flags = BL_SHAPE_RECTANGLE;
 }
 
-BL_MESH_PLUGIN(rectangle, .doc = "A square of side 2", .load = load, .update = update);
+static void attach(bl_object *object) {
+    bl_mesh_follow_transform(object);
+    bl_mesh_follow_positions(object);
+}
+
+BL_MESH_PLUGIN_WITH(rectangle, .doc = "A square of side 2", .load = load, .update = update, .attach = attach);

@@ -1,6 +1,5 @@
 /* The unit sphere, moved, turned and evenly scaled. u runs around its own z axis, and v from +z to -z. */
 #include "plugins/shapes/shape.h"
-#include "plugins/warp.h"
 
 #define FIELDS(X) \
     X(BL_DERIVED, bl_float3, centre, 0, "In the world") \
@@ -9,11 +8,26 @@
     X(BL_DERIVED, bl_float3, x_axis, 0, "Its frame") \
     X(BL_DERIVED, bl_float3, y_axis, 0, "Its frame") \
     X(BL_DERIVED, bl_float3, z_axis, 0, "Its frame") \
-    X(BL_HOST, bl_float3, lower, 0, "Its bounds") \
-    X(BL_HOST, bl_float3, upper, 0, "Its bounds") \
+    X(BL_DERIVED, float, area, 0, "In the world") \
+    BL_BOX_FIELDS(X) \
     X(BL_PARSED | BL_HOST, uint32_t, flip_normals, false, "Normals point in", BL_BOOLEAN) \
-    X(BL_VALUE | BL_HOST, bl_transform, to_world, 0, "Places it, after center and radius", BL_MOVES_SHAPE)
+    X(BL_VALUE, bl_transform, to_world, 0, "Places it, after center and radius", BL_MOVES_SHAPE)
 BL_RECORD(sphere, FIELDS);
+
+/* As in Mitsuba, a stretched sphere has the radius of its x axis. */
+static void derive(sphere *m) {
+    bl_affine a = bl_affine_of(&m->to_world);
+    m->centre = bl_float3_of(a.origin);
+    m->radius = bl_length(a.x);
+    m->area = 4 * BL_PI * bl_square(m->radius);
+    m->x_axis = bl_float3_of(bl_normalise(a.x));
+    m->y_axis = bl_float3_of(bl_normalise(a.y));
+    m->z_axis = bl_float3_of(bl_normalise(a.z));
+}
+
+static bl_frame frame_of(const sphere *m) {
+    return (bl_frame){bl_vec3_of(m->x_axis), bl_vec3_of(m->y_axis), bl_vec3_of(m->z_axis)};
+}
 
 /* From the ray's point nearest the centre, which keeps a far sphere round: Haines et al., "Precision
  * Improvements for Ray/Sphere Intersection", Ray Tracing Gems, 2019. */
@@ -29,16 +43,34 @@ static bl_crossing intersect(const sphere *m, const bl_ray *ray, uint32_t primit
 }
 
 static bl_surface surface_towards(const sphere *m, bl_vec3 outward) {
-    bl_frame frame = {bl_vec3_of(m->x_axis), bl_vec3_of(m->y_axis), bl_vec3_of(m->z_axis)};
+    bl_frame frame = frame_of(m);
     bl_vec3 local = bl_to_local(&frame, outward), n = outward * m->side;
-    float turn = atan2f(local.y, local.x) * (BL_INV_PI / 2);
-    bl_vec2 uv = {turn < 0 ? turn + 1 : turn, acosf(bl_clamp(local.z, -1, 1)) * BL_INV_PI};
+    bl_bearing bearing = bl_bearing_of(local.x, local.y);
+    bl_vec3 east = (frame.t * local.x - frame.s * local.y) * (2 * BL_PI);
+    bl_vec2 inward = bearing.direction * local.z;
+    bl_vec3 south = bl_to_world(&frame, (bl_vec3){inward.x, inward.y, -bearing.radius}) * BL_PI;
     return (bl_surface){.p = bl_vec3_of(m->centre) + outward * m->radius,
                         .n = n,
                         .shading_normal = n,
-                        .uv = uv,
-                        .error = m->radius * 0x1p-21f};
+                        .uv = {bl_turn_of(local.x, local.y), atan2f(bearing.radius, local.z) * BL_INV_PI},
+                        .error = m->radius * 0x1p-21f,
+                        .dp_du = east * m->radius,
+                        .dp_dv = south * m->radius,
+                        .dn_du = east * m->side,
+                        .dn_dv = south * m->side};
 }
+
+static bl_surface surface_at(const sphere *m, bl_vec3 local) {
+    bl_frame frame = frame_of(m);
+    return surface_towards(m, bl_normalise(bl_to_world(&frame, local)));
+}
+
+static bl_surface at(const sphere *m, bl_vec2 uv) {
+    bl_vec2 meridian = bl_on_circle(uv.y / 2), ring = bl_on_circle(uv.x) * meridian.y;
+    return surface_at(m, (bl_vec3){ring.x, ring.y, meridian.x});
+}
+
+static bl_surface draw(const sphere *m, bl_vec2 u) { return surface_at(m, bl_uniform_direction(u.yx)); }
 
 static bl_surface surface(const sphere *m, const bl_ray *ray, uint32_t primitive, bl_crossing crossing) {
     (void)primitive;
@@ -62,8 +94,7 @@ static view view_from(const sphere *m, bl_vec3 from) {
 static float pdf(const sphere *m, bl_vec3 from, const bl_light *light) {
     view v = view_from(m, from);
     if (v.outside) return BL_INV_PI / 2 / v.versine;
-    return bl_per_solid_angle(BL_INV_PI / 4 / bl_square(m->radius), light->distance,
-                              bl_dot(light->direction, light->n));
+    return bl_per_solid_angle(1 / m->area, light->distance, bl_dot(light->direction, light->n));
 }
 
 /* The outward normal where a direction of the cone, at θ from its axis, meets the sphere. By the law of
@@ -94,30 +125,24 @@ static void configure(bl_object *object, bl_reading *r) {
         for (int j = 0; j < 3; j++) t->m[i][j] *= radius;
         t->m[i][3] = centre[i];
     }
+    object->flags = BL_SHAPE_SPHERE;
 }
 
-/* As in Mitsuba, a mirrored sphere is inside out, and a stretched one has the radius of its x axis. */
+/* As in Mitsuba, a mirrored sphere is inside out. */
 static void update(bl_object *object, const bl_slot *edited) {
     (void)edited;
     sphere *m = object->record;
-    bool round = bl_transform_is_similarity(&m->to_world, &m->radius);
-    bl_vec3 x = bl_normalise(bl_column(&m->to_world, 0)), y = bl_normalise(bl_column(&m->to_world, 1));
-    bl_vec3 z = bl_normalise(bl_column(&m->to_world, 2)), centre = bl_column(&m->to_world, 3);
-    bl_vec3 reach = m->radius + (bl_abs3(centre) + m->radius) * 0x1p-22F;
-    float handedness = bl_dot(bl_cross(x, y), z);
-    if (!(fabsf(handedness) > 0) || !isfinite(bl_dot(reach, reach) + bl_length(centre)))
+    derive(m);
+    bl_frame frame = frame_of(m);
+    float handedness = bl_dot(bl_cross(frame.s, frame.t), frame.n), scale;
+    bl_vec3 centre = bl_vec3_of(m->centre);
+    if (!(fabsf(handedness) > 0) || !isfinite(m->area + bl_length(centre)))
         bl_throw(BL_INVALID, "the sphere has no volume, or is too large or far away");
-    if (!round)
+    if (!bl_transform_is_similarity(&m->to_world, &scale))
         bl_log(BL_LOG_WARNING, "%s:%u: a sphere cannot be stretched; it takes the radius of its x axis",
                object->place.file, object->place.line);
-    m->centre = bl_float3_of(centre);
     m->side = (handedness < 0) == m->flip_normals ? 1 : -1;
-    m->x_axis = bl_float3_of(x), m->y_axis = bl_float3_of(y), m->z_axis = bl_float3_of(z);
-    m->lower = bl_float3_of(centre - reach), m->upper = bl_float3_of(centre + reach);
-}
-
-static bl_outline outline(const bl_object *object) {
-    return (bl_outline){.count = 1, .boxes = (const float *)object->record + offsetof(sphere, lower) / 4};
+    m->lower = bl_float3_of(centre - m->radius), m->upper = bl_float3_of(centre + m->radius);
 }
 
 static void save(const bl_object *object, bl_writing *w) {
@@ -126,7 +151,10 @@ static void save(const bl_object *object, bl_writing *w) {
     bl_write_nothing(w, "radius");
 }
 
-BL_SHAPE_METHODS(sphere, surface, sample, pdf)
-BL_INTERSECT_METHOD(sphere, intersect)
-BL_PLUGIN(shape, sphere, .doc = "An exact sphere", .outline = outline, .configure = configure,
+BL_DERIVE_METHOD(sphere, derive)
+BL_SHAPE_METHODS(sphere, intersect, surface)
+BL_AREA_METHODS(sphere, draw)
+BL_SOLID_ANGLE_METHODS(sphere, sample, pdf)
+BL_METHOD(bl_surface, at, sphere m, bl_vec2 uv) { return at(&m, uv); }
+BL_PLUGIN(shape, sphere, .doc = "An exact sphere", .outline = bl_one_box, .configure = configure,
           .update = update, .save = save);

@@ -78,27 +78,54 @@ static bl_status build_tree(bl_bvh **out, const bl_geometry *g, uint32_t first, 
     return status;
 }
 
-static bl_status arrange(bl_geometry *g, const bl_scene *scene) {
+/* Editing what covers a mesh, such as its colours, leaves these two arrays alone. */
+static bl_geometry_origin origin_of(const bl_object *shape) {
+    if (!(shape->flags & BL_SHAPE_MESH)) return (bl_geometry_origin){.version = shape->version};
+    return (bl_geometry_origin){.faces = bl_object_slot(shape, "faces")->array,
+                                .positions = bl_object_slot(shape, "vertex_positions")->array};
+}
+
+static bl_status note_origins(bl_geometry *g) {
+    g->origins = BL_ALLOC(bl_geometry_origin, g->body_count);
+    if (!g->origins) return BL_NO_MEMORY;
+    for (uint32_t i = 0; i < g->body_count; i++) {
+        g->origins[i] = origin_of(g->bodies[i]);
+        bl_array_retain(g->origins[i].faces), bl_array_retain(g->origins[i].positions);
+    }
+    return BL_OK;
+}
+
+static bool is_current(const bl_geometry *g) {
+    for (uint32_t i = 0; i < g->body_count; i++) {
+        bl_geometry_origin then = g->origins[i], now = origin_of(g->bodies[i]);
+        if (then.version != now.version || then.faces != now.faces || then.positions != now.positions)
+            return false;
+    }
+    return true;
+}
+
+static bl_status arrange(bl_geometry *g, const bl_scene *scene, const bl_context *context) {
     BL_TRY(list_bodies(g, scene));
+    BL_TRY(note_origins(g));
     measure(g, scene->shapes.count);
     uint64_t primitives = 0;
     for (uint32_t body = 0; body < g->body_count; body++) primitives += bl_outline_of(g->bodies[body]).count;
     if (primitives <= MAX_SMALL && !g->group_count) return bl_geometry_list(g);
     for (uint32_t k = 0; k < g->group_count; k++) {
         bl_geometry_group *group = &g->groups[k];
-        BL_TRY(build_tree(&group->tree, g, group->first_body, group->shape->member_count, scene->context));
+        BL_TRY(build_tree(&group->tree, g, group->first_body, group->shape->member_count, context));
     }
-    return build_tree(&g->tree, g, 0, scene->shapes.count, scene->context);
+    return build_tree(&g->tree, g, 0, scene->shapes.count, context);
 }
 
-bl_status bl_geometry_new(bl_geometry **out, const bl_scene *scene) {
-    *out = NULL;
-    bl_geometry *geometry = BL_ALLOC(bl_geometry, 1);
-    if (!geometry) return BL_NO_MEMORY;
-    geometry->references = 1;
-    bl_status status = arrange(geometry, scene);
-    if (status == BL_OK) *out = geometry;
-    else bl_geometry_release(geometry);
+bl_status bl_geometry_update(bl_geometry **geometry, const bl_scene *scene, const bl_context *context) {
+    if (*geometry && is_current(*geometry)) return BL_OK;
+    bl_geometry *fresh = BL_ALLOC(bl_geometry, 1);
+    if (!fresh) return BL_NO_MEMORY;
+    fresh->references = 1;
+    bl_status status = arrange(fresh, scene, context);
+    bl_geometry_release(status == BL_OK ? *geometry : fresh);
+    if (status == BL_OK) *geometry = fresh;
     return status;
 }
 
@@ -114,6 +141,9 @@ void bl_geometry_release(bl_geometry *geometry) {
     bl_array_release(geometry->triangle_array);
     bl_array_release(geometry->other_array);
     bl_array_release(geometry->flat_tree);
+    for (uint32_t i = 0; geometry->origins && i < geometry->body_count; i++)
+        bl_array_release(geometry->origins[i].faces), bl_array_release(geometry->origins[i].positions);
+    bl_free(geometry->origins);
     bl_free(geometry->groups);
     bl_free((void *)geometry->bodies);
     bl_free(geometry);

@@ -14,11 +14,18 @@ typedef struct bl_geometry_group {
     bl_bvh *tree;
 } bl_geometry_group;
 
+/* What a body was made from: a mesh's arrays, which are held, or else the shape's version. */
+typedef struct bl_geometry_origin {
+    bl_array *faces, *positions;
+    uint64_t version;
+} bl_geometry_origin;
+
 /* A small scene has no tree: its kernels test every primitive in two lists. */
 typedef struct bl_geometry {
     atomic_uint references;
     /* The scene's shapes, and then the members of its groups. They are borrowed, for baking that scene. */
     bl_object **bodies;
+    bl_geometry_origin *origins;
     uint32_t body_count;
     bl_box box;       /* empty if there are no shapes */
     bl_bounds bounds; /* the sphere round that, or else the unit sphere */
@@ -32,10 +39,10 @@ typedef struct bl_geometry {
     _Atomic(bl_array *) flat_tree;          /* made when it is first asked for */
 } bl_geometry;
 
-bl_status bl_geometry_new(bl_geometry **out, const bl_scene *scene);
+/* Replaces the scene's geometry, which may be NULL, unless none of its shapes has moved. */
+bl_status bl_geometry_update(bl_geometry **geometry, const bl_scene *scene, const bl_context *context);
 bl_geometry *bl_geometry_retain(bl_geometry *geometry);
 void bl_geometry_release(bl_geometry *geometry);
-#define bl_geometry_free bl_geometry_release
 
 /* Sets the handles that kernels will read to borrowed arrays of u32: TRIANGLES and OTHERS if there is no
  * tree, or else TREE if it is `walked`, as it is under the fact `inline_rays`. Threads may share it. */

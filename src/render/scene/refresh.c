@@ -61,12 +61,7 @@ static bl_status refresh_geometry(bl_scene *scene, bl_context *context) {
     for (uint32_t i = 0; i < scene->shapes.count; i++)
         latest = BL_MAX(latest, scene->shapes.items[i].shape->version);
     if (!context || (scene->geometry && latest == scene->shapes_seen)) return BL_OK;
-    bl_geometry *geometry = NULL;
-    bl_scene borrower = *scene; /* TEMPORARY: until bl_geometry_new takes a context */
-    borrower.context = context;
-    BL_TRY(bl_geometry_new(&geometry, &borrower));
-    bl_geometry_release(scene->geometry);
-    scene->geometry = geometry;
+    BL_TRY(bl_geometry_update(&scene->geometry, scene, context));
     scene->shapes_seen = latest;
     return BL_OK;
 }

@@ -46,7 +46,7 @@ TEST(moving_a_shape_renews_its_normals_its_area_and_the_geometry) {
     CHECK_OK(scene_set(scene, "ball.to_world", MOVED(8)));
     CHECK(fabsf(rightmost(scene, 3) - 9) < 1e-4);
     CHECK_OK(scene_set(scene, "fold.vertex_positions", FLOATS(0, 0, 0, 2, 0, 0, 0, 2, 0, -2, 0, 0)));
-    CHECK(scene_derived(scene, "fold.faces", "inverse_area") == 0.25);
+    CHECK(scene_derived(scene, "fold.faces", "area") == 4);
     for (int i = 0; i < 4; i++) CHECK(scene_floats(scene, "fold.vertex_normals")[3 * i + 2] == 1);
     CHECK_OK(scene_set(scene, "fold.faces", WORDS(0, 2, 1, 0, 3, 2)));
     CHECK(scene_floats(scene, "fold.vertex_normals")[2] == -1);

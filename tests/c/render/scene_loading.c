@@ -15,8 +15,8 @@ static void check_keys(const bl_scene *scene, const char *wanted) {
 
 #define SENSOR_KEYS(name) \
     name ".film.size " name ".film.crop_size " name ".film.crop_offset " name ".near_clip " name \
-         ".far_clip " name ".shutter_open " name ".shutter_open_time " name ".x_fov " name ".principal_point_offset_x " name \
-         ".principal_point_offset_y " name ".to_world "
+         ".far_clip " name ".shutter_open " name ".shutter_open_time " name ".x_fov " name \
+         ".principal_point_offset_x " name ".principal_point_offset_y " name ".to_world "
 #define MESH_KEYS(name) \
     name ".faces " name ".vertex_positions " name ".vertex_normals " name ".vertex_texcoords "
 
@@ -216,7 +216,7 @@ TEST(a_bad_scene_names_the_place_the_cause_and_the_nearest_name) {
 TEST(what_only_mitsuba_has_is_refused_by_name) {
     static const bad_scene scenes[] = {
         {"\n" BSDF("measured", ""), "\"measured\" is not supported"},
-        {"\n<shape type='instance'/>", "\"instance\" is not supported"},
+        {"\n<shape type='linearcurve'/>", "\"linearcurve\" is not supported"},
         {"\n<integrator type='volpath'/>", "\"volpath\" is not supported"},
         {SPHERE("\n<medium type='homogeneous' name='interior'/>"), "medium \"homogeneous\""},
         {"<integrator type='path'>\n" P("float", "timeout", "3") "</integrator>", "timeout"},
