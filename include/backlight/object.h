@@ -72,7 +72,7 @@ typedef struct bl_recipe {
     const char *type; /* a plugin's name, or "scene" */
     const bl_item *items;
     size_t count;
-    const char *id; /* may be NULL */
+    const char *id; /* if NULL, the object is called as its item is */
 } bl_recipe;
 
 /* --- Making them --- */

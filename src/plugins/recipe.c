@@ -62,7 +62,8 @@ static bl_spectrum_samples checked_spectrum(const bl_item *s, bl_place place) {
     return samples;
 }
 
-static bl_node *describe(describer *d, const bl_recipe *recipe, bl_tag tag, const char *path);
+static bl_node *describe(describer *d, const bl_recipe *recipe, bl_tag tag, const char *path,
+                         const char *name);
 
 static void set_value(bl_property *p, describer *d, const bl_item *s) {
     switch (s->type) {
@@ -76,7 +77,7 @@ static void set_value(bl_property *p, describer *d, const bl_item *s) {
     case BL_ITEM_TRANSFORM: memcpy(p->transform.m, s->transform, sizeof p->transform.m); break;
     case BL_ITEM_TENSOR: p->tensor = &s->tensor; break;
     case BL_ITEM_OBJECT: p->node = describe_live(d, s->object, p->place); break;
-    case BL_ITEM_RECIPE: p->node = describe(d, s->recipe, BL_TAG_COUNT, p->place.file); break;
+    case BL_ITEM_RECIPE: p->node = describe(d, s->recipe, BL_TAG_COUNT, p->place.file, s->name); break;
     case BL_ITEM_REFERENCE: p->reference = true; break;
     case BL_ITEM_OPAQUE: p->opaque = s->opaque; break;
     }
@@ -102,13 +103,14 @@ static void add_item(describer *d, bl_node *node, const bl_item *s, const char *
     bl_must(bl_node_add(d->factory->document, node, &p));
 }
 
-static bl_node *describe(describer *d, const bl_recipe *recipe, bl_tag tag, const char *path) {
+static bl_node *describe(describer *d, const bl_recipe *recipe, bl_tag tag, const char *path,
+                         const char *name) {
     bl_place place = {.file = path};
     if (!recipe || !recipe->type) bl_throw_at(BL_INVALID, place, "an object needs a \"type\"");
     if (++d->depth > BL_MAX_NODE_DEPTH)
         bl_throw(BL_INVALID, "objects are nested more than %d deep", BL_MAX_NODE_DEPTH);
     if (tag == BL_TAG_COUNT) tag = tag_of(d->factory, recipe->type, place);
-    bl_node *node = new_node(d, tag, recipe->type, recipe->id, place);
+    bl_node *node = new_node(d, tag, recipe->type, recipe->id ? recipe->id : name, place);
     add_name(d, recipe->id, node);
     for (size_t i = 0; i < recipe->count; i++) add_item(d, node, &recipe->items[i], path);
     d->depth--;
@@ -139,7 +141,7 @@ void bl_describe_recipe(bl_factory *f, const bl_recipe *recipe, bl_tag tag) {
     describer d = {.factory = f};
     for (size_t i = 0; i < f->options->search_path_count; i++)
         bl_must(bl_document_add_folder(f->document, f->options->search_paths[i], false));
-    f->document->root = describe(&d, recipe, tag, NULL);
+    f->document->root = describe(&d, recipe, tag, NULL, NULL);
     if (!d.references.count) return;
     if (d.names.count) qsort(d.names.items, d.names.count, sizeof(named_node), by_name);
     for (uint32_t i = 0; i < d.references.count; i++) {

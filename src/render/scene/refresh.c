@@ -77,7 +77,7 @@ bl_status bl_scene_refresh(bl_scene *scene, bl_context *context) {
 
 static bl_status check_scene(void *user) {
     bl_scene *scene = user;
-    return bl_scene_refresh(scene, scene->context);
+    return scene->context ? bl_scene_refresh(scene, scene->context) : bl_scene_check_lights(scene);
 }
 
 bl_status bl_objects_edit(const bl_edit *edits, size_t count, bl_scene *scene) {
