@@ -1,7 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c graph/*.c across/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c graph/*.c across/*.c launch/*.c)
 bl_part(array SOURCES ${sources} USES bl_context bl_ad bl_math_ir)
 
-# The special functions are kernel C, which that folder embeds into bl_array.
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/library/library.cmake)
-  include(library/library.cmake)
-endif()
+bl_embed_kernel(bl_array bl_library_ir library/special.c)
+bl_embed_folder(bl_array builtins launch/builtins)

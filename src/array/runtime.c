@@ -1,5 +1,6 @@
 /* The public face of the graph's settings, hooks and reports. */
 #include "array/function.h"
+#include "array/launch/kernel.h"
 #include "array/special.h"
 #include "base/memory.h"
 
@@ -22,6 +23,7 @@ void bl_array_trim(bool code) {
     if (code) {
         bl_special_forget();
         bl_functions_forget();
+        bl_builtins_forget();
         bl_graph_flush_kernels();
     }
     bl_graph_flush_buffers();

@@ -106,7 +106,8 @@ typedef struct job {
 
 static void build(void *argument) {
     job *j = argument;
-    j->func = bl_kernel_build(j->module, j->kernel, j->bake);
+    const bl_kernel *k = j->kernel;
+    j->func = k->build ? k->build(j->module, k) : bl_kernel_build(j->module, k, j->bake);
 }
 
 static void vectorise(job *j) {

@@ -45,6 +45,12 @@ static inline bool bl_is_summed(const bl_binding *b) {
 }
 
 typedef struct bl_kernel {
+    /* For one that is not made of terms, whose bindings come with their spans. */
+    bl_func *(*build)(bl_module *module, const struct bl_kernel *kernel);
+    const void *user;
+    uint32_t
+        row; /* unless 0, elements count from the start of rows this long, and args[2] is the row's number */
+
     uint32_t size;
     BL_VECTOR(bl_entry) entries;
     BL_VECTOR(bl_binding) bindings;

@@ -39,15 +39,35 @@ bool bl_routine_writes(const bl_routine *routine, uint32_t param) {
 
 /* --- Sealing --- */
 
+/* Which parameters are written decides how they are bound, so it must be known. */
+static void check_origin(bl_value mem, bl_place place) {
+    while (bl_is_result_of(mem, BL_OP_dual)) mem = mem->inst->args[0];
+    if (!bl_is_result_of(mem, BL_OP_buffer))
+        bl_throw_at(BL_UNSUPPORTED, place,
+                    "which array is accessed here must not depend on a condition or a loop");
+}
+
+static void note_sum(bl_routine *r, uint32_t param, const bl_inst *inst) {
+    bl_type type = r->uses[param] & BL_ADDS ? r->sum_types[param] : bl_access_type(inst);
+    for (uint32_t i = BL_ARG_VALUES; i < inst->arg_count; i++)
+        if (inst->args[i]->type != type) type = BL_MEM;
+    r->sum_types[param] = type;
+}
+
 static void note_access(bl_routine *r, const bl_inst *inst) {
     bl_value mem = inst->args[BL_ARG_MEM];
     if (bl_is_result_of(mem, BL_OP_local)) return;
-    if (mem->kind != BL_PARAMETER || mem->region != r->func->body)
-        bl_throw_at(BL_UNSUPPORTED, inst->place, "a routine can only reach memory that is its parameter");
-    r->uses[mem->index] |= inst->op == BL_OP_load         ? BL_LOADS
-                           : inst->op == BL_OP_store      ? BL_STORES
-                           : inst->op == BL_OP_accumulate ? BL_ADDS
-                                                          : BL_FETCHES;
+    uint32_t use = inst->op == BL_OP_load         ? BL_LOADS
+                   : inst->op == BL_OP_store      ? BL_STORES
+                   : inst->op == BL_OP_accumulate ? BL_ADDS
+                                                  : BL_FETCHES;
+    if (mem->kind != BL_PARAMETER || mem->region != r->func->body) {
+        check_origin(mem, inst->place);
+        r->other_uses |= use;
+        return;
+    }
+    if (use == BL_ADDS) note_sum(r, mem->index, inst);
+    r->uses[mem->index] |= use;
     r->writes |= inst->op != BL_OP_load;
 }
 
@@ -73,6 +93,7 @@ static void make(void *argument) {
     r->func = m->build(&r->module, m->user);
     bl_signature signature = r->func->signature;
     r->uses = BL_NEW(&r->module.arena, uint8_t, signature.param_count);
+    r->sum_types = BL_NEW(&r->module.arena, bl_type, signature.param_count);
     survey(r, r->func->body);
     for (uint32_t i = 0; i < signature.param_count; i++) {
         r->has_memory |= signature.params[i] == BL_MEM;

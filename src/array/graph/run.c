@@ -75,7 +75,7 @@ static bl_status execute(bl_fault *fault, const bl_kernel *k, bl_runnable code, 
     bool brief = bl_kernel_is_brief(k);
     for (size_t i = 1; i < k->bindings.count; i++) {
         bl_binding *b = &k->bindings.items[i];
-        if (b->role == BL_TARGET && !b->storage) take_over(b);
+        if (b->role == BL_TARGET && b->source && !b->storage) take_over(b);
         brief &= !(b->fills || b->copies) || b->span.size < BRIEF_BYTES;
     }
     bl_pause pause = brief ? (bl_pause){0} : bl_pause_begin();
@@ -92,7 +92,7 @@ bl_status bl_kernel_run(bl_kernel *k) {
     BL_TRY(bl_turn_context(&context));
     BL_TRY(bl_kernel_code(&code, &record, k));
     for (size_t i = 1; i < k->bindings.count; i++) {
-        BL_TRY(find_memory(&k->bindings.items[i]));
+        if (!k->build) BL_TRY(find_memory(&k->bindings.items[i]));
         ++*(k->bindings.items[i].role == BL_INPUT ? &record.inputs : &record.outputs);
     }
     /* AVX2 code reads with masked loads, from which AMD's processors do not learn what to prefetch. */

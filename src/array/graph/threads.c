@@ -33,9 +33,10 @@ bool bl_kernel_is_brief(const bl_kernel *k) { return !k->loops && work_of(k) < B
 
 static size_t summed_bytes(const bl_kernel *k) {
     size_t bytes = 0;
-    for (size_t i = 0; i < k->bindings.count; i++)
-        if (bl_is_summed(&k->bindings.items[i]))
-            bytes += whole_lines(bl_term_bytes(k->bindings.items[i].source));
+    for (size_t i = 0; i < k->bindings.count; i++) {
+        const bl_binding *b = &k->bindings.items[i];
+        if (bl_is_summed(b)) bytes += whole_lines(b->source ? bl_term_bytes(b->source) : b->span.size);
+    }
     return bytes;
 }
 
@@ -142,12 +143,22 @@ static bl_status run_range(const run *r, worker *w, size_t first, size_t end) {
     return BL_OK;
 }
 
+static bl_status run_rows(const run *r, worker *w, size_t first, size_t end) {
+    size_t length = r->kernel->row;
+    for (size_t start = first / length * length; start < end; start += length) {
+        w->args[2] = start / length;
+        BL_TRY(run_range(r, w, BL_MAX(first, start) - start, BL_MIN(end - start, length)));
+    }
+    return BL_OK;
+}
+
 static bl_status run_chunk(void *user, size_t chunk, uint32_t number) {
     run *r = user;
     const bl_kernel *k = r->kernel;
     worker *w = worker_at(r, number);
     if (atomic_load_explicit(&r->cancel, memory_order_relaxed)) return bl_fail(BL_CANCELLED, "cancelled");
-    bl_status status = run_range(r, w, chunk * k->chunk, BL_MIN((chunk + 1) * k->chunk, k->size));
+    bl_status status =
+        (k->row ? run_rows : run_range)(r, w, chunk * k->chunk, BL_MIN((chunk + 1) * k->chunk, k->size));
     uint64_t *totals = r->totals + chunk * r->total_count;
     for (size_t i = 0; r->total_count && i < k->bindings.count; i++) {
         if (k->bindings.items[i].role == BL_TOTAL) *totals++ = w->totals[i];

@@ -1,0 +1,33 @@
+/* Inside a kernel that was given as text. */
+#pragma once
+
+#include "array/graph/kernel.h"
+#include "array/graph/routine.h"
+
+#include <backlight/kernel.h>
+
+enum { BL_COORDINATES = 4 };
+
+/* Arguments take the handles from 1, and resources those from here. */
+enum { BL_FIRST_RESOURCE = 1024 };
+
+struct bl_ir_kernel {
+    bl_routine *routine;
+    bool serial;
+    bool meets, rereads; /* neighbouring threads store to one place; and that memory is also loaded */
+};
+
+void bl_builtins_forget(void);
+
+/* --- wrap.c --- */
+
+/* How a routine becomes the function that the threads run. */
+typedef struct bl_wrapping {
+    const bl_routine *routine;
+    const uint8_t *flags;  /* for each parameter: a mem's, as `buffer` takes them */
+    const bool *discarded; /* likewise: writes to it are left out */
+    bool by_rows;          /* the element is the first coordinate, and the others come from a row's number */
+} bl_wrapping;
+
+/* Its parameters are the element, the row, three extents, and the routine's that are numbers. Throws. */
+bl_func *bl_wrap_routine(bl_module *module, const bl_wrapping *wrapping);

@@ -1,0 +1,224 @@
+/* A launch on the caller's memory, laid out for the scheduler that runs the arrays' own kernels. */
+#include "array/graph/term.h"
+#include "array/launch/kernel.h"
+
+#include <string.h>
+
+enum { LOOP_WEIGHT = 256, SHORTEST_ROW = 8 };
+
+/* The lists have an entry for each of the routine's parameters. */
+typedef struct launcher {
+    const bl_ir_kernel *source;
+    const bl_kernel_launch *launch;
+    bl_routine *routine;
+    uint32_t count;
+    bl_arena arena;
+    bl_span *spans;
+    uint8_t *flags;
+    bool *discarded, *shared; /* shared: it overlaps another, and one of the two is written */
+    bl_kernel kernel;
+} launcher;
+
+static bool is_memory(const launcher *l, uint32_t i) {
+    return l->routine->func->signature.params[i] == BL_MEM;
+}
+static uint32_t primal_count(const launcher *l) {
+    return BL_COORDINATES + (uint32_t)l->launch->argument_count;
+}
+
+/* --- The routine and its memory --- */
+
+static void find_routine(launcher *l) {
+    const bl_kernel_launch *launch = l->launch;
+    bl_signature signature = l->source->routine->func->signature;
+    if (primal_count(l) != signature.param_count)
+        bl_throw(BL_INVALID, "the kernel takes %u arguments, not %zu", signature.param_count - BL_COORDINATES,
+                 launch->argument_count);
+    bool *active = BL_NEW(&l->arena, bool, signature.param_count);
+    l->spans = BL_NEW(&l->arena, bl_span, 2 * (size_t)signature.param_count);
+    l->count = signature.param_count;
+    for (uint32_t i = BL_COORDINATES; i < signature.param_count; i++) {
+        const bl_kernel_argument *argument = &launch->arguments[i - BL_COORDINATES];
+        if (signature.params[i] != BL_MEM) continue;
+        l->spans[i] = (bl_span){argument->data, argument->size};
+        active[i] = launch->mode != BL_KERNEL_PRIMAL && argument->shadow;
+        if (active[i]) l->spans[l->count++] = (bl_span){argument->shadow, argument->size};
+    }
+    if (launch->mode == BL_KERNEL_PRIMAL) l->routine = bl_routine_retain(l->source->routine);
+    else
+        bl_must(
+            bl_routine_derive(&l->routine, l->source->routine, launch->mode == BL_KERNEL_REVERSE, active));
+}
+
+static bool overlap(bl_span a, bl_span b) {
+    uintptr_t x = (uintptr_t)a.data, y = (uintptr_t)b.data;
+    return a.size && b.size && x < y + b.size && y < x + a.size;
+}
+
+/* The least span that holds that one and all of the primal memory that touches it. */
+static bl_span with_neighbours(const launcher *l, bl_span all) {
+    for (uint32_t i = 0; i < primal_count(l); i++) {
+        char *start = BL_MIN((char *)all.data, (char *)l->spans[i].data);
+        if (!overlap(all, l->spans[i])) continue;
+        size_t size =
+            BL_MAX((char *)all.data + all.size, (char *)l->spans[i].data + l->spans[i].size) - start;
+        if (size > all.size) return with_neighbours(l, (bl_span){start, size});
+    }
+    return all;
+}
+
+static bool is_read(const launcher *l, bl_span span) {
+    for (uint32_t i = 0; i < primal_count(l); i++)
+        if (l->routine->uses[i] & (BL_LOADS | BL_FETCHES) && overlap(span, l->spans[i])) return true;
+    return false;
+}
+
+static void move_to_copy(launcher *l, bl_span all, bool *copied) {
+    size_t slack = (uintptr_t)all.data % 16;
+    char *copy = memcpy(BL_NEW(&l->arena, char, all.size + slack) + slack, all.data, all.size);
+    for (uint32_t i = 0; i < primal_count(l); i++) {
+        if (!overlap(all, l->spans[i])) continue;
+        l->spans[i].data = copy + ((char *)l->spans[i].data - (char *)all.data);
+        copied[i] = true;
+        l->discarded[i] = false;
+    }
+}
+
+/* The reverse routine repeats the writes. Those that nothing reads are left out; the others go to a copy. */
+static void protect_primal(launcher *l) {
+    bool *copied = BL_NEW(&l->arena, bool, l->count);
+    for (uint32_t i = 0; i < primal_count(l); i++) {
+        if (!(l->routine->uses[i] & BL_CHANGES) || copied[i]) continue;
+        if (is_read(l, l->spans[i])) move_to_copy(l, with_neighbours(l, l->spans[i]), copied);
+        else l->discarded[i] = true;
+    }
+}
+
+static uint32_t uses_of(const launcher *l, uint32_t i) { return l->discarded[i] ? 0 : l->routine->uses[i]; }
+
+static void find_shared(launcher *l) {
+    for (uint32_t i = 0; i < l->count; i++)
+        for (uint32_t j = 0; j < i; j++) {
+            uint32_t both = uses_of(l, i) | uses_of(l, j);
+            /* Sums into one place may go their own ways, since each adds to what is there. */
+            if (uses_of(l, i) && uses_of(l, j) && both & BL_CHANGES && both != BL_ADDS &&
+                overlap(l->spans[i], l->spans[j]))
+                l->shared[i] = l->shared[j] = true;
+        }
+}
+
+/* --- The scheduler's view --- */
+
+static bl_binding binding_for(const launcher *l, uint32_t i) {
+    uint32_t uses = uses_of(l, i);
+    bl_type type = l->routine->sum_types[i];
+    bool summable = !l->shared[i] && type != BL_MEM && type != BL_F16;
+    return (bl_binding){.role = uses & BL_CHANGES ? BL_TARGET : BL_INPUT,
+                        .type = summable ? type : BL_I8,
+                        .span = l->spans[i],
+                        .uses = uses,
+                        .distinct = !summable};
+}
+
+static void bind(launcher *l) {
+    bl_kernel *k = &l->kernel;
+    const bl_kernel_launch *launch = l->launch;
+    bl_must(BL_PUSH(k->bindings, (bl_binding){0}));
+    for (uint32_t i = 0; i < l->count; i++)
+        if (is_memory(l, i)) bl_must(BL_PUSH(k->bindings, binding_for(l, i)));
+    if (k->bindings.count > BL_FIRST_RESOURCE) bl_throw(BL_UNSUPPORTED, "a kernel has too many arrays");
+    if (!l->routine->other_uses) return;
+    while (k->bindings.count < BL_FIRST_RESOURCE) bl_must(BL_PUSH(k->bindings, (bl_binding){0}));
+    for (size_t i = 0; i < launch->resource_count; i++)
+        bl_must(BL_PUSH(k->bindings,
+                        (bl_binding){.span = {launch->resources[i].data, launch->resources[i].size}}));
+}
+
+static void pass_numbers(launcher *l) {
+    const bl_kernel_launch *launch = l->launch;
+    const uint64_t first[] = {0, 0, 0, launch->extents[0], launch->extents[1], launch->extents[2]};
+    for (size_t i = 0; i < BL_COUNT(first); i++) bl_must(BL_PUSH(l->kernel.args, first[i]));
+    for (uint32_t i = BL_COORDINATES; i < primal_count(l); i++)
+        if (!is_memory(l, i)) bl_must(BL_PUSH(l->kernel.args, launch->arguments[i - BL_COORDINATES].bits));
+}
+
+/* What a fetch_add gives must come out the same when the kernel is differentiated. */
+static bl_pace pace_of(const launcher *l) {
+    const bl_ir_kernel *source = l->source;
+    if (source->serial || source->rereads || (source->meets && l->launch->mode != BL_KERNEL_PRIMAL))
+        return BL_ONE_BY_ONE;
+    uint32_t unordered = l->routine->other_uses;
+    for (size_t i = 0; i < l->kernel.bindings.count; i++)
+        if (!bl_is_summed(&l->kernel.bindings.items[i])) unordered |= l->kernel.bindings.items[i].uses;
+    bool in_order =
+        unordered & BL_FETCHES || (unordered & BL_ADDS && bl_graph_flag_is_set(BL_GRAPH_DETERMINISTIC));
+    return in_order || source->meets ? BL_IN_ORDER : BL_IN_PARALLEL;
+}
+
+static void write_key(launcher *l) {
+    bl_kernel *k = &l->kernel;
+    uint32_t hash[4];
+    memcpy(hash, l->routine->hash, sizeof hash);
+    for (size_t i = 0; i < BL_COUNT(hash); i++) bl_must(BL_PUSH(k->key, hash[i]));
+    bl_must(BL_PUSH(k->key, (k->row != 0) << 1 | (k->pace == BL_ONE_BY_ONE)));
+    const bl_binding *b = k->bindings.items;
+    for (uint32_t i = 0; i < l->count; i++) {
+        if (!is_memory(l, i)) continue;
+        b++;
+        bool contended = k->parallel && b->uses & (BL_ADDS | BL_FETCHES) && (k->atomic || !bl_is_summed(b));
+        l->flags[i] = b->role == BL_INPUT && !l->shared[i] ? BL_READ_ONLY : contended ? 0 : BL_PRIVATE;
+        bl_must(BL_PUSH(k->key, l->flags[i] << 1 | l->discarded[i]));
+    }
+}
+
+static bl_func *build(bl_module *module, const bl_kernel *kernel) {
+    const launcher *l = kernel->user;
+    return bl_wrap_routine(module, &(bl_wrapping){l->routine, l->flags, l->discarded, kernel->row != 0});
+}
+
+static void lay_out(void *argument) {
+    launcher *l = argument;
+    bl_kernel *k = &l->kernel;
+    find_routine(l);
+    l->flags = BL_NEW(&l->arena, uint8_t, l->count);
+    l->discarded = BL_NEW(&l->arena, bool, l->count);
+    l->shared = BL_NEW(&l->arena, bool, l->count);
+    if (l->launch->mode == BL_KERNEL_REVERSE) protect_primal(l);
+    find_shared(l);
+    bind(l);
+    pass_numbers(l);
+    uint32_t row = l->launch->extents[0];
+    k->row = row >= SHORTEST_ROW || row == k->size ? row : 0;
+    k->operations = l->routine->weight;
+    k->loops = l->routine->loops;
+    k->weight = (1 + (uint64_t)l->routine->weight) * (k->loops ? LOOP_WEIGHT : 1);
+    k->pace = pace_of(l);
+    bl_kernel_divide(k, bl_graph_threads());
+    write_key(l);
+}
+
+static bl_status count_threads(uint32_t *out, const uint32_t extents[BL_COORDINATES]) {
+    double threads = 1;
+    for (int axis = 0; axis < BL_COORDINATES; axis++) threads *= extents[axis];
+    if (threads > BL_MAX_TERM_SIZE)
+        return bl_fail(BL_UNSUPPORTED, "a launch has at most 2^31 - 1 threads, not %.0f", threads);
+    *out = (uint32_t)threads;
+    return BL_OK;
+}
+
+bl_status bl_ir_kernel_launch(const bl_ir_kernel *kernel, const bl_kernel_launch *launch) {
+    BL_LOCKED;
+    launcher l = {.source = kernel, .launch = launch, .kernel = {.build = build, .user = &l, .vectors = 1}};
+    BL_TRY(count_threads(&l.kernel.size, launch->extents));
+    if (!l.kernel.size) return BL_OK;
+    BL_TRY(bl_turn_take());
+    bl_status status = bl_protect(lay_out, &l);
+    if (status == BL_OK) status = bl_kernel_run(&l.kernel);
+    bl_turn_give();
+    BL_VECTOR_FREE(l.kernel.bindings);
+    BL_VECTOR_FREE(l.kernel.args);
+    BL_VECTOR_FREE(l.kernel.key);
+    bl_routine_release(l.routine);
+    bl_arena_clear(&l.arena);
+    return status;
+}
