@@ -1,0 +1,31 @@
+"""The calls of include/backlight/array_call.h."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from .arrays import Flat
+
+_T = TypeVar("_T", bound=Flat)
+
+def call(
+    name: str,
+    args: Sequence[Flat | float],
+    mask: Flat | None,
+    classes: tuple[type[Flat], ...],
+    handle: Any = None,
+    scene: Any = None,
+    parts: str | None = None,
+    published: str | None = None,
+    in_picture: bool = False,
+    /,
+) -> list[Any]:
+    """Each result gets the one of `classes` that has its type."""
+
+def publish(handle: Any, /) -> int: ...
+def published(kind: str, wanted: int, /) -> dict[int, Any]:
+    """Handles by id: all, or unless `wanted` is 0 just that one."""
+
+def of_objects(ids: _T, kind: str, what: str, /) -> _T: ...
+def trace_begin(tracer: Any, method: str, /) -> None: ...
+def trace_argument(tracer: Any, cls: type[_T], /) -> _T: ...
+def trace_end(tracer: Any, results: Sequence[Flat], /) -> None: ...
