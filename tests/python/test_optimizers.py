@@ -161,3 +161,29 @@ def test_a_bad_state_is_refused_and_changes_nothing(damage):
     with pytest.raises(ValueError, match="cannot load"):
         optimizer.load_state_dict(state)
     assert optimizer.state_dict() == before
+
+
+def test_an_optimiser_written_for_the_old_base_class_works():
+    class Halving(dr.opt.Optimizer):
+        def reset(self, key):
+            self.state[key] = 1.0
+
+        def step(self):
+            for key, value in self.variables.items():
+                self.t[key] += 1
+                self.state[key] /= 2
+                self.variables[key] = dr.detach(value) - self.lr_v[key] * self.state[key] * dr.grad(value)
+
+    opt = Halving(0.5, {"x": Float(0, 1)})
+    for _ in range(2):
+        dr.backward(opt["x"] * 8)
+        opt.step()
+    assert list(opt["x"]) == [-3, -2] and opt.t["x"] == 2
+
+
+def test_adams_averages_can_be_read_and_replaced():
+    opt = dr.opt.Adam(0.1, {"x": Float(0, 0)}, beta_1=0.5)
+    opt.state["x"] = Float(2, 4), Float(1, 1)
+    dr.backward(opt["x"] * 2)
+    opt.step()
+    assert list(opt.state["x"][0]) == [2, 3]

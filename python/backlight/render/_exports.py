@@ -6,8 +6,11 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
-MODULES = ("ad", "chi2", "detail", "math", "quad", "util", "warp")
-_PARTS = ("_core", "_calls", "_objects", "_materials", "_endpoints", "_geometry", "_transport", "_imaging")
+MODULES = ("ad", "chi2", "detail", "math", "misc", "quad", "util", "warp")
+_PARTS = (
+    "_core", "_objects", "_materials", "_endpoints", "_geometry", "_transport", "_imaging", "_tables",
+    "_unsupported",
+)  # fmt: skip
 
 
 def _parts() -> Iterator[ModuleType]:

@@ -26,3 +26,15 @@ BL_ENTRY(crossing, fresnel, float cosine, float inner_eta) {
 BL_ENTRY(float, fresnel_conductor, float cosine, float eta, float k) {
     return bl_fresnel_conductor(cosine, eta, k);
 }
+
+/* The midpoint rule, from the thinner side, where the reflectance is smooth. What passes one way passes the
+ * other way too, but for the change of solid angle. */
+BL_ENTRY(float, fresnel_diffuse, float eta) {
+    enum { STEPS = 256 };
+    float mean = 0;
+    for (int i = 0; i < STEPS; i++) {
+        float c = ((float)i + 0.5f) / STEPS;
+        mean += bl_fresnel(c, bl_max(eta, 1 / eta)) * (2 * c / STEPS);
+    }
+    return eta >= 1 ? mean : 1 - (1 - mean) * eta * eta;
+}

@@ -7,6 +7,7 @@ from ... import _native, jit
 from .. import _tree
 from .._base import ArrayBase, Flat, Nested
 from . import _saving
+from ._old_names import OldNames
 from ._parameter import Parameter, Rate
 
 
@@ -31,7 +32,7 @@ def factor(like: Flat, value: Rate, scale: float = 1.0) -> Flat:
     return _native.opaque(cls, value * scale)
 
 
-class Optimizer(MutableMapping[str, Any]):
+class Optimizer(OldNames, MutableMapping[str, Any]):
     """A dict of parameters, which `step` moves against their gradients.
 
     It keeps attached copies of what it is given: after each step, use `optimizer[key]` anew.
@@ -97,13 +98,19 @@ class Optimizer(MutableMapping[str, Any]):
 
     def __setitem__(self, key: str, value: Any) -> None:
         """A parameter keeps its rate, and also its averages if its type and shape stay."""
+        if self._hold(key, value):
+            self.reset(key)
+
+    def _hold(self, key: str, value: Any) -> bool:
+        """Gives whether the parameter starts afresh, of which a subclass learns through `reset`."""
         new, old = Parameter(key, value, self.promote_fp16), self._parameters.get(key)
-        if old is not None and (old.cls, old.shape) == (new.cls, new.shape):
-            new.steps, new.moments = old.steps, old.moments
-        else:
-            new.reset(self._moment_count())
-        new.rate = None if old is None else old.rate
         self._parameters[key] = new
+        new.rate = None if old is None else old.rate
+        if old is not None and (old.cls._spec, old.shape) == (new.cls._spec, new.shape):
+            new.steps, new.moments, new.own_state = old.steps, old.moments, old.own_state
+            return False
+        new.reset(self._moment_count())
+        return True
 
     def __delitem__(self, key: str) -> None:
         del self._parameters[key]
@@ -186,6 +193,8 @@ class Optimizer(MutableMapping[str, Any]):
 
     def state_dict(self) -> dict[str, Any]:
         """The values, averages, rates and settings, as plain Python data that later versions can load."""
+        if any(parameter.own_state is not None for parameter in self._parameters.values()):
+            raise NotImplementedError(f"what {type(self).__name__} keeps in `state` cannot be saved")
         return _saving.save(self)
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:

@@ -49,6 +49,8 @@ class Parameter:
         self.steps = 0
         self.moments: list[list[Flat]] = []
         """For each flat array of the value, the running averages of the update rule."""
+        self.own_state: Any = None
+        """What a subclass of the optimiser keeps in `state`."""
 
     def reset(self, moment_count: int) -> None:
         self.steps = 0

@@ -1,21 +1,35 @@
-"""What needs no scene: records, flags, transforms, distributions and the formulas of optics."""
+"""What needs no scene: records, flags, transforms, the log and the formulas of optics."""
 
 # ruff: noqa: F403
 
 from ...jit import Loop as Loop
 from ...jit import while_loop as while_loop
-from . import bounds, flags, frame, interaction, log, projection, random, ray, records, transform
+from . import bounds, flags, frame, interaction, log, microfacet, optics, projection, random, ray, records, thread, transform
 from .bounds import *
 from .flags import *
 from .frame import *
 from .interaction import *
 from .log import *
+from .microfacet import *
+from .optics import *
 from .projection import *
 from .random import *
 from .ray import *
 from .records import *
+from .thread import *
 from .transform import *
 
 __all__ = ["Loop", "while_loop"]
-for _module in (bounds, flags, frame, interaction, log, projection, random, ray, records, transform):
-    __all__ += _module.__all__
+__all__ += bounds.__all__
+__all__ += flags.__all__
+__all__ += frame.__all__
+__all__ += interaction.__all__
+__all__ += log.__all__
+__all__ += microfacet.__all__
+__all__ += optics.__all__
+__all__ += projection.__all__
+__all__ += random.__all__
+__all__ += ray.__all__
+__all__ += records.__all__
+__all__ += thread.__all__
+__all__ += transform.__all__
