@@ -17,7 +17,9 @@ _VECTORS = [
     *(f"{role}{size}{entry}" for role in ("Vector", "Point") for size in range(5) for entry in "fdiu"),
     *(f"{role}{entry}" for role in ("Normal3", "Color0", "Color1", "Color3") for entry in "fd"),
 ]
-_BORROWED = re.compile(r"((?:Array|Matrix|Complex|Quaternion|Tensor|Texture)[0-4X])([fdiub])(\d*u?)|PCG32|Philox4x32")
+_BORROWED = re.compile(
+    r"((?:Array|Matrix|Complex|Quaternion|Tensor|Texture)[0-4X])([fdiub])(\d*u?)|PCG32|Philox4x32"
+)
 
 
 def _jit_name(name: str) -> str | None:
@@ -95,7 +97,7 @@ def family_of(backend: str) -> Family:
 SCALAR = family_of("scalar")
 
 types: Family = Family("scalar")
-"""Stands for the current variant's family, which is `types.family`. Look its types up when they are needed."""
+"""Stands for the current variant's family, which is `types.family`. Look types up as they are needed."""
 
 
 def choose(family: Family) -> None:

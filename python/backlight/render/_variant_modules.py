@@ -37,6 +37,9 @@ class _Finder:
     def exec_module(self, module: ModuleType) -> None:
         package, variant = sys.modules[__package__], _variants.parse(module.__name__.rpartition(".")[2])
         assert variant
+        if _variants.current is None and variant.family.jit:
+            # Methods follow the current variant, and with none they would give plain numbers.
+            _variants.set_variant(str(variant))
         look_up = _under(variant.on_cpu(), getattr)
 
         def find(name: str) -> Any:

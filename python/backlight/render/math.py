@@ -52,7 +52,8 @@ def solve_quadratic(a: Any, b: Any, c: Any) -> tuple[Any, Any, Any]:
 def legendre_p(l: int, *args: Any) -> Any:  # noqa: E741
     """`(l, x)` gives Legendre's polynomial, and `(l, m, x)` the associated function, with the phase (-1)ᵐ."""
     m, x = args if len(args) == 2 else (0, *args)
-    before, value = 0 * x, 0 * x + (m <= l)
+    before: Any = 0 * x
+    value = before + (m <= l)
     for k in range(m):
         value = value * -(2 * k + 1) * dr.safe_sqrt(1 - x * x)
     for n in range(m, l):

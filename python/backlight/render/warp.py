@@ -1,4 +1,4 @@
-"""Maps from uniform numbers to other distributions, with their densities (`_pdf`) and inverses (`_to_square`).
+"""Maps from uniform numbers to other distributions, with densities (`_pdf`) and inverses (`_to_square`).
 
 Each is the function of the same name in `src/render/entries/warp.c`, and is differentiable.
 """
@@ -76,7 +76,9 @@ def _mapping(name: str, result: str, parameters: dict[str, str]) -> Callable[...
         given = dict(zip(parameters, values, strict=False)) | named
         if len(values) + len(named) != len(parameters) or given.keys() != parameters.keys():
             raise TypeError(f"the arguments are {mapping.__doc__}")
-        return formula("warp." + name, result, *(getattr(types, cls)(given[key]) for key, cls in parameters.items()))
+        return formula(
+            "warp." + name, result, *(getattr(types, cls)(given[key]) for key, cls in parameters.items())
+        )
 
     listed = ", ".join(f"{key}: {cls}" for key, cls in parameters.items())
     mapping.__name__ = mapping.__qualname__ = name

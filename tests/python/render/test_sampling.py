@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 import pytest
-
 from backlight import jit as dr
 from backlight import render as mi
 
@@ -109,7 +108,9 @@ def test_refraction_obeys_snell_and_brewster(variant):
 
 
 def test_white_has_a_luminance_of_one(variant):
-    assert dr.allclose(mi.luminance(1), 1) and dr.allclose(mi.xyz_to_srgb(mi.srgb_to_xyz(TILTED)), TILTED, atol=1e-6)
+    assert dr.allclose(mi.luminance(1), 1) and dr.allclose(
+        mi.xyz_to_srgb(mi.srgb_to_xyz(TILTED)), TILTED, atol=1e-6
+    )
 
 
 def test_tea_is_the_same_for_numbers_and_arrays():

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from backlight import jit as dr
 from backlight import render as mi
 

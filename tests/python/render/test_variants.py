@@ -4,7 +4,6 @@ import pickle
 
 import numpy as np
 import pytest
-
 from backlight import jit as dr
 from backlight import render as mi
 
@@ -127,6 +126,8 @@ def test_the_log_has_levels_and_hears_the_library(capsys):
     with pytest.raises(RuntimeError, match="fatal"):
         mi.Log(mi.LogLevel.Error, "fatal")
     turn = '<rotate x="2" angle="9"/>'
-    mi.load_string(f'<shape version="3.0.0" type="cube"><transform name="to_world">{turn}</transform></shape>')
+    mi.load_string(
+        f'<shape version="3.0.0" type="cube"><transform name="to_world">{turn}</transform></shape>'
+    )
     ours, theirs = capsys.readouterr().out.splitlines()
     assert ours.endswith("(): seen") and "not of length 1" in theirs

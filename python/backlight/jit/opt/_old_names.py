@@ -1,4 +1,4 @@
-"""The tables that optimisers written for Mitsuba 3.6 and earlier read and write, as views of the parameters."""
+"""The tables that optimisers written for Mitsuba 3.6 and earlier use, as views of the parameters."""
 
 from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any
@@ -22,7 +22,7 @@ class _View(MutableMapping[str, Any]):
         raise TypeError(f"delete {key!r} from the optimiser itself")
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._optimizer._parameters)
+        yield from self._optimizer._parameters
 
     def __len__(self) -> int:
         return len(self._optimizer._parameters)

@@ -4,7 +4,21 @@
 
 from ...jit import Loop as Loop
 from ...jit import while_loop as while_loop
-from . import bounds, flags, frame, interaction, log, microfacet, optics, projection, random, ray, records, thread, transform
+from . import (
+    bounds,
+    flags,
+    frame,
+    interaction,
+    log,
+    microfacet,
+    optics,
+    projection,
+    random,
+    ray,
+    records,
+    thread,
+    transform,
+)
 from .bounds import *
 from .flags import *
 from .frame import *

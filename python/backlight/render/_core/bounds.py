@@ -18,10 +18,14 @@ class _Bounds(Struct):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Struct) or other.DRJIT_STRUCT.keys() != self.DRJIT_STRUCT.keys():
             return NotImplemented
-        return all(dr.all(getattr(self, name) == getattr(other, name), axis=None) for name in self.DRJIT_STRUCT)
+        return all(
+            dr.all(getattr(self, name) == getattr(other, name), axis=None) for name in self.DRJIT_STRUCT
+        )
 
     def _text(self, fault: str | None) -> str:
-        rows = ",\n".join(f"  {name} = {re.sub(r'[.]0$', '', str(getattr(self, name)))}" for name in self.DRJIT_STRUCT)
+        rows = ",\n".join(
+            f"  {name} = {re.sub(r'[.]0$', '', str(getattr(self, name)))}" for name in self.DRJIT_STRUCT
+        )
         return type(self).__name__.removeprefix("Scalar") + (f"[{fault}]" if fault else f"[\n{rows}\n]")
 
 

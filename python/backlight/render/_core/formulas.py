@@ -11,5 +11,7 @@ def formula(name: str, result: str, *args: Any, active: Any = True) -> Any:
 
     reader = call(name, *args, active=active)
     simple = {"Float": reader.float, "UInt32": reader.uint, "Bool": reader.bool}
-    parts = [simple[kind]() if kind in simple else reader.vector(getattr(types, kind)) for kind in result.split()]
+    parts = [
+        simple[kind]() if kind in simple else reader.vector(getattr(types, kind)) for kind in result.split()
+    ]
     return parts[0] if len(parts) == 1 else tuple(parts)

@@ -46,7 +46,9 @@ class Interaction3f(_Ending):
         target = self.types.Point3f(t)
         origin = self._lifted(target - self.p)
         distance = dr.norm(target - origin)
-        return self.types.Ray3f(origin, (target - origin) / distance, distance * (1 - SHADOW_EPSILON), self.time, ())
+        return self.types.Ray3f(
+            origin, (target - origin) / distance, distance * (1 - SHADOW_EPSILON), self.time, ()
+        )
 
 
 class SurfaceInteraction3f(Interaction3f):

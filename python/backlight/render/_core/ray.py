@@ -22,8 +22,9 @@ class _Ray(Struct):
         if "other" in named:
             values = (named.pop("other"), *values)
         if len(values) == 2 and isinstance(values[0], _Ray):
-            values, named["maxt"] = values[:1], values[1]
-        elif len(values) + ("time" in named) + ("wavelengths" in named) < 5 and "time" not in named:
+            named["maxt"] = values[-1]
+            values = values[:1]
+        elif len(values) + len(named) < 5 and "time" not in named:
             named |= zip(("time", "wavelengths"), values[2:], strict=False)
             values = values[:2]
         super().__init__(*values, **named)

@@ -85,4 +85,6 @@ class BSDFContext:
 
     def __repr__(self) -> str:
         component = "all" if self.component == EVERY_COMPONENT else self.component
-        return describe("BSDFContext", mode=self.mode.name, type_mask=hex(self.type_mask), component=component)
+        return describe(
+            "BSDFContext", mode=self.mode.name, type_mask=hex(self.type_mask), component=component
+        )

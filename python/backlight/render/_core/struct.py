@@ -52,7 +52,9 @@ def _text(value: object) -> str:
 
 def describe(title: str, **members: object) -> str:
     """The text of an object that has these members."""
-    rows = (f"  {name}=" + _text(x).replace("\n", "\n" + " " * (len(name) + 3)) for name, x in members.items())
+    rows = (
+        f"  {name}=" + _text(x).replace("\n", "\n" + " " * (len(name) + 3)) for name, x in members.items()
+    )
     return title + "[\n" + ",\n".join(rows) + "\n]"
 
 

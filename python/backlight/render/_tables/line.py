@@ -93,6 +93,9 @@ class DiscreteDistribution(_Binned):
 class IrregularContinuousDistribution(_Binned):
     """A density that has the values `pdf` at rising `nodes`, and is linear between them."""
 
+    nodes: Any
+    pdf: Any
+
     def __init__(self, nodes: Any = None, pdf: Any = ()) -> None:
         super().__init__()
         if isinstance(nodes, IrregularContinuousDistribution):

@@ -17,10 +17,16 @@ class DiscreteDistribution2D:
     def __init__(self, data: Any) -> None:
         weights = types.TensorXf(data)
         require(weights.ndim == 2, self, "the data needs two axes")
-        require(dr.all(weights.array >= 0) & dr.any(weights.array > 0), self, "the weights are no distribution")
+        require(
+            dr.all(weights.array >= 0) & dr.any(weights.array > 0), self, "the weights are no distribution"
+        )
         self._height, self._width = weights.shape
         across = running_sum(weights, axis=1)
-        self._weights, self._across, self._down = weights.array, across.array, running_sum(across[:, -1].array)
+        self._weights, self._across, self._down = (
+            weights.array,
+            across.array,
+            running_sum(across[:, -1].array),
+        )
 
     def eval(self, pos: Any, active: Any = True) -> Any:
         column, row = types.Point2u(pos)
@@ -95,7 +101,9 @@ class _Bilinear:
 
     def eval(self, pos: Any, param: Any = None, active: Any = True) -> Any:
         patch, p = self._patch(pos)
-        return dr.select(active, warp.square_to_bilinear_pdf(*self._corners(self._reader(param), *patch), p), 0.0)
+        return dr.select(
+            active, warp.square_to_bilinear_pdf(*self._corners(self._reader(param), *patch), p), 0.0
+        )
 
     def sample(self, sample: Any, param: Any = None, active: Any = True) -> tuple[Any, Any]:
         """The point and its density."""

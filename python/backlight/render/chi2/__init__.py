@@ -1,7 +1,7 @@
 """Tests that a sampling routine follows its density.
 
-    sample, pdf = mi.chi2.BSDFAdapter("diffuse", "")
-    assert mi.chi2.ChiSquareTest(mi.chi2.SphericalDomain(), sample, pdf, sample_dim=3).run()
+sample, pdf = mi.chi2.BSDFAdapter("diffuse", "")
+assert mi.chi2.ChiSquareTest(mi.chi2.SphericalDomain(), sample, pdf, sample_dim=3).run()
 """
 
 from ._adapters import BSDFAdapter, EmitterAdapter, MicrofacetAdapter

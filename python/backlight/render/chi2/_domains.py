@@ -1,4 +1,4 @@
-"""Where samples lie. `map_forward` takes a rectangle there without changing areas; `map_backward` undoes it."""
+"""Where samples lie. `map_forward` takes a rectangle there and keeps areas; `map_backward` undoes it."""
 
 from collections.abc import Sequence
 from math import pi

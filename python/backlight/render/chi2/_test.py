@@ -93,14 +93,16 @@ class ChiSquareTest:
         if self.pdf is None:
             self.tabulate_pdf()
         self._check((self.pdf > 0) | (self.histogram == 0), "some samples lie where the density is zero")
-        expected, observed = zip(*sorted(zip(self.pdf, self.histogram, strict=True), key=lambda c: c[0]), strict=True)
+        expected, observed = zip(
+            *sorted(zip(self.pdf, self.histogram, strict=True), key=lambda c: c[0]), strict=True
+        )
         statistic, freedom, _, _ = chi2(observed, expected, _LEAST_EXPECTED)
         self._check(freedom >= 1, "too few cells have enough samples")
         self.p_value = 1 - rlgamma(max(freedom, 1) / 2, statistic / 2)
         level = 1 - (1 - significance_level) ** (1 / test_count)  # Šidák's correction
         accepted = not self.fail and self.p_value >= level
         self.messages += (
-            f"The histogram adds up to {self.histogram_sum[0]:.6f}, and the density to {self.pdf_sum[0]:.6f}.\n"
+            f"The histogram adds up to {self.histogram_sum[0]:.5f}, the density to {self.pdf_sum[0]:.5f}.\n"
             f"Chi^2 is {statistic:.1f} with {freedom} degrees of freedom: p = {self.p_value:.4g}.\n"
             f"{'Accepted' if accepted else 'Rejected'} at the significance level {level:.4g}.\n"
         )
