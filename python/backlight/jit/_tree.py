@@ -71,7 +71,12 @@ def rebuild(node: Any, members: dict[Any, Any]) -> Any:
     cls: Any = type(node)
     if isinstance(node, (tuple, list)):
         return cls(*members.values()) if hasattr(cls, "_fields") else cls(members.values())
-    return members if isinstance(node, dict) else make_struct(cls, members)
+    if isinstance(node, dict):
+        return members
+    result = make_struct(cls, members)
+    if hasattr(cls, "_converts_members"):
+        result._owner = node._owner
+    return result
 
 
 def arrays(tree: Any) -> Iterator[ArrayBase]:

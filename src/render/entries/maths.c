@@ -11,6 +11,9 @@ BL_ENTRY(tangents, frame_around, bl_vec3 n) {
     return (tangents){frame.s, frame.t};
 }
 
+BL_ENTRY(float, luminance, bl_vec3 rgb) { return bl_luminance(rgb); }
+BL_ENTRY(bl_vec3, reflect, bl_vec3 wi, bl_vec3 m) { return bl_reflect_at(wi, m); }
+
 typedef struct crossing {
     float reflectance, cosine; /* of the refracted ray, on the other side */
     float eta, inverse_eta;    /* the index beyond the surface over that before it */

@@ -31,12 +31,9 @@ def fresnel_diffuse_reflectance(eta: Any) -> Any:
     return formula("maths.fresnel_diffuse", "Float", types.Float(eta))
 
 
-def reflect(wi: Any, m: Any = None) -> Any:
-    """The mirror image of `wi` about the normal `m`, or about z."""
-    wi = types.Vector3f(wi)
-    if m is None:
-        return types.Vector3f(-wi.x, -wi.y, wi.z)
-    return types.Vector3f(m) * (2 * dr.dot(wi, types.Vector3f(m))) - wi
+def reflect(wi: Any, m: Any = (0, 0, 1)) -> Any:
+    """The mirror image of `wi` about the normal `m`."""
+    return formula("maths.reflect", "Vector3f", types.Vector3f(wi), types.Vector3f(m))
 
 
 def refract(wi: Any, *args: Any, **named: Any) -> Any:
@@ -52,7 +49,7 @@ def _refract(wi: Any, m: Any, cos_theta_t: Any, eta_ti: Any) -> Any:
 
 def luminance(c: Any, wavelengths: Any = None, active: Any = True) -> Any:
     """The Y of a linear sRGB colour."""
-    return srgb_to_xyz(c).y
+    return formula("maths.luminance", "Float", types.Color3f(c))
 
 
 def srgb_to_xyz(rgb: Any, active: Any = True) -> Any:

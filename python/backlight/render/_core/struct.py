@@ -67,6 +67,8 @@ class Struct(PerFamily):
     DRJIT_STRUCT: ClassVar[dict[str, Any]]
     _converters: ClassVar[dict[str, Callable[[Any], Any]]]
     _converts_members = True
+    _owner: Any = None
+    """Keeps the objects alive that its pointers refer to. Copies have it too."""
 
     @classmethod
     def _specialise(cls, family: Family) -> Any:
@@ -105,6 +107,8 @@ class Struct(PerFamily):
         ours, theirs = self.DRJIT_STRUCT.keys(), other.DRJIT_STRUCT.keys()
         if not (ours <= theirs or theirs <= ours):
             raise TypeError(f"a {type(self).__name__} cannot be made from a {type(other).__name__}")
+        if other._owner is not None:
+            self._owner = other._owner
         for name in ours:
             if name in vars(other):
                 setattr(self, name, vars(other)[name])
