@@ -15,6 +15,8 @@ def table_of(values: Any) -> Any:
 
 
 def read(table: Any, index: Any, active: Any = True) -> Any:
+    if not types.jit:
+        return table[index] if active else 0.0
     return dr.gather(types.Float, table, types.UInt32(index), active)
 
 
