@@ -100,8 +100,15 @@ def dispatch(inst: Any, target: Callable[..., Any], *args: Any, **kwargs: Any) -
     """`target(instance, *args, **kwargs)` for the instance of each lane; otherwise as `switch`.
 
     An array of instances has a method `instances()`, which gives a UInt32 and the objects that it indexes.
+    Lanes whose index is past the last have no instance, and give zeros.
     """
     if not hasattr(inst, "instances"):
         raise TypeError(f"dispatch() takes an array of instances, not {type(inst).__name__}")
     index, objects = inst.instances()
-    return switch(index, [functools.partial(target, each) for each in objects], *args, **kwargs)
+    mode, label, positional = kwargs.pop("mode", None), kwargs.pop("label", None), list(args)
+    _state.check_mode(mode)
+    if not objects:
+        raise ValueError("dispatch(): there are no instances to choose from")
+    mask = index._mask(_take_mask(positional, kwargs)) & (index < len(objects))
+    targets = [functools.partial(target, each) for each in objects]
+    return _switch_lanes(index, mask, targets, (positional, kwargs), mode, label)

@@ -21,7 +21,10 @@ class Pointers(PerFamily):
     def _specialise(cls, family: Family) -> Any:
         if not family.jit:
             return None
-        return family.subclass(cls.__name__, cls, family.UInt32, types=family, __slots__=())
+        made = family.subclass(cls.__name__, cls, family.UInt32, types=family, __slots__=())
+        made._flat = made
+        _native.register(made, "uint32", family.diff, family.Bool)
+        return made
 
     def __new__(cls, *args: Any) -> Any:
         own: Any = cls if hasattr(cls, "types") else cls.of(types.family)
