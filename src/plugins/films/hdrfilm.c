@@ -12,7 +12,9 @@ enum { LONGEST_SIDE = 1 << 16 };
     X(BL_PARSED, uint32_t, pixel_format, 0, "Each set of colours, without alpha and then with it", \
       .choices = BL_NAMES("rgb", "rgba", "xyz", "xyza", "luminance", "luminance_alpha")) \
     X(BL_PARSED, uint32_t, component_format, 0, "In an EXR file", \
-      .choices = BL_NAMES("float16", "float32", "uint32"))
+      .choices = BL_NAMES("float16", "float32", "uint32")) \
+    X(BL_PARSED, uint32_t, file_format, 0, "Of Python's film.write. The command goes by its output's name", \
+      .choices = BL_NAMES("openexr", "exr", "rgbe", "pfm"))
 BL_RECORD(hdrfilm, FIELDS);
 
 static bl_uint2 ask_pair(bl_reading *r, const char *x, const char *y, bl_uint2 fallback, int64_t least) {
@@ -28,9 +30,6 @@ static void configure(bl_object *object, bl_reading *r) {
     if (m->component_format > 1)
         bl_throw_at(BL_UNSUPPORTED, bl_place_of(r, "component_format"),
                     "the component_format \"uint32\" is not supported");
-    if (bl_ask_choice(r, "file_format", BL_NAMES("openexr", "exr", "rgbe", "pfm"), 0) > 1)
-        bl_log(BL_LOG_WARNING, "%s:%u: \"file_format\" has no effect: the output's name chooses the format",
-               object->place.file, bl_place_of(r, "file_format").line);
     /* Mitsuba 3 has no banner either, and sums here need no compensation. */
     bl_ask_boolean(r, "banner", false);
     bl_ask_boolean(r, "compensate", false);
@@ -38,9 +37,9 @@ static void configure(bl_object *object, bl_reading *r) {
 
 static void update(bl_object *object, const bl_slot *edited) {
     hdrfilm *m = object->record;
-    if (edited == BL_SLOT(object, size)) {
-        m->crop_size = m->size;
-        m->crop_offset = (bl_uint2){0, 0};
+    if (edited && BL_SLOT(object, size)->changed) {
+        if (!BL_SLOT(object, crop_size)->given) m->crop_size = m->size;
+        if (!BL_SLOT(object, crop_offset)->given) m->crop_offset = (bl_uint2){0, 0};
     }
     if (m->crop_offset.x + m->crop_size.x > m->size.x || m->crop_offset.y + m->crop_size.y > m->size.y)
         bl_throw(BL_INVALID, "the crop window of %u x %u at (%u, %u) leaves the film of %u x %u",

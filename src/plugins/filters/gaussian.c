@@ -2,7 +2,7 @@
 #include "plugins/plugin.h"
 
 #define FIELDS(X) \
-    X(BL_PARSED, float, stddev, 0.5, "In pixels", .low = 0.01f, .high = 4) \
+    X(BL_PARSED, float, stddev, 0.5, "In pixels", .low = 0.01f, .high = 32) \
     X(BL_HOST, float, radius, 0, "Four deviations")
 BL_RECORD(gaussian, FIELDS);
 

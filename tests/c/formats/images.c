@@ -97,3 +97,14 @@ TEST(impossible_pictures_are_refused) {
     CHECK_FAILS(bl_image_new(&image, UINT32_MAX, UINT32_MAX, 4), BL_NO_MEMORY, "out of memory");
     CHECK(!image);
 }
+
+TEST(bmp_and_tga_survive_damage) {
+    uint8_t bmp[70] = {'B', 'M', [10] = 62, [14] = 40, [18] = 2, [22] = 2, [26] = 1, [28] = 8, [62] = 1};
+    uint8_t tga[47] = {[2] = 10, [12] = 2, [14] = 2, [16] = 24, [18] = 1, [25] = 129};
+    memcpy(tga + 29, "TRUEVISION-XFILE.", 18);
+    for (int i = 0; i < 2; i++) {
+        const char *path = i ? write_bytes("a.tga", tga, sizeof tga) : write_bytes("a.bmp", bmp, sizeof bmp);
+        CHECK_OK(try_image(path));
+        check_robust(try_image, path, 0);
+    }
+}

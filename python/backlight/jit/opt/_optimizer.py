@@ -76,7 +76,7 @@ class Optimizer(OldNames, MutableMapping[str, Any]):
 
     def _filter(self, params: Mapping[str, Any]) -> Mapping[str, Any]:
         """The part of a table of parameters that can be optimised."""
-        return params
+        return params._optimisable() if hasattr(params, "_optimisable") else params
 
     __hash__ = object.__hash__
 

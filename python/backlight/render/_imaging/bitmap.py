@@ -12,7 +12,7 @@ from .._types import SCALAR, family_of, types
 from .layout import AlphaTransform, FileFormat, FilterBoundaryCondition, PixelFormat, Type, recognise
 from .notes import note_value
 from .pixels import Pixels
-from .sources import array_pixels, stream_content
+from .sources import array_pixels
 
 _CLAMP = FilterBoundaryCondition.Clamp
 _ROOT = "<root>"
@@ -61,7 +61,7 @@ class Bitmap(Pixels):
 
     def _read(self, source: Any) -> None:
         is_path = not hasattr(source, "read")
-        pixels = _native.bitmap_read(os.fsencode(source) if is_path else stream_content(source), is_path)
+        pixels = _native.bitmap_read(os.fsencode(source) if is_path else source.read(), is_path)
         data, width, height, component, names, srgb, premultiplied, notes = pixels
         layers = {name.rpartition(".")[0] for name in names}
         letters = [name.rpartition(".")[2].upper() for name in names]
@@ -109,7 +109,7 @@ class Bitmap(Pixels):
         rfilter = rfilter or types.load_dict({"type": "lanczos", "lobes": 2})
 
         def weigh(distances: bytes) -> bytes:
-            return bytes(rfilter.eval(family_of("llvm").Float(memoryview(distances).cast("f"))).memview())
+            return bytes(rfilter._weights(family_of("llvm").Float(memoryview(distances).cast("f"))).memview())
 
         how = (rfilter.radius(), bc[0].value, bc[1].value, clamp[0], clamp[1])
         _native.bitmap_resample(target._lend(), self._lend(), weigh, how)
@@ -143,6 +143,9 @@ class Bitmap(Pixels):
         )
         return part
 
+    def _floats(self) -> "memoryview[float]":
+        return memoryview(self._data).cast("f")
+
     def _texels(self, raw: bool, coloured: bool = False) -> Any:
         """A tensor of linear floats with one channel or three, for a texture."""
         lone = self.channel_count() == 1
@@ -152,7 +155,7 @@ class Bitmap(Pixels):
         )
         texels.set_srgb_gamma(raw and self._srgb)
         _native.bitmap_convert(texels._lend(), self._lend("Y" if lone else ()))
-        flat = family_of("llvm").Float(memoryview(texels._data).cast("f"))
+        flat = family_of("llvm").Float(texels._floats())
         return dr.tensor_t(type(flat))(flat, (self._height, self._width, texels.channel_count()))
 
     # --- Files ---
@@ -173,7 +176,7 @@ class Bitmap(Pixels):
     @staticmethod
     def detect_file_format(stream: Any) -> FileFormat:
         start = stream.tell()
-        content = stream_content(stream)
+        content = stream.read()
         stream.seek(start)
         return FileFormat(_native.bitmap_detect(content) or -1)
 

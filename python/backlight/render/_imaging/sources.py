@@ -1,4 +1,4 @@
-"""The pixels of an array of any library, and the content of a stream."""
+"""The pixels of an array of any library."""
 
 from typing import Any
 
@@ -43,8 +43,3 @@ def array_pixels(source: Any) -> tuple[bytearray, Type, tuple[int, ...]]:
                 f"a bitmap needs little-endian integers or floats, not the format {view.format!r}"
             )
         return bytearray(view), Type[f"{family}{8 * view.itemsize}"], (*shape, 1)[:3]
-
-
-def stream_content(stream: Any) -> bytes:
-    """The rest of a file object, or of one of the renderer's streams."""
-    return bytes(stream.read(stream.size() - stream.tell()) if hasattr(stream, "size") else stream.read())
