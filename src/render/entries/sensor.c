@@ -36,19 +36,3 @@ BL_ENTRY(bl_sighting, sample_direction, uint32_t id, bl_vec3 from, bl_vec2 apert
     s.weight = seen ? s.weight * (w.film.x * w.film.y / (w.size.x * w.size.y)) : 0;
     return s;
 }
-
-/* --- The other way round, for sensors written with Mitsuba's methods --- */
-
-BL_ENTRY(bl_vec2, to_window, bl_window pixels, bl_vec2 position) {
-    return (position * floats(pixels.size) - floats(pixels.crop_offset)) / floats(pixels.crop_size);
-}
-
-typedef struct on_film {
-    bl_vec2 position;
-    float share; /* of the film that the window is */
-} on_film;
-
-BL_ENTRY(on_film, to_film, bl_window pixels, bl_vec2 uv) {
-    bl_vec2 film = floats(pixels.size), part = floats(pixels.crop_size) / film;
-    return (on_film){(uv + floats(pixels.crop_offset)) / film, part.x * part.y};
-}

@@ -1,0 +1,128 @@
+"""Emitters and sensors written with Mitsuba's methods, as the methods of `plugins/interfaces`."""
+
+from math import inf
+from typing import Any
+
+from ... import jit as dr
+from .._calls import Reader
+from .._calls.reader import array_family
+from .._calls.tracing import Adapter
+from .._core.flags import EmitterFlags
+from .._core.packing import pack_light_sample, pack_ray, read_light
+from .._types import types
+
+
+def _works(plugin: Any, method: str, *args: Any) -> bool:
+    """Whether it has a working version of a method that it can do without.
+
+    Mitsuba runs such a method only when an integrator asks for it, so plugins often leave a stub that fails.
+    """
+    known = vars(plugin).setdefault("_working", {})
+    if method not in known:
+        try:
+            known[method] = getattr(plugin, method)(*args, types.Bool(True)) is not None
+        except Exception:  # noqa: BLE001
+            known[method] = False
+    return bool(known[method])
+
+
+def _middle() -> Any:
+    return types.Point2f(0.5)
+
+
+def _at(p: Any) -> Any:
+    return types.Interaction3f(t=0, p=p)
+
+
+class EmitterAdapters:
+    def __init__(self, emitter: Any) -> None:
+        self.emitter, self.flags = emitter, emitter.flags()
+        self.weight = dr.opaque(array_family().Float, emitter.sampling_weight())
+
+    def methods(self) -> dict[str, Adapter]:
+        found: dict[str, Adapter] = {"sampling_weight": lambda r: self.weight}
+        zero, is_delta = types.Float(0), self.flags & EmitterFlags.Delta
+        emits = _works(self.emitter, "sample_ray", zero, zero, _middle(), _middle())
+        if emits:
+            found["emit"] = self.emit
+        if is_delta and emits and not _works(self.emitter, "sample_direction", _at(0), _middle()):
+            return found
+        found["illuminate"] = self.illuminate
+        found["eval"] = self.eval_delta if is_delta else lambda r: self.radiance(read_light(r))
+        found["meet"] = self.miss if is_delta else self.meet
+        return found
+
+    def radiance(self, ds: Any) -> Any:
+        si = types.SurfaceInteraction3f(ds, ())
+        if self.flags & EmitterFlags.Infinite:
+            si.t, si.wi = inf, -ds.d
+        else:
+            si.t, si.wi, si.shape = ds.dist, si.to_local(-ds.d), self.emitter.get_shape()
+        return types.Spectrum(self.emitter.eval(si, types.Bool(True)))
+
+    def sample(self, it: Any, u: Any) -> tuple[Any, Any]:
+        ds, weight = self.emitter.sample_direction(it, u, types.Bool(True))
+        return ds, types.Spectrum(weight) * ds.pdf
+
+    def illuminate(self, r: Reader) -> Any:
+        ds, radiance = self.sample(_at(r.vector(types.Point3f)), r.vector(types.Point2f))
+        ds = types.DirectionSample3f(ds)
+        if self.flags & EmitterFlags.Infinite:
+            ds.dist = inf
+        return pack_light_sample(ds), radiance
+
+    def meet(self, r: Reader) -> Any:
+        it, ds = _at(r.vector(types.Point3f)), read_light(r)
+        ds.emitter = self.emitter
+        return self.radiance(ds), types.Float(self.emitter.pdf_direction(it, ds, types.Bool(True)))
+
+    def miss(self, r: Reader) -> Any:
+        r.vector(types.Point3f), read_light(r)
+        return types.Spectrum(0), 0.0
+
+    def eval_delta(self, r: Reader) -> Any:
+        """A delta has only one sample, so it needs no `eval_direction`."""
+        ds = read_light(r)
+        ds.pdf, ds.delta, ds.emitter = 1, True, self.emitter
+        it = _at(ds.p if self.flags & EmitterFlags.Infinite else ds.p - ds.d * ds.dist)
+        if _works(self.emitter, "eval_direction", it, ds):
+            return types.Spectrum(self.emitter.eval_direction(it, ds, types.Bool(True)))
+        return self.sample(it, _middle())[1]
+
+    def emit(self, r: Reader) -> Any:
+        samples = types.Float(0), types.Float(0), r.vector(types.Point2f), r.vector(types.Point2f)
+        ray, weight = self.emitter.sample_ray(*samples, types.Bool(True))
+        return pack_ray(ray), types.Spectrum(weight)
+
+
+class SensorAdapters:
+    """The plugin's positions span the crop window, and the interface's the film."""
+
+    def __init__(self, sensor: Any) -> None:
+        self.sensor, film = sensor, sensor.film()
+        pairs = film.size(), film.crop_size(), film.crop_offset()
+        self.window = [dr.opaque(array_family().Point2u, list(pair)) for pair in pairs]
+
+    def can_sight(self) -> bool:
+        return _works(self.sensor, "sample_direction", _at(0), _middle())
+
+    def methods(self, sights: bool) -> dict[str, Adapter]:
+        found: dict[str, Adapter] = {"ray": self.ray, "window": lambda r: self.window}
+        return found | {"sight": self.sight} if sights else found
+
+    def ray(self, r: Reader) -> Any:
+        size, crop_size, crop_offset = map(types.Point2f, self.window)
+        position = (r.vector(types.Point2f) * size - crop_offset) / crop_size
+        time, aperture = types.Float(self.sensor.shutter_open()), r.vector(types.Point2f)
+        inherits = type(self.sensor).sample_ray_differential is types.Sensor.sample_ray_differential
+        sample = self.sensor.sample_ray if inherits else self.sensor.sample_ray_differential
+        ray, weight = sample(time, types.Float(0), position, aperture, types.Bool(True))
+        return pack_ray(ray), types.Spectrum(weight)
+
+    def sight(self, r: Reader) -> Any:
+        size, crop_size, crop_offset = map(types.Point2f, self.window)
+        it, aperture = _at(r.vector(types.Point3f)), r.vector(types.Point2f)
+        ds, weight = self.sensor.sample_direction(it, aperture, types.Bool(True))
+        ds = types.DirectionSample3f(ds)
+        ds.uv = (ds.uv + crop_offset) / size
+        return pack_light_sample(ds), types.Spectrum(weight) * dr.prod(crop_size / size)

@@ -1,0 +1,77 @@
+"""The methods of a scene that concern its emitters and sensors."""
+
+from typing import Any
+
+from ... import jit as dr
+from .._calls import Reader, call
+from .._core.packing import pack_light, pack_light_sample
+from .._objects import SceneBase
+from .._types import types
+from .endpoint import Endpoint, EndpointPointers, read_weighted_light, read_weighted_ray
+
+
+class SceneLights(SceneBase):
+    ray_test: Any
+
+    def _endpoints(self, kind: str) -> list[Any]:
+        found = self._objects(kind)
+        for endpoint in found:
+            Endpoint.set_scene(endpoint, self)
+        EndpointPointers._come_from(self)
+        return found
+
+    def _ask_lights(self, entry: str, *args: Any, active: Any) -> Reader:
+        return call(entry, *args, scene=self, parts="emitter", active=active)
+
+    def _read_emitter(self, r: Reader) -> Any:
+        EndpointPointers._come_from(self)
+        emitter = r.pointer("EmitterPtr")
+        if not types.jit and emitter is not None:
+            Endpoint.set_scene(emitter, self)
+        return emitter
+
+    def emitters(self) -> list[Any]:
+        return self._endpoints("emitter")
+
+    def emitters_dr(self) -> Any:
+        return types.EmitterPtr(self.emitters()) if types.jit else self.emitters()
+
+    def environment(self) -> Any:
+        return next((emitter for emitter in self.emitters() if emitter.is_environment()), None)
+
+    def sensors(self) -> list[Any]:
+        return self._endpoints("sensor")
+
+    def sensors_dr(self) -> Any:
+        return types.SensorPtr(self.sensors()) if types.jit else self.sensors()
+
+    def sample_emitter(self, sample: Any, active: Any = True) -> tuple[Any, Any, Any]:
+        """A place in `emitters()`, one over its chance, and what is left of the random number."""
+        r = self._ask_lights("lights.sample_index", types.Float(sample), active=active)
+        return r.uint(), r.float(), r.float()
+
+    def pdf_emitter(self, index: Any, active: Any = True) -> Any:
+        return self._ask_lights("lights.chance", types.UInt32(index), active=active).float()
+
+    def sample_emitter_direction(self, ref: Any, sample: Any, test_visibility: bool = True, active: Any = True) -> tuple[Any, Any]:
+        """A point of some light as seen from `ref`, and its radiance over its density. Both are 0 in shadow."""
+        r = self._ask_lights("lights.sample_direction", ref.p, types.Point2f(sample), active=active)
+        ds, weight = read_weighted_light(r, ref)
+        ds.emitter = self._read_emitter(r)
+        if test_visibility and (types.jit or ds.pdf > 0):
+            blocked = self.ray_test(ref.spawn_ray_to(ds.p), active=ds.pdf > 0)
+            ds.pdf, weight = dr.select(blocked, 0.0, ds.pdf), dr.select(blocked, 0.0, weight)
+        return ds, weight
+
+    def pdf_emitter_direction(self, ref: Any, ds: Any, active: Any = True) -> Any:
+        return self._ask_lights("lights.pdf_direction", ds.emitter, ref.p, pack_light(ds), active=active).float()
+
+    def eval_emitter_direction(self, ref: Any, ds: Any, active: Any = True) -> Any:
+        r = self._ask_lights("emitter.eval_direction", ds.emitter, ref.p, pack_light_sample(ds), active=active)
+        return r.vector(types.Spectrum)
+
+    def sample_emitter_ray(self, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any = True) -> tuple[Any, Any, Any]:
+        """A ray that leaves some light, its power over its density, and that light."""
+        samples = types.Float(sample1), types.Point2f(sample2), types.Point2f(sample3)
+        r = self._ask_lights("lights.sample_ray", *samples, active=active)
+        return *read_weighted_ray(r, time), self._read_emitter(r)
