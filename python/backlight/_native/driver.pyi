@@ -1,0 +1,25 @@
+"""Rendering to arrays."""
+
+from .arrays import Flat
+from .objects import Handle
+
+def render(
+    cls: type[Flat],
+    scene: Handle,
+    sensor: Handle,
+    integrator: Handle,
+    own: tuple[int, int] | None,
+    derivative: tuple[int, int] | None,
+    /,
+) -> tuple[Flat, Flat | None, int, int]:
+    """The pixels, the film's, the height and the width. Each pair is a seed and a number of samples.
+
+    Without the first the pixels are zeros and there is no film; without the second they are detached.
+    """
+
+def integrator_aovs(integrator: Handle, /) -> list[tuple[str, int, int]]:
+    """See `bl_aov_info`."""
+
+def round_samples(sampler: Handle, count: int, /) -> int: ...
+def survey_params(cls: type[Flat], scene: Handle, sensor: Handle, /) -> tuple[list[Flat], int]:
+    """The attached parameters of both, and a number that rises when any parameter is edited."""

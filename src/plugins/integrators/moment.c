@@ -41,19 +41,19 @@ BL_METHOD(bl_estimate, sample, moment m, bl_ray ray, bl_random random) {
 
 /* Each integrator has its own way back, which for a path needs no tape. */
 static void measure_backward(const moment *m, bl_integrator inner, bl_ray ray, bl_random random, const float *extras,
-                             bl_spectrum radiance) {
+                             bl_spectrum radiance, float alpha) {
     if (!BL_HAS(inner)) return;
     bl_vec3 x = xyz_of(m, bl_integrator_sample(inner, ray, random).radiance);
     bl_vec3 adjoint = (bl_vec3){extras[0], extras[1], extras[2]} + 2 * x * (bl_vec3){extras[3], extras[4], extras[5]};
     radiance += bl_vec3_of(m->x) * adjoint.x + bl_vec3_of(m->y) * adjoint.y + bl_vec3_of(m->z) * adjoint.z;
-    bl_integrator_backward(inner, ray, random, (bl_estimate){.radiance = radiance});
+    bl_integrator_backward(inner, ray, random, (bl_estimate){.radiance = radiance, .alpha = alpha});
 }
 
 BL_METHOD(void, backward, moment m, bl_ray ray, bl_random random, bl_estimate adjoint) {
-    measure_backward(&m, m.integrator_0, ray, random, adjoint.extras, adjoint.radiance);
-    measure_backward(&m, m.integrator_1, ray, random, adjoint.extras + 6, 0);
-    measure_backward(&m, m.integrator_2, ray, random, adjoint.extras + 12, 0);
-    measure_backward(&m, m.integrator_3, ray, random, adjoint.extras + 18, 0);
+    measure_backward(&m, m.integrator_0, ray, random, adjoint.extras, adjoint.radiance, adjoint.alpha);
+    measure_backward(&m, m.integrator_1, ray, random, adjoint.extras + 6, 0, 0);
+    measure_backward(&m, m.integrator_2, ray, random, adjoint.extras + 12, 0, 0);
+    measure_backward(&m, m.integrator_3, ray, random, adjoint.extras + 18, 0, 0);
 }
 
 static void configure(bl_object *object, bl_reading *r) {

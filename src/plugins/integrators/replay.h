@@ -1,7 +1,7 @@
 /* The gradient of a walk by path replay (Vicini, Speierer and Jakob, SIGGRAPH 2021), which needs no tape.
  *
- * Replay walks a path twice with the same random numbers. The first walk sums its radiance, and the second
- * takes each vertex's part away again. What remains came through the bounce's weight w, so the remainder
+ * Replay walks a path twice with the same random numbers. The first walk sums its radiance times the
+ * adjoint, and the second takes each vertex's part away again. What remains came through the bounce's weight w, so the remainder
  * over w is the adjoint of w. That division fails at black. So a gradient's walks keep w above a floor too
  * small to see, and sum in double precision, where a remainder that small still has its digits. */
 #pragma once
@@ -27,21 +27,25 @@ static inline void bl_scatter_backward(const bl_vertex *v, bl_spectrum lit, bool
 }
 
 /* One loop makes both walks, so that they are one piece of code and agree to the last bit. */
-static inline void bl_replay(bl_walk_rules rules, bl_ray ray, bl_random random, bl_spectrum adjoint) {
+static inline void bl_replay(bl_walk_rules rules, bl_ray ray, bl_random random, bl_spectrum adjoint,
+                             float alpha_adjoint) {
     bl_path path = bl_path_begin(ray, random);
     bl_precise_spectrum remainder = 0;
     for (bool second = false, covered = false, going = true; going;) {
         bl_step s = bl_unset_step();
         bl_visit(&s, &path, rules, covered);
         bl_spectrum here = adjoint * path.throughput, lit = here * s.lit_share;
+        covered |= bl_covers(&s, rules);
+        bl_spectrum met = adjoint * s.met;
+        if (alpha_adjoint != 0) met -= path.throughput * (alpha_adjoint * bl_clear_share(&s, rules, covered));
         if (second & s.emits) bl_emitter_eval_backward(s.v.body.light.emitter, s.v.met, here * s.met_share);
         bl_ray shadow = bl_shadow_ray(&s.v, s.wanted);
         bool alive = bl_bounce(&path, &s, rules);
-        covered = alive & (covered | bl_covers(&s, rules));
+        covered &= alive;
         bool visible = s.wanted & !bl_scene_occluded(shadow);
-        bl_spectrum part = visible ? s.met + s.lit : s.met;
+        bl_spectrum part = visible ? met + adjoint * s.lit : met;
         remainder += __builtin_convertvector(second ? -part : part, bl_precise_spectrum);
-        bl_spectrum beyond = adjoint * __builtin_convertvector(remainder, bl_spectrum);
+        bl_spectrum beyond = __builtin_convertvector(remainder, bl_spectrum);
         if (second & s.scatters) bl_scatter_backward(&s.v, lit, visible, beyond, alive);
         going = alive | !second;
         second |= !alive;
@@ -58,5 +62,5 @@ static inline void bl_replay(bl_walk_rules rules, bl_ray ray, bl_random random, 
         return bl_walk(rules_of(&m), ray, random); \
     } \
     BL_METHOD(void, backward, record m, bl_ray ray, bl_random random, bl_estimate adjoint) { \
-        bl_replay(rules_of(&m), ray, random, adjoint.radiance); \
+        bl_replay(rules_of(&m), ray, random, adjoint.radiance, adjoint.alpha); \
     }

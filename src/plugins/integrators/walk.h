@@ -61,6 +61,11 @@ static inline bool bl_covers(const bl_step *s, bl_walk_rules rules) {
     return s->emits | (solid & !(s->scatters & ((s->v.scattering.next.lobe & BL_LOBE_NULL) != 0)));
 }
 
+/* What of the path's throughput is missing from alpha, as it has come through the scene unscattered. */
+static inline float bl_clear_share(const bl_step *s, bl_walk_rules rules, bool covered) {
+    return !covered && (!s->v.found || rules.max_depth == 0) ? 1.0f / 3 : 0;
+}
+
 /* The two parts again, from methods that the compiler can differentiate. `carried` is the throughput with its
  * derivative and without a floor. Gives the weight of the bounce. */
 static inline bl_spectrum bl_attach(bl_step *s, bl_spectrum carried) {
@@ -79,17 +84,19 @@ static inline bl_spectrum bl_attach(bl_step *s, bl_spectrum carried) {
 static inline bl_estimate bl_walk(bl_walk_rules rules, bl_ray ray, bl_random random) {
     bl_path path = bl_path_begin(ray, random);
     bl_spectrum radiance = 0, carried = 1;
-    bool covered = false;
-    for (bool alive = true; alive;) {
+    float alpha = 1;
+    for (bool alive = true, covered = false; alive;) {
         bl_step s = bl_unset_step();
         bl_visit(&s, &path, rules, covered);
         bl_spectrum weight = bl_differentiating() ? bl_attach(&s, carried) : (bl_spectrum)1;
         radiance += s.met;
         covered |= bl_covers(&s, rules);
+        bl_spectrum through = bl_differentiating() ? carried : path.throughput;
+        alpha -= (through.x + through.y + through.z) * bl_clear_share(&s, rules, covered);
         bl_ray shadow = bl_shadow_ray(&s.v, s.wanted);
         alive = bl_bounce(&path, &s, rules);
         if (s.scatters) carried *= weight * (1 / path.survival);
         if (s.wanted & !bl_scene_occluded(shadow)) radiance += s.lit;
     }
-    return (bl_estimate){.radiance = radiance, .alpha = covered};
+    return (bl_estimate){.radiance = radiance, .alpha = alpha};
 }

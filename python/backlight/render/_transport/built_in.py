@@ -1,0 +1,130 @@
+"""The integrators that are written in C."""
+
+from typing import Any
+
+from ... import _native
+from ... import jit as dr
+from .._calls import call
+from .._core.packing import pack_ray
+from .._objects.base import About
+from .._types import types
+from .integrator import AdjointIntegrator, CppADIntegrator, Integrator, MonteCarloIntegrator, SamplingIntegrator
+from .picture import Samples, sensor_of, take_picture
+
+_SPREADS, _GATHERS = 1, 2  # bl_integrator_flags
+_VALUE_COUNT = 32  # of a bl_estimate
+_PATH_DIMENSIONS = 1 << 16  # More than any path uses.
+
+
+class _Setting:
+    """A field, as an attribute. As in Mitsuba, a depth without a limit reads as 2^32 - 1."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, integrator: Any, owner: type) -> Any:
+        if integrator is None:
+            return self
+        (value,) = integrator._numbers(self.name)
+        return bool(value) if self.name == "hide_emitters" else value
+
+    def __set__(self, integrator: Any, value: Any) -> None:
+        integrator._edit(**{self.name: int(value) % 2**32})
+
+
+class BuiltIn(Integrator):
+    hide_emitters = _Setting()
+
+    def render(
+        self, scene: Any, sensor: Any = 0, seed: Any = 0, spp: int = 0, develop: bool = True, evaluate: bool = True
+    ) -> Any:
+        samples = Samples(seed, spp)
+        image = take_picture(self, scene, sensor_of(scene, sensor), samples, samples if develop else None)
+        return image if develop else types.TensorXf()
+
+    def _attached_picture(self, scene: Any, sensor: Any, seed: Any, spp: int) -> Any:
+        return take_picture(self, scene, sensor_of(scene, sensor), None, Samples(seed, spp))
+
+    def aov_names(self) -> list[str]:
+        return [name for name, _, _ in _native.integrator_aovs(self._handle)]
+
+    def _estimate(self, scene: Any, sampler: Any, ray: Any, active: Any) -> list[Any]:
+        """Red, green, blue, alpha and the AOVs."""
+        flags = self._about().flags
+        if flags & _SPREADS:
+            raise NotImplementedError(f'"{self.class_name()}" has no radiance along a ray, only whole pictures')
+        if dr.grad_enabled(ray):
+            raise NotImplementedError("sample() has no derivative with respect to its rays: detach them")
+        members = [member._estimate(scene, sampler, ray, active) for member in self._members()]
+        place = sampler._take(_PATH_DIMENSIONS)
+        given = {"on": self, "scene": scene, "published": "sampler", "active": active, "in_picture": True}
+        r = call("integrator.sample", sampler, place, pack_ray(ray), **given)
+        sources = [[r.float() for _ in range(_VALUE_COUNT)], *members]
+        colour = sources[1 if flags & _GATHERS and members else 0][:4]
+        return colour + [sources[member][value] for _, member, value in _native.integrator_aovs(self._handle)]
+
+
+class Sampling(BuiltIn, SamplingIntegrator):
+    def sample(self, scene: Any, sampler: Any, ray: Any, medium: Any = None, active: Any = True) -> Any:
+        if medium is not None:
+            raise NotImplementedError("media are not supported")
+        red, green, blue, alpha, *aovs = self._estimate(scene, sampler, ray, active)
+        return types.Spectrum(red, green, blue), alpha > 0.5, aovs
+
+
+class _Walking(BuiltIn):
+    max_depth, rr_depth = _Setting(), _Setting()
+
+
+class Path(_Walking, Sampling, MonteCarloIntegrator):
+    pass
+
+
+class Particles(_Walking, AdjointIntegrator):
+    pass
+
+
+class Replay(_Walking, Sampling, CppADIntegrator):
+    """In Mitsuba these derive from `RBIntegrator`, and so have its methods."""
+
+    def sample(self, *args: Any, **options: Any) -> Any:
+        """Takes the arguments of either `SamplingIntegrator.sample` or `RBIntegrator.sample`."""
+        has_mode = "mode" in options or (args and isinstance(args[0], dr.ADMode))
+        return self._sample_in(*args, **options) if has_mode else super().sample(*args, **options)
+
+    def _sample_in(
+        self,
+        mode: dr.ADMode,
+        scene: Any,
+        sampler: Any,
+        ray: Any,
+        δL: Any = None,  # noqa: N803
+        state_in: Any = None,
+        active: Any = True,
+        **unused: Any,
+    ) -> Any:
+        with dr.suspend_grad() if mode is dr.ADMode.Primal else dr.resume_grad():
+            radiance, valid, aovs = super().sample(scene, sampler, dr.detach(ray), None, active)
+            result = dr.detach(radiance)
+            if mode is dr.ADMode.Forward:
+                result = dr.forward_to(radiance, flags=dr.ADFlag.ClearInterior | dr.ADFlag.AllowNoGrad)
+            elif mode is dr.ADMode.Backward:
+                dr.backward_from(radiance * δL, flags=dr.ADFlag.Default | dr.ADFlag.AllowNoGrad)
+                result = δL
+        return result, valid, aovs, dr.detach(radiance)
+
+    def prepare(self, sensor: Any, seed: Any = 0, spp: int = 0, aovs: Any = ()) -> Any:
+        from .._imaging.sampling import prepare
+
+        return prepare(sensor, seed, spp, aovs)
+
+    def sample_rays(self, scene: Any, sensor: Any, sampler: Any) -> Any:
+        from .._imaging.sampling import sample_rays
+
+        return sample_rays(sensor, sampler)
+
+
+def class_for(about: About) -> type[BuiltIn]:
+    if about.flags & _SPREADS:
+        return Particles
+    return {"path": Path, "prb": Replay, "prb_basic": Replay}.get(about.plugin, Sampling)

@@ -1,0 +1,107 @@
+"""`mi.render`."""
+
+from typing import Any
+
+from ... import _native
+from ... import jit as dr
+from .. import _objects
+from .._calls.reader import array_family
+from .._core import sample_tea_32
+from .._objects.parameters import own_values
+from .._objects.values import Snapshot
+from .._types import types
+from .built_in import BuiltIn
+from .integrator import Integrator
+from .picture import Samples, seed_number, sensor_of, take_picture
+
+
+def render(
+    scene: Any,
+    params: Any = None,
+    sensor: Any = 0,
+    integrator: Any = None,
+    seed: Any = 0,
+    seed_grad: Any = 0,
+    spp: int = 0,
+    spp_grad: int = 0,
+) -> Any:
+    """A picture, as a tensor by row, column and channel.
+
+    With `params`, the result of `traverse`, it depends on every attached parameter. Its derivative is a second
+    render with `seed_grad` and `spp_grad`, which default to a hash of `seed` and to `spp`. `sensor` is an object
+    or a number, and an `spp` of 0 leaves the count to its sampler.
+    """
+    _require("scene", scene, types.Scene)
+    if params is not None:
+        _require("params", params, types.SceneParameters)
+    if integrator is None and (integrator := scene.integrator()) is None:
+        raise RuntimeError("No integrator specified! Add one to the scene, or pass one.")
+    sensor = sensor_of(scene, sensor)
+    _require("integrator", integrator, Integrator)
+    _require("sensor", sensor, types.Sensor)
+    own = Samples(seed, spp)
+    derivative = Samples(_other_seed(seed_number(seed), seed_number(seed_grad)), spp_grad or spp)
+    if isinstance(integrator, BuiltIn):
+        return take_picture(integrator, scene, sensor, own, None if params is None else derivative)
+    job = _Job(scene, params, sensor, integrator)
+    return dr.custom(_Render, job.attached, job, own, derivative)
+
+
+def _require(name: str, value: Any, cls: type) -> None:
+    if not isinstance(value, cls):
+        raise TypeError(f"render() needs an mi.{cls.__name__} as `{name}`, not a {type(value).__name__}")
+
+
+def _other_seed(seed: int, seed_grad: int) -> Any:
+    if seed_grad == 0:
+        return sample_tea_32(seed, 1)[0]
+    if seed_grad == seed:
+        raise ValueError("seed and seed_grad should be different, or the gradient of a loss is biased")
+    return seed_grad
+
+
+class _Job:
+    """A render by an integrator written in Python, and the state of the scene that it saw."""
+
+    def __init__(self, scene: Any, params: Any, sensor: Any, integrator: Any) -> None:
+        self.scene, self.params, self.sensor, self.integrator = scene, params, sensor, integrator
+        sources, self.stamp, own = self._survey()
+        self.attached = [sources, own] if params is not None and types.diff else []
+        self.snapshots = [Snapshot(value) for value in own]
+
+    def _survey(self) -> tuple[list[Any], int, list[Any]]:
+        _objects.sync()
+        sources, stamp = _native.survey_params(array_family().Float, self.scene._handle, self.sensor._handle)
+        plugins = {*self.scene._kept, *self.sensor._kept, self.sensor} - {self.integrator}
+        ordered = sorted((each for each in plugins if each and each._is_plugin()), key=id)
+        return sources, stamp, [value for each in (*ordered, self.integrator) for value in own_values(each)]
+
+    def require_unedited(self) -> None:
+        _, stamp, own = self._survey()
+        if stamp != self.stamp or not all(map(Snapshot.holds, self.snapshots, own)):
+            raise RuntimeError(
+                f"the scene was edited after {type(self.integrator).__name__} rendered it. An integrator written "
+                "in Python can only differentiate the scene as it is now: do that before params.update()."
+            )
+
+
+class _Render(dr.CustomOp):
+    def eval(self, attached: Any, job: _Job, own: Samples, derivative: Samples) -> Any:
+        self.job, self.derivative = job, derivative
+        with dr.suspend_grad():
+            return job.integrator.render(
+                scene=job.scene, sensor=job.sensor, seed=own.seed, spp=own.spp, develop=True, evaluate=False
+            )
+
+    def forward(self) -> None:
+        job = self.job
+        job.require_unedited()
+        self.set_grad_out(job.integrator.render_forward(job.scene, job.params, job.sensor, *self.derivative))
+
+    def backward(self) -> None:
+        job = self.job
+        job.require_unedited()
+        job.integrator.render_backward(job.scene, job.params, self.grad_out(), job.sensor, *self.derivative)
+
+    def name(self) -> str:
+        return "RenderOp"
