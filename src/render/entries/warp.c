@@ -1,6 +1,9 @@
-/* Maps from the unit square to shapes of the line, plane and sphere; their densities; and their inverses. */
+/* Maps from the unit square to shapes of the line, plane and sphere; their densities; and their inverses.
+ * A density takes its argument to lie in the shape, so programs may give a constant one any direction. */
 #include "plugins/warp.h"
 #include "render/entries/entry.h"
+
+#pragma clang diagnostic ignored "-Wunused-parameter"
 
 /* --- Parts --- */
 
@@ -8,7 +11,6 @@ static float mix(float a, float b, float t) { return a + (b - a) * t; }
 static float square_of(bl_vec2 p) { return p.x * p.x + p.y * p.y; }
 static float other_leg(float x) { return bl_safe_sqrt((1 - x) * (1 + x)); }
 static bl_vec3 lifted(bl_vec2 p, float z) { return (bl_vec3){p.x, p.y, z}; }
-static bool is_unit(bl_vec3 v) { return fabsf(bl_dot(v, v) - 1) <= 1e-4f; }
 
 /* To the last bit, unlike bl_on_circle, so that the inverses lead back. */
 static bl_vec2 on_circle(float turns) { return (bl_vec2){cosf(2 * BL_PI * turns), sinf(2 * BL_PI * turns)}; }
@@ -45,14 +47,12 @@ BL_ENTRY(float, interval_to_nonuniform_tent, float a, float b, float c, float u)
 
 /* --- The plane --- */
 
-static float disk_density(bl_vec2 p) { return square_of(p) > 1 ? 0 : BL_INV_PI; }
-
 BL_ENTRY(bl_vec2, square_to_uniform_disk, bl_vec2 u) { return on_circle(u.x) * sqrtf(u.y); }
-BL_ENTRY(float, square_to_uniform_disk_pdf, bl_vec2 p) { return disk_density(p); }
+BL_ENTRY(float, square_to_uniform_disk_pdf, bl_vec2 p) { return BL_INV_PI; }
 BL_ENTRY(bl_vec2, uniform_disk_to_square, bl_vec2 p) { return (bl_vec2){turns_of(p), square_of(p)}; }
 
 BL_ENTRY(bl_vec2, square_to_uniform_disk_concentric, bl_vec2 u) { return bl_concentric_disk(u); }
-BL_ENTRY(float, square_to_uniform_disk_concentric_pdf, bl_vec2 p) { return disk_density(p); }
+BL_ENTRY(float, square_to_uniform_disk_concentric_pdf, bl_vec2 p) { return BL_INV_PI; }
 BL_ENTRY(bl_vec2, uniform_disk_to_square_concentric, bl_vec2 p) {
     return from_concentric(p, sqrtf(square_of(p)));
 }
@@ -67,7 +67,7 @@ BL_ENTRY(bl_vec2, square_to_uniform_triangle, bl_vec2 u) {
     return (bl_vec2){1 - height, height * u.y};
 }
 
-BL_ENTRY(float, square_to_uniform_triangle_pdf, bl_vec2 p) { return p.x < 0 || p.y < 0 || p.x + p.y > 1 ? 0 : 2; }
+BL_ENTRY(float, square_to_uniform_triangle_pdf, bl_vec2 p) { return 2; }
 BL_ENTRY(bl_vec2, uniform_triangle_to_square, bl_vec2 p) { return (bl_vec2){p.x * (2 - p.x), p.y / (1 - p.x)}; }
 
 BL_ENTRY(bl_vec2, square_to_tent, bl_vec2 u) { return (bl_vec2){bl_tent_offset(u.x), bl_tent_offset(u.y)}; }
@@ -107,24 +107,22 @@ BL_ENTRY(valued, bilinear_to_square, patch f, bl_vec2 p) {
 
 /* --- The sphere --- */
 
-static float cone_density(bl_vec3 v, float cosine) {
-    return is_unit(v) && v.z >= cosine ? BL_INV_PI / (2 * (1 - cosine)) : 0;
-}
+static float cone_density(float cosine) { return BL_INV_PI / (2 * (1 - cosine)); }
 
 static bl_vec2 from_cone(bl_vec3 v, float cosine) {
     return from_concentric(v.xy, bl_safe_sqrt((1 - v.z) / (1 - cosine)));
 }
 
 BL_ENTRY(bl_vec3, square_to_uniform_sphere, bl_vec2 u) { return on_sphere(u.x, 1 - 2 * u.y); }
-BL_ENTRY(float, square_to_uniform_sphere_pdf, bl_vec3 v) { return is_unit(v) ? BL_INV_PI / 4 : 0; }
+BL_ENTRY(float, square_to_uniform_sphere_pdf, bl_vec3 v) { return cone_density(-1); }
 BL_ENTRY(bl_vec2, uniform_sphere_to_square, bl_vec3 v) { return (bl_vec2){turns_of(v.xy), (1 - v.z) / 2}; }
 
 BL_ENTRY(bl_vec3, square_to_uniform_hemisphere, bl_vec2 u) { return bl_cone_direction(u, 0); }
-BL_ENTRY(float, square_to_uniform_hemisphere_pdf, bl_vec3 v) { return cone_density(v, 0); }
+BL_ENTRY(float, square_to_uniform_hemisphere_pdf, bl_vec3 v) { return cone_density(0); }
 BL_ENTRY(bl_vec2, uniform_hemisphere_to_square, bl_vec3 v) { return from_cone(v, 0); }
 
 BL_ENTRY(bl_vec3, square_to_uniform_cone, bl_vec2 u, float cosine) { return bl_cone_direction(u, cosine); }
-BL_ENTRY(float, square_to_uniform_cone_pdf, bl_vec3 v, float cosine) { return cone_density(v, cosine); }
+BL_ENTRY(float, square_to_uniform_cone_pdf, bl_vec3 v, float cosine) { return cone_density(cosine); }
 BL_ENTRY(bl_vec2, uniform_cone_to_square, bl_vec3 v, float cosine) { return from_cone(v, cosine); }
 
 BL_ENTRY(bl_vec3, square_to_cosine_hemisphere, bl_vec2 u) {
@@ -132,7 +130,7 @@ BL_ENTRY(bl_vec3, square_to_cosine_hemisphere, bl_vec2 u) {
     return lifted(p.direction * p.radius, other_leg(p.radius));
 }
 
-BL_ENTRY(float, square_to_cosine_hemisphere_pdf, bl_vec3 v) { return is_unit(v) ? bl_max(v.z, 0) * BL_INV_PI : 0; }
+BL_ENTRY(float, square_to_cosine_hemisphere_pdf, bl_vec3 v) { return v.z * BL_INV_PI; }
 BL_ENTRY(bl_vec2, cosine_hemisphere_to_square, bl_vec3 v) { return from_concentric(v.xy, sqrtf(square_of(v.xy))); }
 
 /* The share of Beckmann's normals that lean further than v is exp(-tan² θ / α²). */
@@ -222,7 +220,7 @@ BL_ENTRY(bl_vec3, square_to_uniform_spherical_lune, bl_vec2 u, bl_vec3 a, bl_vec
 }
 
 BL_ENTRY(float, square_to_uniform_spherical_lune_pdf, bl_vec3 d, bl_vec3 a, bl_vec3 b) {
-    return bl_dot(d, a) * bl_dot(d, b) > 1e-6f ? 0 : BL_INV_PI / (8 * lune_between(a, b).turns);
+    return BL_INV_PI / (8 * lune_between(a, b).turns);
 }
 
 BL_ENTRY(bl_vec2, uniform_spherical_lune_to_square, bl_vec3 d, bl_vec3 a, bl_vec3 b) {

@@ -33,12 +33,20 @@ WARPS = [
     ("von_mises_fisher", SPHERE, {"kappa": 3}),
     ("uniform_spherical_lune", SPHERE, {"n1": TILTED, "n2": [0, 1, 0]}),
 ]
+SUPPORTS = {
+    **dict.fromkeys(["uniform_disk", "uniform_disk_concentric"], lambda p: dr.norm(p) <= 1),
+    **dict.fromkeys(["uniform_hemisphere", "cosine_hemisphere"], lambda v: v.z >= 0),
+    "uniform_triangle": lambda p: p.x + p.y <= 1,
+    "uniform_cone": lambda v: v.z >= 0.25,
+    "uniform_spherical_lune": lambda v: dr.dot(v, TILTED) * v.y <= 0,
+}
 
 
 @pytest.mark.parametrize("name, domain, options", WARPS, ids=[row[0] for row in WARPS])
 def test_a_warp_follows_its_density_and_has_an_inverse(name, domain, options):
     sample, pdf = (partial(getattr(mi.warp, f"square_to_{name}{end}"), **options) for end in ("", "_pdf"))
-    assert follows(domain, sample, pdf, ires=64)
+    inside = SUPPORTS.get(name, lambda p: True)
+    assert follows(domain, sample, lambda p: dr.select(inside(p), pdf(p), 0), ires=64)
     if name != "std_normal":
         inverse = (name + "_to_square").replace("concentric_to_square", "to_square_concentric")
         u = mi.Point2f(np.random.default_rng(0).uniform(0.01, 0.99, (2, 20)))
