@@ -25,14 +25,17 @@ static float turns_of(bl_vec2 p) {
 static bl_vec2 from_concentric(bl_vec2 p, float radius) {
     bool steep = fabsf(p.x) < fabsf(p.y);
     float major = steep ? p.y : p.x, minor = steep ? p.x : p.y;
-    bl_vec2 q = (bl_vec2){1, major != 0 ? 4 * BL_INV_PI * atanf(minor / major) : 0} * copysignf(radius, major);
+    bl_vec2 q =
+        (bl_vec2){1, major != 0 ? 4 * BL_INV_PI * atanf(minor / major) : 0} * copysignf(radius, major);
     return ((steep ? q.yx : q) + 1) * 0.5f;
 }
 
 /* --- The line --- */
 
 static float tent_below(float x) { return 0.5f + x - 0.5f * x * fabsf(x); }
-static float linear_below(float x, float a, float b) { return a + b > 0 ? x * (a + mix(a, b, x)) / (a + b) : x; }
+static float linear_below(float x, float a, float b) {
+    return a + b > 0 ? x * (a + mix(a, b, x)) / (a + b) : x;
+}
 
 BL_ENTRY(float, interval_to_tent, float u) { return bl_tent_offset(u); }
 BL_ENTRY(float, tent_to_interval, float x) { return tent_below(x); }
@@ -68,10 +71,14 @@ BL_ENTRY(bl_vec2, square_to_uniform_triangle, bl_vec2 u) {
 }
 
 BL_ENTRY(float, square_to_uniform_triangle_pdf, bl_vec2 p) { return 2; }
-BL_ENTRY(bl_vec2, uniform_triangle_to_square, bl_vec2 p) { return (bl_vec2){p.x * (2 - p.x), p.y / (1 - p.x)}; }
+BL_ENTRY(bl_vec2, uniform_triangle_to_square, bl_vec2 p) {
+    return (bl_vec2){p.x * (2 - p.x), p.y / (1 - p.x)};
+}
 
 BL_ENTRY(bl_vec2, square_to_tent, bl_vec2 u) { return (bl_vec2){bl_tent_offset(u.x), bl_tent_offset(u.y)}; }
-BL_ENTRY(float, square_to_tent_pdf, bl_vec2 p) { return bl_max(1 - fabsf(p.x), 0) * bl_max(1 - fabsf(p.y), 0); }
+BL_ENTRY(float, square_to_tent_pdf, bl_vec2 p) {
+    return bl_max(1 - fabsf(p.x), 0) * bl_max(1 - fabsf(p.y), 0);
+}
 BL_ENTRY(bl_vec2, tent_to_square, bl_vec2 p) { return (bl_vec2){tent_below(p.x), tent_below(p.y)}; }
 
 /* Box and Muller's transform. */
@@ -131,10 +138,14 @@ BL_ENTRY(bl_vec3, square_to_cosine_hemisphere, bl_vec2 u) {
 }
 
 BL_ENTRY(float, square_to_cosine_hemisphere_pdf, bl_vec3 v) { return v.z * BL_INV_PI; }
-BL_ENTRY(bl_vec2, cosine_hemisphere_to_square, bl_vec3 v) { return from_concentric(v.xy, sqrtf(square_of(v.xy))); }
+BL_ENTRY(bl_vec2, cosine_hemisphere_to_square, bl_vec3 v) {
+    return from_concentric(v.xy, sqrtf(square_of(v.xy)));
+}
 
 /* The share of Beckmann's normals that lean further than v is exp(-tan² θ / α²). */
-static float beckmann_beyond(bl_vec3 v, float alpha) { return expf(-square_of(v.xy) / bl_square(alpha * v.z)); }
+static float beckmann_beyond(bl_vec3 v, float alpha) {
+    return expf(-square_of(v.xy) / bl_square(alpha * v.z));
+}
 
 BL_ENTRY(bl_vec3, square_to_beckmann, bl_vec2 u, float alpha) {
     bl_polar p = bl_concentric(u);
@@ -152,7 +163,9 @@ BL_ENTRY(bl_vec2, beckmann_to_square, bl_vec3 v, float alpha) {
 
 /* Jakob, "Numerically Stable Sampling of the von Mises-Fisher Distribution on S²", 2012. */
 static float fisher_total(float kappa) { return 1 - expf(-2 * kappa); }
-static float fisher_peak(float kappa) { return BL_INV_PI / 2 * (kappa > 0 ? kappa / fisher_total(kappa) : 0.5f); }
+static float fisher_peak(float kappa) {
+    return BL_INV_PI / 2 * (kappa > 0 ? kappa / fisher_total(kappa) : 0.5f);
+}
 
 static bl_vec3 fisher_direction(bl_vec2 u, float kappa) {
     if (kappa == 0) return on_sphere(u.x, 1 - 2 * u.y);
