@@ -9,7 +9,11 @@ BL_METHOD(float, number, volume_texture m, bl_hit hit) { return bl_volume_number
 
 static void update(bl_object *object, const bl_slot *edited) {
     (void)edited;
-    object->mean = BL_SLOT(object, volume)->child->mean;
+    const bl_object *volume = BL_SLOT(object, volume)->child;
+    const uint32_t *channels = bl_object_words(volume, "channels");
+    if (channels && *channels != 1 && *channels != 3)
+        bl_throw(BL_INVALID, "a texture needs a volume of 1 or 3 channels, not %u", *channels);
+    object->mean = volume->mean;
 }
 
 BL_PLUGIN(texture, volume, .doc = "A texture in three dimensions", .varies = true, .update = update);
