@@ -68,6 +68,7 @@ static exr_result_t write_note(exr_context_t exr, const bl_note *note) {
 }
 
 void bl_exr_write_notes(exr_context_t exr, const bl_bitmap *image) {
+    bl_exr_must(exr_attr_set_string(exr, 0, "generatedBy", "Backlight")); /* unless a note replaces it */
     for (size_t i = 0; i < image->note_count; i++) {
         const bl_note *note = &image->notes[i];
         if (is_structural(note->name)) bl_throw(BL_INVALID, "EXR reserves the name \"%s\"", note->name);

@@ -9,6 +9,6 @@ from .rfilter import ReconstructionFilter
 from .streams import FileStream, MemoryStream
 
 __all__ = [
-    "Bitmap", "FileStream", "Film", "FilterBoundaryCondition", "ImageBlock", "MemoryStream", "ReconstructionFilter",
-    "Struct", "cornell_box",
+    "Bitmap", "FileStream", "Film", "FilterBoundaryCondition", "ImageBlock", "MemoryStream",
+    "ReconstructionFilter", "Struct", "cornell_box",
 ]  # fmt: skip
