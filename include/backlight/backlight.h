@@ -34,12 +34,18 @@
 #define BACKLIGHT_H
 
 #include "array.h"         /* lazy arrays */
+#include "array_call.h"    /* the methods of objects on them */
 #include "array_flow.h"    /* their loops and branches */
 #include "array_grad.h"    /* their gradients */
+#include "array_render.h"  /* pictures as arrays */
 #include "array_runtime.h" /* their settings and reports */
+#include "bitmap.h"        /* pictures of any format and channels */
 #include "core.h"          /* failures, messages, memory, the context */
 #include "fit.h"           /* matching a scene to pictures */
 #include "image.h"         /* pictures in memory and on disk */
+#include "object.h"        /* making and editing objects one by one */
 #include "scene.h"         /* loading, rendering, parameters, gradients */
+#include "shape.h"         /* shapes and meshes */
+#include "volume.h"        /* grids on disk */
 
 #endif

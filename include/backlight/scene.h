@@ -82,6 +82,11 @@ BL_API bl_status bl_scene_set_param(bl_scene *scene, size_t param, const void *v
 
 /* --- Gradients --- */
 
+/* Says that a parameter's gradient will be asked for. Some materials then sample what they would leave out,
+ * such as a lobe whose weight is zero. The first time, that is an edit. bl_scene_gradient does it too, so
+ * call it only to have earlier renders sampled alike, or before threads share the scene. */
+BL_API bl_status bl_scene_want_gradient(bl_scene *scene, size_t param);
+
 typedef struct bl_gradient {
     size_t param;
     float *values; /* the parameter's `count` floats, which are added to */

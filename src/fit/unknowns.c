@@ -102,6 +102,7 @@ void bl_fit_choose_unknowns(bl_fit *fit, const bl_fit_param *params, size_t coun
     fit->unknowns = BL_NEW(&fit->arena, bl_unknown, total);
     fit->gradients = BL_NEW(&fit->arena, bl_gradient, total);
     for (size_t i = 0; i < total; i++) {
+        bl_must(bl_scene_want_gradient(fit->scene, indices[i]));
         fit->unknowns[i] = make_unknown(fit, indices[i], chosen[indices[i]]);
         fit->gradients[i] = (bl_gradient){indices[i], BL_NEW(&fit->arena, float, fit->unknowns[i].count)};
     }

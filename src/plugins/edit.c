@@ -23,6 +23,7 @@ typedef struct backup {
 typedef struct transaction {
     const bl_edit *edits;
     size_t count;
+    bool wanting; /* the edits have no values, and only mark their slots */
     bl_edit_check *check;
     void *user;
     bl_arena scratch;
@@ -83,12 +84,13 @@ static void store(transaction *t, const bl_edit *edit) {
                  edit->object->plugin->name);
     if (edit->key) bl_slot_set_key(slot, edit->key);
     backup *b = backup_of(t, edit->object);
-    b->touched = slot->given = true;
-    bl_edit_store(edit, slot);
+    b->touched = true;
+    if (t->wanting) slot->wanted = true;
+    else slot->given = true, bl_edit_store(edit, slot);
     slot->changed = differs(b, slot);
     slot->edited |= slot->changed;
     /* A lobe that is switched off while its weight is zero has to be on for that weight's gradient. */
-    bool toggled = !slot->source != !b->slots[slot - b->object->slots].source;
+    bool toggled = bl_slot_is_fitted(slot) != bl_slot_is_fitted(&b->slots[slot - b->object->slots]);
     bool matters = slot->changed || (toggled && edit->object->plugin->kind != BL_KIND_shape);
     if (matters && !b->cause) b->cause = slot;
     t->blamed = NULL;
@@ -198,8 +200,7 @@ static bl_status explain(const transaction *t, bl_status status) {
     return status == BL_UNSUPPORTED ? BL_INVALID : status;
 }
 
-bl_status bl_edit_apply(const bl_edit *edits, size_t count, bl_edit_check *check, void *user) {
-    transaction t = {.edits = edits, .count = count, .check = check, .user = user};
+static bl_status run(transaction t) {
     bl_status status = bl_protect(apply, &t);
     if (status != BL_OK) status = explain(&t, status);
     for (uint32_t i = 0; i < t.backups.count; i++) {
@@ -213,4 +214,13 @@ bl_status bl_edit_apply(const bl_edit *edits, size_t count, bl_edit_check *check
             bl_object_release(t.backups.items[i].dependents.items[j]);
     bl_arena_clear(&t.scratch);
     return status;
+}
+
+bl_status bl_edit_apply(const bl_edit *edits, size_t count, bl_edit_check *check, void *user) {
+    return run((transaction){.edits = edits, .count = count, .check = check, .user = user});
+}
+
+bl_status bl_edit_want(bl_object *object, const bl_slot *slot) {
+    bl_edit edit = {.object = object, .field = slot->field->name};
+    return run((transaction){.edits = &edit, .count = 1, .wanting = true});
 }

@@ -9,5 +9,8 @@ typedef bl_status bl_edit_check(void *user);
 /* See bl_objects_edit. `check` may be NULL. */
 bl_status bl_edit_apply(const bl_edit *edits, size_t count, bl_edit_check *check, void *user);
 
+/* Marks a parameter as `wanted`, and updates what depends on that. */
+bl_status bl_edit_want(bl_object *object, const bl_slot *slot);
+
 /* edit_store.c: checks one edit's values by themselves, and puts them in their slot. It throws. */
 void bl_edit_store(const bl_edit *edit, bl_slot *slot);

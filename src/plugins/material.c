@@ -27,7 +27,7 @@ bool bl_is_fitted(const bl_object *texture) {
     if (texture->foreign) return true;
     for (uint32_t i = 0; i < texture->plugin->field_count; i++) {
         const bl_slot *slot = &texture->slots[i];
-        if (slot->source || (slot->child && bl_is_fitted(slot->child))) return true;
+        if (bl_slot_is_fitted(slot) || (slot->child && bl_is_fitted(slot->child))) return true;
     }
     return texture->plugin->finds_shapes;
 }

@@ -107,10 +107,10 @@ typedef struct bl_plugin {
     bl_outline (*outline)(const bl_object *shape);
     /* The least count from there on that a sampler can use. NULL: any. */
     uint32_t (*round_samples)(uint32_t count);
-    bool varies;         /* a texture that depends on the place */
-    bool environment;    /* an emitter that surrounds the scene */
-    bool finds_shapes;   /* its methods call bl_shape_of(hit->shape_id) */
-    bool finds_members;  /* they find its members by their ids. Such objects cannot be members themselves */
+    bool varies;        /* a texture that depends on the place */
+    bool environment;   /* an emitter that surrounds the scene */
+    bool finds_shapes;  /* its methods call bl_shape_of(hit->shape_id) */
+    bool finds_members; /* they find its members by their ids. Such objects cannot be members themselves */
 
     /* The hooks may be NULL, and fail by throwing. What they call is in host.h. */
 
@@ -157,10 +157,13 @@ struct bl_slot {
     const char *refusal; /* a hook says why nothing below this child has a gradient in a picture */
     bool hidden;         /* in this object the field has no key, whatever its role */
     bool edited;         /* it is no longer as the description has it */
+    bool wanted;         /* it needs a gradient, though it may have no source */
     bool given;          /* the edit under way sets it */
     bool changed;        /* to other values than it had */
     bool srgb;           /* a picture from memory has yet to be made linear */
 };
+
+static inline bool bl_slot_is_fitted(const bl_slot *slot) { return slot->source || slot->wanted; }
 
 /* That `object` holds `held`. */
 typedef struct bl_holder {

@@ -21,22 +21,20 @@ static const struct {
     bl_tag tag;
     const char *others;
 } kinds[BL_KIND_COUNT] = {
-    [BL_KIND_texture] = {"texture", BL_TAG_TEXTURE, " mesh_attribute "},
+    [BL_KIND_texture] = {"texture", BL_TAG_TEXTURE, " "},
     [BL_KIND_volume] = {"volume", BL_TAG_VOLUME, " "},
     [BL_KIND_bsdf] = {"bsdf", BL_TAG_BSDF,
                       " circular hair measured measured_polarized polarizer pplastic retarder "},
-    [BL_KIND_emitter] = {"emitter", BL_TAG_EMITTER, " directionalarea projector spot sunsky timed_sunsky "},
+    [BL_KIND_emitter] = {"emitter", BL_TAG_EMITTER, " sunsky timed_sunsky "},
     [BL_KIND_shape] = {"shape", BL_TAG_SHAPE,
-                       " blender bsplinecurve cylinder disk ellipsoids ellipsoidsmesh instance linearcurve"
-                       " merge sdfgrid shapegroup "},
-    [BL_KIND_sensor] = {"sensor", BL_TAG_SENSOR,
-                        " batch distant irradiancemeter orthographic radiancemeter thinlens "},
-    [BL_KIND_filter] = {"filter", BL_TAG_RFILTER, " catmullrom lanczos mitchell "},
+                       " blender bsplinecurve ellipsoids ellipsoidsmesh linearcurve merge "},
+    [BL_KIND_sensor] = {"sensor", BL_TAG_SENSOR, " "},
+    [BL_KIND_filter] = {"filter", BL_TAG_RFILTER, " "},
     [BL_KIND_integrator] = {"integrator", BL_TAG_INTEGRATOR,
-                            " aov depth direct direct_projective moment prb_basic prb_projective prbvolpath"
-                            " ptracer stokes volpath volpathmis volprim_rf_basic "},
+                            " direct_projective prb_projective prbvolpath stokes volpath volpathmis"
+                            " volprim_rf_basic "},
     [BL_KIND_film] = {"film", BL_TAG_FILM, " specfilm "},
-    [BL_KIND_sampler] = {"sampler", BL_TAG_SAMPLER, " ldsampler multijitter orthogonal stratified "},
+    [BL_KIND_sampler] = {"sampler", BL_TAG_SAMPLER, " "},
 };
 
 const char *bl_kind_name(bl_kind kind) { return kinds[kind].name; }

@@ -137,7 +137,7 @@ static void tabulate(roughplastic *m, bl_float3 *table) {
 static void update(bl_object *object, const bl_slot *edited) {
     roughplastic *m = object->record;
     const bl_slot *alpha = BL_SLOT(object, alpha), *eta = BL_SLOT(object, eta);
-    bool fitted = alpha->source || eta->source;
+    bool fitted = bl_slot_is_fitted(alpha) || bl_slot_is_fitted(eta);
     if (bl_is_stale(alpha, edited) || bl_is_stale(eta, edited) || fitted != m->fitted) {
         bl_check_eta(m->eta);
         m->fitted = fitted;

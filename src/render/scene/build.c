@@ -19,8 +19,8 @@ static uint32_t add_light(bl_scene *scene, bl_object *emitter) {
 static void add_shape(bl_scene *scene, bl_object *shape) {
     bl_object *emitter = shape->attached[BL_KIND_emitter], *sensor = shape->attached[BL_KIND_sensor];
     uint32_t light = emitter ? add_light(scene, emitter) : UINT32_MAX;
-    BL_APPEND(&scene->arena, scene->shapes, (bl_scene_shape){shape, shape->attached[BL_KIND_bsdf], light});
-    if (sensor) BL_APPEND(&scene->arena, scene->views, (bl_view){.sensor = sensor});
+    BL_APPEND(&scene->arena, scene->shapes, (bl_scene_shape){shape, light});
+    if (sensor) BL_APPEND(&scene->arena, scene->views, sensor);
 }
 
 /* Such an emitter or sensor is placed with its shape. */
@@ -40,7 +40,7 @@ static void place(bl_scene *scene, bl_object *object) {
         if (!bl_shape_is_group(object)) add_shape(scene, object);
         break;
     case BL_KIND_emitter: add_light(scene, object); break;
-    case BL_KIND_sensor: BL_APPEND(&scene->arena, scene->views, (bl_view){.sensor = object}); break;
+    case BL_KIND_sensor: BL_APPEND(&scene->arena, scene->views, object); break;
     case BL_KIND_integrator:
         if (scene->integrator) bl_throw_at(BL_INVALID, object->place, "a scene can have only one integrator");
         scene->integrator = bl_object_retain(object);
@@ -96,6 +96,6 @@ void bl_scene_build(bl_scene *scene, bl_factory *f) {
 bl_object *bl_scene_object(const bl_scene *scene, const char *kind, size_t i) {
     if (!strcmp(kind, "shape")) return i < scene->shapes.count ? scene->shapes.items[i].shape : NULL;
     if (!strcmp(kind, "emitter")) return i < scene->lights.count ? scene->lights.items[i].emitter : NULL;
-    if (!strcmp(kind, "sensor")) return i < scene->views.count ? scene->views.items[i].sensor : NULL;
+    if (!strcmp(kind, "sensor")) return i < scene->views.count ? scene->views.items[i] : NULL;
     return !strcmp(kind, "integrator") && i == 0 && scene->has_integrator ? scene->integrator : NULL;
 }

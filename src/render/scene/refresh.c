@@ -3,37 +3,6 @@
 #include "plugins/edit.h"
 #include "render/scene/geometry.h"
 
-#include <string.h>
-
-static uint32_t word_of(const bl_object *object, const char *field) {
-    return *(const uint32_t *)bl_object_words(object, field);
-}
-
-bl_view bl_view_of(bl_object *sensor) {
-    const bl_object *film = sensor->attached[BL_KIND_film], *sampler = sensor->attached[BL_KIND_sampler];
-    bl_view view = {.sensor = sensor, .filter = film->attached[BL_KIND_filter]};
-    view.filter_radius = *(const float *)bl_object_words(view.filter, "radius");
-    memcpy(view.size, bl_object_words(film, "size"), sizeof view.size);
-    memcpy(view.crop_size, bl_object_words(film, "crop_size"), sizeof view.crop_size);
-    memcpy(view.crop_offset, bl_object_words(film, "crop_offset"), sizeof view.crop_offset);
-    view.sample_border = word_of(film, "sample_border");
-    view.colours = word_of(film, "pixel_format") / 2;
-    view.alpha = word_of(film, "pixel_format") % 2;
-    view.half = word_of(film, "component_format") == 0;
-    view.samples = word_of(sampler, "sample_count");
-    view.seed = word_of(sampler, "seed");
-    return view;
-}
-
-static void refresh_views(bl_scene *scene) {
-    uint64_t latest = 0;
-    bl_view *views = scene->views.items;
-    for (uint32_t i = 0; i < scene->views.count; i++) latest = BL_MAX(latest, views[i].sensor->version);
-    if (latest == scene->views_seen) return;
-    for (uint32_t i = 0; i < scene->views.count; i++) views[i] = bl_view_of(views[i].sensor);
-    scene->views_seen = latest;
-}
-
 static float weight_of(const bl_scene_light *light) {
     return *(const float *)bl_object_words(light->emitter, "sampling_weight");
 }
@@ -70,7 +39,6 @@ bl_status bl_scene_refresh(bl_scene *scene, bl_context *context) {
     pthread_mutex_lock(&scene->lock);
     bl_status status = refresh_lights(scene);
     if (status == BL_OK) status = refresh_geometry(scene, context);
-    if (status == BL_OK) refresh_views(scene);
     pthread_mutex_unlock(&scene->lock);
     return status;
 }
@@ -82,4 +50,14 @@ static bl_status check_scene(void *user) {
 
 bl_status bl_objects_edit(const bl_edit *edits, size_t count, bl_scene *scene) {
     return bl_edit_apply(edits, count, scene ? check_scene : NULL, scene);
+}
+
+bl_status bl_scene_want_gradient(bl_scene *scene, size_t param) {
+    bl_param about;
+    BL_TRY(bl_scene_param(&about, scene, param));
+    const bl_keyed *p = &scene->keys.items[param];
+    pthread_mutex_lock(&scene->lock);
+    bl_status status = p->slot->wanted || about.refusal ? BL_OK : bl_edit_want(p->object, p->slot);
+    pthread_mutex_unlock(&scene->lock);
+    return status;
 }

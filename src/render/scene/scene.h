@@ -9,7 +9,7 @@
 #include <pthread.h>
 
 typedef struct bl_scene_shape {
-    bl_object *shape, *bsdf;
+    bl_object *shape;
     uint32_t light; /* in the scene's list, or UINT32_MAX */
 } bl_scene_shape;
 
@@ -53,20 +53,20 @@ struct bl_scene {
     bl_object_set objects; /* every one, each after those that it owns */
     BL_LIST(bl_scene_shape) shapes;
     BL_LIST(bl_scene_light) lights;
-    uint32_t environment; /* in `lights`, or UINT32_MAX */
-    BL_LIST(bl_view) views;
-    bl_object *integrator; /* retained */
-    bool has_integrator;   /* the description gives one */
+    uint32_t environment;       /* in `lights`, or UINT32_MAX */
+    BL_LIST(bl_object *) views; /* its sensors */
+    bl_object *integrator;      /* retained */
+    bool has_integrator;        /* the description gives one */
     BL_LIST(bl_keyed) keys;
     BL_LIST(bl_scene_param_at) params; /* one for each key */
     pthread_mutex_t lock;              /* of a refresh */
     struct bl_geometry *geometry;
-    uint64_t shapes_seen, lights_seen, views_seen; /* the highest version among them, at the last refresh */
-    bl_document *document;                         /* the XML that it was loaded from, or NULL */
-    bl_object **made;                              /* by the index of that document's nodes */
+    uint64_t shapes_seen, lights_seen; /* the highest version among them, at the last refresh */
+    bl_document *document;             /* the XML that it was loaded from, or NULL */
+    bl_object **made;                  /* by the index of that document's nodes */
 };
 
-/* Brings the geometry, the lights' weights and the views up to date with the objects, however those were
+/* Brings the geometry and the lights' weights up to date with the objects, however those were
  * edited. `context` builds the geometry. Threads may call it at once. */
 bl_status bl_scene_refresh(bl_scene *scene, bl_context *context);
 

@@ -58,11 +58,12 @@ TEST(a_new_film_size_resets_the_crop_and_keeps_the_width_of_the_view) {
     float fov = *scene_floats(scene, "camera.x_fov");
     CHECK_OK(scene_set(scene, "camera.film.crop_size", WORDS(10, 10)));
     CHECK_OK(scene_set(scene, "camera.film.crop_offset", WORDS(5, 6)));
-    const bl_view *view = scene->views.items;
-    CHECK(view->crop_size[0] == 10 && view->crop_offset[1] == 6);
+    bl_view view = bl_view_of(scene->views.items[0]);
+    CHECK(view.crop_size[0] == 10 && view.crop_offset[1] == 6);
     CHECK_OK(scene_set(scene, "camera.film.size", WORDS(40, 80)));
-    CHECK(view->size[1] == 80 && view->crop_size[0] == 40 && view->crop_offset[1] == 0);
-    const uint32_t *size = bl_object_words(view->sensor, "film_size");
+    view = bl_view_of(view.sensor);
+    CHECK(view.size[1] == 80 && view.crop_size[0] == 40 && view.crop_offset[1] == 0);
+    const uint32_t *size = bl_object_words(view.sensor, "film_size");
     CHECK(*scene_floats(scene, "camera.x_fov") == fov && size[1] == 2 * size[0]);
     bl_scene_release(scene);
 }
@@ -149,5 +150,5 @@ TEST(editing_survives_any_failed_allocation) {
     const char *path =
         scene_write("<bsdf type='plastic' id='lino'/><emitter type='envmap' id='sky'>" PICTURE "</emitter>"
                     "<shape type='obj' id='fold'>" MESH "<emitter type='area'/></shape>");
-    test_fail_each_allocation(load_and_edit, (void *)path, 1);
+    scene_fail_each_allocation(load_and_edit, (void *)path);
 }

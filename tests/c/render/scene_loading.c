@@ -90,9 +90,9 @@ TEST(a_shared_texture_suits_all_its_uses) {
 
 TEST(defaults_are_those_of_mitsuba) {
     bl_scene *scene = scene_of(scene_of_everything);
-    const bl_view *v = &scene->views.items[1];
-    CHECK(v->size[0] == 768 && v->crop_size[1] == 576 && v->samples == 4 && v->half && !v->alpha);
-    CHECK(v->filter_radius == 0.5 && scene->views.items[0].filter_radius == 2);
+    bl_view v = bl_view_of(scene->views.items[1]);
+    CHECK(v.size[0] == 768 && v.crop_size[1] == 576 && v.samples == 4 && v.half && !v.alpha);
+    CHECK(v.filter_radius == 0.5 && bl_view_of(scene->views.items[0]).filter_radius == 2);
     CHECK(!strcmp(scene->integrator->plugin->name, "path"));
     CHECK(fabs(*scene_floats(scene, "sensor_0.x_fov") - 38.1848) < 1e-4);
     CHECK(*scene_floats(scene, "lamp.bsdf.reflectance.value") == 0);
@@ -119,9 +119,9 @@ TEST(a_view_takes_its_film_and_sampler) {
         "<string name='pixel_format' value='luminance_alpha'/>"
         "<string name='component_format' value='float32'/>"
         "<boolean name='sample_border' value='true'/></film></sensor>");
-    const bl_view *v = scene->views.items;
-    CHECK(v->samples == 9 && v->seed == 4000000000 && v->crop_size[0] == 10 && v->crop_offset[0] == 3);
-    CHECK(v->colours == BL_COLOURS_LUMINANCE && v->alpha && !v->half && v->sample_border);
+    bl_view v = bl_view_of(scene->views.items[0]);
+    CHECK(v.samples == 9 && v.seed == 4000000000 && v.crop_size[0] == 10 && v.crop_offset[0] == 3);
+    CHECK(v.colours == BL_COLOURS_LUMINANCE && v.alpha && !v.half && v.sample_border);
     bl_scene_release(scene);
 }
 
@@ -270,5 +270,5 @@ static bl_status load_and_release(void *path) {
 }
 
 TEST(loading_survives_any_failed_allocation) {
-    test_fail_each_allocation(load_and_release, (void *)scene_write(scene_of_everything), 1);
+    scene_fail_each_allocation(load_and_release, (void *)scene_write(scene_of_everything));
 }

@@ -110,5 +110,5 @@ static bl_status load_and_save(void *unused) {
 
 TEST(saving_survives_any_failed_allocation) {
     scene_write("<emitter type='envmap' id='sky'>" PICTURE "</emitter><shape type='sphere' id='ball'/>");
-    test_fail_each_allocation(load_and_save, NULL, 1);
+    scene_fail_each_allocation(load_and_save, NULL);
 }

@@ -1,5 +1,7 @@
 #include "render/scene_support.h"
 
+#include <backlight/array_runtime.h>
+
 #include "base/text.h"
 
 const char scene_of_everything[] =
@@ -85,4 +87,21 @@ uint64_t scene_hash(const bl_scene *scene) {
         sum += hash;
     }
     return sum;
+}
+
+typedef struct trial {
+    bl_status (*attempt)(void *);
+    void *user;
+} trial;
+
+static bl_status attempt_and_trim(void *argument) {
+    const trial *t = argument;
+    bl_status status = t->attempt(t->user);
+    bl_array_trim(false);
+    return status;
+}
+
+void scene_fail_each_allocation(bl_status (*attempt)(void *), void *user) {
+    bl_array_trim(false);
+    test_fail_each_allocation(attempt_and_trim, &(trial){attempt, user}, 1);
 }

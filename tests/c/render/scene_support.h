@@ -24,6 +24,9 @@ float scene_derived(const bl_scene *scene, const char *key, const char *field);
 /* Of every record and array, derived ones too. */
 uint64_t scene_hash(const bl_scene *scene);
 
+/* As test_fail_each_allocation, without the buffers that arrays keep for reuse. */
+void scene_fail_each_allocation(bl_status (*attempt)(void *), void *user);
+
 #define FLOATS(...) ((const float[]){__VA_ARGS__})
 #define WORDS(...) ((const uint32_t[]){__VA_ARGS__})
 #define MESH "<string name='filename' value='mesh.obj'/>"
