@@ -10,7 +10,7 @@ enum bl_flat_kind { BL_FLAT_FORK, BL_FLAT_TRIANGLE, BL_FLAT_BOX, BL_FLAT_INSTANC
 #define BL_FLAT_NOTHING UINT32_MAX
 
 /* The most links that a ray can have waiting. */
-enum { BL_FLAT_STACK = 96 };
+enum { BL_FLAT_STACK = 192 };
 
 /* An empty box runs from +∞ to -∞. */
 typedef struct bl_flat_box {

@@ -1,0 +1,16 @@
+"""Shapes and meshes: the calls of include/backlight/shape.h, which explains them."""
+
+from .arrays import Flat
+from .objects import Handle
+
+def extent(shape_or_scene: Handle, /) -> tuple[tuple[float, ...], tuple[float, ...], int]:
+    """The lower and upper corners of its box, and its primitives."""
+
+def attribute_key(name: str, /) -> int: ...
+def mesh_attributes(mesh: Handle, /) -> list[tuple[str, str, int]]:
+    """The name, the field and the channels of each."""
+
+def mesh_add_attribute(mesh: Handle, name: str, channels: int, values: Flat, /) -> None: ...
+def mesh_remove_attribute(mesh: Handle, name: str, /) -> None: ...
+def mesh_recompute_normals(mesh: Handle, /) -> None: ...
+def mesh_write_ply(mesh: Handle, path: bytes, /) -> None: ...

@@ -5,16 +5,17 @@
 /* All that is known of a point that a ray has met. */
 typedef struct interaction {
     float t;
+    uint32_t shape;
     bl_hit hit;
-    bl_vec3 dn_du, dn_dv;
     uint32_t instance;
+    bl_vec3 dn_du, dn_dv;
 } interaction;
 
 static interaction interaction_at(const bl_surface *s, bl_vec3 direction, const bl_meeting *at) {
     bl_hit hit = bl_hit_on(s, direction, true);
-    hit.shape_id = at->shape, hit.primitive = at->primitive;
+    hit.primitive = at->primitive;
     hit.within = (bl_vec2){at->crossing.u, at->crossing.v};
-    return (interaction){at->crossing.t, hit, s->dn_du, s->dn_dv, at->instance};
+    return (interaction){at->crossing.t, at->shape, hit, at->instance, s->dn_du, s->dn_dv};
 }
 
 static interaction miss(bl_vec3 direction) { return (interaction){.t = INFINITY, .hit.wi = -direction}; }

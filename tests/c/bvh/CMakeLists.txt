@@ -1,1 +1,1 @@
-bl_test(bvh SOURCES building.c tracing.c world.c USES bl_bvh)
+bl_test(bvh SOURCES building.c tracing.c walking.c world.c USES bl_bvh)

@@ -1,0 +1,8 @@
+"""Shapes, meshes and scenes, and the rays that meet them."""
+
+from .contacts import surface_interaction as surface_interaction
+from .mesh import Mesh, MeshPtr
+from .scene import Scene
+from .shape import Shape, ShapePtr
+
+__all__ = ["Mesh", "MeshPtr", "Scene", "Shape", "ShapePtr"]

@@ -1,0 +1,124 @@
+"""One shape, and arrays of them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ... import _native
+from ... import jit as dr
+from .._calls import Pointers
+from .._core.flags import ShapeType
+from .._objects import Object, sync
+from .._objects.base import About
+from .._types import SCALAR, types
+from .methods import ShapeMethods
+
+
+def box_of(holder: Object) -> Any:
+    sync()
+    lower, upper, _ = _native.extent(holder._handle)
+    return SCALAR.BoundingBox3f(lower, upper)
+
+
+class Shape(ShapeMethods, Object):
+    _kind = "shape"
+
+    def __init__(self, props: Any = None) -> None:
+        raise NotImplementedError("a shape written in Python is not supported, unless it is a Mesh")
+
+    @classmethod
+    def _class_for(cls, about: About) -> Any:
+        return types.Mesh if about.flags & ShapeType.Mesh else cls
+
+    def shape_type(self) -> Any:
+        return self._about().flags
+
+    def bsdf(self) -> Any:
+        return self._child("bsdf")
+
+    def emitter(self) -> Any:
+        return self._child("emitter")
+
+    def sensor(self) -> Any:
+        return self._child("sensor")
+
+    def interior_medium(self) -> None:
+        """No scene has media."""
+
+    def exterior_medium(self) -> None:
+        """No scene has media."""
+
+    def is_emitter(self) -> bool:
+        return self.emitter() is not None
+
+    def is_sensor(self) -> bool:
+        return self.sensor() is not None
+
+    def has_flipped_normals(self) -> bool:
+        """A disk is turned over instead."""
+        can_flip = self.shape_type() & (ShapeType.Mesh | ShapeType.Sphere | ShapeType.Cylinder)
+        return bool(can_flip and self._numbers("side")[0] < 0)
+
+    def bbox(self) -> Any:
+        return box_of(self)
+
+    def primitive_count(self) -> int:
+        return 1 if self.shape_type() == ShapeType.Instance else _native.extent(self._handle)[2]
+
+    def effective_primitive_count(self) -> int:
+        return 0 if self.shape_type() == ShapeType.ShapeGroup else _native.extent(self._handle)[2]
+
+    def parameters_grad_enabled(self) -> bool:
+        """Whether its surface needs a gradient."""
+        sync()
+        own = (field for _, _, field in _native.object_entries(self._handle) if field is not None)
+        attached = any(_native.field_about(self._handle, field)[4] for field in own)
+        return attached or any(member.parameters_grad_enabled() for member in self._members())
+
+    def _scene(self) -> Any:
+        """One that has only this shape, for what takes a tree."""
+        return types.load_dict({"type": "scene", "shape": self})
+
+    def ray_intersect_preliminary(self, ray: Any, prim_index: Any = 0, active: Any = True) -> Any:
+        """A shape of many primitives tests them all, and for that builds a tree at each call."""
+        if self.shape_type() & (ShapeType.Sphere | ShapeType.Disk | ShapeType.Cylinder):
+            return super().ray_intersect_preliminary(ray, prim_index, active)
+        return self._scene().ray_intersect_preliminary(ray, active=active)
+
+    def _given(self) -> Any:
+        return self
+
+    def _surface_interaction(self, pi: Any, ray: Any, flags: int, active: Any) -> Any:
+        if self.shape_type() == ShapeType.Instance:
+            return pi.compute_surface_interaction(ray, flags, active)
+        return super()._surface_interaction(pi, ray, flags, active)
+
+
+class ShapePtr(ShapeMethods, Pointers):
+    __slots__ = ()
+    kind = "shape"
+
+    def shape_type(self) -> Any:
+        return self._flags()
+
+    def bsdf(self) -> Any:
+        return self._related("bsdf", "BSDFPtr")
+
+    def emitter(self) -> Any:
+        return self._related("emitter", "EmitterPtr")
+
+    def sensor(self) -> Any:
+        return self._related("sensor", "SensorPtr")
+
+    def is_emitter(self) -> Any:
+        return self.emitter() != 0
+
+    def is_sensor(self) -> Any:
+        return self.sensor() != 0
+
+    def _ask_each(self, cls: Any, question: Callable[[Any], Any]) -> Any:
+        """What the host knows of each lane's shape."""
+        index, shapes = self.instances()
+        return dr.gather(cls, cls([*map(question, shapes), 0]), index)
+
+    def has_flipped_normals(self) -> Any:
+        return self._ask_each(self.types.Bool, Shape.has_flipped_normals)
