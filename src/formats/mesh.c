@@ -23,7 +23,7 @@ void *bl_mesh_array(size_t count, size_t width) {
     return array;
 }
 
-float *bl_mesh_add_attribute(bl_mesh_reader *r, const char *name, bool per_face, uint32_t channels,
+float *bl_mesh_new_attribute(bl_mesh_reader *r, const char *name, bool per_face, uint32_t channels,
                              size_t count) {
     bl_mesh_data *mesh = &r->mesh;
     if (mesh->attribute_count == MAX_ATTRIBUTES)

@@ -85,7 +85,7 @@ static void claim_geometry(bl_ply *ply, const bl_ply_element *element) {
 static void claim_attribute(ply_mesh *m, const bl_ply_element *element, group g, const char *name) {
     bl_mesh_reader *r = &m->ply.reader;
     name = bl_arena_format(&r->scratch, "%s_%s", element->name, name);
-    claim(g, bl_mesh_add_attribute(r, name, element == m->faces, g.count, element->count));
+    claim(g, bl_mesh_new_attribute(r, name, element == m->faces, g.count, element->count));
 }
 
 /* Mitsuba's rule: "uv_x" and "uv_y" make "uv", and "tint_r", "tint_g" and "tint_b" make "tint_color". */

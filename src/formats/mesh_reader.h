@@ -27,7 +27,7 @@ bl_status bl_mesh_read(bl_mesh_data *out, void (*read)(void *), bl_mesh_reader *
 /* A zeroed array for the mesh to keep: `count` rows of `width` floats or integers. */
 void *bl_mesh_array(size_t count, size_t width);
 /* Returns its zeroed values. */
-float *bl_mesh_add_attribute(bl_mesh_reader *r, const char *name, bool per_face, uint32_t channels,
+float *bl_mesh_new_attribute(bl_mesh_reader *r, const char *name, bool per_face, uint32_t channels,
                              size_t count);
 
 /* Turns the mesh's v into 1 - v, if the options ask. */

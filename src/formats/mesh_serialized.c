@@ -152,7 +152,7 @@ static void take_arrays(stream *s, uint64_t flags, bool named) {
     if (flags & NORMALS) take_reals(s, mesh->normals, 3, doubles);
     if (flags & OLD_UVS) take_reals(s, mesh->uvs, 2, doubles);
     if (flags & OLD_COLOURS)
-        take_reals(s, bl_mesh_add_attribute(&s->reader, "vertex_color", false, 3, mesh->vertex_count), 3,
+        take_reals(s, bl_mesh_new_attribute(&s->reader, "vertex_color", false, 3, mesh->vertex_count), 3,
                    doubles);
     take(s, mesh->faces, (size_t)12 * mesh->face_count);
 }
@@ -176,7 +176,7 @@ static void take_attribute(stream *s) {
         bl_mesh_throw(r, "the attribute \"%s\" has %u channels", name, channels);
     bool per_face = !strncmp(name, "face_", 5);
     size_t count = per_face ? r->mesh.face_count : r->mesh.vertex_count;
-    take(s, bl_mesh_add_attribute(r, name, per_face, channels, count), count * channels * sizeof(float));
+    take(s, bl_mesh_new_attribute(r, name, per_face, channels, count), count * channels * sizeof(float));
 }
 
 /* Version 5 has a record for each vertex and each face. */

@@ -49,11 +49,13 @@ bl_kind bl_kind_named(const char *name);
 /* Fails unless these words, for a field that is no child or array, are finite and within what binds it. */
 void bl_field_check(const bl_field *field, const void *words);
 
-/* A texture that has to be written as the file `name`. */
+/* What has to be written as the file `name`: these bytes, or else the slot as a picture. */
 typedef struct bl_saved_picture {
     const char *name;
     const bl_slot *slot;
     uint32_t margin;
+    const void *bytes;
+    size_t size;
 } bl_saved_picture;
 
 /* Set the first two members: `document` is a copy of the objects' own. */

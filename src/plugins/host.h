@@ -120,3 +120,5 @@ void bl_write_integer(bl_writing *w, const char *name, int64_t value);
 void bl_write_nothing(bl_writing *w, const char *name);
 /* If the slot is edited, makes it, without its margin, the object's file. */
 void bl_write_picture(bl_writing *w, const bl_slot *slot, uint32_t margin);
+/* Makes these bytes, which must last, the object's file. It is named after the slot's key. */
+void bl_write_file(bl_writing *w, const bl_slot *slot, const char *ending, const void *bytes, size_t size);

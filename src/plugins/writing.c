@@ -30,12 +30,20 @@ void bl_write_integer(bl_writing *w, const char *name, int64_t value) {
 
 void bl_write_nothing(bl_writing *w, const char *name) { bl_node_remove(w->node, name); }
 
+static void add_file(bl_writing *w, bl_saved_picture file, const char *ending) {
+    char stem[BL_TEXTURE_NAME_SIZE];
+    bl_texture_file_name(stem, file.slot->key);
+    file.name = bl_arena_format(w->arena, "%.*s%s", (int)(strlen(stem) - strlen(".exr")), stem, ending);
+    BL_APPEND(w->arena, w->pictures, file);
+    bl_write_property(w, (bl_property){.name = "filename", .kind = BL_PROPERTY_STRING, .string = file.name});
+}
+
 void bl_write_picture(bl_writing *w, const bl_slot *slot, uint32_t margin) {
-    if (!slot->edited) return;
-    char *name = BL_NEW(w->arena, char, BL_TEXTURE_NAME_SIZE);
-    bl_texture_file_name(name, slot->key);
-    BL_APPEND(w->arena, w->pictures, (bl_saved_picture){name, slot, margin});
-    bl_write_property(w, (bl_property){.name = "filename", .kind = BL_PROPERTY_STRING, .string = name});
+    if (slot->edited) add_file(w, (bl_saved_picture){.slot = slot, .margin = margin}, ".exr");
+}
+
+void bl_write_file(bl_writing *w, const bl_slot *slot, const char *ending, const void *bytes, size_t size) {
+    add_file(w, (bl_saved_picture){.slot = slot, .bytes = bytes, .size = size}, ending);
 }
 
 static void write_value(bl_writing *w, const char *name, const bl_object *object, const bl_field *field) {

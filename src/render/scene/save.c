@@ -1,4 +1,5 @@
-/* Saves a scene: its description with the edits put in, and its edited textures beside it. */
+/* Saves a scene: its description with the edits put in, and its edited textures and meshes beside it. */
+#include "base/file.h"
 #include "formats/xml.h"
 #include "render/scene/scene.h"
 
@@ -26,6 +27,7 @@ static void check_names(bl_saved_picture *pictures, uint32_t count) {
 }
 
 static bl_status write_picture(const bl_saved_picture *picture, const char *path) {
+    if (picture->bytes) return bl_file_write(path, picture->bytes, picture->size);
     const bl_slot *slot = picture->slot;
     size_t stride = (size_t)slot->width * slot->channels, margin = (size_t)picture->margin * slot->channels;
     size_t row = stride - 2 * margin;

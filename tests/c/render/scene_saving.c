@@ -72,6 +72,19 @@ TEST(all_edits_together_survive_saving) {
     bl_scene_release(scene);
 }
 
+TEST(an_edited_mesh_is_saved_where_it_is_in_the_world) {
+    bl_scene *again = NULL, *scene = scene_of("<shape type='obj' id='fold'>" MESH "<transform name='to_world'>"
+                                              "<translate x='3'/></transform></shape>");
+    CHECK_OK(scene_set(scene, "fold.faces", WORDS(0, 1, 2, 0, 1, 3)));
+    CHECK_OK(bl_scene_save(scene, test_path("meshes.xml")));
+    CHECK_OK(scene_load_file(&again, test_path("meshes.xml"), NULL));
+    const float *before = scene_floats(scene, "fold.vertex_positions");
+    for (int i = 0; i < 12; i++) CHECK(scene_floats(again, "fold.vertex_positions")[i] == before[i]);
+    CHECK(((const uint32_t *)scene_floats(again, "fold.faces"))[4] == 1);
+    bl_scene_release(again);
+    bl_scene_release(scene);
+}
+
 TEST(a_plain_colour_is_saved_as_one) {
     bl_scene *scene = scene_of(scene_of_everything);
     CHECK_OK(scene_set(scene, "red.reflectance.value", FLOATS(0.1F, 0.2F, 0.3F)));
@@ -91,8 +104,6 @@ TEST(what_cannot_be_saved_is_refused_before_anything_is_written) {
     CHECK_FAILS(bl_scene_save(scene, test_path("absent/scene.xml")), BL_IO, "absent");
     CHECK_OK(scene_set(scene, "A_b.data", (float[36]){2}));
     CHECK_FAILS(bl_scene_save(scene, test_path("refused.xml")), BL_UNSUPPORTED, "both be saved");
-    CHECK_OK(scene_set(scene, "fold.faces", WORDS(0, 1, 2, 0, 1, 3)));
-    CHECK_FAILS(bl_scene_save(scene, test_path("refused.xml")), BL_UNSUPPORTED, "fold.faces");
     CHECK(access(test_path("refused.xml"), F_OK) && access(test_path("a_b.data.exr"), F_OK));
     bl_scene_release(scene);
 }
