@@ -7,13 +7,14 @@ from typing import Any
 
 from ... import jit as dr
 from .._core.flags import RayFlags
+from .._endpoints import SceneLights
 from .._objects import SceneBase
 from .._types import types
 from .contacts import is_occluded, surface_interaction, trace
 from .shape import box_of
 
 
-class Scene(SceneBase):
+class Scene(SceneLights, SceneBase):
     """In its queries `coherent` and the arguments that reorder threads are hints, which change nothing."""
 
     def ray_intersect_preliminary(
