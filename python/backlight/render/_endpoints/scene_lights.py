@@ -1,5 +1,6 @@
 """The methods of a scene that concern its emitters and sensors."""
 
+from functools import cached_property
 from typing import Any
 
 from ... import jit as dr
@@ -13,34 +14,40 @@ from .endpoint import Endpoint, EndpointPointers, read_weighted_light, read_weig
 class SceneLights(SceneBase):
     ray_test: Any
 
-    def _endpoints(self, kind: str) -> list[Any]:
-        found = self._objects(kind)
-        for endpoint in found:
-            Endpoint.set_scene(endpoint, self)
+    @cached_property
+    def _emitters(self) -> list[Any]:
+        return self._objects("emitter")
+
+    @cached_property
+    def _environment(self) -> Any:
+        return next((emitter for emitter in self._emitters if emitter.is_environment()), None)
+
+    @cached_property
+    def _sensors(self) -> list[Any]:
+        """Kept, as their films hold the last pictures."""
+        return self._objects("sensor")
+
+    def _hand_out(self, endpoint: Any) -> Any:
+        """Tells one, an array of them or None, round which scene rays start."""
         EndpointPointers._come_from(self)
-        return found
+        if isinstance(endpoint, Endpoint):
+            Endpoint.set_scene(endpoint, self)
+        return endpoint
 
     def _ask_lights(self, entry: str, *args: Any, active: Any) -> Reader:
         return call(entry, *args, scene=self, parts="emitter", active=active)
 
-    def _read_emitter(self, r: Reader) -> Any:
-        EndpointPointers._come_from(self)
-        emitter = r.pointer("EmitterPtr")
-        if not types.jit and emitter is not None:
-            Endpoint.set_scene(emitter, self)
-        return emitter
-
     def emitters(self) -> list[Any]:
-        return self._endpoints("emitter")
+        return [*map(self._hand_out, self._emitters)]
 
     def emitters_dr(self) -> Any:
         return types.EmitterPtr(self.emitters()) if types.jit else self.emitters()
 
     def environment(self) -> Any:
-        return next((emitter for emitter in self.emitters() if emitter.is_environment()), None)
+        return self._hand_out(self._environment)
 
     def sensors(self) -> list[Any]:
-        return self._endpoints("sensor")
+        return [*map(self._hand_out, self._sensors)]
 
     def sensors_dr(self) -> Any:
         return types.SensorPtr(self.sensors()) if types.jit else self.sensors()
@@ -57,7 +64,7 @@ class SceneLights(SceneBase):
         """A point of some light as seen from `ref`, and its radiance over its density. Both are 0 in shadow."""
         r = self._ask_lights("lights.sample_direction", ref.p, types.Point2f(sample), active=active)
         ds, weight = read_weighted_light(r, ref)
-        ds.emitter = self._read_emitter(r)
+        ds.emitter = self._hand_out(r.pointer("EmitterPtr"))
         if test_visibility and (types.jit or ds.pdf > 0):
             blocked = self.ray_test(ref.spawn_ray_to(ds.p), active=ds.pdf > 0)
             ds.pdf, weight = dr.select(blocked, 0.0, ds.pdf), dr.select(blocked, 0.0, weight)
@@ -74,4 +81,4 @@ class SceneLights(SceneBase):
         """A ray that leaves some light, its power over its density, and that light."""
         samples = types.Float(sample1), types.Point2f(sample2), types.Point2f(sample3)
         r = self._ask_lights("lights.sample_ray", *samples, active=active)
-        return *read_weighted_ray(r, time), self._read_emitter(r)
+        return *read_weighted_ray(r, time), self._hand_out(r.pointer("EmitterPtr"))

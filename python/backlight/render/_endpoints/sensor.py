@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from enum import IntEnum
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from ... import jit as dr
@@ -103,13 +104,20 @@ class Sensor(_SensorMethods, Endpoint):
     def eval_direction(self, it: Any, ds: Any, active: Any = True) -> Any:
         self._lacks("eval_direction")
 
-    def film(self) -> Any:
+    @cached_property
+    def m_film(self) -> Any:
+        """Kept, as it holds the last picture."""
         return self._child("film")
 
-    m_film = property(film)
+    @cached_property
+    def m_sampler(self) -> Any:
+        return self._child("sampler")
+
+    def film(self) -> Any:
+        return self.m_film
 
     def sampler(self) -> Any:
-        return self._child("sampler")
+        return self.m_sampler
 
     def shutter_open(self) -> Any:
         return self._shutter[0] if self._is_plugin() else self._read("shutter_open", float)
