@@ -65,13 +65,13 @@ static unsigned long main_thread;
 
 static bool is_python_thread(void) { return PyGILState_GetThisThreadState() != NULL; }
 
-static void pause_python(void) {
+void host_pause(void) {
     if (paused.depth++ > 0 || !is_python_thread()) return;
     atomic_fetch_add(&threads_at_work, 1);
     paused.thread = PyEval_SaveThread();
 }
 
-static void resume_python(void) {
+void host_resume(void) {
     if (--paused.depth > 0 || !paused.thread) return;
     PyThreadState *thread = paused.thread;
     paused.thread = NULL;
@@ -134,6 +134,6 @@ bool host_start(PyObject *module) {
         pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
         return fail(RuntimeError, "cannot register Backlight's handlers for exit and fork");
     bl_array_set_hooks(&(bl_array_hooks){
-        .place = place, .interrupted = interrupted, .pause = pause_python, .resume = resume_python});
+        .place = place, .interrupted = interrupted, .pause = host_pause, .resume = host_resume});
     return true;
 }

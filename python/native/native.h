@@ -17,6 +17,9 @@
 /* --- host.c: the library's view of the interpreter --- */
 
 bool host_start(PyObject *module);
+/* Let go of the GIL round a long call of the library, and take it back. They nest. */
+void host_pause(void);
+void host_resume(void);
 bool raise_status(bl_status status);
 static inline bool succeeds(bl_status status) { return status == BL_OK || raise_status(status); }
 

@@ -7,6 +7,7 @@
 #include "plugins/host.h"
 #include "plugins/links.h"
 
+#include <backlight/array_grad.h>
 #include <string.h>
 
 typedef struct backup {
@@ -201,7 +202,10 @@ static bl_status explain(const transaction *t, bl_status status) {
 }
 
 static bl_status run(transaction t) {
+    /* The sources outlast any scope in which gradients are suspended. */
+    BL_TRY(bl_grad_enter(BL_GRAD_RESUME, NULL, 0));
     bl_status status = bl_protect(apply, &t);
+    bl_grad_leave(true);
     if (status != BL_OK) status = explain(&t, status);
     for (uint32_t i = 0; i < t.backups.count; i++) {
         const backup *b = &t.backups.items[i];

@@ -61,42 +61,14 @@ static uint32_t read_word(bl_array *array, size_t index, bool integer) {
     return integer ? (uint32_t)(int64_t)value : word.bits;
 }
 
-static bl_status as_floats(bl_array **out, bl_array *array) {
-    if (bl_array_type_of(array) != BL_ARRAY_F32) return bl_array_cast(out, array, BL_ARRAY_F32);
-    *out = bl_array_retain(array);
-    return BL_OK;
-}
-
-/* Puts `part` in lane `lane` of *joined. */
-static bl_status insert(bl_array **joined, bl_array *lanes, bl_array *part, size_t lane) {
-    bl_array *number = NULL, *here = NULL, *floats = NULL, *result = NULL;
-    bl_status status = bl_array_literal(&number, BL_ARRAY_U32, (bl_array_number){.natural = lane}, 1);
-    if (!status) status = bl_array_apply(&here, BL_ARRAY_EQ, (bl_array *[]){lanes, number});
-    if (!status) status = as_floats(&floats, part);
-    if (!status) status = bl_array_apply(&result, BL_ARRAY_SELECT, (bl_array *[]){here, floats, *joined});
-    bl_array_release(number), bl_array_release(here), bl_array_release(floats), bl_array_release(*joined);
-    *joined = result;
-    return status;
-}
-
-/* The attached parts as one array, which costs no launch: only its derivative is ever wanted. */
-static bl_status join(bl_array **out, bl_array *const *parts, const void *words, size_t count) {
-    bl_array *lanes = NULL;
-    bl_status status = bl_array_counter(&lanes, count);
-    if (!status) status = bl_array_from_memory(out, BL_ARRAY_F32, words, count);
-    for (size_t i = 0; !status && i < count; i++)
-        if (bl_grad_id(parts[i])) status = insert(out, lanes, parts[i], i);
-    bl_array_release(lanes);
-    return status;
-}
-
 static bl_array *source_of(const bl_edit *edit, const void *words) {
     bool attached = false;
     bl_array *source = NULL;
     for (size_t i = 0; edit->arrays && i < edit->count; i++) attached |= bl_grad_id(edit->arrays[i]) != 0;
     if (!attached) return NULL;
-    bl_must(edit->count == 1 ? as_floats(&source, edit->arrays[0])
-                             : join(&source, edit->arrays, words, edit->count));
+    if (edit->count > 1) bl_must(bl_join_components(&source, edit->arrays, words, edit->count));
+    else if (bl_array_type_of(*edit->arrays) == BL_ARRAY_F32) source = bl_array_retain(*edit->arrays);
+    else bl_must(bl_array_cast(&source, *edit->arrays, BL_ARRAY_F32));
     return source;
 }
 

@@ -6,9 +6,11 @@
 /* --- Loading --- */
 
 static bl_status make_foreign(bl_object **out, void *constructor, const bl_recipe *recipe) {
+    host_resume();
     PyObject *made = PyObject_CallFunction(constructor, "(N)", recipe_tuple(recipe));
     *out = made ? bl_object_retain(object_of(made)) : NULL;
     Py_XDECREF(made);
+    host_pause();
     return *out ? BL_OK : BL_INVALID;
 }
 
@@ -43,11 +45,15 @@ static bool borrow_options(bl_load_options *o, loans *l, PyObject *tuple) {
 static bool make_from(bl_made *out, loans *l, PyObject *source, const bl_load_options *options) {
     bl_recipe recipe;
     const char *text = NULL;
-    if (PyTuple_Check(source))
-        return recipe_borrow(&recipe, l, source) && succeeds(bl_make(out, NULL, &recipe, options));
-    if (PyBytes_Check(source))
-        return PyArg_Parse(source, "y", &text) && succeeds(bl_make_from_file(out, NULL, text, options));
-    return PyArg_Parse(source, "s", &text) && succeeds(bl_make_from_text(out, NULL, text, options));
+    bool is_recipe = PyTuple_Check(source), is_path = PyBytes_Check(source);
+    if (!(is_recipe ? recipe_borrow(&recipe, l, source) : PyArg_Parse(source, is_path ? "y" : "s", &text)))
+        return false;
+    host_pause();
+    bl_status status = is_recipe
+                           ? bl_make(out, NULL, &recipe, options)
+                           : (is_path ? bl_make_from_file : bl_make_from_text)(out, NULL, text, options);
+    host_resume();
+    return succeeds(status);
 }
 
 static PyObject *load(call *c) {

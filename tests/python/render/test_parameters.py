@@ -126,6 +126,17 @@ def test_a_gradient_enabled_without_an_update_is_seen(scene):
     assert not dr.grad_enabled(source(params, COLOUR))
 
 
+def test_a_gradient_survives_suspension_and_flows_both_ways_many_times(scene):
+    params = mi.traverse(scene)
+    dr.enable_grad(params[COLOUR])
+    with dr.suspend_grad():
+        sync()
+    for times in 1, 2:
+        dr.backward(dr.dot(source(params, COLOUR), mi.Float(1, 2, 3)))
+        assert np.ravel(dr.grad(params[COLOUR])).tolist() == [times, 2 * times, 3 * times]
+    assert list(dr.forward_to(source(params, COLOUR) * 2)) == [4, 8, 12]
+
+
 def test_keep_takes_patterns_anchored_at_the_start(scene):
     params = mi.traverse(scene)
     whole = params.copy()

@@ -30,6 +30,10 @@ CLASS_NAMES = {
 """By kind."""
 
 
+_WITH_STATE: dict[str | None, tuple[str, ...]] = {"shape": ("sensor",), "sensor": ("film", "sampler")}
+"""The attachments whose wrappers remember something, such as the last picture, or lead to ones that do."""
+
+
 class About(NamedTuple):
     """See `bl_object_info`."""
 
@@ -57,7 +61,7 @@ class Object:
     _name = ""
     _foreign = False
     _kept: Any = ()
-    """The plugins in Python within it. The library refers to them only weakly, so cycles can be collected."""
+    """The wrappers within it that must live as long. The library's links to them are weak, so cycles die."""
     _traversed: Any = ()
     """The parameters last listed from it, which then outlive the list."""
 
@@ -82,6 +86,9 @@ class Object:
         within = (_wrappers.get(entry[1].address) for entry in _native.object_foreigners(handle))
         self._kept = [plugin for plugin in within if plugin is not self]
         _wrappers[handle.address] = self
+        if self._kind == "scene":
+            self._kept += map(wrap, _native.scene_objects(handle, "sensor"))
+        self._kept += map(self._child, _WITH_STATE.get(self._kind, ()))
         return self
 
     # --- For the classes of the kinds ---

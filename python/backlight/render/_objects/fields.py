@@ -14,7 +14,7 @@ from ...jit._base import Flat
 from .._core import Transform
 from .._types import SCALAR, Family, family_of, types
 from . import traversal
-from .values import Snapshot, convert, parts, refill, shape_of, traced_twin
+from .values import Snapshot, assigned, convert, parts, refill, shape_of, traced_twin
 
 _PLAIN = ("sampling_weight", "sampling_rate", "near_clip", "far_clip", "shutter_open", "shutter_open_time")
 """How the names end of the numbers that Mitsuba gives as floats in every variant."""
@@ -110,7 +110,7 @@ class Field:
             cls = self.cls
             if type(value) is not cls and not dr.is_diff_v(cls) and dr.grad_enabled(value):
                 cls = traced_twin(cls)
-            self.value = refill(self.value, convert(cls, value))
+            self.value = assigned(self.value, cls, value)
             self.assigned = True
 
     def is_edited(self) -> bool:

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator, KeysView, Mapping
 from typing import Any, NamedTuple
 
-from ... import _native
 from ... import jit as dr
 from . import fields
 from .base import Object
 from .fields import Field
 from .traversal import ParamFlags, TraversalCallback
-from .values import Snapshot, convert, parts, refill
+from .values import Snapshot, assigned
 
 
 class _Attribute:
@@ -33,7 +32,7 @@ class _Attribute:
 
     def set(self, value: Any) -> None:
         if value is not self.get():
-            self._become(refill(self.value, convert(type(self.value), value)))
+            self._become(assigned(self.value, type(self.value), value))
             self.assigned = True
 
     def _become(self, value: Any) -> None:
@@ -145,6 +144,7 @@ class SceneParameters(Mapping[str, Any]):
         self._entries, self._root = dict(entries or {}), root
         self._used: dict[str, _Entry] = {}
         self._dirty: set[str] = set()
+        self._latest: tuple[set[str], list[tuple[Object, set[str]]]] = set(), []
 
     def _entry(self, key: str) -> _Entry:
         entry = self._used[key] = self._entries[key]
@@ -155,7 +155,7 @@ class SceneParameters(Mapping[str, Any]):
 
     def __setitem__(self, key: str, value: Any) -> None:
         entry = self._entry(key)
-        if entry.inherited & ParamFlags.ReadOnly:
+        if entry.inherited and entry.inherited & ParamFlags.ReadOnly:
             raise RuntimeError(f'"{key}" is read-only')
         try:
             entry.parameter.set(value)
@@ -256,30 +256,40 @@ class SceneParameters(Mapping[str, Any]):
         return changed
 
     def _commit(self) -> None:
-        edited = {key: e.parameter for key, e in self._used.items() if e.parameter.is_edited()}
-        own = [parameter for parameter in edited.values() if isinstance(parameter, _Attribute)]
-        for part in (part for parameter in own for part in parts(parameter.value)):
-            if isinstance(part, _native.Flat):
-                _native.make_opaque(part)
-        built_in = {parameter for parameter in edited.values() if isinstance(parameter, Field)}
+        built_in: list[Field] = []
+        own: list[_Attribute] = []
+        for key, (parameter, _, _) in self._used.items():
+            if parameter.is_edited():
+                self._dirty.add(key)
+                if isinstance(parameter, Field):
+                    built_in.append(parameter)
+                else:
+                    own.append(parameter)
+        if own:
+            dr.make_opaque([parameter.value for parameter in own])
         if built_in:
-            fields.commit(sorted(built_in, key=lambda field: field.key), self._root and self._root._handle)
+            fields.commit(built_in, self._root and self._root._handle)
         for parameter in own:
             parameter.settle()
-        self._dirty.update(edited)
 
-    def _notify(self) -> list[tuple[Any, set[str]]]:
+    def _affected(self, keys: set[str]) -> list[tuple[Object, set[str]]]:
         nodes: dict[int, tuple[_Place, set[str]]] = {}
-        for key in self._dirty:
+        for key in keys:
             place: _Place | None = self._used[key].place
             while place:
                 nodes.setdefault(id(place.node), (place, set()))[1].add(place.name)
                 place = place.above
-        self._dirty.clear()
-        changed = [(at.node, names) for at, names in sorted(nodes.values(), key=lambda row: -row[0].depth)]
+        return [(at.node, names) for at, names in sorted(nodes.values(), key=lambda row: -row[0].depth)]
+
+    def _notify(self) -> list[tuple[Any, set[str]]]:
+        keys, self._dirty = self._dirty, set()
+        if keys != self._latest[0]:  # a fit writes the same ones at each step
+            self._latest = keys, self._affected(keys)
+        changed = [(node, {*names}) for node, names in self._latest[1]]
         for node, names in changed:
-            if node._is_plugin():
+            if type(node).parameters_changed is not Object.parameters_changed:
                 node.parameters_changed(sorted(names))
+            if node._is_plugin():
                 node._settle()
         return changed
 

@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Iterator
 from enum import Enum
-from numbers import Integral, Real
+from numbers import Complex, Integral, Real
 from typing import Any, NamedTuple
 
 from ... import jit as dr
@@ -85,7 +85,7 @@ class Properties:
             self._queried |= source._queried
 
     def __setitem__(self, name: str, value: Any) -> None:
-        if isinstance(value, (dict, complex)):
+        if isinstance(value, (dict, Complex)) and not isinstance(value, Real):
             raise RuntimeError(f"the property {name!r} cannot be a {type(value).__name__}")
         self._entries[name] = _stored(value)
         self._queried.discard(name)

@@ -72,6 +72,19 @@ def traced_twin(cls: Any) -> Any:
     return getattr(family, cls.__name__.removeprefix("Scalar")) if issubclass(cls, Transform) else cls
 
 
+def assigned(old: Any, cls: Any, value: Any) -> Any:
+    """What `refill` gives for the value as a `cls`. An optimiser's values come by the short way."""
+    if type(value) is type(old) is cls:
+        if isinstance(old, Flat):
+            _native.assign(old, value)
+            return old
+        if isinstance(old, Nested) and len(old._items) == len(value._items) and issubclass(cls._value, Flat):
+            for cell, item in zip(old._items, value._items, strict=True):
+                _native.assign(cell, item)
+            return old
+    return refill(old, convert(cls, value))
+
+
 def refill(old: Any, new: Any) -> Any:
     """Gives `old`, now holding `new`, so that its aliases see the change; or `new` if it cannot hold it."""
     if type(old) is not type(new):
