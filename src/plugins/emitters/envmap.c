@@ -69,14 +69,17 @@ static bl_emission meet(const envmap *m, bl_vec3 direction) {
     return look_up(m, at - (bl_vec2){0.5f, 0}, sqrtf(d.x * d.x + d.z * d.z) / local.spread);
 }
 
+/* What is left of a random number has few bits, and would often land on the tent's rim, which has no density. */
+static float within_tent(float u) { return bl_tent_offset(bl_max(u, 0x1p-20f)); }
+
 static bl_illumination illuminate(const envmap *m, bl_vec2 u) {
     bl_cell cell = bl_pick_cell(u, m->size);
     bl_alias choice = ((const bl_alias *)bl_block_data(m->choices))[cell.y * (int32_t)m->size.x + cell.x];
     bool kept = cell.rest.x < choice.share;
     int32_t x = kept ? cell.x : (int32_t)(choice.other & 0xffff),
             y = kept ? cell.y : (int32_t)(choice.other >> 16);
-    bl_vec2 at = {(float)x + bl_tent_offset(bl_after_toss(cell.rest.x, choice.share)),
-                  (float)y + bl_tent_offset(cell.rest.y)};
+    bl_vec2 at = {(float)x + within_tent(bl_after_toss(cell.rest.x, choice.share)),
+                  (float)y + within_tent(cell.rest.y)};
     bl_vec2 turns = (at + (bl_vec2){0.5f, 0}) * (BL_INV_PI / 2 / texels_per_radian(m));
     bl_vec2 phi = bl_on_circle(turns.x), theta = bl_on_circle(turns.y);
     bl_turned world = bl_turn(&m->to_world, (bl_vec3){phi.y * theta.y, theta.x, -phi.x * theta.y});

@@ -66,6 +66,8 @@ static void update(bl_object *object, const bl_slot *edited) {
     (void)edited;
     spot *m = object->record;
     bl_need_volume(&m->to_world);
+    if (m->cutoff_angle < 0 || m->cutoff_angle > 180)
+        bl_throw(BL_INVALID, "\"cutoff_angle\" is %g, and must lie in [0, 180]", m->cutoff_angle);
     derive(m);
     bool sharp = m->beam_width >= m->cutoff_angle || object->flags & BL_EMITTER_VARYING;
     if (sharp && BL_SLOT(object, cutoff_angle)->source)

@@ -32,6 +32,7 @@ BL_ENTRY(bl_sighting, sample_direction, uint32_t id, bl_vec3 from, bl_vec2 apert
     bl_sighting s = bl_sensor_sight(sensor, from, aperture);
     s.sample.light.uv = s.sample.light.uv * w.film - w.offset;
     bool seen = (s.sample.pdf > 0) & bl_is_on_screen(s.sample.light.uv / w.size);
+    s.sample.delta = false; /* even a pinhole, in Mitsuba */
     s.sample.pdf = seen ? s.sample.pdf : 0;
     s.weight = seen ? s.weight * (w.film.x * w.film.y / (w.size.x * w.size.y)) : 0;
     return s;

@@ -31,6 +31,9 @@ class _SensorMethods:
     def _call(self, method: str, *args: Any, active: Any = True) -> Reader:
         raise NotImplementedError
 
+    def _has_differentials(self) -> bool:
+        return True
+
     def _ray_beside(self, step: Any, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any) -> tuple[Any, Any]:
         """`step` is in pixels."""
         r = self._call("sample_ray", types.Point2f(sample2), types.Point2f(sample3), step, active=active)
@@ -43,8 +46,10 @@ class _SensorMethods:
     def sample_ray_differential(self, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any = True) -> tuple[Any, Any]:
         """The same, with the rays of the next pixel across and down."""
         ray, weight = self.sample_ray(time, sample1, sample2, sample3, active)
-        across, down = (self._ray_beside(step, time, sample1, sample2, sample3, active)[0] for step in [(1.0, 0.0), (0.0, 1.0)])
         ray = types.RayDifferential3f(ray)
+        if not self._has_differentials():
+            return ray, weight
+        across, down = (self._ray_beside(step, time, sample1, sample2, sample3, active)[0] for step in [(1.0, 0.0), (0.0, 1.0)])
         ray.o_x, ray.o_y, ray.d_x, ray.d_y, ray.has_differentials = across.o, down.o, across.d, down.d, True
         return ray, weight
 
@@ -83,6 +88,9 @@ class Sensor(_SensorMethods, Endpoint):
         super()._settle()
         uses = _Flags.USES_POSITION * self.m_needs_sample_2 | _Flags.USES_APERTURE * self.m_needs_sample_3
         self._set_traits(uses | _Flags.SIGHTS * SensorAdapters(self).can_sight())
+
+    def _has_differentials(self) -> bool:
+        return self._about().plugin not in ("batch", "distant", "irradiancemeter", "radiancemeter")
 
     def _ray_beside(self, step: Any, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any) -> tuple[Any, Any]:
         if not self._is_plugin() or not any(step):
