@@ -34,7 +34,7 @@ typedef struct bl_facts {
     uint32_t needs_tangents; /* some BSDF depends on which way the shading frame is turned */
     uint32_t inline_rays;    /* there is no driver to answer them */
     uint32_t differentiates; /* some parameter is active */
-    uint32_t footprint;      /* how many pixels a sample reaches along each axis */
+    uint32_t footprint;      /* how many pixels a sample reaches along each axis, or 0 for many */
     uint32_t values; /* the set of an estimate's that the film keeps; empty without a film */
 } bl_facts;
 
@@ -77,11 +77,12 @@ typedef struct bl_job {
     bl_uint2 seed;
     float pixel_size[2]; /* as a part of the film */
     float filter_radius;
+    uint32_t footprint;
     uint32_t margin;   /* pixels, around a tile */
     bl_rectangle sums; /* the part of the film that has them */
 } bl_job;
 
-enum { BL_TILE_SIZE = 16, BL_CANDIDATES = 64 };
+enum { BL_TILE_SIZE = 16, BL_CANDIDATES = 64, BL_WIDEST_FOOTPRINT = 32 };
 
 /* For kernels. The flags are those of the IR's `buffer`. */
 void *bl_table(uint32_t handle, uint32_t flags) BL_NAMED("bl.buffer");

@@ -10,7 +10,7 @@ typedef struct bl_film {
     bl_rectangle crop;
     bl_rectangle sampled; /* the crop window, and perhaps a border */
     bl_rectangle sums;    /* that, and a margin that no filter reaches past */
-    uint32_t margin;
+    uint32_t margin, footprint;
     float filter_radius;
     bl_colours colours;
     bool alpha, half;

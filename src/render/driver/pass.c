@@ -10,6 +10,9 @@
 /* Finished batches wait in these for a slow one before them. */
 enum { SLOTS_PER_THREAD = 4, LARGE_SLOTS_PER_THREAD = 2 };
 
+/* The code of a splat, and the time to compile it, grow with the square of this. */
+enum { WIDEST_UNROLLED = 4 };
+
 /* A tile as large as the film is worth merging only after a path for every few pixels. */
 static size_t jobs_in_batch(const bl_pass *pass) {
     if (!pass->layer->spreads) return 1;
@@ -31,7 +34,7 @@ static bl_status bind_tree(bl_pass *pass) {
 bl_status bl_pass_open(bl_pass *pass) {
     const bl_baked *baked = pass->baked;
     bl_code_request request = {baked, baked->facts, pass->mode, pass->layer->spreads};
-    request.facts.footprint = (uint32_t)ceilf(2 * pass->film.filter_radius);
+    request.facts.footprint = pass->film.footprint <= WIDEST_UNROLLED ? pass->film.footprint : 0;
     request.facts.values = pass->layer->values;
     BL_TRY(bl_code_for(&pass->code, &pass->compiled, pass->run.context, &request));
     if (pass->layer->spreads) pass->film = bl_film_for_spreading(&pass->film);

@@ -33,10 +33,20 @@ static inline bl_reach bl_reach_of(int32_t pixel, float inside) {
     return (bl_reach){pixel + (int32_t)first, inside - 0.5f - first};
 }
 
-static inline int32_t bl_footprint(void) { return (int32_t)bl_scene_facts().footprint; }
+/* A constant for a narrow filter, whose loops are then unrolled. */
+static inline int32_t bl_footprint(void) {
+    return (int32_t)(bl_scene_facts().footprint ? bl_scene_facts().footprint : bl_this_job()->footprint);
+}
 
 static inline float bl_weight_at(bl_reach reach, int32_t k) {
     return bl_filter_eval(bl_filter_of(BL_GIVEN), reach.distance - (float)k);
+}
+
+/* The filter is separable, so one row of weights serves for all. Gives their sum. */
+static inline float bl_weigh_row(float weights[BL_WIDEST_FOOTPRINT], bl_reach reach) {
+    float sum = 0;
+    for (int32_t k = 0; k < bl_footprint(); k++) sum += weights[k] = bl_weight_at(reach, k);
+    return sum;
 }
 
 #define BL_KERNEL_OF_PATH(name) \

@@ -22,24 +22,19 @@ bool bl_film_reaches(bl_vec2 position) {
     return (p.x > 0) & (p.y > 0) & (p.x < (float)sums->width) & (p.y < (float)sums->height);
 }
 
-static float total_weight(bl_reach reach) {
-    float sum = 0;
-    for (int32_t k = 0; k < bl_footprint(); k++) sum += bl_weight_at(reach, k);
-    return sum;
-}
-
 /* The weights of each splat add up to 1. The channel of the weights is left to the driver. */
 void bl_film_add(bl_vec2 position, bl_spectrum value) {
     const bl_rectangle *sums = &bl_this_job()->sums;
     float *tile = bl_dual(BL_WRITE(float, TILE), BL_WRITE(float, SHADOW));
     bl_vec2 p = place_of((bl_vec2){bl_detach(position.x), bl_detach(position.y)});
     bl_reach x = bl_reach_of(0, p.x), y = bl_reach_of(0, p.y);
-    float total = total_weight(x) * total_weight(y), scale = total != 0 ? 1 / total : 0;
+    float across[BL_WIDEST_FOOTPRINT], down[BL_WIDEST_FOOTPRINT];
+    float total = bl_weigh_row(across, x) * bl_weigh_row(down, y), scale = total != 0 ? 1 / total : 0;
     for (int32_t j = 0; j < bl_footprint(); j++)
         for (int32_t i = 0; i < bl_footprint(); i++) {
             uint32_t column = (uint32_t)(x.first + i), row = (uint32_t)(y.first + j);
             if ((column >= sums->width) | (row >= sums->height)) continue;
-            bl_spectrum part = value * (bl_weight_at(x, i) * bl_weight_at(y, j) * scale);
+            bl_spectrum part = value * (across[i] * down[j] * scale);
             float *pixel = tile + (row * sums->width + column) * 4;
             bl_accumulate(pixel + 1, part.x), bl_accumulate(pixel + 2, part.y), bl_accumulate(pixel + 3, part.z);
         }

@@ -80,6 +80,7 @@ def test_a_refused_parameter_is_named_once_its_derivative_is_wanted():
     image = mi.render(scene, params)
     dr.forward(leaf)
     assert np.array(dr.grad(image)).any()
+    attached(scene)
     with pytest.raises(RuntimeError, match=r"x_fov"):
         dr.backward(mi.render(scene, params))
     image = mi.render(scene, params)
