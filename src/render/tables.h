@@ -82,7 +82,7 @@ typedef struct bl_job {
     bl_rectangle sums; /* the part of the film that has them */
 } bl_job;
 
-enum { BL_TILE_SIZE = 16, BL_CANDIDATES = 64, BL_WIDEST_FOOTPRINT = 32 };
+enum { BL_TILE_SIZE = 16, BL_CANDIDATES = 64, BL_WIDEST_FOOTPRINT = 256 };
 
 /* For kernels. The flags are those of the IR's `buffer`. */
 void *bl_table(uint32_t handle, uint32_t flags) BL_NAMED("bl.buffer");

@@ -68,6 +68,7 @@ static bl_wanted wanted_of(const bl_scene *scene, const bl_gradient *gradient) {
     bl_param about;
     bl_must(bl_scene_param(&about, scene, gradient->param));
     if (!gradient->values) bl_throw(BL_INVALID, "the gradient of %s has nowhere to go", about.key);
+    bl_must(bl_scene_want_gradient((bl_scene *)scene, gradient->param));
     const bl_scene_param_at *at = &scene->params.items[gradient->param];
     return (bl_wanted){at->object, at->field};
 }
