@@ -228,6 +228,7 @@ BL_API bl_status bl_objects_edit(const bl_edit *edits, size_t count, bl_scene *s
 
 typedef struct bl_plugin_info {
     const char *kind, *name, *doc;
+    const char *also; /* on what it reads beside its fields, in Markdown; may be NULL */
     size_t field_count;
 } bl_plugin_info;
 

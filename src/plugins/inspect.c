@@ -130,7 +130,8 @@ static const bl_plugin *plugin_at(size_t index) {
 bool bl_plugin_about(bl_plugin_info *out, size_t index) {
     const bl_plugin *plugin = plugin_at(index);
     if (plugin)
-        *out = (bl_plugin_info){bl_kind_name(plugin->kind), plugin->name, plugin->doc, plugin->field_count};
+        *out = (bl_plugin_info){bl_kind_name(plugin->kind), plugin->name, plugin->doc, plugin->also,
+                                plugin->field_count};
     return plugin;
 }
 

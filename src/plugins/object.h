@@ -101,6 +101,8 @@ typedef struct bl_writing bl_writing;
 typedef struct bl_plugin {
     bl_kind kind;
     const char *name, *doc;
+    /* One sentence of Markdown on the properties and objects that `configure` reads, with their defaults. */
+    const char *also;
     const bl_field *fields;
     uint32_t field_count, words;
     const char *ir; /* its methods. Plugins that share them, and `fields`, share generated code too */

@@ -53,7 +53,7 @@ def field_numbers(handle: Handle, field: str, /) -> tuple[Any, ...]: ...
 def field_array(handle: Handle, field: str, cls: type[_T], /) -> _T:
     """Attached, if the field has a source and the class is differentiable. An array is not copied."""
 
-def plugins() -> list[tuple[str, str, str, list[tuple[Any, ...]]]]:
+def plugins() -> list[tuple[str, str, str, str | None, list[tuple[Any, ...]]]]:
     """The members of `render._objects.Plugin`, and of its fields."""
 
 # --- Editing ---

@@ -151,7 +151,7 @@ static PyObject *describe_plugin(const bl_plugin_info *about, size_t index) {
     bl_field_info field;
     for (size_t i = 0; fields && bl_plugin_field(&field, index, i); i++)
         if (!append_new(fields, describe_field(&field))) Py_CLEAR(fields);
-    return Py_BuildValue("sszN", about->kind, about->name, about->doc, fields);
+    return Py_BuildValue("sszzN", about->kind, about->name, about->doc, about->also, fields);
 }
 
 static PyObject *plugins(call *c) {

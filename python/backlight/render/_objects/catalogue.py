@@ -26,13 +26,14 @@ class Plugin(NamedTuple):
     kind: str
     name: str
     doc: str
+    also: str | None
     fields: list[Field]
 
 
 def plugins(kind: str | None = None) -> list[Plugin]:
     """All of them, or those of one kind."""
     return [
-        Plugin(own, name, doc, [Field(*field) for field in fields])
-        for own, name, doc, fields in _native.plugins()
+        Plugin(own, name, doc, also, [Field(*field) for field in fields])
+        for own, name, doc, also, fields in _native.plugins()
         if kind in (None, own)
     ]
