@@ -15,12 +15,16 @@ uint32_t bl_mesh_find_attribute(const bl_object *object, const char *name) {
     return BL_NONE;
 }
 
+static bool has_attribute(const bl_object *shape, uint32_t key) {
+    for (uint32_t k = 0; shape->plugin->fields == bl_mesh_fields && k < BL_MAX_ATTRIBUTES; k++)
+        if (bl_mesh_attribute_at(shape, k)->key == key) return true;
+    return false;
+}
+
 bool bl_mesh_name_is_free(const bl_object *object, const char *name) {
     const bl_slot *slot = bl_object_slot(object, name);
     if (slot && slot->field->role & BL_PARAM) return false;
-    for (uint32_t k = 0; k < BL_MAX_ATTRIBUTES; k++)
-        if (bl_mesh_attribute_at(object, k)->key == bl_attribute_key(name)) return false;
-    return true;
+    return !has_attribute(object, bl_attribute_key(name));
 }
 
 void bl_mesh_name_attributes(bl_object *object) {
@@ -76,4 +80,21 @@ void bl_mesh_drop_attribute(bl_object *object, const char *name) {
     if (dropped == BL_NONE) bl_throw(BL_INVALID, "the attribute \"%s\" does not exist", name);
     set_row(object, dropped, (bl_attribute_row){0});
     bl_slot_fill(bl_mesh_attribute_slot(object, dropped), NULL, 0);
+}
+
+/* The trees of objects are small: see their `extent`. */
+static void check_textures(const bl_object *shape, const bl_object *object) {
+    if (!object || object == shape) return;
+    const uint32_t *key = object->plugin->finds_shapes ? bl_object_words(object, "attribute_key") : NULL;
+    if (key && !has_attribute(shape, *key)) {
+        bl_set_error("this mesh_attribute is on a %s that has no attribute of that name, where it is zero", shape->plugin->name);
+        bl_place_error(object->place);
+        bl_log(BL_LOG_WARNING, "%s", bl_last_error());
+    }
+    for (uint32_t i = 0; i < object->plugin->field_count; i++) check_textures(shape, object->slots[i].child);
+}
+
+void bl_shape_check_attributes(const bl_object *shape) {
+    check_textures(shape, shape->attached[BL_KIND_bsdf]);
+    check_textures(shape, shape->attached[BL_KIND_emitter]);
 }

@@ -86,6 +86,8 @@ bool bl_mesh_name_is_free(const bl_object *object, const char *name);
 void bl_mesh_put_attribute(bl_object *object, const char *name, uint32_t channels, const float *values,
                            size_t count);
 void bl_mesh_drop_attribute(bl_object *object, const char *name);
+/* Of any shape: warns if a texture on it wants an attribute that it lacks, and so will be black. */
+void bl_shape_check_attributes(const bl_object *shape);
 /* Gives each attribute's field its name, and hides those that are not in use. */
 void bl_mesh_name_attributes(bl_object *object);
 

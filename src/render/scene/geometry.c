@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "bvh/flatten.h"
 #include "context/context.h"
+#include "plugins/mesh/mesh.h"
 
 #include <string.h>
 
@@ -124,6 +125,8 @@ bl_status bl_geometry_update(bl_geometry **geometry, const bl_scene *scene, cons
     if (!fresh) return BL_NO_MEMORY;
     fresh->references = 1;
     bl_status status = arrange(fresh, scene, context);
+    for (uint32_t i = 0; status == BL_OK && !*geometry && i < fresh->body_count; i++)
+        bl_shape_check_attributes(fresh->bodies[i]);
     bl_geometry_release(status == BL_OK ? *geometry : fresh);
     if (status == BL_OK) *geometry = fresh;
     return status;

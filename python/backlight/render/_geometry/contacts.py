@@ -71,6 +71,12 @@ def shade(entry: str, meeting: Meeting, ray: Any, flags: int, active: Any, scene
     return si
 
 
+def _scene_that_found(pi: Any) -> Any:
+    """Knowing it spares a call from looking at every live shape. None if the intersection was changed since."""
+    found = vars(pi).get("_found")
+    return pi._owner if found and found == (pi.shape.index, pi.instance.index) else None
+
+
 def surface_interaction(pi: Any, ray: Any, flags: int, active: Any, scene: Any = None, given: Any = None) -> Any:
     """By default the point slides along the ray as the shape moves.
 
@@ -81,6 +87,8 @@ def surface_interaction(pi: Any, ray: Any, flags: int, active: Any, scene: Any =
             raise RuntimeError("Invalid combination of RayFlags: DetachShape | FollowShape")
         with _only_attached(ray.o, ray.d):
             return surface_interaction(pi, ray, flags & ~RayFlags.DetachShape, active, scene, given)
+    if scene is None and given is None:
+        scene = _scene_that_found(pi)
     place, t, uv = (pi.shape, pi.instance, pi.prim_index), dr.detach(pi.t), dr.detach(pi.prim_uv)
     active = pi.valid & active if given is not None else active
     follows = types.diff and flags & RayFlags.FollowShape
@@ -102,6 +110,7 @@ def trace(scene: Any, ray: Any, active: Any) -> Any:
     pi = read_meeting(r)
     pi.shape_index = r.uint()
     pi._owner = scene
+    pi._found = types.jit and (pi.shape.index, pi.instance.index)
     return pi
 
 

@@ -9,6 +9,7 @@ from ... import _native
 from ... import jit as dr
 from .._calls.reader import array_family
 from .._core.flags import RayFlags
+from .._core.struct import describe
 from .._objects import Properties, fields, load_dict, sync
 from .._types import SCALAR, types
 from .contacts import shade
@@ -81,6 +82,18 @@ class Mesh(MeshMethods, Shape):
         for corner in range(3 * index, 3 * index + 3):
             box.expand(SCALAR.Point3f([positions[3 * faces[corner] + axis] for axis in range(3)]))
         return box
+
+    def to_string(self) -> str:
+        attributes = {name: channels for name, _, channels in _native.mesh_attributes(self._handle)}
+        return describe(
+            "Mesh",
+            name=repr(self._name or os.path.basename(self._about().path or self.class_name())),
+            bbox=self.bbox(),
+            vertex_count=self.vertex_count(),
+            face_count=self.face_count(),
+            face_normals=self.has_face_normals(),
+            attributes=attributes,
+        )
 
     # --- Its arrays. They are those of `traverse`, so it sees what is done to them. ---
 
@@ -196,6 +209,10 @@ class MeshPtr(MeshMethods, ShapePtr):
         if len(values) == 1 and isinstance(values[0], ShapePtr):
             values = (values[0]._ids() & values[0].is_mesh(),)
         super().__init__(*values)
+
+    @classmethod
+    def _id_of(cls, value: Any) -> Any:
+        return 0 if isinstance(value, Shape) and not value.is_mesh() else super()._id_of(value)
 
     def vertex_count(self) -> Any:
         return self._ask_each(self.types.UInt32, _if_mesh(Mesh.vertex_count))

@@ -12,6 +12,9 @@ from .._objects.base import About
 from .._types import SCALAR, types
 from .methods import ShapeMethods
 
+_INSTANCE, _GROUP = 1 << 10, 1 << 11
+"""The values of `shape_type` that `ShapeType` has no name for."""
+
 
 def box_of(holder: Object) -> Any:
     sync()
@@ -35,6 +38,9 @@ class Shape(ShapeMethods, Object):
     def bsdf(self) -> Any:
         return self._child("bsdf")
 
+    def set_bsdf(self, bsdf: Any) -> None:
+        raise NotImplementedError("a shape's BSDF cannot be replaced; edit its parameters, or load another shape")
+
     def emitter(self) -> Any:
         return self._child("emitter")
 
@@ -44,8 +50,7 @@ class Shape(ShapeMethods, Object):
     def interior_medium(self) -> None:
         """No scene has media."""
 
-    def exterior_medium(self) -> None:
-        """No scene has media."""
+    exterior_medium = interior_medium
 
     def is_emitter(self) -> bool:
         return self.emitter() is not None
@@ -62,10 +67,10 @@ class Shape(ShapeMethods, Object):
         return box_of(self)
 
     def primitive_count(self) -> int:
-        return 1 if self.shape_type() == ShapeType.Instance else _native.extent(self._handle)[2]
+        return 1 if self.shape_type() == _INSTANCE else _native.extent(self._handle)[2]
 
     def effective_primitive_count(self) -> int:
-        return 0 if self.shape_type() == ShapeType.ShapeGroup else _native.extent(self._handle)[2]
+        return 0 if self.shape_type() == _GROUP else _native.extent(self._handle)[2]
 
     def parameters_grad_enabled(self) -> bool:
         """Whether its surface needs a gradient."""
@@ -88,7 +93,7 @@ class Shape(ShapeMethods, Object):
         return self
 
     def _surface_interaction(self, pi: Any, ray: Any, flags: int, active: Any) -> Any:
-        if self.shape_type() == ShapeType.Instance:
+        if self.shape_type() == _INSTANCE:
             return pi.compute_surface_interaction(ray, flags, active)
         return super()._surface_interaction(pi, ray, flags, active)
 
@@ -108,6 +113,12 @@ class ShapePtr(ShapeMethods, Pointers):
 
     def sensor(self) -> Any:
         return self._related("sensor", "SensorPtr")
+
+    def interior_medium(self) -> Any:
+        """No scene has media."""
+        return dr.zeros(self.types.MediumPtr, dr.width(self))
+
+    exterior_medium = interior_medium
 
     def is_emitter(self) -> Any:
         return self.emitter() != 0
