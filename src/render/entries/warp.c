@@ -3,7 +3,7 @@
 #include "plugins/warp.h"
 #include "render/entries/entry.h"
 
-#pragma clang diagnostic ignored "-Wunused-parameter"
+#define IGNORED __attribute__((unused))
 
 /* --- Parts --- */
 
@@ -51,11 +51,11 @@ BL_ENTRY(float, interval_to_nonuniform_tent, float a, float b, float c, float u)
 /* --- The plane --- */
 
 BL_ENTRY(bl_vec2, square_to_uniform_disk, bl_vec2 u) { return on_circle(u.x) * sqrtf(u.y); }
-BL_ENTRY(float, square_to_uniform_disk_pdf, bl_vec2 p) { return BL_INV_PI; }
+BL_ENTRY(float, square_to_uniform_disk_pdf, IGNORED bl_vec2 p) { return BL_INV_PI; }
 BL_ENTRY(bl_vec2, uniform_disk_to_square, bl_vec2 p) { return (bl_vec2){turns_of(p), square_of(p)}; }
 
 BL_ENTRY(bl_vec2, square_to_uniform_disk_concentric, bl_vec2 u) { return bl_concentric_disk(u); }
-BL_ENTRY(float, square_to_uniform_disk_concentric_pdf, bl_vec2 p) { return BL_INV_PI; }
+BL_ENTRY(float, square_to_uniform_disk_concentric_pdf, IGNORED bl_vec2 p) { return BL_INV_PI; }
 BL_ENTRY(bl_vec2, uniform_disk_to_square_concentric, bl_vec2 p) {
     return from_concentric(p, sqrtf(square_of(p)));
 }
@@ -70,7 +70,7 @@ BL_ENTRY(bl_vec2, square_to_uniform_triangle, bl_vec2 u) {
     return (bl_vec2){1 - height, height * u.y};
 }
 
-BL_ENTRY(float, square_to_uniform_triangle_pdf, bl_vec2 p) { return 2; }
+BL_ENTRY(float, square_to_uniform_triangle_pdf, IGNORED bl_vec2 p) { return 2; }
 BL_ENTRY(bl_vec2, uniform_triangle_to_square, bl_vec2 p) {
     return (bl_vec2){p.x * (2 - p.x), p.y / (1 - p.x)};
 }
@@ -121,15 +121,15 @@ static bl_vec2 from_cone(bl_vec3 v, float cosine) {
 }
 
 BL_ENTRY(bl_vec3, square_to_uniform_sphere, bl_vec2 u) { return on_sphere(u.x, 1 - 2 * u.y); }
-BL_ENTRY(float, square_to_uniform_sphere_pdf, bl_vec3 v) { return cone_density(-1); }
+BL_ENTRY(float, square_to_uniform_sphere_pdf, IGNORED bl_vec3 v) { return cone_density(-1); }
 BL_ENTRY(bl_vec2, uniform_sphere_to_square, bl_vec3 v) { return (bl_vec2){turns_of(v.xy), (1 - v.z) / 2}; }
 
 BL_ENTRY(bl_vec3, square_to_uniform_hemisphere, bl_vec2 u) { return bl_cone_direction(u, 0); }
-BL_ENTRY(float, square_to_uniform_hemisphere_pdf, bl_vec3 v) { return cone_density(0); }
+BL_ENTRY(float, square_to_uniform_hemisphere_pdf, IGNORED bl_vec3 v) { return cone_density(0); }
 BL_ENTRY(bl_vec2, uniform_hemisphere_to_square, bl_vec3 v) { return from_cone(v, 0); }
 
 BL_ENTRY(bl_vec3, square_to_uniform_cone, bl_vec2 u, float cosine) { return bl_cone_direction(u, cosine); }
-BL_ENTRY(float, square_to_uniform_cone_pdf, bl_vec3 v, float cosine) { return cone_density(cosine); }
+BL_ENTRY(float, square_to_uniform_cone_pdf, IGNORED bl_vec3 v, float cosine) { return cone_density(cosine); }
 BL_ENTRY(bl_vec2, uniform_cone_to_square, bl_vec3 v, float cosine) { return from_cone(v, cosine); }
 
 BL_ENTRY(bl_vec3, square_to_cosine_hemisphere, bl_vec2 u) {
@@ -232,7 +232,7 @@ BL_ENTRY(bl_vec3, square_to_uniform_spherical_lune, bl_vec2 u, bl_vec3 a, bl_vec
     return bl_to_world(&l.frame, on_sphere(side + l.turns * (2 * (u.x - side) - 0.5f), 1 - 2 * u.y));
 }
 
-BL_ENTRY(float, square_to_uniform_spherical_lune_pdf, bl_vec3 d, bl_vec3 a, bl_vec3 b) {
+BL_ENTRY(float, square_to_uniform_spherical_lune_pdf, IGNORED bl_vec3 d, bl_vec3 a, bl_vec3 b) {
     return BL_INV_PI / (8 * lune_between(a, b).turns);
 }
 
