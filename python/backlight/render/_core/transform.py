@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 
 from ... import jit as dr
 from .._types import Family, family_of
-from .struct import Struct, field
+from .struct import Struct, describe, field
 
 __all__ = [
     "AffineTransform3d", "AffineTransform3f", "AffineTransform4d", "AffineTransform4f",
@@ -134,7 +134,7 @@ class Transform(Struct):
         return bool(dr.all(self.matrix == other.matrix, axis=None))
 
     def __repr__(self) -> str:
-        return repr(self.matrix)
+        return describe("Transform", matrix=self.matrix, inverse_transpose=self.inverse_transpose)
 
     def inverse(self) -> Any:
         if self._projective:
