@@ -1,5 +1,6 @@
 """Makes `import drjit`, `mitsuba` and `warp` mean Backlight, in a process that asks for it."""
 
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -16,7 +17,8 @@ _SHIMS = join(dirname(__file__), "_aliases")
 
 def _import_as(alias: str) -> None:
     """Enters our module itself under the peer's name, so that each class exists once."""
-    peer, dot, rest = alias.partition(".")
+    # What Mitsuba has in Python is also under `mitsuba.python`.
+    peer, dot, rest = re.sub(r"^mitsuba\.python\b", "mitsuba", alias).partition(".")
     package = _PACKAGES[peer]
     try:
         sys.modules[alias] = import_module(package + dot + rest)

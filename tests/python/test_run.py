@@ -15,7 +15,8 @@ def test_the_peers_names_are_our_own_modules(run_script):
         import sys, drjit.auto.ad, drjit.opt, mitsuba.ad, backlight.jit.llvm.ad, backlight.render
         from drjit.llvm.ad import Float
         assert drjit is backlight.jit and mitsuba is backlight.render and Float is backlight.jit.llvm.ad.Float
-        assert mitsuba.ad.Adam is drjit.opt.Adam and drjit.__spec__.name == "backlight.jit"
+        from mitsuba.python.ad import Adam
+        assert mitsuba.python.ad.Adam is Adam is drjit.opt.Adam and drjit.__spec__.name == "backlight.jit"
         print(__name__, sys.argv)
     """
     assert run_script(source, "-m", "--help").stdout == "__main__ ['script.py', '-m', '--help']\n"

@@ -52,6 +52,8 @@ def _find(name: str) -> Any:
 def __getattr__(name: str) -> Any:
     if name in _exports.MODULES or _variants.parse(name):
         return import_module("." + name, __name__)
+    if name == "python":
+        return import_module(__name__)
     found = globals()[name] = _find(name)
     _variants.cached.add(name)
     return found
