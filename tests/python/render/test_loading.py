@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-
 from backlight import jit as dr
 from backlight import render as mi
 
@@ -24,7 +23,7 @@ def test_values_of_every_form_are_read(variant):
     scene = mi.load_dict({
         "type": "scene",
         "a": {"type": "point", "position": np.array([1, 2, 3]), "intensity": rgb(4, 5, 6)},
-        "b": {"type": "sphere", "to_world": pose, "paint": {"type": "diffuse", "reflectance": np.float32(0.25)}},
+        "b": {"type": "sphere", "to_world": pose, "p": {"type": "diffuse", "reflectance": np.float32(0.25)}},
         "c": {"type": "rectangle", "to_world": np.array(pose.matrix), "flip_normals": np.True_},
         "d": {"type": "constant", "radiance": mi.Color3f(7, 8, 9)},
     })  # fmt: skip
@@ -165,7 +164,7 @@ def test_a_plugin_in_python_is_given_its_properties(recorder):
     assert value(made.given["inner"], "reflectance.value") == 0.5
     text = '<bsdf version="3.0.0" type="recorder"><integer name="count" value="4"/></bsdf>'
     assert mi.load_string(text).given == {"count": 4}
-    with pytest.raises(RuntimeError, match="unreferenced.*'tnit'"):
+    with pytest.raises(RuntimeError, match=r"unreferenced.*'tnit'"):
         mi.load_dict({"type": "recorder", "tnit": 1})
 
 

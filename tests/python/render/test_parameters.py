@@ -4,7 +4,6 @@ import gc
 
 import numpy as np
 import pytest
-
 from backlight import _native
 from backlight import jit as dr
 from backlight import render as mi
@@ -37,9 +36,10 @@ def source(params, key):
 def test_types_are_those_of_mitsuba(scene):
     params = mi.traverse(scene)
     wanted = {
-        COLOUR: mi.Color3f, "box.faces": mi.UInt32, "box.vertex_positions": mi.Float, "photo.data": mi.TensorXf,
-        "photo.to_uv": mi.ScalarTransform3f, "camera.to_world": mi.Transform4f, "camera.x_fov": mi.Float,
-        "camera.near_clip": float, "camera.film.size": mi.ScalarVector2u, "sky.sampling_weight": float,
+        COLOUR: mi.Color3f, "box.faces": mi.UInt32, "box.vertex_positions": mi.Float,
+        "photo.data": mi.TensorXf, "photo.to_uv": mi.ScalarTransform3f, "sky.sampling_weight": float,
+        "camera.to_world": mi.Transform4f, "camera.x_fov": mi.Float, "camera.near_clip": float,
+        "camera.film.size": mi.ScalarVector2u,
     }  # fmt: skip
     assert {key: type(params[key]) for key in wanted} == wanted
     assert params.flags("box.faces") == mi.ParamFlags.NonDifferentiable
@@ -135,6 +135,15 @@ def test_a_gradient_survives_suspension_and_flows_both_ways_many_times(scene):
         dr.backward(dr.dot(source(params, COLOUR), mi.Float(1, 2, 3)))
         assert np.ravel(dr.grad(params[COLOUR])).tolist() == [times, 2 * times, 3 * times]
     assert list(dr.forward_to(source(params, COLOUR) * 2)) == [4, 8, 12]
+
+
+def test_a_plain_number_does_not_drop_a_gradient_in_silence(scene):
+    params, weight = mi.traverse(scene), mi.Float(2)
+    dr.enable_grad(weight)
+    params.update({"sky.sampling_weight": weight})
+    assert dr.grad_enabled(source(params, "sky.sampling_weight"))
+    params.update({"sky.sampling_weight": mi.Float(3)})
+    assert params["sky.sampling_weight"] == 3.0 and type(params["sky.sampling_weight"]) is float
 
 
 def test_keep_takes_patterns_anchored_at_the_start(scene):

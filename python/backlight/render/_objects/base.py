@@ -88,6 +88,8 @@ class Object:
         _wrappers[handle.address] = self
         if self._kind == "scene":
             self._kept += map(wrap, _native.scene_objects(handle, "sensor"))
+        if self._kind in ("emitter", "sensor"):  # whose shape would otherwise die with its scene
+            self._kept.append(_native.object_child(handle, "shape"))
         self._kept += map(self._child, _WITH_STATE.get(self._kind, ()))
         return self
 

@@ -14,7 +14,7 @@ from ...jit._base import Flat
 from .._core import Transform
 from .._types import SCALAR, Family, family_of, types
 from . import traversal
-from .values import Snapshot, assigned, convert, parts, refill, shape_of, traced_twin
+from .values import Snapshot, assigned, convert, parts, refill, shape_of
 
 _PLAIN = ("sampling_weight", "sampling_rate", "near_clip", "far_clip", "shutter_open", "shutter_open_time")
 """How the names end of the numbers that Mitsuba gives as floats in every variant."""
@@ -107,10 +107,7 @@ class Field:
         if self.cls is None:
             self.get()
         if value is not self.value:
-            cls = self.cls
-            if type(value) is not cls and not dr.is_diff_v(cls) and dr.grad_enabled(value):
-                cls = traced_twin(cls)
-            self.value = assigned(self.value, cls, value)
+            self.value = assigned(self.value, self.cls, value)
             self.assigned = True
 
     def is_edited(self) -> bool:

@@ -62,7 +62,7 @@ def _folder(resources: Mapping[str, Any]) -> Path:
 
 
 def load_dict(dict: Mapping[str, Any], parallel: bool = True, optimize: bool = True) -> Any:
-    """Makes what a dictionary describes. `optimize` changes nothing: alike objects always share their code."""
+    """Makes what a dictionary describes. `optimize` changes nothing: alike objects always share code."""
     if not isinstance(dict, Mapping):
         raise TypeError(f"load_dict takes a dictionary, not a {type(dict).__name__}")
     if dict.get("type") in ("rgb", "spectrum"):

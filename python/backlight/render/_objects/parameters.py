@@ -215,7 +215,7 @@ class SceneParameters(Mapping[str, Any]):
         return self._entries[key].flags()
 
     def keep(self, keys: str | list[str] | None) -> None:
-        """Keeps the keys whose start matches one of these regular expressions; with None, the differentiable."""
+        """Keeps the keys whose start matches one of these patterns; with None, the differentiable ones."""
         if keys is None:
             self._entries = {key: self._entries[key] for key in self._differentiable()}
             return
@@ -268,7 +268,7 @@ class SceneParameters(Mapping[str, Any]):
         if own:
             dr.make_opaque([parameter.value for parameter in own])
         if built_in:
-            fields.commit(built_in, self._root and self._root._handle)
+            fields.commit(built_in, None if self._root is None else self._root._handle)
         for parameter in own:
             parameter.settle()
 
@@ -295,7 +295,7 @@ class SceneParameters(Mapping[str, Any]):
 
 
 def traverse(node: Object) -> SceneParameters:
-    """The parameters of an object and of all within it. A shared object has the first path that reaches it."""
+    """The parameters of an object and of all within it. A shared one has the first path that reaches it."""
     if not isinstance(node, Object):
         raise TypeError(f"traverse takes an object or a scene, not a {type(node).__name__}")
     collector = _Collector(node)

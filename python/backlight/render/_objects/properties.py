@@ -79,7 +79,8 @@ class Properties:
     def __init__(self, source: "str | Properties" = "") -> None:
         self._entries: dict[str, tuple[Any, Any]] = {}
         self._queried: set[str] = set()
-        self._plugin, self._id = (source, "") if isinstance(source, str) else (source._plugin, source._id)
+        self._plugin: str = source if isinstance(source, str) else source._plugin
+        self._id: str = "" if isinstance(source, str) else source._id
         if isinstance(source, Properties):
             self.merge(source)
             self._queried |= source._queried
@@ -120,7 +121,7 @@ class Properties:
         return head + f"  elements = {{\n{rows}\n  }}\n]\n"
 
     def get(self, name: str, def_value: Any = None) -> Any:
-        return self[name] if name in self else def_value
+        return self[name] if name in self._entries else def_value
 
     def keys(self) -> list[str]:
         return [*self._entries]

@@ -64,17 +64,17 @@ def convert(cls: Any, value: Any) -> Any:
     return cls(value)
 
 
-def traced_twin(cls: Any) -> Any:
-    """The class that can hold a gradient where `cls` cannot."""
+def _holding_gradients(cls: Any) -> Any:
     family = family_of("llvm.ad")
     if cls is float:
         return family.Float
-    return getattr(family, cls.__name__.removeprefix("Scalar")) if issubclass(cls, Transform) else cls
+    is_ours = issubclass(cls, (dr.ArrayBase, Transform)) and not dr.is_diff_v(cls)
+    return (is_ours and family.find(cls.__name__.removeprefix("Scalar"))) or cls
 
 
 def assigned(old: Any, cls: Any, value: Any) -> Any:
-    """What `refill` gives for the value as a `cls`. An optimiser's values come by the short way."""
-    if type(value) is type(old) is cls:
+    """What `refill` gives for the value as a `cls`, or as the like of one that can keep its gradient."""
+    if type(value) is type(old) is cls:  # the short way, by which an optimiser's values come
         if isinstance(old, Flat):
             _native.assign(old, value)
             return old
@@ -82,7 +82,7 @@ def assigned(old: Any, cls: Any, value: Any) -> Any:
             for cell, item in zip(old._items, value._items, strict=True):
                 _native.assign(cell, item)
             return old
-    return refill(old, convert(cls, value))
+    return refill(old, convert(_holding_gradients(cls) if dr.grad_enabled(value) else cls, value))
 
 
 def refill(old: Any, new: Any) -> Any:
