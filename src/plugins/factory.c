@@ -1,6 +1,8 @@
 /* Makes objects from nodes by their plugins' tables, and runs their hooks. */
 #include "plugins/reading.h"
 
+#include "plugins/interfaces/bsdf.h"
+
 #include <backlight/array_runtime.h>
 
 bl_object **bl_factory_own(bl_factory *f) {
@@ -82,10 +84,18 @@ static void load_files(bl_factory *f) {
     bl_must(bl_pool_run(together ? f->pool : NULL, f->pending.count, load_file, f));
 }
 
+/* A BSDF in C that says nothing of its lobes is taken to reflect in the most general way. */
+static void assume_lobes(bl_object *bsdf) {
+    if (bsdf->flags || bsdf->component_count || !*bsdf->plugin->ir) return;
+    bsdf->flags = BL_LOBE_GLOSSY_REFLECTION | BL_LOBE_FRONT | BL_LOBE_ANISOTROPIC;
+    bsdf->components[bsdf->component_count++] = bsdf->flags;
+}
+
 /* What comes from memory may be attached, and the scopes of gradients belong to the calling thread. */
 static void finish(bl_object *object) {
     if (object->plugin->load && !object->path) bl_must(run(load, object));
     bl_must(run(object->plugin->load ? attach : update, object));
+    if (object->plugin->kind == BL_KIND_bsdf) assume_lobes(object);
     object->loaded = true;
     if (object->plugin->kind != BL_KIND_shape) return;
     if (object->attached[BL_KIND_emitter]) bl_must(run(update, object->attached[BL_KIND_emitter]));

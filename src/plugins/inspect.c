@@ -6,6 +6,15 @@
 #include <math.h>
 #include <string.h>
 
+bool bl_texture_varies(const bl_object *texture) {
+    for (uint32_t i = 0; i < texture->plugin->field_count; i++) {
+        const bl_slot *slot = &texture->slots[i];
+        if (slot->field->type == BL_FIELD_TEXTURE && slot->child && bl_texture_varies(slot->child))
+            return true;
+    }
+    return texture->plugin->varies;
+}
+
 bl_object_info bl_object_about(const bl_object *object) {
     return (bl_object_info){.kind = bl_kind_name(object->plugin->kind),
                             .plugin = object->plugin->name,
@@ -16,7 +25,7 @@ bl_object_info bl_object_about(const bl_object *object) {
                             .components = object->components,
                             .component_count = object->component_count,
                             .mean = object->mean,
-                            .varies = object->plugin->varies,
+                            .varies = bl_texture_varies(object),
                             .member_count = object->member_count,
                             .foreign = object->foreign};
 }

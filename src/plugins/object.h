@@ -211,6 +211,9 @@ const void *bl_object_words(const bl_object *object, const char *field);
 /* Where an emitter or a sensor has the shape that it belongs to. NULL if it can belong to none. */
 bl_slot *bl_object_shape_slot(const bl_object *object);
 
+/* Whether a texture, or one within it, depends on the place. */
+bool bl_texture_varies(const bl_object *texture);
+
 /* Whether an emitter surrounds the scene. */
 bool bl_is_environment(const bl_object *emitter);
 

@@ -51,13 +51,13 @@ static inline bl_emitted_ray bl_far_emit(bl_illumination lit, bl_vec2 u_position
 
 /* For a light without a surface, on which a texture could lie. */
 static inline void bl_need_one_colour(const bl_object *emitter, const bl_slot *slot) {
-    if (slot->child->plugin->varies)
+    if (bl_texture_varies(slot->child))
         bl_throw_at(BL_INVALID, slot->child->place, "the emitter \"%s\" needs one colour, not a %s",
                     emitter->plugin->name, slot->child->plugin->name);
 }
 
 static inline uint32_t bl_varying_flag(const bl_slot *slot) {
-    return slot->child->plugin->varies ? BL_EMITTER_VARYING : 0;
+    return bl_texture_varies(slot->child) ? BL_EMITTER_VARYING : 0;
 }
 
 static inline void bl_need_volume(const bl_transform *to_world) {

@@ -23,4 +23,4 @@ static void update(bl_object *object, const bl_slot *edited) {
 }
 
 BL_TEXTURE_METHODS(d65, eval)
-BL_PLUGIN(texture, d65, .doc = "Daylight", .varies = true, .configure = configure, .update = update);
+BL_PLUGIN(texture, d65, .doc = "Daylight", .configure = configure, .update = update);
