@@ -21,7 +21,7 @@ def mis_weight(pdf_a: Any, pdf_b: Any) -> Any:
 
 def solid_angle_to_area_jacobian(o: Any, p: Any, n: Any, active: Any = True) -> Any:
     """The solid angle at `o` of a unit of area at `p`, whose normal is `n`. It is 1 where not `active`."""
-    return dr.select(active, formula("paths.solid_angle_per_area", "Float", o, p, n, active=active), 1)
+    return dr.select(active, formula("paths.solid_angle_per_area", "Float", o, p, n), 1)
 
 
 class _Camera(NamedTuple):
