@@ -146,10 +146,10 @@ class Bitmap(Pixels):
     def _floats(self) -> "memoryview[float]":
         return memoryview(self._data).cast("f")
 
-    def _texels(self, raw: bool, coloured: bool = False) -> Any:
+    def _texels(self, raw: bool) -> Any:
         """A tensor of linear floats with one channel or three, for a texture."""
         lone = self.channel_count() == 1
-        grey = not coloured and (lone or self._format is PixelFormat.YA)
+        grey = lone or self._format is PixelFormat.YA
         texels = self._like(
             pixel_format=PixelFormat.Y if grey else PixelFormat.RGB, component_format=Type.Float32
         )

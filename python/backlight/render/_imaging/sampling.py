@@ -8,7 +8,7 @@ from .._core import FilmFlags, has_flag
 from .._transport.picture import sensor_of
 from .._types import types
 
-MOST_LANES = 1 << 24
+MOST_LANES = 1 << 22
 _FEWEST_SAMPLES = 16  # A pass is a weighted mean, which with fewer would favour no sample by its weight.
 _SEED_STEP = 0x9E3779B9  # Far from the seeds that a loop counts through.
 

@@ -179,7 +179,9 @@ class RBIntegrator(ADIntegrator):
                 [dr.ones(types.Float, lanes) for _ in self.aov_names()],
             )
             dr.enable_grad(value, aovs)
-            _pull_back(camera.expose(value, True, aovs), adjoint)
+            image = camera.expose(value, True, aovs)
+            dr.eval(image)  # Or the filter's weights would be stored for each sample, and not found again.
+            _pull_back(image, adjoint)
             adjoints = {"δL": dr.grad(value), "δaovs": dr.grad(aovs)}
         camera.film.clear()
         self._replay(dr.ADMode.Backward, scene, camera, **adjoints)
