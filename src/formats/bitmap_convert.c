@@ -100,15 +100,16 @@ static void apply_alpha(double *values, const run *at, const double *alpha) {
 
 static void convert_run(const run *at, const recipe *r, uint32_t channel) {
     double values[RUN], weight[RUN], alpha[RUN];
+    bool weighted = r->weight >= 0;
     if (r->terms == 1 && r->factors[0] == 1) load(values, at, r->sources[0], r->decode);
     else mix(values, at, r);
-    if (r->weight >= 0) {
+    if (weighted) {
         load(weight, at, r->weight, false);
         divide(values, weight, at->count);
     }
     if (r->alpha >= 0) {
         load(alpha, at, r->alpha, false);
-        if (r->weight >= 0) divide(alpha, weight, at->count);
+        if (weighted) divide(alpha, weight, at->count);
         apply_alpha(values, at, alpha);
     }
     bl_bitmap_store(at->target, strand_of(at, at->target, channel), values, r->encode);

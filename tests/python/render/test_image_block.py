@@ -119,3 +119,23 @@ def test_a_new_size_resets_only_the_parts_of_the_crop_that_are_not_given():
     assert [list(x) for x in (film.size(), film.crop_size(), film.crop_offset())] == [[6, 5], [3, 3], [0, 0]]
     with pytest.raises(RuntimeError, match=r"prepare\(\)"):
         film.develop()
+
+
+def test_a_filter_written_in_python_serves_a_built_in_integrator():
+    class Triangle(mi.ReconstructionFilter):
+        def eval(self, x, active=True):
+            return dr.maximum(1.5 - dr.abs(x), 0)
+
+    def picture(name):
+        scene = mi.cornell_box()
+        scene["sensor"]["film"] |= {"width": 5, "height": 4, "rfilter": {"type": name, "radius": 1.5}}
+        return mi.render(mi.load_dict(scene), integrator=mi.load_dict({"type": "depth"}), spp=4)
+
+    mi.register_rfilter("triangle", Triangle)
+    np.testing.assert_allclose(picture("triangle"), picture("tent"), rtol=1e-5)
+
+
+def test_an_optimiser_passes_over_a_films_size():
+    params = mi.traverse(mi.load_dict(mi.cornell_box()))
+    params.keep(["sensor.film.size", "red.reflectance"])
+    assert list(mi.ad.Adam(lr=1, params=params).keys()) == ["red.reflectance.value"]

@@ -18,7 +18,18 @@ _CHANNELS = "RGB", "RGBA", "XYZ", "XYZA", "Y", "YA"
 _COMPONENTS = Type.Float16, Type.Float32
 _EXTENSIONS = ".exr", ".exr", ".rgbe", ".pfm"
 
-_COMMON = "width", "height", "pixel_format", "component_format", "file_format", "crop_width", "crop_height", "crop_offset_x", "crop_offset_y", "sample_border"
+_COMMON = (
+    "width",
+    "height",
+    "pixel_format",
+    "component_format",
+    "file_format",
+    "crop_width",
+    "crop_height",
+    "crop_offset_x",
+    "crop_offset_y",
+    "sample_border",
+)
 
 
 class Film(Object):

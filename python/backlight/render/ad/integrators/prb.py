@@ -31,7 +31,7 @@ class PRBIntegrator(RBIntegrator):
     def render_backward(self, *args: Any, **options: Any) -> None:
         self._renderer().render_backward(*args, **options)
 
-    def sample(
+    def sample(  # type: ignore[override]
         self,
         mode: dr.ADMode,
         scene: Any,
