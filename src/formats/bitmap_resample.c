@@ -104,14 +104,23 @@ static axis plan_axis(job *j, uint32_t from, uint32_t to, bl_edge edge) {
     return a;
 }
 
-/* Of runs of `count` values: a pixel's channels, or a whole row. */
-static void combine(double *restrict out, const axis *a, size_t pixel, const double *runs, size_t count) {
-    for (size_t i = 0; i < count; i++) out[i] = a->constants[pixel];
-    for (size_t t = pixel * a->taps; t < (pixel + 1) * a->taps; t++) {
-        const double *run = runs + a->places[t] * count, weight = a->weights[t];
-        if (weight == 0) continue; /* the pixel may be infinite */
-        for (size_t i = 0; i < count; i++) out[i] += weight * run[i];
+/* The new row `y`, still of the old width. `row` is room for an old one. */
+static void blend_rows(double *restrict out, double *restrict row, const bl_bitmap *source, const axis *a,
+                       size_t y) {
+    size_t count = (size_t)source->width * source->channels;
+    for (size_t i = 0; i < count; i++) out[i] = a->constants[y];
+    for (size_t t = y * a->taps; t < (y + 1) * a->taps; t++) {
+        if (a->weights[t] == 0) continue; /* a pixel may be infinite */
+        bl_bitmap_load(row, source, span(source, 0, a->places[t], source->width), false);
+        for (size_t i = 0; i < count; i++) out[i] += a->weights[t] * row[i];
     }
+}
+
+static double blend_pixels(const double *values, size_t step, const axis *a, size_t x) {
+    double sum = a->constants[x];
+    for (size_t t = x * a->taps; t < (x + 1) * a->taps; t++)
+        if (a->weights[t] != 0) sum += a->weights[t] * values[a->places[t] * step];
+    return sum;
 }
 
 static void clamp(double *values, size_t count, const bl_resampling *how) {
@@ -127,14 +136,12 @@ static void resample(void *argument) {
     axis down = plan_axis(j, source->height, target->height, j->how->edges[1]);
     size_t channels = source->channels, length = target->width * channels;
     double *row = BL_NEW(&j->arena, double, BL_MAX(source->width, target->width) * channels);
-    double *narrowed = bl_arena_need(&j->arena, source->height, length * sizeof(double));
-    for (size_t y = 0; y < source->height; y++) {
-        bl_bitmap_load(row, source, span(source, 0, y, source->width), false);
-        for (size_t x = 0; x < target->width; x++)
-            combine(narrowed + y * length + x * channels, &across, x, row, channels);
-    }
+    double *blended = BL_NEW(&j->arena, double, source->width *channels);
     for (size_t y = 0; y < target->height; y++) {
-        combine(row, &down, y, narrowed, length);
+        blend_rows(blended, row, source, &down, y);
+        for (size_t x = 0; x < target->width; x++)
+            for (size_t c = 0; c < channels; c++)
+                row[x * channels + c] = blend_pixels(blended + c, channels, &across, x);
         clamp(row, length, j->how);
         bl_bitmap_store(target, span(target, 0, y, target->width), row, false);
     }

@@ -58,6 +58,8 @@ static void save(const bl_object *object, bl_writing *w) {
     write_pair(w, "crop_offset_x", "crop_offset_y", m->crop_offset);
 }
 
-BL_HOST_PLUGIN(film, hdrfilm, .doc = "A picture of floats",
- .also = "`width` 768 and `height` 576; `crop_width`, `crop_height`, `crop_offset_x` and `crop_offset_y`; a filter, by default `gaussian`; `banner` and `compensate` change nothing", .configure = configure, .update = update,
-               .save = save);
+BL_HOST_PLUGIN(
+    film, hdrfilm, .doc = "A picture of floats",
+    .also =
+        "`width` 768 and `height` 576; `crop_width`, `crop_height`, `crop_offset_x` and `crop_offset_y`; a filter, by default `gaussian`; `banner` and `compensate` change nothing",
+    .configure = configure, .update = update, .save = save);

@@ -121,18 +121,15 @@ def test_a_new_size_resets_only_the_parts_of_the_crop_that_are_not_given():
         film.develop()
 
 
-def test_a_filter_written_in_python_serves_a_built_in_integrator():
+def test_a_filter_written_in_python_spreads_samples():
     class Triangle(mi.ReconstructionFilter):
         def eval(self, x, active=True):
-            return dr.maximum(1.5 - dr.abs(x), 0)
-
-    def picture(name):
-        scene = mi.cornell_box()
-        scene["sensor"]["film"] |= {"width": 5, "height": 4, "rfilter": {"type": name, "radius": 1.5}}
-        return mi.render(mi.load_dict(scene), integrator=mi.load_dict({"type": "depth"}), spp=4)
+            return dr.maximum(1 - dr.abs(x) / self.radius(), 0)
 
     mi.register_rfilter("triangle", Triangle)
-    np.testing.assert_allclose(picture("triangle"), picture("tent"), rtol=1e-5)
+    block = mi.ImageBlock([5, 4], [1, 2], 2, mi.load_dict({"type": "triangle", "radius": 1.3}))
+    block.put(mi.Point2f(PLACES), list(mi.Vector2f(VALUES)))
+    np.testing.assert_allclose(block.tensor(), weights("tent", block) @ VALUES.T, atol=1e-5)
 
 
 def test_an_optimiser_passes_over_a_films_size():

@@ -35,7 +35,7 @@ _COMMON = (
 class Film(Object):
     """It sums red, green, blue, any alpha, the weight, and then the AOVs.
 
-    A subclass starts as an RGB `hdrfilm`. Its methods serve the integrators that are written in Python.
+    A subclass starts as an `hdrfilm`. Its methods serve the integrators that are written in Python.
     """
 
     _kind = "film"
