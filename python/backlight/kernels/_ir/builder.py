@@ -1,0 +1,67 @@
+"""The text of one kernel, as it is being written."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Self
+
+from .kinds import Kind
+
+Region = list[str]
+
+
+class _Thread(threading.local):
+    def __init__(self) -> None:
+        self.builders: list[Builder] = []
+
+
+_thread = _Thread()
+
+
+def current() -> "Builder":
+    return _thread.builders[-1]
+
+
+def quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+
+
+class Builder:
+    """Is current within its `with` block. The four coordinates are `%c0` to `%c3`."""
+
+    def __init__(self) -> None:
+        self.parameters = [f"%c{axis}: i32" for axis in range(4)]
+        self.preamble: Region = []  # runs first, so what it defines is in scope everywhere
+        self.lines: Region = []  # of the region being written
+        self.functions: list[str] = []  # the text of those beside @kernel
+        self.place = ""  # ends each instruction: ` at "file":line`
+        self._count = 0
+
+    def __enter__(self) -> Self:
+        _thread.builders.append(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        _thread.builders.pop()
+
+    def new_name(self) -> str:
+        self._count += 1
+        return f"%{self._count}"
+
+    def new_parameter(self, kind: Kind) -> str:
+        name = self.new_name()
+        self.parameters.append(f"{name}: {kind.ir}")
+        return name
+
+    @contextmanager
+    def region(self, lines: Region | None = None) -> Iterator[Region]:
+        """Diverts instructions to a new region, or to the end of an earlier one."""
+        outer, self.lines = self.lines, [] if lines is None else lines
+        try:
+            yield self.lines
+        finally:
+            self.lines = outer
+
+    def text(self) -> str:
+        header = f"func @kernel({', '.join(self.parameters)}) {{"
+        return "\n".join([*self.functions, header, *self.preamble, *self.lines, "return", "}", ""])
