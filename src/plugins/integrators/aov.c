@@ -96,8 +96,7 @@ static void configure(bl_object *object, bl_reading *r) {
     read_list(out, list, bl_place_of(r, "aovs"));
 }
 
-BL_PLUGIN(integrator, aov,
-          .doc = "Channels for the `aovs`, a list of name:type, after the pictures of the integrators within it. "
-                 "The types are albedo, depth, position, uv, geo_normal, sh_normal, dp_du, dp_dv, duv_dx, duv_dy, "
-                 "prim_index and shape_index",
+BL_PLUGIN(integrator, aov, .doc = "Channels for what rays meet first, after the pictures of other integrators",
+          .also = "Any integrators, and `aovs`, a list of `name:type` with the types albedo, depth, position, uv, "
+                  "geo_normal, sh_normal, dp_du, dp_dv, duv_dx, duv_dy, prim_index and shape_index; " BL_INTEGRATOR_ALSO,
           .configure = configure);

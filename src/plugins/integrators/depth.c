@@ -10,4 +10,4 @@ BL_METHOD(bl_estimate, sample, depth m, bl_ray ray, bl_random random) {
 }
 
 BL_PLUGIN(integrator, depth, .doc = "The distance to the nearest surface, as grey. It hides no light's shape",
-          .configure = bl_integrator_configure);
+          .also = BL_INTEGRATOR_ALSO, .configure = bl_integrator_configure);

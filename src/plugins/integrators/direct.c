@@ -5,7 +5,7 @@
 
 #define FIELDS(X) \
     BL_HIDE_EMITTERS(X) \
-    X(BL_DERIVED, uint32_t, emitter_samples, 1, "Samples of the lights. `shading_samples` sets both counts") \
+    X(BL_DERIVED, uint32_t, emitter_samples, 1, "Samples of the lights") \
     X(BL_DERIVED, uint32_t, bsdf_samples, 1, "Samples of the BSDF") \
     X(BL_FIXED, uint32_t, returns, false, "Whether later trips need the first surface")
 BL_RECORD(direct, FIELDS);
@@ -83,4 +83,4 @@ static void configure(bl_object *object, bl_reading *r) {
         bl_throw_at(BL_INVALID, object->place, "\"direct\" needs at least one sample of the lights or the BSDF");
 }
 
-BL_PLUGIN(integrator, direct, .doc = "Light after at most one bounce", .configure = configure);
+BL_PLUGIN(integrator, direct, .doc = "Light after at most one bounce", .also = "`emitter_samples` and `bsdf_samples`, or for both `shading_samples` (1); " BL_INTEGRATOR_ALSO, .configure = configure);

@@ -28,6 +28,8 @@ void bl_film_add(bl_vec2 position, bl_spectrum value) BL_NAMED("scene.film_add")
     X(BL_SWITCH, uint32_t, hide_emitters, false, "Look through the lights that the camera sees directly", \
       BL_BOOLEAN)
 
+#define BL_INTEGRATOR_ALSO "`block_size` and `samples_per_pass` change nothing, and a `timeout` is refused"
+
 /* How Mitsuba divides its work changes no picture here. */
 static inline void bl_integrator_configure(bl_object *object, bl_reading *r) {
     (void)object;

@@ -67,4 +67,4 @@ static void configure(bl_object *object, bl_reading *r) {
     object->flags = BL_INTEGRATOR_SPREADS;
 }
 
-BL_PLUGIN(integrator, ptracer, .doc = "Traces light from the emitters to the sensor", .configure = configure);
+BL_PLUGIN(integrator, ptracer, .doc = "Traces light from the emitters to the sensor", .also = BL_INTEGRATOR_ALSO, .configure = configure);

@@ -12,8 +12,8 @@ typedef struct bl_estimate {
     float extras[BL_MAX_EXTRAS];
 } bl_estimate;
 
-/* Its values by number, and so the bits of a set of them. */
-enum { BL_VALUE_RED, BL_VALUE_ALPHA = 3, BL_VALUE_EXTRAS, BL_VALUE_COUNT = BL_VALUE_EXTRAS + BL_MAX_EXTRAS };
+/* Its values by number, from red on, and so the bits of a set of them. */
+enum { BL_VALUE_ALPHA = 3, BL_VALUE_EXTRAS = 4, BL_VALUE_COUNT = BL_VALUE_EXTRAS + BL_MAX_EXTRAS };
 
 /* An integrator object's flags. */
 enum bl_integrator_flags {

@@ -29,4 +29,4 @@ static uint32_t round_samples(uint32_t count) {
 
 BL_SAMPLER_METHODS(ldsampler, next_1d, next_2d)
 BL_PLUGIN(sampler, ldsampler, .doc = "Points of low discrepancy. The count rises to a power of four",
-          .configure = bl_sampler_configure, .round_samples = round_samples);
+          .also = BL_SAMPLER_ALSO, .configure = bl_sampler_configure, .round_samples = round_samples);

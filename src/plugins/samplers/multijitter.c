@@ -23,4 +23,4 @@ static uint32_t round_samples(uint32_t count) {
 
 BL_SAMPLER_METHODS(multijitter, next_1d, next_2d)
 BL_PLUGIN(sampler, multijitter, .doc = "A jittered grid that is also even along each axis. The count rises to fill it",
-          .configure = bl_sampler_configure, .round_samples = round_samples);
+          .also = BL_SAMPLER_ALSO, .configure = bl_sampler_configure, .round_samples = round_samples);

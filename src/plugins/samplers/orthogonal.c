@@ -51,4 +51,4 @@ static void configure(bl_object *object, bl_reading *r) {
 
 BL_SAMPLER_METHODS(orthogonal, next_1d, next_2d)
 BL_PLUGIN(sampler, orthogonal, .doc = "Even in every pair of dimensions. The count rises to a prime's square",
-          .configure = configure, .round_samples = round_samples);
+          .also = BL_SAMPLER_ALSO, .configure = configure, .round_samples = round_samples);

@@ -3,17 +3,22 @@
 
 #include "plugins/plugin.h"
 
+/* They come first. */
 #define BL_SAMPLER_FIELDS(X) \
     X(BL_PARSED | BL_HOST, uint32_t, sample_count, 4, "For each pixel", .low = 1, .high = INFINITY) \
     X(BL_HOST, uint32_t, seed, 0, "Another seed gives other noise")
 
 #define BL_JITTER_FIELD(X) X(BL_SWITCH, uint32_t, jitter, true, "Move each sample within its cell", BL_BOOLEAN)
 
+#define BL_SAMPLER_ALSO "`seed` (0), which is added to a render's"
+
 /* A seed may have all 32 bits, which is more than a table's integers do. */
 static inline void bl_sampler_configure(bl_object *object, bl_reading *r) {
-    uint32_t *fields = object->record;
-    if (object->plugin->round_samples) fields[0] = object->plugin->round_samples(fields[0]);
-    fields[1] = (uint32_t)bl_ask_integer(r, "seed", 0, 0, UINT32_MAX);
+    struct {
+        BL_SAMPLER_FIELDS(BL_RECORD_MEMBER)
+    } *m = object->record;
+    if (object->plugin->round_samples) m->sample_count = object->plugin->round_samples(m->sample_count);
+    m->seed = (uint32_t)bl_ask_integer(r, "seed", 0, 0, UINT32_MAX);
 }
 
 static inline float bl_fraction(uint32_t bits) { return (float)(int32_t)(bits >> 8) * 0x1p-24f; }

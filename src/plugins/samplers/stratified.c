@@ -17,4 +17,4 @@ static uint32_t round_samples(uint32_t count) { return bl_root_above(count) * bl
 
 BL_SAMPLER_METHODS(stratified, next_1d, next_2d)
 BL_PLUGIN(sampler, stratified, .doc = "A jittered grid. The count rises to a square",
-          .configure = bl_sampler_configure, .round_samples = round_samples);
+          .also = BL_SAMPLER_ALSO, .configure = bl_sampler_configure, .round_samples = round_samples);

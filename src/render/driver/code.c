@@ -1,7 +1,7 @@
 #include "render/driver/code.h"
 
 #include "cfront/math_ir.h"
-#include "ir/build.h"
+#include "ir/copy.h"
 #include "passes/cut.h"
 #include "passes/passes.h"
 #include "render/bake/specialise.h"
@@ -53,11 +53,20 @@ static bool uses_tape(const bl_region *region) {
     return false;
 }
 
+/* Derivatives have been taken by now, and a value and its detached twin would each take a column. */
+static bool drop_detach(bl_copier *c, const bl_inst *inst) {
+    if (inst->op != BL_OP_detach) return false;
+    bl_bind(c, inst->results, bl_copied_all(c, inst->args, 1).items, 1);
+    return true;
+}
+
 /* Throws BL_UNSUPPORTED if the kernel has not the shape for it. */
 static void cut_stages(void *argument) {
     compiler *c = argument;
     bl_func *kernel = c->stages[BL_STAGE_START];
     if (uses_tape(kernel->body)) bl_throw(BL_UNSUPPORTED, "a tape cannot wait in a queue");
+    bl_rewrite(kernel, drop_detach, NULL);
+    bl_pass_dce(kernel);
     bl_queue_layout *layout = &c->layout;
     layout->capacity = c->request->facts.small ? SMALL_CAPACITY : TREE_CAPACITY;
     bl_queues queues = {BL_HANDLE_QUEUE, BL_HANDLE_FINISHED, BL_HANDLE_COUNTS, layout->capacity};
