@@ -6,7 +6,7 @@
 #define FIELDS(X) \
     BL_TILT_FIELDS(X) \
     X(BL_DERIVED, bl_texture, nested_texture, 0, "The texture within it") \
-    X(BL_VALUE, float, scale, 1, "Multiplies the heights")
+    X(BL_VALUE, float, scale, 1, "Multiplies the heights", .refusal = "it is a unit: fit the heights instead", .in_methods = true)
 BL_RECORD(bumpmap, FIELDS);
 
 static bl_vec3 normal(const bumpmap *m, const bl_hit *hit) {
@@ -29,9 +29,7 @@ static void configure(bl_object *object, bl_reading *r) {
 
 static void update(bl_object *object, const bl_slot *edited) {
     (void)edited;
-    bl_slot *heights = BL_SLOT(object, nested_texture);
-    bl_tilt_update(object, BL_SLOT(object, nested_bsdf)->child, heights);
-    BL_SLOT(object, scale)->refusal = heights->refusal;
+    bl_tilt_update(object, BL_SLOT(object, nested_bsdf)->child, BL_SLOT(object, nested_texture));
 }
 
 BL_TILT_METHODS(bumpmap, normal)

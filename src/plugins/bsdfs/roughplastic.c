@@ -66,7 +66,7 @@ static bl_bsdf_sample sample(const roughplastic *m, const bl_hit *hit, layers l,
 
 /* --- The integrals over the facets --- */
 
-enum { RINGS = 32, SPOKES = 16, FACETS = RINGS * SPOKES };
+enum { FACETS = 987, TURNS = 610 }; /* a Fibonacci lattice */
 
 /* The normals with y > 0, which mirror the others, and their areas but for a common factor. */
 typedef struct quadrature {
@@ -75,13 +75,12 @@ typedef struct quadrature {
     float area[FACETS];
 } quadrature;
 
-/* Rings at slopes of α tan t, evenly spaced in t, reach into the long tail of GGX. */
+/* Slopes of α tan t, evenly spaced in t, reach into the long tail of GGX. */
 static void spread_facets(quadrature *q, bl_facets facets) {
     q->facets = facets;
     for (int i = 0; i < FACETS; i++) {
-        int ring = i / SPOKES;
-        float r = tanf((ring + 0.5F) * (BL_PI / 2 / RINGS)), slope = facets.alpha.x * r;
-        bl_vec2 turn = bl_on_circle((i % SPOKES + 0.5F) / (2 * SPOKES));
+        float r = tanf((i + 0.5F) * (BL_PI / 2 / FACETS)), slope = facets.alpha.x * r;
+        bl_vec2 turn = bl_on_circle((i * TURNS % FACETS + 0.5F) / (2 * FACETS));
         bl_vec3 m = q->m[i] = bl_normalise((bl_vec3){slope * turn.x, slope * turn.y, 1});
         q->area[i] = bl_facets_density(facets, m) * slope * m.z * m.z * m.z * (1 + r * r);
     }
@@ -126,7 +125,7 @@ static void tabulate(roughplastic *m, bl_float3 *table) {
     double value[NODES + 1], by_alpha[NODES + 1] = {0}, by_eta[NODES + 1] = {0};
     integrate(value, m, m->alpha, m->eta);
     if (m->fitted) {
-        differentiate(by_alpha, m, 0.02F * bl_max(m->alpha, 1e-4F), 0);
+        differentiate(by_alpha, m, 0.05F * bl_max(m->alpha, 1e-4F), 0);
         differentiate(by_eta, m, 0, 0.01F * m->eta);
     }
     for (int i = 0; i <= NODES; i++)

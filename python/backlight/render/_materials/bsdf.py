@@ -101,6 +101,11 @@ class BSDF(_Methods, Object):
         self.m_flags: int = 0
         self.m_components: list[int] = []
 
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("m_flags", "m_components") or self._is_plugin():
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        return self._lobes()[name == "m_components"]
+
     def _lobes(self) -> tuple[int, list[int]]:
         if self._is_plugin():
             return int(self.m_flags), [*map(int, self.m_components)]

@@ -81,12 +81,21 @@ def _eval(bsdf: Any, r: Reader) -> tuple[Any, ...]:
     return _in_context(run, lobes, bsdf.component_count())
 
 
+def _check_direction(bsdf: Any, wo: Any) -> None:
+    """Where other lobes are mixed in, nothing tells whether it is a delta's direction that moves."""
+    if _asked.get() is None and not bsdf.flags() & int(BSDFFlags.Smooth) and dr.grad_enabled(wo):
+        raise RuntimeError(
+            f"{bsdf.class_name()} bends rays by a parameter that needs a gradient, and path replay holds them fixed"
+        )
+
+
 def _sample(bsdf: Any, r: Reader) -> tuple[Any, ...]:
     (si, lobes), one, two = read_hit(r), r.float(), r.vector(types.Point2f)
 
     def run(ctx: BSDFContext) -> tuple[Any, ...]:
         copies = types.SurfaceInteraction3f(si), types.Float(one), types.Point2f(two)
         bs, weight = bsdf.sample(ctx, *copies, types.Bool(True))
+        _check_direction(bsdf, bs.wo)
         delta = bs.sampled_type & int(BSDFFlags.Delta) != 0
         return bs.wo, types.Spectrum(weight), bs.pdf, bs.eta, delta, bs.sampled_type, bs.sampled_component
 
