@@ -1,7 +1,6 @@
 """Examples of every BSDF and texture, and what their tests share. A plugin not listed gets its defaults."""
 
 import numpy as np
-
 from backlight import jit as dr
 from backlight import render as mi
 from backlight.render._objects import plugins
@@ -18,7 +17,11 @@ def picture(*channels, seed=0, **more):
 
 
 def grid(channels, **more):
-    return {"type": "gridvolume", "data": np.random.default_rng(1).random((2, 3, 4, channels), np.float32), **more}
+    return {
+        "type": "gridvolume",
+        "data": np.random.default_rng(1).random((2, 3, 4, channels), np.float32),
+        **more,
+    }
 
 
 COLOUR, MATTE = rgb(0.7, 0.3, 0.2), {"type": "diffuse", "reflectance": rgb(0.2, 0.4, 0.7)}
@@ -34,7 +37,10 @@ BSDFS = {
     "dielectric": [TINTS],
     "mask": [{"opacity": 0.6, "a": METAL}],
     "normalmap": [{"normalmap": rgb(0.6, 0.45, 0.9), "a": METAL}],
-    "plastic": [{"diffuse_reflectance": COLOUR}, {"nonlinear": True, "specular_reflectance": COLOUR, "int_ior": 0.8}],
+    "plastic": [
+        {"diffuse_reflectance": COLOUR},
+        {"nonlinear": True, "specular_reflectance": COLOUR, "int_ior": 0.8},
+    ],
     "principled": [
         DISNEY | {"metallic": 0.3, "clearcoat": 0.7, "clearcoat_gloss": 0.2},
         {"roughness": 0.5, "metallic": 0.5, "eta": 0.8},
@@ -75,7 +81,11 @@ def examples(kind, most=None):
     """By a name for pytest."""
     known = {"bsdf": BSDFS, "texture": TEXTURES}[kind]
     names = [plugin.name for plugin in plugins(kind)]
-    return {f"{name}{i}": each | {"type": name} for name in names for i, each in enumerate(known.get(name, [{}])[:most])}
+    return {
+        f"{name}{i}": each | {"type": name}
+        for name in names
+        for i, each in enumerate(known.get(name, [{}])[:most])
+    }
 
 
 def direction(cosine):
@@ -123,7 +133,9 @@ def slopes(params, keys, score, step):
         params.update({key: start[key]})
         return found
 
-    return {key: (dr.grad(amounts[key])[0], (moved(key, step) - moved(key, -step)) / (2 * step)) for key in keys}
+    return {
+        key: (dr.grad(amounts[key])[0], (moved(key, step) - moved(key, -step)) / (2 * step)) for key in keys
+    }
 
 
 def differentiable(params):

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from materials import COLOUR, MATTE, METAL, direction, directions, hit, picture, rgb, uniforms
-
 from backlight import jit as dr
 from backlight import render as mi
+from materials import COLOUR, MATTE, METAL, direction, directions, hit, picture, rgb, uniforms
 
 UP = [0, 0, 1]
 VACUUM = {"ext_ior": "vacuum"}
@@ -41,11 +40,14 @@ def test_clear_surfaces_neither_make_nor_lose_energy(cosine):
 
 
 @pytest.mark.parametrize(
-    ("index", "error"), [(0.7, 0.01), (1, 1e-3), (1.49, 0.01), (1.9, 0.03), (2.5, 0.06), (2.6, 0.01), (5, 0.01)]
+    ("index", "error"),
+    [(0.7, 0.01), (1, 1e-3), (1.49, 0.01), (1.9, 0.03), (2.5, 0.06), (2.6, 0.01), (5, 0.01)],
 )
 def test_a_white_plastic_keeps_its_energy(index, error):
     """Mitsuba's fit for the coat is some per cent off between 1.9 and 2.5."""
-    assert albedo({"type": "plastic", "int_ior": index, "diffuse_reflectance": 1.0}, 0.9) == pytest.approx(1, abs=error)
+    assert albedo({"type": "plastic", "int_ior": index, "diffuse_reflectance": 1.0}, 0.9) == pytest.approx(
+        1, abs=error
+    )
 
 
 def test_a_nearly_smooth_coat_is_like_a_smooth_one():
@@ -99,7 +101,9 @@ def test_what_passes_straight_through():
     passed = sum((1 - f) ** 2 * f ** (2 * bounces) for bounces in range(9))
     assert through(pane) == pytest.approx(passed)
     assert through({"type": "mask", "opacity": 0.3, "a": pane}) == pytest.approx(0.7 + 0.3 * passed)
-    assert through({"type": "blendbsdf", "weight": 0.2, "a": MATTE, "b": {"type": "null"}}) == pytest.approx(0.2)
+    assert through({"type": "blendbsdf", "weight": 0.2, "a": MATTE, "b": {"type": "null"}}) == pytest.approx(
+        0.2
+    )
 
 
 def test_named_metals_have_their_colours():
@@ -164,7 +168,10 @@ def test_pointers_reach_each_lanes_own_bsdf():
         ({"type": "blendbsdf", "weight": 0.5, "a": MATTE}, "bsdf_1"),
         ({"type": "blendbsdf", "a": MATTE, "b": METAL}, "weight"),
         ({"type": "bumpmap", "a": MATTE}, "texture"),
-        ({"type": "twosided", "a": {"type": "principled", "base_color": COLOUR, "spec_trans": 0.1}}, "lets light"),
+        (
+            {"type": "twosided", "a": {"type": "principled", "base_color": COLOUR, "spec_trans": 0.1}},
+            "lets light",
+        ),
     ],
 )
 def test_bad_input_is_named(bsdf, message):

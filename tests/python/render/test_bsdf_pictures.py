@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from materials import COLOUR, MATTE, differentiable, examples, rgb, slopes
-
 from backlight import jit as dr
 from backlight import render as mi
+from materials import COLOUR, MATTE, differentiable, examples, rgb, slopes
 
 FIRST = examples("bsdf", most=1)
 MIRROR = {"type": "conductor", "specular_reflectance": 0.9}

@@ -2,11 +2,10 @@
 
 import numpy as np
 import pytest
-from materials import MATTE, direction, hit
-from test_bsdf_pictures import brightness, plane, slope_in
-
 from backlight import jit as dr
 from backlight import render as mi
+from materials import MATTE, direction, hit
+from test_bsdf_pictures import brightness, plane, slope_in
 
 
 class Glaze(mi.BSDF):
@@ -15,20 +14,29 @@ class Glaze(mi.BSDF):
     def __init__(self, props):
         super().__init__(props)
         self.shine = mi.Float(0.3)
-        self.m_components = [lobe | mi.BSDFFlags.FrontSide for lobe in (mi.BSDFFlags.DeltaReflection, mi.BSDFFlags.DiffuseReflection)]
+        self.m_components = [
+            lobe | mi.BSDFFlags.FrontSide
+            for lobe in (mi.BSDFFlags.DeltaReflection, mi.BSDFFlags.DiffuseReflection)
+        ]
         self.m_flags = self.m_components[0] | self.m_components[1]
 
     def pdf(self, ctx, si, wo, active=True):
-        return (1 - self.shine) * dr.maximum(wo.z, 0) / dr.pi * ctx.is_enabled(mi.BSDFFlags.DiffuseReflection, 1)
+        return (
+            (1 - self.shine) * dr.maximum(wo.z, 0) / dr.pi * ctx.is_enabled(mi.BSDFFlags.DiffuseReflection, 1)
+        )
 
     def eval(self, ctx, si, wo, active=True):
         return self.pdf(ctx, si, wo) * (0.5 if ctx.mode == mi.TransportMode.Radiance else 0.25)
 
     def sample(self, ctx, si, sample1, sample2, active=True):
         mirror = sample1 < self.shine
-        bs = mi.BSDFSample3f(dr.select(mirror, mi.reflect(si.wi), mi.warp.square_to_cosine_hemisphere(sample2)))
+        bs = mi.BSDFSample3f(
+            dr.select(mirror, mi.reflect(si.wi), mi.warp.square_to_cosine_hemisphere(sample2))
+        )
         bs.pdf = dr.select(mirror, self.shine, self.pdf(ctx, si, bs.wo))
-        bs.sampled_type = dr.select(mirror, +mi.BSDFFlags.DeltaReflection, mi.UInt32(+mi.BSDFFlags.DiffuseReflection))
+        bs.sampled_type = dr.select(
+            mirror, +mi.BSDFFlags.DeltaReflection, mi.UInt32(+mi.BSDFFlags.DiffuseReflection)
+        )
         return bs, dr.select(mirror, 1, mi.Float(0.5))
 
     def traverse(self, cb):
@@ -111,7 +119,10 @@ def test_a_gradient_reaches_a_built_in_bsdf_within():
 
 
 def test_a_nested_bsdf_sees_the_context_of_the_call():
-    blend, si = mi.load_dict({"type": "blendbsdf", "weight": 1.0, "a": MATTE, "b": {"type": "glaze"}}), hit(direction(0.5))
+    blend, si = (
+        mi.load_dict({"type": "blendbsdf", "weight": 1.0, "a": MATTE, "b": {"type": "glaze"}}),
+        hit(direction(0.5)),
+    )
     assert blend.component_count() == 3 and mi.has_flag(blend.flags(), mi.BSDFFlags.DeltaReflection)
     for context, expected in [
         ({}, 0.5),
@@ -120,11 +131,15 @@ def test_a_nested_bsdf_sees_the_context_of_the_call():
         ({"component": 1}, 0),
         ({"component": 2}, 0.5),
     ]:
-        assert dr.allclose(blend.eval(mi.BSDFContext(**context), si, [0, 0, 1]), 0.7 * expected / np.pi), context
+        assert dr.allclose(blend.eval(mi.BSDFContext(**context), si, [0, 0, 1]), 0.7 * expected / np.pi), (
+            context
+        )
 
 
 def test_a_texture_needs_only_one_method():
-    bumpy = mi.load_dict({"type": "bumpmap", "h": {"type": "ramp"}, "a": MATTE | {"reflectance": {"type": "ramp"}}})
+    bumpy = mi.load_dict(
+        {"type": "bumpmap", "h": {"type": "ramp"}, "a": MATTE | {"reflectance": {"type": "ramp"}}}
+    )
     assert dr.allclose(bumpy.sh_frame(hit()).n, [-0.6, 0, 0.8], atol=1e-4)
     assert dr.allclose(bumpy.eval_diffuse_reflectance(hit()), 0.75 * 0.3)
     scene = plane(MATTE | {"reflectance": {"type": "ramp"}})

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from materials import COLOUR, differentiable, examples, grid, hit, picture, rgb, slopes
-
 from backlight import jit as dr
 from backlight import render as mi
+from materials import COLOUR, differentiable, examples, grid, hit, picture, rgb, slopes
 
 ALL = examples("texture")
 UV = np.random.default_rng(12).random((2, 40))
@@ -22,7 +21,11 @@ def test_gradients_match_differences(name):
     params = mi.traverse(texture)
 
     def score():
-        return dr.mean(dr.sum(texture.eval(si) + texture.eval_3(si)) + texture.eval_1(si) + dr.sum(texture.eval_1_grad(si)))
+        return dr.mean(
+            dr.sum(texture.eval(si) + texture.eval_3(si))
+            + texture.eval_1(si)
+            + dr.sum(texture.eval_1_grad(si))
+        )
 
     assert np.isfinite(score()).all()
     for key, (found, expected) in slopes(params, differentiable(params), score, 0.05).items():
@@ -48,7 +51,9 @@ def interpolated(data, point, mode, nearest):
     sizes = np.array(data.shape[-2::-1])[:, None]
     x = np.round(point * sizes - 0.5) if nearest else point * sizes - 0.5
     corners = np.floor(x).astype(int) + np.array(list(np.ndindex((2,) * len(x))))[..., None]
-    return sum(np.prod(1 - abs(x - i), axis=0) * data[tuple(wrapped(i, sizes, mode)[::-1])].T for i in corners)
+    return sum(
+        np.prod(1 - abs(x - i), axis=0) * data[tuple(wrapped(i, sizes, mode)[::-1])].T for i in corners
+    )
 
 
 @pytest.mark.parametrize("mode", ["repeat", "mirror", "clamp"])
@@ -56,13 +61,18 @@ def interpolated(data, point, mode, nearest):
 def test_filtering_and_wrapping(mode, nearest):
     options = {"wrap_mode": mode} | ({"filter_type": "nearest"} if nearest else {})
     for channels in (1, 3):
-        given = picture(*[0.5] * channels, to_uv=mi.ScalarTransform4f().translate([-3, -2, 0]).scale([6, 5, 1]), **options)
+        given = picture(
+            *[0.5] * channels, to_uv=mi.ScalarTransform4f().translate([-3, -2, 0]).scale([6, 5, 1]), **options
+        )
         bitmap = mi.load_dict(given)
         expected = interpolated(given["data"], UV * [[6], [5]] - [[3], [2]], mode, nearest)
         assert np.allclose(at(bitmap, *UV), expected, atol=1e-5)
         assert np.isfinite(at(bitmap, [np.nan, -1e30], [np.inf, 0.4])).all()
 
-        given, p = grid(channels, to_world=mi.ScalarTransform4f().scale(2), **options), np.vstack([UV, UV[0, ::-1]]) * 6 - 2
+        given, p = (
+            grid(channels, to_world=mi.ScalarTransform4f().scale(2), **options),
+            np.vstack([UV, UV[0, ::-1]]) * 6 - 2,
+        )
         found = mi.load_dict(given).eval(mi.Interaction3f(p=p))
         assert np.allclose(found, interpolated(given["data"], p / 2, mode, nearest), atol=1e-5)
 
@@ -78,7 +88,9 @@ def test_raw_keeps_a_files_own_values(tmp_path):
     mi.Bitmap(np.uint8([[128]])).write(path)
     for raw, expected in [(False, 0.2159), (True, 128 / 255)]:
         for source in ({"filename": path}, {"bitmap": mi.Bitmap(path)}):
-            assert np.allclose(at(mi.load_dict({"type": "bitmap", "raw": raw} | source), 0, 0), expected, atol=1e-4)
+            assert np.allclose(
+                at(mi.load_dict({"type": "bitmap", "raw": raw} | source), 0, 0), expected, atol=1e-4
+            )
 
 
 def test_a_bitmap_can_change_its_shape_but_not_to_a_bad_one():
@@ -88,18 +100,26 @@ def test_a_bitmap_can_change_its_shape_but_not_to_a_bad_one():
     with pytest.raises(RuntimeError, match="1 or 3 channels"):
         params.update({"data": dr.zeros(mi.TensorXf, (4, 4, 2))})
     assert list(bitmap.resolution()) == [7, 5] and np.allclose(at(bitmap, 0.3, 0.3).ravel(), [0.1, 0.2, 0.3])
-    assert dr.allclose(bitmap.mean(), mi.luminance(mi.Color3f(0.1, 0.2, 0.3))) and dr.allclose(bitmap.max(), 0.3)
+    assert dr.allclose(bitmap.mean(), mi.luminance(mi.Color3f(0.1, 0.2, 0.3))) and dr.allclose(
+        bitmap.max(), 0.3
+    )
 
 
 def test_a_checkerboard_alternates():
-    board = mi.load_dict({"type": "checkerboard", "color0": COLOUR, "to_uv": mi.ScalarTransform4f().scale([4, 2, 1])})
+    board = mi.load_dict(
+        {"type": "checkerboard", "color0": COLOUR, "to_uv": mi.ScalarTransform4f().scale([4, 2, 1])}
+    )
     x, y = np.mgrid[-8:8, -4:4].reshape(2, -1)
-    assert np.allclose(at(board, (x + 0.5) / 8, (y + 0.5) / 4), np.where((x + y) % 2, 0.2, [[0.7], [0.3], [0.2]]))
+    assert np.allclose(
+        at(board, (x + 0.5) / 8, (y + 0.5) / 4), np.where((x + y) % 2, 0.2, [[0.7], [0.3], [0.2]])
+    )
     assert dr.allclose(board.mean(), 0.3)
 
 
 def chromaticity(colour):
-    xyz = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]]) @ np.ravel(colour)
+    xyz = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]]) @ np.ravel(
+        colour
+    )
     return xyz[:2] / xyz.sum()
 
 
