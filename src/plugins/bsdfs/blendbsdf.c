@@ -77,4 +77,5 @@ static void update(bl_object *object, const bl_slot *edited) {
 }
 
 BL_BSDF_METHODS(blendbsdf, mixture_at, eval, sample)
-BL_PLUGIN(bsdf, blendbsdf, .doc = "A mixture of two BSDFs", .configure = configure, .update = update);
+BL_PLUGIN(bsdf, blendbsdf, .doc = "A mixture of two BSDFs", .also = "Two BSDFs", .configure = configure,
+          .update = update);

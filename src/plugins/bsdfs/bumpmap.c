@@ -6,7 +6,8 @@
 #define FIELDS(X) \
     BL_TILT_FIELDS(X) \
     X(BL_DERIVED, bl_texture, nested_texture, 0, "The texture within it") \
-    X(BL_VALUE, float, scale, 1, "Multiplies the heights", .refusal = "it is a unit: fit the heights instead", .in_methods = true)
+    X(BL_VALUE, float, scale, 1, "Multiplies the heights", \
+      .refusal = "it is a unit: fit the heights instead", .in_methods = true)
 BL_RECORD(bumpmap, FIELDS);
 
 static bl_vec3 normal(const bumpmap *m, const bl_hit *hit) {
@@ -33,4 +34,5 @@ static void update(bl_object *object, const bl_slot *edited) {
 }
 
 BL_TILT_METHODS(bumpmap, normal)
-BL_PLUGIN(bsdf, bumpmap, .doc = "A BSDF with bumps from a texture", .configure = configure, .update = update);
+BL_PLUGIN(bsdf, bumpmap, .doc = "A BSDF with bumps from a texture",
+          .also = "One BSDF, and a texture of heights", .configure = configure, .update = update);

@@ -23,4 +23,5 @@ static void configure(bl_object *object, bl_reading *r) {
     BL_SET_COMPONENTS(object, BL_LOBE_DELTA_REFLECTION | BL_LOBE_FRONT);
 }
 
-BL_PLUGIN(bsdf, conductor, .doc = "A mirror or a polished metal", .configure = configure);
+BL_PLUGIN(bsdf, conductor, .doc = "A mirror or a polished metal",
+          .also = "`material` (\"none\") names a metal", .configure = configure);

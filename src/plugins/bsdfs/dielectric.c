@@ -43,5 +43,6 @@ static void update(bl_object *object, const bl_slot *edited) {
 }
 
 BL_DERIVE_METHOD(dielectric, derive)
-BL_PLUGIN(bsdf, dielectric, .doc = "Smooth glass or water", .configure = configure, .update = update,
-          .save = bl_save_eta);
+BL_PLUGIN(bsdf, dielectric, .doc = "Smooth glass or water",
+          .also = "`int_ior` (\"bk7\") and `ext_ior` (\"air\"), each a number or a name, give `eta`",
+          .configure = configure, .update = update, .save = bl_save_eta);

@@ -59,4 +59,5 @@ static void update(bl_object *object, const bl_slot *edited) {
 }
 
 BL_BSDF_METHODS(mask, cover_at, eval, sample)
-BL_PLUGIN(bsdf, mask, .doc = "A BSDF made partly invisible", .configure = configure, .update = update);
+BL_PLUGIN(bsdf, mask, .doc = "A BSDF made partly invisible", .also = "One BSDF", .configure = configure,
+          .update = update);

@@ -21,5 +21,5 @@ static void update(bl_object *object, const bl_slot *edited) {
 }
 
 BL_TILT_METHODS(normalmap, normal)
-BL_PLUGIN(bsdf, normalmap, .doc = "A BSDF with normals from a texture", .configure = configure,
-          .update = update);
+BL_PLUGIN(bsdf, normalmap, .doc = "A BSDF with normals from a texture", .also = "One BSDF",
+          .configure = configure, .update = update);

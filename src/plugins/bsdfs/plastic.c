@@ -79,5 +79,7 @@ static void configure(bl_object *object, bl_reading *r) {
 
 BL_BSDF_METHODS(plastic, layers_at, eval, sample)
 BL_METHOD(bl_spectrum, albedo, plastic m, bl_hit hit) { return bl_texture_eval(m.diffuse_reflectance, hit); }
-BL_PLUGIN(bsdf, plastic, .doc = "A matte colour under a glossy coat", .configure = configure,
-          .update = update, .save = bl_save_eta);
+BL_PLUGIN(
+    bsdf, plastic, .doc = "A matte colour under a glossy coat",
+    .also = "`int_ior` (\"polypropylene\") and `ext_ior` (\"air\"), each a number or a name, give `eta`",
+    .configure = configure, .update = update, .save = bl_save_eta);

@@ -182,5 +182,6 @@ static void update(bl_object *object, const bl_slot *edited) {
 BL_BSDF_METHODS(principled, material_at, eval, sample)
 BL_METHOD(bl_spectrum, albedo, principled m, bl_hit hit) { return bl_texture_eval(m.base_color, hit); }
 BL_DERIVE_METHOD(principled, derive)
-BL_PLUGIN(bsdf, principled, .doc = "Disney's material, from matte to metal and glass", .configure = configure,
+BL_PLUGIN(bsdf, principled, .doc = "Disney's material, from matte to metal and glass",
+          .also = "Give `specular` or `eta`, and only that one has a key", .configure = configure,
           .update = update);

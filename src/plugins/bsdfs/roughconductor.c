@@ -39,4 +39,5 @@ static void configure(bl_object *object, bl_reading *r) {
 }
 
 BL_BSDF_METHODS(roughconductor, metal_at, eval, sample)
-BL_PLUGIN(bsdf, roughconductor, .doc = "A rough or brushed metal", .configure = configure);
+BL_PLUGIN(bsdf, roughconductor, .doc = "A rough or brushed metal",
+          .also = "`material` (\"none\") names a metal", .configure = configure);

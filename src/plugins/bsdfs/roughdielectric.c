@@ -79,5 +79,6 @@ static void update(bl_object *object, const bl_slot *edited) {
 }
 
 BL_BSDF_METHODS(roughdielectric, boundary_at, eval, sample)
-BL_PLUGIN(bsdf, roughdielectric, .doc = "Frosted glass", .configure = configure, .update = update,
-          .save = bl_save_eta);
+BL_PLUGIN(bsdf, roughdielectric, .doc = "Frosted glass",
+          .also = "`int_ior` (\"bk7\") and `ext_ior` (\"air\"), each a number or a name, give `eta`",
+          .configure = configure, .update = update, .save = bl_save_eta);

@@ -156,5 +156,7 @@ BL_BSDF_METHODS(roughplastic, layers_at, eval, sample)
 BL_METHOD(bl_spectrum, albedo, roughplastic m, bl_hit hit) {
     return bl_texture_eval(m.diffuse_reflectance, hit);
 }
-BL_PLUGIN(bsdf, roughplastic, .doc = "A matte colour under a rough coat", .configure = configure,
-          .update = update, .save = bl_save_eta);
+BL_PLUGIN(
+    bsdf, roughplastic, .doc = "A matte colour under a rough coat",
+    .also = "`int_ior` (\"polypropylene\") and `ext_ior` (\"air\"), each a number or a name, give `eta`",
+    .configure = configure, .update = update, .save = bl_save_eta);

@@ -39,4 +39,6 @@ static void configure(bl_object *object, bl_reading *r) {
                       BL_LOBE_NULL | BL_LOBE_BOTH_SIDES);
 }
 
-BL_PLUGIN(bsdf, thindielectric, .doc = "A window pane", .configure = configure, .save = bl_save_eta);
+BL_PLUGIN(bsdf, thindielectric, .doc = "A window pane",
+          .also = "`int_ior` (\"bk7\") and `ext_ior` (\"air\"), each a number or a name, give `eta`",
+          .configure = configure, .save = bl_save_eta);

@@ -69,5 +69,5 @@ static void update(bl_object *object, const bl_slot *edited) {
                  (front->flags & BL_LOBE_TRANSMISSION || !back ? front : back)->plugin->name);
 }
 
-BL_PLUGIN(bsdf, twosided, .doc = "One BSDF on both sides, or one on each", .configure = configure,
-          .update = update);
+BL_PLUGIN(bsdf, twosided, .doc = "One BSDF on both sides, or one on each", .also = "One or two BSDFs",
+          .configure = configure, .update = update);

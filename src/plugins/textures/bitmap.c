@@ -85,5 +85,6 @@ static void update(bl_object *object, const bl_slot *edited) {
 static void save(const bl_object *object, bl_writing *w) { bl_write_picture(w, BL_SLOT(object, data), 0); }
 
 BL_TEXTURE_METHODS(bitmap, eval)
-BL_PLUGIN(texture, bitmap, .doc = "A picture", .varies = true, .configure = configure, .load = load,
-          .update = update, .save = save);
+BL_PLUGIN(texture, bitmap, .doc = "A picture", .varies = true,
+          .also = "`filename`, `bitmap` or `data`; `accel` and `format` change nothing",
+          .configure = configure, .load = load, .update = update, .save = save);

@@ -2,8 +2,7 @@
 #include "plugins/plugin.h"
 
 #define FIELDS(X) \
-    X(BL_CHILD, bl_texture, color, 1, "What it multiplies; or a texture of any name", BL_NOT_NEGATIVE, \
-      .optional = true) \
+    X(BL_CHILD, bl_texture, color, 1, "What it multiplies, or else 1", BL_NOT_NEGATIVE, .optional = true) \
     X(BL_PARSED, float, scale, 1, "And a factor")
 BL_RECORD(d65, FIELDS);
 
@@ -23,4 +22,5 @@ static void update(bl_object *object, const bl_slot *edited) {
 }
 
 BL_TEXTURE_METHODS(d65, eval)
-BL_PLUGIN(texture, d65, .doc = "Daylight", .configure = configure, .update = update);
+BL_PLUGIN(texture, d65, .doc = "Daylight", .also = "A texture of any name, in place of `color`",
+          .configure = configure, .update = update);

@@ -43,5 +43,5 @@ static void save(const bl_object *object, bl_writing *w) {
 }
 
 BL_TEXTURE_METHODS(rawconstant, eval)
-BL_PLUGIN(texture, rawconstant, .doc = "Plain numbers", .configure = configure, .update = update,
-          .save = save);
+BL_PLUGIN(texture, rawconstant, .doc = "Plain numbers", .also = "`value`, a number or a vector",
+          .configure = configure, .update = update, .save = save);

@@ -1,6 +1,7 @@
 /* A spectrum at even steps of wavelength. */
 #include "plugins/textures/sampled.h"
 
-BL_PLUGIN(texture, regular,
-          .doc = "A spectrum of `values`, evenly spaced from `wavelength_min` to `wavelength_max`",
-          .configure = bl_configure_regular, .update = bl_update_sampled);
+BL_PLUGIN(
+    texture, regular, .doc = "A spectrum at even steps",
+    .also = "`values`, a string of numbers from `wavelength_min` to `wavelength_max`; or a spectrum `value`",
+    .configure = bl_configure_regular, .update = bl_update_sampled);

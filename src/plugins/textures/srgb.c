@@ -32,4 +32,5 @@ static void save(const bl_object *object, bl_writing *w) {
 }
 
 BL_TEXTURE_METHODS(srgb, eval)
-BL_PLUGIN(texture, srgb, .doc = "A colour", .configure = configure, .update = update, .save = save);
+BL_PLUGIN(texture, srgb, .doc = "A colour", .also = "`unbounded` (false) allows values beyond 0 and 1",
+          .configure = configure, .update = update, .save = save);

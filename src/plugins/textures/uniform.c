@@ -23,4 +23,5 @@ static void configure(bl_object *object, bl_reading *r) {
 
 BL_METHOD(float, number, uniform m, bl_hit hit) { return eval(&m, &hit).x; }
 BL_TEXTURE_METHODS(uniform, eval)
-BL_PLUGIN(texture, uniform, .doc = "A grey", .configure = configure, .update = update);
+BL_PLUGIN(texture, uniform, .doc = "A grey", .also = "`wavelength_min` and `wavelength_max` change nothing",
+          .configure = configure, .update = update);

@@ -105,5 +105,6 @@ static void save(const bl_object *object, bl_writing *w) {
     bl_throw(BL_UNSUPPORTED, "an edited volume cannot be saved with its scene; write it with bl_grid_write");
 }
 
-BL_PLUGIN(volume, gridvolume, .doc = "A grid of voxels", .configure = configure, .load = load,
-          .update = update, .save = save);
+BL_PLUGIN(volume, gridvolume, .doc = "A grid of voxels",
+          .also = "`filename`, `grid` or `data`; `accel`, `raw` and `max_value` change nothing",
+          .configure = configure, .load = load, .update = update, .save = save);

@@ -114,7 +114,7 @@ def hit(wi=(0, 0, 1), uv=(0.3, 0.6)):
 
 
 def slopes(params, keys, score, step):
-    """For each key, the derivative of `score()` along a random edit: by one backward pass, and by differences."""
+    """For each key, the slope of `score()` along a random edit: by one backward pass, and by differences."""
     rng, start = np.random.default_rng(5), {key: dr.detach(type(params[key])(params[key])) for key in keys}
     along = {key: type(start[key])(np.float32(rng.uniform(0.5, 1, np.shape(start[key])))) for key in keys}
     amounts = {key: dr.opaque(mi.Float, 0) for key in keys}
@@ -139,4 +139,4 @@ def slopes(params, keys, score, step):
 
 
 def differentiable(params):
-    return [key for key in params.keys() if not params.flags(key) & mi.ParamFlags.NonDifferentiable]
+    return [key for key, _ in params if not params.flags(key) & mi.ParamFlags.NonDifferentiable]

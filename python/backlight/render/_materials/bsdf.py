@@ -32,7 +32,7 @@ def _read_sample(r: Reader) -> tuple[Any, Any]:
 
 
 class _Methods:
-    """Of one BSDF, or of an array of them. Directions are in the shading frame, and values have wo's cosine."""
+    """Of one BSDF, or an array of them. Directions are in the shading frame; values have wo's cosine."""
 
     __slots__ = ()
 
@@ -92,7 +92,7 @@ class _Methods:
 
 
 class BSDF(_Methods, Object):
-    """A subclass has `sample`, and `eval` and `pdf` or else `eval_pdf`. It sets `m_flags` and `m_components`."""
+    """A subclass has `sample`, `eval` and `pdf` (or `eval_pdf`), and sets `m_flags` and `m_components`."""
 
     _kind = "bsdf"
 
@@ -200,7 +200,7 @@ class BSDFPtr(_Methods, Pointers):
     def _each(self, cls: Any, active: Any, method: str, *args: Any) -> Any:
         """Only Python can tell a BSDF's attributes by their names."""
         places, bsdfs = self.instances()
-        result = dr.zeros(cls, len(self))
+        result = dr.zeros(cls, len(places))
         for place, bsdf in enumerate(bsdfs):
             chosen = (places == place) & active
             result = dr.select(chosen, cls(getattr(bsdf, method)(*args, chosen)), result)

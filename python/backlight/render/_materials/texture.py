@@ -65,6 +65,11 @@ class Texture(_Methods, Object):
     def D65(scale: float = 1.0) -> Any:
         return load_dict({"type": "d65", "scale": scale})
 
+    def eval_1(self, si: Any, active: Any = True) -> Any:
+        if self.class_name() == "rawconstant" and self._read("three"):
+            raise RuntimeError("a rawconstant's eval_1() is not defined for 3D-valued textures")
+        return super().eval_1(si, active)
+
     def _traced(self) -> Mapping[str, Any]:
         own = {
             name: getattr(self, method)
@@ -99,7 +104,7 @@ class Texture(_Methods, Object):
             return mean_number(texels)
         if children:
             return sum(child.mean() for child in children) / len(children)
-        return self.eval_1(types.SurfaceInteraction3f())
+        return self._call("number", types.SurfaceInteraction3f(), True)
 
     def max(self) -> float:
         texels, children = self._parts("max")
@@ -111,8 +116,6 @@ class Texture(_Methods, Object):
         return SCALAR.Vector2i(self._read("size") if self.class_name() == "bitmap" else 1)
 
     def is_spatially_varying(self) -> bool:
-        if self.class_name() == "d65":
-            return bool(self._child("color").is_spatially_varying())
         return self._about().varies
 
 

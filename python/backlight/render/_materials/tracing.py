@@ -1,7 +1,7 @@
 """A BSDF written in Python, as the methods of `src/plugins/interfaces/bsdf.h`.
 
-Its code expects a plain `BSDFContext`, where a kernel has a `bl_lobes` of run-time numbers. So it is traced for each
-context that it may meet, and those numbers choose among the results. In a picture they are constants.
+Its code expects a plain `BSDFContext`, where a kernel has a `bl_lobes` of run-time numbers. So it is traced
+for each context that it may meet, and those numbers, which in a picture are constants, choose the result.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -85,7 +85,7 @@ def _check_direction(bsdf: Any, wo: Any) -> None:
     """Where other lobes are mixed in, nothing tells whether it is a delta's direction that moves."""
     if _asked.get() is None and not bsdf.flags() & int(BSDFFlags.Smooth) and dr.grad_enabled(wo):
         raise RuntimeError(
-            f"{bsdf.class_name()} bends rays by a parameter that needs a gradient, and path replay holds them fixed"
+            f"{bsdf.class_name()} bends rays by a fitted parameter, and path replay holds them fixed"
         )
 
 
