@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 
 # The parts that define public calls go in as objects, since the linker takes from an archive only what is
 # already called. They bring the other parts with them.
-set(public_parts bl_base bl_formats bl_context bl_array bl_plugins bl_render bl_fit)
+set(public_parts bl_base bl_formats bl_context bl_array bl_plugins bl_extend bl_render bl_fit)
 list(TRANSFORM public_parts REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_library(backlight SHARED ${objects})
 target_link_libraries(backlight PRIVATE ${public_parts})

@@ -41,7 +41,7 @@
 #include "array_runtime.h" /* their settings and reports */
 #include "bitmap.h"        /* pictures of any format and channels */
 #include "core.h"          /* failures, messages, memory, the context */
-#include "fit.h"           /* matching a scene to pictures */
+#include "fit.h"
 #include "image.h"         /* pictures in memory and on disk */
 #include "object.h"        /* making and editing objects one by one */
 #include "scene.h"         /* loading, rendering, parameters, gradients */

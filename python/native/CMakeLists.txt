@@ -4,7 +4,7 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(backlight_native MODULE ${sources})
 target_compile_definitions(backlight_native PRIVATE Py_LIMITED_API=0x030B0000)
-target_link_libraries(backlight_native PRIVATE bl_render)
+target_link_libraries(backlight_native PRIVATE bl_render bl_extend)
 # Only the entry point leaves: PyTorch and JAX bring LLVMs of their own.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(backlight_native PRIVATE LINKER:--version-script=${exports},--as-needed)

@@ -1,6 +1,6 @@
 # Linked statically: the shared library's relocations would be paid at every start.
 add_executable(backlight_command fit.c flags.c main.c params.c render.c run.c show.c stage.c terminal.c)
-target_link_libraries(backlight_command PRIVATE bl_fit)
+target_link_libraries(backlight_command PRIVATE bl_fit bl_extend)
 target_link_options(backlight_command PRIVATE LINKER:--as-needed)
 # With src/ off the include path, the command can use nothing but the public API.
 set_target_properties(backlight_command PROPERTIES

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static words defines, search_paths;
+static words defines, search_paths, plugin_files;
 static const char *variant;
 static bl_context_options context_options;
 static bl_log_level quietest_shown = BL_LOG_WARNING;
@@ -40,6 +40,7 @@ const flag scene_flags[] = {
     {'D', "define", "NAME=VALUE", "Give $NAME in the scene a value", read_define, &defines},
     {'a', "append", "DIR;DIR...", "Also look in these folders for the scene's files", read_folders,
      &search_paths},
+    {0, "plugin", "FILE.c", "Compile this plugin, so that the scene can name it", read_words, &plugin_files},
     {'m', "mode", "VARIANT", "A Mitsuba variant; those ending in _rgb work", read_text, (void *)&variant},
     {'t', "threads", "N", "Use N threads (default: one for each core)", read_count, &context_options.threads},
     {'v', "verbose", NULL, "Say what is going on; twice says more", read_verbose, NULL},
@@ -53,6 +54,7 @@ static void show_message(void *user, bl_log_level level, const char *message) {
 
 bl_scene *load_scene(const char *path) {
     bl_set_log(show_message, NULL);
+    for (size_t i = 0; i < plugin_files.count; i++) must(bl_load_plugin(NULL, plugin_files.items[i]));
     bl_context *context;
     must(bl_context_new(&context, &context_options));
     bl_load_options options = {.defines = defines.items,

@@ -130,14 +130,8 @@ bl_status bl_object_read(bl_field_value *out, const bl_object *object, const cha
 
 /* --- Plugins --- */
 
-static const bl_plugin *plugin_at(size_t index) {
-    for (size_t i = 0; i < index; i++)
-        if (!bl_plugins[i]) return NULL;
-    return bl_plugins[index];
-}
-
 bool bl_plugin_about(bl_plugin_info *out, size_t index) {
-    const bl_plugin *plugin = plugin_at(index);
+    const bl_plugin *plugin = bl_plugin_at(index);
     if (plugin)
         *out = (bl_plugin_info){bl_kind_name(plugin->kind), plugin->name, plugin->doc, plugin->also,
                                 plugin->field_count};
@@ -145,7 +139,7 @@ bool bl_plugin_about(bl_plugin_info *out, size_t index) {
 }
 
 bool bl_plugin_field(bl_field_info *out, size_t index, size_t field) {
-    const bl_plugin *plugin = plugin_at(index);
+    const bl_plugin *plugin = bl_plugin_at(index);
     if (!plugin || field >= plugin->field_count) return false;
     *out = about_field(&plugin->fields[field]);
     return true;

@@ -133,8 +133,10 @@ typedef struct bl_plugin {
     void (*save)(const bl_object *object, bl_writing *writing);
 } bl_plugin;
 
-/* Every plugin, and then NULL. */
-extern const bl_plugin *const bl_plugins[];
+/* NULL past the last. */
+const bl_plugin *bl_plugin_at(size_t index);
+/* It must last for good. It takes the place of any that was added under its name. */
+bl_status bl_plugin_add(const bl_plugin *plugin);
 
 /* What a field holds outside the record. */
 struct bl_slot {

@@ -10,10 +10,27 @@
 #include "plugins.def"
 #undef PLUGIN
 
-const bl_plugin *const bl_plugins[] = {
+enum { MOST_PLUGINS = 1024 };
+
+/* The built-in ones, those that were added, and then NULL. */
+static const bl_plugin *plugins[MOST_PLUGINS + 1] = {
 #define PLUGIN(kind, name) &bl_##kind##_##name##_plugin,
 #include "plugins.def"
     NULL};
+static size_t added_count;
+
+const bl_plugin *bl_plugin_at(size_t index) { return index < MOST_PLUGINS ? plugins[index] : NULL; }
+
+bl_status bl_plugin_add(const bl_plugin *plugin) {
+    size_t place = 0;
+    while (plugins[place] && strcmp(plugins[place]->name, plugin->name) != 0) place++;
+    if (place == MOST_PLUGINS) return bl_fail(BL_UNSUPPORTED, "there can be at most %d plugins", MOST_PLUGINS);
+    if (plugins[place] && bl_plugin_at(place + added_count))
+        return bl_fail(BL_INVALID, "the name \"%s\" is that of a built-in plugin", plugin->name);
+    added_count += !plugins[place];
+    plugins[place] = plugin;
+    return BL_OK;
+}
 
 /* `others` are Mitsuba's plugins that are not here, each between spaces. */
 static const struct {
@@ -49,12 +66,12 @@ static bool has_word(const char *words, const char *word) {
 }
 
 const bl_plugin *bl_plugin_find(bl_tag tag, const char *type, bl_place place) {
-    for (const bl_plugin *const *p = bl_plugins; *p; p++)
+    for (const bl_plugin *const *p = plugins; *p; p++)
         if (kinds[(*p)->kind].tag == tag && !strcmp((*p)->name, type)) return *p;
 
     bl_nearest nearest = {.typed = type};
     bool elsewhere = false;
-    for (const bl_plugin *const *p = bl_plugins; *p; p++) {
+    for (const bl_plugin *const *p = plugins; *p; p++) {
         if (kinds[(*p)->kind].tag != tag) continue;
         bl_nearest_offer(&nearest, (*p)->name);
         elsewhere = has_word(kinds[(*p)->kind].others, type);
@@ -71,7 +88,7 @@ const bl_plugin *bl_plugin_find(bl_tag tag, const char *type, bl_place place) {
 
 bl_tag bl_tag_of_type(const char *type, bl_place place) {
     bl_nearest nearest = {.typed = type};
-    for (const bl_plugin *const *p = bl_plugins; *p; p++) {
+    for (const bl_plugin *const *p = plugins; *p; p++) {
         if (!strcmp((*p)->name, type)) return kinds[(*p)->kind].tag;
         bl_nearest_offer(&nearest, (*p)->name);
     }
