@@ -1,6 +1,7 @@
 /* Loading a scene as the flags ask. They mean what the `mitsuba` command's do. */
 #include "cli.h"
 
+#include <backlight/extend.h>
 #include <string.h>
 #include <sys/stat.h>
 

@@ -2,20 +2,23 @@
  * for its table and hooks. What the hooks call is hidden in this library, so in that one each such function is
  * a pointer, which is filled in here. */
 #include "base/file.h"
-#include "base/memory.h"
 #include "extend/workshop.h"
-#include "plugins/alias.h"
-#include "plugins/host.h"
+#include "plugins/object.h"
 
 #include <backlight/extend.h>
 #include <dlfcn.h>
 #include <string.h>
 
+/* Only their addresses matter, so they are declared apart from their headers. */
+#define HOST(name) void address_of_##name(void) __asm__(#name);
+#include "host_functions.def"
+#undef HOST
+
 static const struct {
     const char *name, *pointer;
     void (*address)(void);
 } host_functions[] = {
-#define HOST(name) {#name, #name "_pointer", (void (*)(void))name},
+#define HOST(name) {#name, #name "_pointer", address_of_##name},
 #include "host_functions.def"
 };
 
