@@ -11,7 +11,9 @@ from backlight import render as mi
 mi.set_variant("llvm_ad_rgb")
 torch.manual_seed(0)
 
-scene = studio({"type": "principled", "base_color": {"type": "bitmap", "data": dr.zeros(mi.TensorXf, (32, 32, 3))}})
+scene = studio(
+    {"type": "principled", "base_color": {"type": "bitmap", "data": dr.zeros(mi.TensorXf, (32, 32, 3))}}
+)
 params = mi.traverse(scene)
 
 

@@ -157,7 +157,7 @@ typedef enum bl_array_op {
 
 BL_API bl_status bl_array_apply(bl_array **out, bl_array_op op, bl_array *const *operands);
 
-/* Converts as C does. Anything but zero is true. */
+/* Converts as C does. Anything but zero is true, and NaN is the integer 0. */
 BL_API bl_status bl_array_cast(bl_array **out, bl_array *array, bl_array_type type);
 
 /* The same bits, in a type of the same size. No gradient passes. */

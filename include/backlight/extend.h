@@ -1,5 +1,5 @@
-/* C of the caller's own, compiled while the program runs. It needs clang, and the program `backlight-cc`, which
- * is looked for beside this library or command and then on the PATH. */
+/* C of the caller's own, compiled while the program runs. It needs clang, and the program `backlight-cc`,
+ * which is looked for beside this library or command and then on the PATH. */
 #ifndef BACKLIGHT_EXTEND_H
 #define BACKLIGHT_EXTEND_H
 

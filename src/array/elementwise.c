@@ -136,8 +136,11 @@ bl_status bl_array_cast(bl_array **out, bl_array *array, bl_array_type type) {
     if (bl_holds_floats(array->type) && bl_holds_floats(type))
         return bl_finish_with(&m, out, type, bl_record_convert(&m, bl_stored_as(type), bl_take(&m, array)));
     bool is_signed = bl_holds_signed(bl_holds_floats(array->type) ? type : array->type);
-    bl_term *term =
-        bl_make_cast(&m, is_signed ? BL_OP_convert : BL_OP_uconvert, bl_stored_as(type), array->term);
+    bl_term *x = array->term;
+    /* As on a GPU, NaN gives 0. Programs index with what they computed, and rely on that. */
+    if (bl_holds_floats(array->type) && type != BL_ARRAY_BOOL)
+        x = bl_make_masked(&m, BL_MAKE(&m, eq, x, x), x);
+    bl_term *term = bl_make_cast(&m, is_signed ? BL_OP_convert : BL_OP_uconvert, bl_stored_as(type), x);
     return bl_finish_with(&m, out, type, bl_untaped(term));
 }
 

@@ -12,7 +12,9 @@ typedef struct bl_sweep_entry {
     bool is_seed;        /* its edges were asked for, going backward */
     bool searched[3];    /* by direction */
     bool nested;         /* a traversal that is calling back on this thread will deal with it */
-    bool gave, received; /* for the traversal to fill in */
+    bool gave, received; /* for the traversal to fill in, as are the next two */
+    bool used;           /* going forward, it leads to a node that is no view */
+    bool repeats;        /* a view, of a value that a later traversal would send again */
 } bl_sweep_entry;
 
 typedef struct bl_sweep_step {

@@ -1,6 +1,7 @@
 #include "array/tape.h"
 
 #include "array/trace.h"
+#include "array/views.h"
 #include "base/memory.h"
 
 static uint64_t next_id = 1;
@@ -36,6 +37,16 @@ void bl_tape_resume(uint32_t depth) {
 
 uint64_t bl_node_next_id(void) { return next_id; }
 
+static _Thread_local bool making_views;
+
+bl_status bl_protect_as_views(void (*body)(void *), void *argument) {
+    bool before = making_views;
+    making_views = true;
+    bl_status status = bl_protect(body, argument);
+    making_views = before;
+    return status;
+}
+
 bl_node *bl_node_make(bl_maker *m, const bl_node_form *form) {
     size_t size = sizeof(bl_node) + form->edge_count * sizeof(bl_edge) +
                   form->saved_count * sizeof(bl_term *) + form->slot_count * sizeof(bl_slot) +
@@ -53,6 +64,7 @@ bl_node *bl_node_make(bl_maker *m, const bl_node_form *form) {
     node->size = bl_term_size(form->value);
     node->type = bl_term_type(form->value);
     node->detail = form->detail;
+    node->view = making_views && form->edge_count;
     if (!bl_keep_node(m, node)) return NULL;
     node->rule = form->rule; /* only now, as its `release` expects the data to be filled in */
     return node;

@@ -51,6 +51,7 @@ struct bl_node {
     uint32_t detail;        /* the rule's */
     uint64_t visit;         /* the latest sweep to find it, */
     uint32_t entry;         /* and where it stands there */
+    bool view;              /* see views.h */
     bool spent;             /* it has forgotten an edge */
     const void *awaited_by; /* the thread whose traversal is yet to finish with it */
     bl_edge edges[];        /* then the saved terms, the slots, and the rule's own data */

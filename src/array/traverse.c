@@ -45,6 +45,7 @@ static bool is_loaded(const bl_node *node) {
 }
 
 static bool is_cleared(const bl_sweep_entry *entry, uint32_t flags) {
+    if (entry->node->view) return entry->gave || entry->received;
     return entry->gave && flags & (entry->received ? BL_GRAD_CLEAR_INTERIOR : BL_GRAD_CLEAR_INPUT);
 }
 
@@ -111,8 +112,20 @@ static void tidy_backward(const bl_sweep_entry *entry, uint32_t flags) {
 
 /* --- Forward --- */
 
+static void find_used(const bl_sweep *sweep) {
+    for (size_t i = sweep->count; i-- > 0;) {
+        bl_sweep_entry *entry = &sweep->entries[sweep->steps[i].entry];
+        entry->used |= !entry->node->view;
+        for (uint32_t k = 0; entry->used && k < entry->node->edge_count; k++) {
+            uint32_t source = sweep->sources[entry->first_source + k];
+            if (source != BL_NOT_QUEUED) sweep->entries[source].used = true;
+        }
+    }
+}
+
 static bl_status step_forward(const bl_sweep *sweep, bl_sweep_entry *entry) {
     bl_node *node = entry->node;
+    if (!entry->used) return BL_OK;
     bool symbolic = false;
     for (uint32_t k = 0; k < node->edge_count; k++) {
         uint32_t source = sweep->sources[entry->first_source + k];
@@ -131,19 +144,23 @@ static bl_status step_forward(const bl_sweep *sweep, bl_sweep_entry *entry) {
 }
 
 static bool loses_tangent(const bl_sweep_entry *entry, uint32_t flags) {
-    return is_cleared(entry, flags) && !bl_sweep_holds_back(entry);
+    return is_cleared(entry, flags) && (entry->node->view || !bl_sweep_holds_back(entry));
 }
 
-static void tidy_forward(const bl_sweep *sweep, const bl_sweep_entry *entry, uint32_t flags) {
+static bool would_repeat(const bl_sweep_entry *from, uint32_t flags) {
+    if (from->node->view) return from->repeats;
+    return from->gave && !from->node->slot_count && !(from->received && loses_tangent(from, flags));
+}
+
+static void tidy_forward(const bl_sweep *sweep, bl_sweep_entry *entry, uint32_t flags) {
     bl_node *node = entry->node;
     /* A body may be traced more than once, and must not add to the tangents outside it again. */
     bool forgets = flags & BL_GRAD_CLEAR_EDGES || bl_is_foreign(node);
     for (uint32_t k = 0; forgets && entry->received && k < node->edge_count; k++) {
         uint32_t source = sweep->sources[entry->first_source + k];
-        if (source == BL_NOT_QUEUED) continue;
-        const bl_sweep_entry *from = &sweep->entries[source];
-        if (from->gave && !from->node->slot_count && !(from->received && loses_tangent(from, flags)))
-            bl_node_forget(node, k);
+        if (source == BL_NOT_QUEUED || !would_repeat(&sweep->entries[source], flags)) continue;
+        if (node->view) entry->repeats = true;
+        else bl_node_forget(node, k);
     }
     if (loses_tangent(entry, flags)) bl_assign(&node->gradient, NULL);
 }
@@ -151,7 +168,7 @@ static void tidy_forward(const bl_sweep *sweep, const bl_sweep_entry *entry, uin
 /* --- Both --- */
 
 /* After a failure what was under way is dropped, so that no later traversal finds it. */
-static void tidy(const bl_sweep *sweep, const bl_sweep_entry *entry, uint32_t flags, bool failed) {
+static void tidy(const bl_sweep *sweep, bl_sweep_entry *entry, uint32_t flags, bool failed) {
     bl_node *node = entry->node;
     if (entry->nested) return;
     if (node->awaited_by == sweep->thread) node->awaited_by = NULL;
@@ -169,6 +186,7 @@ static bl_status run(bl_sweep *sweep, uint32_t flags) {
         if (!backward || (entry->has_edges && !bl_sweep_holds_back(entry)))
             entry->node->awaited_by = sweep->thread;
     }
+    if (!backward) find_used(sweep);
     bl_lanes *lanes = bl_lanes_swap(NULL); /* each rule has the mask that its operation had */
     bl_status status = BL_OK;
     running++;
@@ -178,7 +196,8 @@ static bl_status run(bl_sweep *sweep, uint32_t flags) {
     }
     running--;
     bl_lanes_swap(lanes);
-    for (size_t i = 0; i < sweep->count; i++) tidy(sweep, &sweep->entries[i], flags, status != BL_OK);
+    for (size_t i = 0; i < sweep->count; i++)
+        tidy(sweep, &sweep->entries[sweep->steps[i].entry], flags, status != BL_OK);
     return status;
 }
 

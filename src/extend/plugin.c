@@ -1,6 +1,6 @@
-/* A plugin's file is compiled twice, as a built-in one's is: into IR for its methods, and into a shared library
- * for its table and hooks. What the hooks call is hidden in this library, so in that one each such function is
- * a pointer, which is filled in here. */
+/* A plugin's file is compiled twice, as a built-in one's is: into IR for its methods, and into a shared
+ * library for its table and hooks. What the hooks call is hidden in this library, so in that one each such
+ * function is a pointer, which is filled in here. */
 #include "base/file.h"
 #include "extend/workshop.h"
 #include "plugins/object.h"
@@ -22,13 +22,12 @@ static const struct {
 #include "host_functions.def"
 };
 
-static const char prelude_end[] =
-    "#define _Noreturn\n"
-    "#include \"plugins/plugin.h\"\n"
-    "#undef BL_PLUGIN_LINKAGE\n"
-    "#define BL_PLUGIN_LINKAGE(symbol) bl_plugin bl_the_plugin\n"
-    "#undef BL_PLUGIN\n"
-    "#define BL_PLUGIN BL_HOST_PLUGIN\n";
+static const char prelude_end[] = "#define _Noreturn\n"
+                                  "#include \"plugins/plugin.h\"\n"
+                                  "#undef BL_PLUGIN_LINKAGE\n"
+                                  "#define BL_PLUGIN_LINKAGE(symbol) bl_plugin bl_the_plugin\n"
+                                  "#undef BL_PLUGIN\n"
+                                  "#define BL_PLUGIN BL_HOST_PLUGIN\n";
 
 static bl_status write_prelude(const char *path) {
     bl_text text = {0};
@@ -43,9 +42,10 @@ static bl_status write_prelude(const char *path) {
 static bl_status open_library(void **out, const bl_workshop *shop, const char *source) {
     bl_path prelude = bl_workshop_path(shop, "prelude.h"), library = bl_workshop_path(shop, "plugin.so");
     BL_TRY(write_prelude(prelude.text));
-    BL_TRY(bl_workshop_run(shop, (const char *[]){"--clang", "-std=c17", "-D_GNU_SOURCE", "-O2", "-ffp-contract=off",
-                                                  "-w", "-shared", "-fPIC", "-Wl,--no-undefined", "-I", shop->folder,
-                                                  "-include", prelude.text, source, "-lm", "-o", library.text, NULL}));
+    BL_TRY(bl_workshop_run(shop, (const char *[]){"--clang", "-std=c17", "-D_GNU_SOURCE", "-O2",
+                                                  "-ffp-contract=off", "-w", "-shared", "-fPIC",
+                                                  "-Wl,--no-undefined", "-I", shop->folder, "-include",
+                                                  prelude.text, source, "-lm", "-o", library.text, NULL}));
     *out = dlopen(library.text, RTLD_NOW | RTLD_LOCAL);
     if (!*out) return bl_fail(BL_IO, "cannot load %s: %s", source, dlerror());
     for (size_t i = 0; i < BL_COUNT(host_functions); i++) {
@@ -62,7 +62,9 @@ static bl_status install(bl_plugin_info *out, void *library, bl_text *ir, const 
     plugin->ir = ir->size ? ir->data : "";
     BL_TRY(bl_plugin_add(plugin));
     *ir = (bl_text){0};
-    if (out) *out = (bl_plugin_info){bl_kind_name(plugin->kind), plugin->name, plugin->doc, plugin->field_count};
+    if (out)
+        *out = (bl_plugin_info){bl_kind_name(plugin->kind), plugin->name, plugin->doc, plugin->also,
+                                plugin->field_count};
     return BL_OK;
 }
 

@@ -63,7 +63,8 @@ static bl_status write_header(const bl_workshop *shop, const header *h) {
 
 bl_status bl_workshop_open(bl_workshop *shop) {
     const char *temporary = getenv("TMPDIR");
-    (void)snprintf(shop->folder, sizeof shop->folder, "%s/backlight-XXXXXX", temporary && *temporary ? temporary : P_tmpdir);
+    (void)snprintf(shop->folder, sizeof shop->folder, "%s/backlight-XXXXXX",
+                   temporary && *temporary ? temporary : P_tmpdir);
     if (!mkdtemp(shop->folder)) {
         bl_set_error("cannot make the folder %s: %s", shop->folder, strerror(errno));
         shop->folder[0] = '\0';
@@ -92,7 +93,8 @@ static int spawn(pid_t *child, const bl_workshop *shop, const char *const *argum
     posix_spawn_file_actions_t actions;
     int error = posix_spawn_file_actions_init(&actions);
     if (error) return error;
-    error = posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    error =
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     if (!error) error = posix_spawnp(child, shop->tool, &actions, NULL, (char *const *)all, environ);
     posix_spawn_file_actions_destroy(&actions);
     return error;

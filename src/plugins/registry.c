@@ -24,7 +24,8 @@ const bl_plugin *bl_plugin_at(size_t index) { return index < MOST_PLUGINS ? plug
 bl_status bl_plugin_add(const bl_plugin *plugin) {
     size_t place = 0;
     while (plugins[place] && strcmp(plugins[place]->name, plugin->name) != 0) place++;
-    if (place == MOST_PLUGINS) return bl_fail(BL_UNSUPPORTED, "there can be at most %d plugins", MOST_PLUGINS);
+    if (place == MOST_PLUGINS)
+        return bl_fail(BL_UNSUPPORTED, "there can be at most %d plugins", MOST_PLUGINS);
     if (plugins[place] && bl_plugin_at(place + added_count))
         return bl_fail(BL_INVALID, "the name \"%s\" is that of a built-in plugin", plugin->name);
     added_count += !plugins[place];

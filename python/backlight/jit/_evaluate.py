@@ -7,7 +7,7 @@ from ._base import ArrayBase, Flat, Nested, Tensor
 from ._enums import VarState
 from ._tree import children, leaves
 
-__all__ = ["eval", "make_opaque", "schedule", "set_label", "sync_thread"]
+__all__ = ["eval", "make_opaque", "reorder_threads", "schedule", "set_label", "sync_thread"]
 
 _STATES = {
     _native.LITERAL: VarState.Literal,
@@ -69,6 +69,11 @@ def index(array: ArrayBase) -> int:
 def index_ad(array: ArrayBase) -> int:
     flat = _traced(array)
     return 0 if flat is None else _native.grad_id(flat)
+
+
+def reorder_threads(key: Any, num_bits: int, value: Any) -> Any:
+    """A hint for a GPU's scheduler. It gives `value` back."""
+    return value
 
 
 def _label_key(array: ArrayBase) -> int:
