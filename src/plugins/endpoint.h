@@ -9,7 +9,8 @@
 /* The point p, whose normal is n, as seen from another. */
 static inline bl_light bl_light_from(bl_vec3 from, bl_vec3 p, bl_vec3 n) {
     float distance = bl_length(p - from);
-    return (bl_light){.direction = (p - from) * (distance > 0 ? 1 / distance : 0), .distance = distance, .p = p, .n = n};
+    return (bl_light){
+        .direction = (p - from) * (distance > 0 ? 1 / distance : 0), .distance = distance, .p = p, .n = n};
 }
 
 static inline bl_light bl_far_light(bl_vec3 direction) {
@@ -19,7 +20,8 @@ static inline bl_light bl_far_light(bl_vec3 direction) {
 /* Starts far enough from the surface that rounding cannot bring it back. */
 static inline bl_ray bl_ray_leaving(const bl_surface *s, bl_vec3 direction) {
     float clearance = (1 + bl_largest(bl_abs3(s->p))) * BL_RAY_EPSILON + s->error;
-    return (bl_ray){s->p + bl_detach3(s->n * copysignf(clearance, bl_dot(s->n, direction))), direction, INFINITY};
+    return (bl_ray){s->p + bl_detach3(s->n * copysignf(clearance, bl_dot(s->n, direction))), direction,
+                    INFINITY};
 }
 
 /* Its density is cos θ / π about the shading normal. */
@@ -37,5 +39,7 @@ static inline bl_ray bl_parallel_ray(bl_vec3 direction, bl_vec2 u) {
     return (bl_ray){bl_vec3_of(bounds.centre) + offset, direction, INFINITY};
 }
 
-/* 0 where there is no sample. The quotient that is not chosen stays finite, and so does its gradient. */
-static inline bl_spectrum bl_over_pdf(bl_spectrum value, float pdf) { return value * (pdf > 0 ? 1 / pdf : 0); }
+/* 0 where there is no sample. */
+static inline bl_spectrum bl_over_pdf(bl_spectrum value, float pdf) {
+    return value * (pdf > 0 ? 1 / pdf : 0);
+}

@@ -8,7 +8,8 @@
 
 /* The focal length is that of a lens for 36 × 24 mm film. */
 static bl_fov ask_focal_length(bl_reading *r) {
-    if (bl_ask(r, "fov_axis")) bl_throw_at(BL_INVALID, bl_place_of(r, "fov_axis"), "\"fov_axis\" needs \"fov\"");
+    if (bl_ask(r, "fov_axis"))
+        bl_throw_at(BL_INVALID, bl_place_of(r, "fov_axis"), "\"fov_axis\" needs \"fov\"");
     const char *text = bl_ask_string(r, "focal_length", "50mm");
     double length = 0;
     const char *unit = bl_scan_double(&length, text);
@@ -24,8 +25,9 @@ bl_fov bl_ask_fov(bl_reading *r) {
     double fov = bl_ask_number(r, "fov", 0);
     if (fov <= 0 || fov >= 180)
         bl_throw_at(BL_INVALID, bl_place_of(r, "fov"), "\"fov\" is %g, and must lie between 0 and 180", fov);
-    return (bl_fov){2 * tan(fov * M_PI / 360),
-                    bl_ask_choice(r, "fov_axis", BL_NAMES("x", "y", "diagonal", "smaller", "larger"), BL_FOV_X)};
+    return (bl_fov){
+        2 * tan(fov * M_PI / 360),
+        bl_ask_choice(r, "fov_axis", BL_NAMES("x", "y", "diagonal", "smaller", "larger"), BL_FOV_X)};
 }
 
 double bl_fov_width(bl_fov fov, double aspect) {

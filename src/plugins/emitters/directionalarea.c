@@ -17,7 +17,8 @@ static bl_emitted_ray emit(const directionalarea *m, bl_vec2 u_position, bl_vec2
 
 static void configure(bl_object *object, bl_reading *r) {
     (void)r;
-    object->flags = BL_EMITTER_SURFACE | BL_EMITTER_DELTA_DIRECTION | bl_varying_flag(BL_SLOT(object, radiance));
+    object->flags =
+        BL_EMITTER_SURFACE | BL_EMITTER_DELTA_DIRECTION | bl_varying_flag(BL_SLOT(object, radiance));
 }
 
 BL_SAMPLING_WEIGHT_METHOD(directionalarea)

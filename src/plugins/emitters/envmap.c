@@ -32,7 +32,9 @@ static float luminance(float r, float g, float b) { return 0.212671f * r + 0.715
 static float importance(const envmap *m, float y) { return bl_max(y - m->threshold, m->least); }
 
 /* The table does not follow the texels under differentiation, so neither does the density. */
-static float importance_of(const envmap *m, bl_vec3 c) { return importance(m, bl_detach(luminance(c.x, c.y, c.z))); }
+static float importance_of(const envmap *m, bl_vec3 c) {
+    return importance(m, bl_detach(luminance(c.x, c.y, c.z)));
+}
 
 /* Within 0.002 of sin θ. Any such function serves, as long as the table is built with the same. */
 static float row_weight(const envmap *m, float row) {
@@ -45,8 +47,8 @@ static bl_vec2 texels_per_radian(const envmap *m) {
                      (float)((int32_t)m->size.y - 1) * BL_INV_PI};
 }
 
-/* `at` is in texels from the centre of the first, and at.x may be up to one turn too low. `solid_angle` is per
- * unit of θ and φ. */
+/* `at` is in texels from the centre of the first, and at.x may be up to one turn too low. `solid_angle` is
+ * per unit of θ and φ. */
 static bl_emission look_up(const envmap *m, bl_vec2 at, float solid_angle) {
     int32_t width = (int32_t)m->size.x, stride = width + 2 * MARGIN;
     float column = floorf(bl_clamp(at.x, (float)-width, (float)(width - 1)));
@@ -58,8 +60,7 @@ static bl_emission look_up(const envmap *m, bl_vec2 at, float solid_angle) {
     float upper = importance_of(m, q.top_left) * s.x + importance_of(m, q.top_right) * t.x;
     float lower = importance_of(m, q.bottom_left) * s.x + importance_of(m, q.bottom_right) * t.x;
     float weight = upper * row_weight(m, row) * s.y + lower * row_weight(m, row + 1) * t.y;
-    return (bl_emission){bl_blend_quad(&q, t) * m->scale,
-                         weight * m->density / bl_max(solid_angle, 1e-7f)};
+    return (bl_emission){bl_blend_quad(&q, t) * m->scale, weight * m->density / bl_max(solid_angle, 1e-7f)};
 }
 
 static bl_emission meet(const envmap *m, bl_vec3 direction) {
@@ -69,7 +70,8 @@ static bl_emission meet(const envmap *m, bl_vec3 direction) {
     return look_up(m, at - (bl_vec2){0.5f, 0}, sqrtf(d.x * d.x + d.z * d.z) / local.spread);
 }
 
-/* What is left of a random number has few bits, and would often land on the tent's rim, which has no density. */
+/* What is left of a random number has few bits, and would often land on the tent's rim, which has no density.
+ */
 static float within_tent(float u) { return bl_tent_offset(bl_max(u, 0x1p-20f)); }
 
 static bl_illumination illuminate(const envmap *m, bl_vec2 u) {
@@ -118,7 +120,8 @@ static bl_float3 *row_of(const bl_slot *data, uint32_t y) {
 static float read_luminances(float *out, const envmap *m, const bl_slot *data) {
     for (uint32_t y = 0; y < m->size.y; y++) {
         const bl_float3 *texels = row_of(data, y);
-        for (size_t x = 0; x < m->size.x; x++) out[(size_t)y * m->size.x + x] = luminance(texels[x].x, texels[x].y, texels[x].z);
+        for (size_t x = 0; x < m->size.x; x++)
+            out[(size_t)y * m->size.x + x] = luminance(texels[x].x, texels[x].y, texels[x].z);
     }
     return (float)(bl_sum_of(out, m->size.x * m->size.y) / m->size.x / m->size.y);
 }
@@ -166,7 +169,8 @@ static bl_uint2 size_of(const bl_slot *data) {
         bl_throw(BL_INVALID, "Environment map data has %u channels, expected 3", data->channels);
     uint32_t width = data->width - 2 * MARGIN;
     if (width < 2 || width > UINT16_MAX || data->height < 3 || data->height > UINT16_MAX)
-        bl_throw(BL_INVALID, "an envmap's \"data\" has the shape (%u, %u, 3), outside (3, 4, 3) to (65535, 65537, 3)",
+        bl_throw(BL_INVALID,
+                 "an envmap's \"data\" has the shape (%u, %u, 3), outside (3, 4, 3) to (65535, 65537, 3)",
                  data->height, data->width);
     return (bl_uint2){width, data->height};
 }

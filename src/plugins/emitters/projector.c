@@ -44,7 +44,8 @@ static bl_emitted_ray emit(const projector *m, bl_vec2 u_position, bl_vec2 u_dir
     bl_vec3 local = bl_screen_point(screen_of(m), u_direction);
     bl_turned world = bl_turn(&m->to_world, bl_normalise(local));
     return (bl_emitted_ray){{bl_column(&m->to_world, 3), world.direction, INFINITY},
-                            thrown(m, world.direction) * (world.spread / bl_screen_density(screen_of(m), local))};
+                            thrown(m, world.direction) *
+                                (world.spread / bl_screen_density(screen_of(m), local))};
 }
 
 static void configure(bl_object *object, bl_reading *r) {

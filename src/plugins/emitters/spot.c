@@ -28,7 +28,8 @@ static float falloff(const spot *m, bl_vec3 local) {
 static bl_spectrum intensity_along(const spot *m, bl_vec3 local) {
     float fade = falloff(m, local);
     if (fade == 0) return 0;
-    bl_light at = {.p = bl_column(&m->to_world, 3), .uv = 0.5f + local.xy * (0.5f / (local.z * m->tan_cutoff))};
+    bl_light at = {.p = bl_column(&m->to_world, 3),
+                   .uv = 0.5f + local.xy * (0.5f / (local.z * m->tan_cutoff))};
     return bl_emitted(m->intensity, &at) * bl_emitted(m->texture, &at) * fade;
 }
 

@@ -68,8 +68,8 @@ static bl_uint2 share_of(const bl_object *object) {
     uint32_t count = ((const batch *)object->record)->count;
     bl_uint2 size = bl_film_pair(object, "size");
     if (size.x % count)
-        bl_throw_at(BL_INVALID, object->place, "the film's width, %u, is not divisible by the batch's %u sensors",
-                    size.x, count);
+        bl_throw_at(BL_INVALID, object->place,
+                    "the film's width, %u, is not divisible by the batch's %u sensors", size.x, count);
     return (bl_uint2){size.x / count, size.y};
 }
 

@@ -11,8 +11,8 @@
 
 #define BL_FOV_FIELDS(X) \
     X(BL_DERIVED, float, width, 0, "Of the film, at depth 1") \
-    X(BL_PARAM, float, x_fov, 0, "Degrees across the film; from \"fov\" and \"fov_axis\", or \"focal_length\"", \
-      BL_MOVES_RAYS)
+    X(BL_PARAM, float, x_fov, 0, \
+      "Degrees across the film; from \"fov\" and \"fov_axis\", or \"focal_length\"", BL_MOVES_RAYS)
 
 /* For a camera that has all in focus. */
 #define BL_IDLE_FOCUS(X) X(BL_PARSED | BL_HOST, float, focus_distance, 0, "Has no effect")
@@ -42,7 +42,8 @@ static inline bl_sensed_ray bl_lens_ray(const bl_lens *lens, bl_vec2 position) {
 
 /* The sample is a delta, as if the lens had only that point. */
 static inline bl_sighting bl_lens_sight(const bl_lens *lens, bl_vec3 from) {
-    bl_vec3 p = bl_transform_point(&lens->to_world, lens->opening), local = bl_pose_undo(&lens->to_world, from - p);
+    bl_vec3 p = bl_transform_point(&lens->to_world, lens->opening),
+            local = bl_pose_undo(&lens->to_world, from - p);
     if (!(local.z >= lens->near_clip && local.z <= lens->far_clip)) return (bl_sighting){0};
     bl_light light = bl_light_from(from, p, bl_column(&lens->to_world, 2));
     light.uv = bl_screen_position(lens->screen, local + lens->bend * local.z);
@@ -59,7 +60,8 @@ static inline void bl_camera_configure(bl_object *camera, bl_reading *r, uint32_
 
 static inline void bl_camera_update(bl_object *camera, const bl_slot *edited) {
     bl_sensor_update(camera, edited);
-    float near_clip = *bl_sensor_number(camera, "near_clip"), far_clip = *bl_sensor_number(camera, "far_clip");
+    float near_clip = *bl_sensor_number(camera, "near_clip"),
+          far_clip = *bl_sensor_number(camera, "far_clip");
     if (near_clip >= far_clip)
         bl_throw(BL_INVALID, "\"near_clip\", %g, must be less than \"far_clip\", %g", near_clip, far_clip);
 }

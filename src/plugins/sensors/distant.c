@@ -16,8 +16,8 @@ static bl_sensed_ray ray(const distant *m, bl_vec2 position, bl_vec2 aperture) {
     (void)position;
     bl_vec3 direction = bl_unit(bl_column(&m->to_world, 2));
     if (m->aim == SCENE) return (bl_sensed_ray){bl_parallel_ray(direction, aperture), 1};
-    bl_vec3 target =
-        m->aim == POINT ? bl_vec3_of(m->target_point) : bl_shape_draw_point(m->target_shape, aperture).surface.p;
+    bl_vec3 target = m->aim == POINT ? bl_vec3_of(m->target_point)
+                                     : bl_shape_draw_point(m->target_shape, aperture).surface.p;
     return (bl_sensed_ray){{target - direction * (2 * bl_scene_bounds().radius), direction, INFINITY}, 1};
 }
 
@@ -48,5 +48,5 @@ static void configure(bl_object *object, bl_reading *r) {
 }
 
 BL_SENSOR_METHODS(distant, ray)
-BL_PLUGIN(sensor, distant, .doc = "The radiance that leaves the scene in one direction", .configure = configure,
-          .update = bl_sensor_update, .save = bl_sensor_save);
+BL_PLUGIN(sensor, distant, .doc = "The radiance that leaves the scene in one direction",
+          .configure = configure, .update = bl_sensor_update, .save = bl_sensor_save);

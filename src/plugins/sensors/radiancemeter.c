@@ -19,7 +19,8 @@ static void configure(bl_object *object, bl_reading *r) {
     bl_need_one_pixel(object);
     bool has_origin = bl_ask(r, "origin"), has_direction = bl_ask(r, "direction");
     if (!bl_ask(r, "to_world") && has_origin != has_direction)
-        bl_throw_at(BL_INVALID, object->place, "a radiancemeter needs both \"origin\" and \"direction\", or neither");
+        bl_throw_at(BL_INVALID, object->place,
+                    "a radiancemeter needs both \"origin\" and \"direction\", or neither");
     if (!bl_ask(r, "to_world") && has_origin)
         m->to_world = bl_pose_facing(bl_ask_direction(r), bl_ask_vector(r, "origin", 0));
     bl_need_direction(&m->to_world);

@@ -5,13 +5,14 @@
 #include "plugins/plugin.h"
 #include "plugins/pose.h"
 
-#define BL_MOVES_RAYS .refusal = "it moves the camera's rays, and path replay holds those fixed", .in_methods = true
+#define BL_MOVES_RAYS \
+    .refusal = "it moves the camera's rays, and path replay holds those fixed", .in_methods = true
 #define BL_IS_TIME .refusal = "nothing in a scene moves"
 
 #define BL_SENSOR_FIELDS(X) \
     X(BL_VALUE | BL_HOST, float, shutter_open, 0, "When the shutter opens", BL_IS_TIME) \
     X(BL_PARAM | BL_HOST, float, shutter_open_time, 0, "From then until \"shutter_close\"", BL_IS_TIME) \
-    X(BL_DERIVED, bl_uint2, film_size, 0, "As its film has it") \
+    X(BL_DERIVED, bl_uint2, film_size, 0, "As its film has it; with the next two, a bl_window") \
     X(BL_DERIVED, bl_uint2, crop_size, 0, "As its film has it") \
     X(BL_DERIVED, bl_uint2, crop_offset, 0, "As its film has it")
 
@@ -41,8 +42,11 @@ static inline void bl_sensor_update(bl_object *sensor, const bl_slot *edited) {
 
 /* In double precision, so that their difference is the time again. */
 static inline void bl_sensor_save(const bl_object *sensor, bl_writing *w) {
-    if (!bl_object_slot(sensor, "shutter_open")->edited && !bl_object_slot(sensor, "shutter_open_time")->edited) return;
-    double open = *bl_sensor_number(sensor, "shutter_open"), close = open + *bl_sensor_number(sensor, "shutter_open_time");
+    if (!bl_object_slot(sensor, "shutter_open")->edited &&
+        !bl_object_slot(sensor, "shutter_open_time")->edited)
+        return;
+    double open = *bl_sensor_number(sensor, "shutter_open"),
+           close = open + *bl_sensor_number(sensor, "shutter_open_time");
     bl_write_property(w, (bl_property){.name = "shutter_open", .kind = BL_PROPERTY_FLOAT, .number = open});
     bl_write_property(w, (bl_property){.name = "shutter_close", .kind = BL_PROPERTY_FLOAT, .number = close});
 }

@@ -4,7 +4,8 @@
 /* What a ray gets where it ends. If it missed, or the point has no frame, `wi` is in the world. */
 BL_ENTRY(bl_spectrum, eval, uint32_t id, float t, bl_vec3 p, bl_frame frame, bl_vec2 uv, bl_vec3 wi) {
     bool local = (t < INFINITY) & (bl_dot(frame.n, frame.n) > 0);
-    bl_light light = {-(local ? bl_to_world(&frame, wi) : wi), t, p, local ? frame.n : (bl_vec3){0, 0, 1}, uv};
+    bl_light light = {-(local ? bl_to_world(&frame, wi) : wi), t, p, local ? frame.n : (bl_vec3){0, 0, 1},
+                      uv};
     return bl_emitter_meet(bl_emitter_of(id), p, light).radiance;
 }
 

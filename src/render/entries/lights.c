@@ -43,7 +43,8 @@ typedef struct chosen_ray {
 
 BL_ENTRY(chosen_ray, sample_ray, float u, bl_vec2 u_position, bl_vec2 u_direction) {
     bl_light_choice light = choose(u).light;
-    return (chosen_ray){bl_weigh_ray(bl_emitter_emit(light.emitter, u_position, u_direction), light.chance), light.id};
+    return (chosen_ray){bl_weigh_ray(bl_emitter_emit(light.emitter, u_position, u_direction), light.chance),
+                        light.id};
 }
 
 BL_ENTRY(float, chance, uint32_t index) {

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from backlight import jit as dr
 from backlight import render as mi
 
@@ -41,7 +40,9 @@ def seen(emitter, directions):
 
 
 def test_a_point_light_falls_off_with_the_square(variant):
-    bulb = mi.load_dict({"type": "point", "position": [1, 2, 3], "intensity": {"type": "rgb", "value": [25, 50, 0]}})
+    bulb = mi.load_dict(
+        {"type": "point", "position": [1, 2, 3], "intensity": {"type": "rgb", "value": [25, 50, 0]}}
+    )
     ds, weight = bulb.sample_direction(at(1, -1, -1), 0.5)
     assert ds.delta and ds.pdf == 1 and ds.dist == 5 and ds.emitter == bulb
     assert near(ds.d, [0, 0.6, 0.8]) and near(weight, [1, 2, 0])
@@ -137,7 +138,9 @@ def test_an_envmap_lies_as_in_mitsuba():
     assert np.isfinite(sky(texels).pdf_direction(at(0), poles)).all()
 
 
-@pytest.mark.parametrize(("texels", "compensated"), [(weather(), True), (0 * weather(), False), (0 * weather() + 1, True)])
+@pytest.mark.parametrize(
+    ("texels", "compensated"), [(weather(), True), (0 * weather(), False), (0 * weather() + 1, True)]
+)
 def test_a_compensated_or_black_envmap_is_sampled_by_its_pdf(texels, compensated):
     emitter = sky(texels, mis_compensation=compensated)
     test = mi.chi2.ChiSquareTest(
@@ -204,7 +207,15 @@ def test_a_spots_angles_have_gradients_in_pictures():
     pose = mi.ScalarTransform4f().look_at([0, 0, 2], [0, 0, 0], [0, 1, 0])
     camera = {"type": "perspective", "to_world": pose, "film": {"type": "hdrfilm", "width": 8, "height": 8}}
     spot = {"type": "spot", "to_world": pose, "cutoff_angle": 18, "beam_width": 8}
-    scene = mi.load_dict({"type": "scene", "prb": {"type": "prb"}, "camera": camera, "spot": spot, "wall": {"type": "rectangle"}})
+    scene = mi.load_dict(
+        {
+            "type": "scene",
+            "prb": {"type": "prb"},
+            "camera": camera,
+            "spot": spot,
+            "wall": {"type": "rectangle"},
+        }
+    )
     params, keys = mi.traverse(scene), ["spot.cutoff_angle", "spot.beam_width"]
 
     def brightness(angles):
@@ -212,7 +223,9 @@ def test_a_spots_angles_have_gradients_in_pictures():
         return dr.mean(mi.render(scene, params, spp=256), axis=None)
 
     start = np.array([18.0, 8.0])
-    expected = [np.array(brightness(start + step) - brightness(start - step)) / 0.2 for step in 0.1 * np.eye(2)]
+    expected = [
+        np.array(brightness(start + step) - brightness(start - step)) / 0.2 for step in 0.1 * np.eye(2)
+    ]
     angles = [mi.Float(angle) for angle in start]
     dr.enable_grad(angles)
     dr.backward(brightness(angles))

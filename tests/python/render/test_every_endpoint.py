@@ -1,8 +1,7 @@
-"""What every emitter and sensor in the plugin list must satisfy. One without an example is tested as it comes."""
+"""What every emitter and sensor in the plugin list must satisfy. One without an example gets its defaults."""
 
 import numpy as np
 import pytest
-
 from backlight import jit as dr
 from backlight import render as mi
 from backlight.render._objects import plugins as plugins_of
@@ -104,7 +103,10 @@ def counted_by_samples(endpoint):
 
 def assert_carries_what_is_sampled(endpoint):
     """A chi-square test between two weighted histograms, and a sharper one of their totals."""
-    (first, first_variance), (second, second_variance) = counted_by_rays(endpoint), counted_by_samples(endpoint)
+    (first, first_variance), (second, second_variance) = (
+        counted_by_rays(endpoint),
+        counted_by_samples(endpoint),
+    )
     variance = first_variance + second_variance
     used = second > second.sum() / 500
     assert used.sum() >= 4
@@ -118,7 +120,7 @@ NEVER_SAMPLED = {"directionalarea", "distant", "radiancemeter"}  # these have cl
 
 @every("emitter", "sensor")
 def test_rays_carry_what_samples_of_directions_find(plugin):
-    scene, endpoint = stage(plugin)
+    _scene, endpoint = stage(plugin)
     if plugin.name not in NEVER_SAMPLED:
         assert_carries_what_is_sampled(endpoint)
     elif plugin.kind == "emitter":
@@ -164,47 +166,47 @@ def test_a_sample_agrees_with_eval_and_pdf(plugin):
 
 def nudged(value, amount):
     if isinstance(value, mi.Transform4f):
-        return value @ mi.Transform4f().translate(amount * mi.Vector3f(1, 2, 3)).rotate([0.6, 0, 0.8], 20 * amount)
+        return value @ mi.Transform4f().translate(amount * mi.Vector3f(1, 2, 3)).rotate(
+            [0.6, 0, 0.8], 20 * amount
+        )
     return value * (1 + amount) + 0.3 * amount
 
 
-def outputs(plugin, endpoint, fixed, key):
-    """What should change smoothly with that parameter. Samples of an emitter follow only its place."""
-    if plugin.kind == "emitter" and not key.endswith(("to_world", "position")):
-        return [endpoint.eval_direction(*fixed)]
+def outputs(plugin, endpoint, it, ds, key):
+    """What should change smoothly with that parameter, and is meant to have its derivative."""
+    found = [endpoint.eval_direction(it, ds)] if plugin.kind == "emitter" else []
+    if key in ("data", "cutoff_angle"):  # samples follow these, but are held fixed under differentiation
+        return found
     ray, weight = endpoint.sample_ray(0, 0, square(8, 32), square(9, 32))
-    found = [ray.o, ray.d, weight]
-    if fixed:
-        ds, weight = endpoint.sample_direction(fixed[0], square(10, 32))
-        found += [ds.d, weight, ds.uv.x]
-    return [*found, endpoint.eval_direction(*fixed)] if plugin.kind == "emitter" else found
+    sample, value = endpoint.sample_direction(it, square(10, 32))
+    return [*found, ray.o, ray.d, weight, sample.d, sample.uv, value]
 
 
 @every("emitter", "sensor")
 def test_gradients_match_finite_differences(plugin):
-    scene, endpoint = stage(plugin)
-    it = at(on_probe(11, 32) / 2)
-    fixed = () if plugin.kind == "sensor" and plugin.name in NEVER_SAMPLED else (it, endpoint.sample_direction(it, square(10, 32))[0])
+    _scene, endpoint = stage(plugin)
     params = mi.traverse(endpoint)
-    idle = ("sampling_weight", "shutter_open", "shutter_open_time", "size", "offset", "to_uv")
+    idle = ("sampling_weight", "shutter_open", "shutter_open_time", "size", "offset", "to_uv", "far_clip")
     start = {key: type(value)(value) for key, value in params if not key.endswith(idle)}
+    if not start:
+        pytest.skip("it has no parameter with a gradient")
+    it = at(on_probe(11, 32) * 0.6)
+    ds = endpoint.sample_direction(it, square(10, 32))[0]
 
     def evaluate(key, amount):
         params[key] = nudged(start[key], amount)
         params.update()
-        return outputs(plugin, endpoint, fixed, key)
-
-    def flat(values):
-        return np.concatenate([wide(value, 32).ravel() for value in values])
+        return outputs(plugin, endpoint, it, ds, key)
 
     for key in start:
-        step = 2e-3
-        expected = (flat(evaluate(key, step)) - flat(evaluate(key, -step))) / (2 * step)
-        amount = mi.Float(0)
+        step, amount = 2e-3, mi.Float(0)
+        above, below = ([wide(value, 32) for value in evaluate(key, side)] for side in (step, -step))
         dr.enable_grad(amount)
         values = evaluate(key, amount)
         dr.set_grad(amount, 1)
-        found = flat(dr.forward_to(values) if dr.grad_enabled(values) else dr.grad(values))
-        # A few points cross a kink or an edge within the step.
-        assert np.mean(np.isclose(found, expected, rtol=0.02, atol=2e-3 * (1 + abs(expected).max()))) > 0.9, key
+        for tangent, high, low in zip(dr.forward_to(values), above, below, strict=True):
+            noise = 1e-3 * (1e-2 + abs(high).max())
+            agrees = np.isclose(wide(tangent, 32), (high - low) / (2 * step), rtol=0.03, atol=noise)
+            assert agrees.mean() > 0.9, key  # a few points cross a kink or an edge within the step
+        assert not all(map(np.array_equal, above, below)), key
         evaluate(key, 0)

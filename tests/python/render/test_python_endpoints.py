@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from backlight import jit as dr
 from backlight import render as mi
 
@@ -70,7 +69,9 @@ class Sighted(Parallel):
     def sample_direction(self, it, sample, active=True):
         local = self.world_transform().inverse() @ it.p
         d, uv = self.world_transform() @ mi.Vector3f(0, 0, -1), mi.Point2f(1 - local.x, 1 - local.y) / 2
-        return mi.DirectionSample3f(p=it.p + d * local.z, d=d, dist=local.z, uv=uv * mi.Point2f(self.film().crop_size()), pdf=1), 0.25
+        return mi.DirectionSample3f(
+            p=it.p + d * local.z, d=d, dist=local.z, uv=uv * mi.Point2f(self.film().crop_size()), pdf=1
+        ), 0.25
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -82,7 +83,11 @@ def registered():
 
 
 def camera(kind="orthographic"):
-    return {"type": kind, "film": FILM, "to_world": mi.ScalarTransform4f().look_at([0, 0, 1], [0, 0, 0], [0, 1, 0])}
+    return {
+        "type": kind,
+        "film": FILM,
+        "to_world": mi.ScalarTransform4f().look_at([0, 0, 1], [0, 0, 0], [0, 1, 0]),
+    }
 
 
 def lamp(kind):
@@ -95,7 +100,12 @@ def lamp(kind):
 
 
 def stage(light, sensor, integrator="path"):
-    things = {"integrator": {"type": integrator}, "light": light, "sensor": sensor, "floor": {"type": "rectangle"}}
+    things = {
+        "integrator": {"type": integrator},
+        "light": light,
+        "sensor": sensor,
+        "floor": {"type": "rectangle"},
+    }
     return mi.load_dict({"type": "scene"} | things)
 
 
@@ -104,7 +114,9 @@ def picture(*args):
 
 
 @pytest.mark.parametrize("integrator", ["path", "ptracer"])
-@pytest.mark.parametrize(("ours", "built_in"), [("python_bulb", "point"), ("python_sky", "constant"), ("python_glow", "area")])
+@pytest.mark.parametrize(
+    ("ours", "built_in"), [("python_bulb", "point"), ("python_sky", "constant"), ("python_glow", "area")]
+)
 def test_an_emitter_needs_only_its_directions(ours, built_in, integrator):
     found, expected = picture(lamp(ours), camera(), integrator), picture(lamp(built_in), camera())
     assert np.allclose(found, expected, rtol=0.2) and found.mean() == pytest.approx(expected.mean(), rel=0.03)
@@ -128,7 +140,11 @@ def test_a_sensor_serves_alone_and_in_a_batch():
 
 
 def test_ptracer_needs_a_sensors_sample_direction():
-    assert np.allclose(picture(lamp("point"), camera("python_sighted"), "ptracer"), picture(lamp("point"), camera()), rtol=0.1)
+    assert np.allclose(
+        picture(lamp("point"), camera("python_sighted"), "ptracer"),
+        picture(lamp("point"), camera()),
+        rtol=0.1,
+    )
     with pytest.raises(RuntimeError, match="sensor"):
         picture(lamp("point"), camera("python_parallel"), "ptracer")
 

@@ -2,13 +2,15 @@
 
 import numpy as np
 import pytest
-
 from backlight import jit as dr
 from backlight import render as mi
 
 
 def bulbs(weights, **more):
-    lights = {f"bulb{i:03}": {"type": "point", "position": [i, 0, 1], "sampling_weight": w} for i, w in enumerate(weights)}
+    lights = {
+        f"bulb{i:03}": {"type": "point", "position": [i, 0, 1], "sampling_weight": w}
+        for i, w in enumerate(weights)
+    }
     return mi.load_dict({"type": "scene"} | lights | more)
 
 
@@ -37,11 +39,17 @@ def test_an_index_comes_with_its_weight_and_the_rest_of_its_number(variant):
 def test_a_scene_without_lights_gives_zeros(variant):
     scene = bulbs([], ball={"type": "sphere"})
     ds, weight = scene.sample_emitter_direction(mi.Interaction3f(), 0.5)
-    assert ds.pdf == 0 and dr.allclose(weight, 0) and dr.allclose(scene.sample_emitter_ray(0, 0.5, 0.5, 0.5)[1], 0)
+    assert (
+        ds.pdf == 0
+        and dr.allclose(weight, 0)
+        and dr.allclose(scene.sample_emitter_ray(0, 0.5, 0.5, 0.5)[1], 0)
+    )
     assert scene.environment() is None and scene.sample_emitter(0.5)[0] == 0xFFFFFFFF
 
 
-@pytest.mark.parametrize("light", [{"type": "point", "position": [0, 0, 500]}, {"type": "directional", "direction": [0, 0, -1]}])
+@pytest.mark.parametrize(
+    "light", [{"type": "point", "position": [0, 0, 500]}, {"type": "directional", "direction": [0, 0, -1]}]
+)
 def test_a_shadow_takes_away_the_weight_and_the_density(light):
     scene = bulbs([], light=light, cloud={"type": "sphere", "center": [0, 0, 400]})
     ground = mi.Interaction3f(p=[[0, 10], 0, 0], n=[0, 0, 1])
@@ -51,7 +59,9 @@ def test_a_shadow_takes_away_the_weight_and_the_density(light):
 
 
 def test_rays_carry_the_power_of_all_the_lights():
-    scene = bulbs([1], panel={"type": "rectangle", "glow": {"type": "area", "radiance": 2, "sampling_weight": 3}})
+    scene = bulbs(
+        [1], panel={"type": "rectangle", "glow": {"type": "area", "radiance": 2, "sampling_weight": 3}}
+    )
     ray, weight, emitter = scene.sample_emitter_ray(0, evenly(64), 0.5, 0.5)
     assert dr.allclose(dr.mean(weight.x), 4 * np.pi + 8 * np.pi)
     assert dr.all((ray.o.z == 1) == mi.has_flag(emitter.flags(), mi.EmitterFlags.DeltaPosition))

@@ -21,7 +21,7 @@ def _works(plugin: Any, method: str, *args: Any) -> bool:
     if method not in known:
         try:
             known[method] = getattr(plugin, method)(*args, types.Bool(True)) is not None
-        except Exception:  # noqa: BLE001
+        except Exception:
             known[method] = False
     return bool(known[method])
 
@@ -48,7 +48,7 @@ class EmitterAdapters:
         if is_delta and emits and not _works(self.emitter, "sample_direction", _at(0), _middle()):
             return found
         found["illuminate"] = self.illuminate
-        found["eval"] = self.eval_delta if is_delta else lambda r: self.radiance(read_light(r))
+        found["eval"] = self.eval
         found["meet"] = self.miss if is_delta else self.meet
         return found
 
@@ -80,14 +80,17 @@ class EmitterAdapters:
         r.vector(types.Point3f), read_light(r)
         return types.Spectrum(0), 0.0
 
-    def eval_delta(self, r: Reader) -> Any:
-        """A delta has only one sample, so it needs no `eval_direction`."""
-        ds = read_light(r)
-        ds.pdf, ds.delta, ds.emitter = 1, True, self.emitter
+    def eval(self, r: Reader) -> Any:
+        """It serves both for what rays meet and for samples, so a light that can be met uses its `eval`."""
+        ds, emitter = read_light(r), self.emitter
+        is_delta = bool(self.flags & EmitterFlags.Delta)
+        if not is_delta and (emitter.is_environment() or emitter.get_shape() is not None):
+            return self.radiance(ds)
+        ds.pdf, ds.delta, ds.emitter = 1, is_delta, emitter
         it = _at(ds.p if self.flags & EmitterFlags.Infinite else ds.p - ds.d * ds.dist)
-        if _works(self.emitter, "eval_direction", it, ds):
-            return types.Spectrum(self.emitter.eval_direction(it, ds, types.Bool(True)))
-        return self.sample(it, _middle())[1]
+        if _works(emitter, "eval_direction", it, ds):
+            return types.Spectrum(emitter.eval_direction(it, ds, types.Bool(True)))
+        return self.sample(it, _middle())[1] if is_delta else self.radiance(ds)
 
     def emit(self, r: Reader) -> Any:
         samples = types.Float(0), types.Float(0), r.vector(types.Point2f), r.vector(types.Point2f)

@@ -28,7 +28,9 @@ class _EmitterMethods:
 
     def sample_direction(self, it: Any, sample: Any, active: Any = True) -> tuple[Any, Any]:
         """A point of the light as seen from `it`, and its radiance over its density."""
-        ds, weight = read_weighted_light(self._call("sample_direction", it.p, types.Point2f(sample), active=active), it)
+        ds, weight = read_weighted_light(
+            self._call("sample_direction", it.p, types.Point2f(sample), active=active), it
+        )
         ds.emitter = self
         return ds, weight
 
@@ -39,7 +41,9 @@ class _EmitterMethods:
         """The radiance of a sample, or for a delta the irradiance."""
         return self._call("eval_direction", it.p, pack_light_sample(ds), active=active).vector(types.Spectrum)
 
-    def sample_ray(self, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any = True) -> tuple[Any, Any]:
+    def sample_ray(
+        self, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any = True
+    ) -> tuple[Any, Any]:
         """A ray that leaves the light, and its power over its density."""
         r = self._call("sample_ray", types.Point2f(sample2), types.Point2f(sample3), active=active)
         return read_weighted_ray(r, time)
@@ -86,7 +90,11 @@ class Emitter(_EmitterMethods, Endpoint):
         return self.m_needs_sample_3 and not self.flags() & EmitterFlags.DeltaDirection
 
     def bbox(self) -> Any:
-        return self._origin_box() if self.flags() & EmitterFlags.DeltaPosition and not self._is_plugin() else super().bbox()
+        return (
+            self._origin_box()
+            if self.flags() & EmitterFlags.DeltaPosition and not self._is_plugin()
+            else super().bbox()
+        )
 
     def sample_position(self, time: Any, sample: Any, active: Any = True) -> tuple[Any, Any]:
         """A point of the light, and one over its density."""
@@ -114,7 +122,9 @@ class EmitterPtr(_EmitterMethods, EndpointPointers):
     def sample_position(self, time: Any, sample: Any, active: Any = True) -> tuple[Any, Any]:
         """As in Mitsuba, the weight is NaN for a light that has no position."""
         flags = self.flags()
-        is_point, is_far = (flags & int(flag) != 0 for flag in (EmitterFlags.DeltaPosition, EmitterFlags.Infinite))
+        is_point, is_far = (
+            flags & int(flag) != 0 for flag in (EmitterFlags.DeltaPosition, EmitterFlags.Infinite)
+        )
         ps, weight = _on_shape(self.get_shape(), time, sample, active)
         ps[is_point] = self._on_point(time, active)
         return ps, dr.select(active, dr.select(is_point, 1, dr.select(is_far, nan, weight)), 0)

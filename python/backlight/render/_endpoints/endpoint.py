@@ -62,10 +62,14 @@ class Endpoint(Object):
             return types.Transform4f(self.m_to_world)
         if self._has_field("position"):
             return types.Transform4f.translate(self._read("position", types.Point3f))
-        return self._read("to_world", types.Transform4f) if self._has_field("to_world") else types.Transform4f()
+        return (
+            self._read("to_world", types.Transform4f) if self._has_field("to_world") else types.Transform4f()
+        )
 
     def _origin_box(self) -> Any:
-        origin = self._numbers("position") if self._has_field("position") else self._numbers("to_world")[3:12:4]
+        origin = (
+            self._numbers("position") if self._has_field("position") else self._numbers("to_world")[3:12:4]
+        )
         return types.ScalarBoundingBox3f(types.ScalarPoint3f(origin))
 
     def bbox(self) -> Any:
@@ -112,4 +116,4 @@ class EndpointPointers(Pointers):
         return self._related("shape", "ShapePtr")
 
     def get_medium(self) -> Any:
-        return dr.zeros(self.types.MediumPtr, len(self))
+        return dr.zeros(self.types.MediumPtr, dr.width(self))

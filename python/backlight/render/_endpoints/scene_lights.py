@@ -60,8 +60,10 @@ class SceneLights(SceneBase):
     def pdf_emitter(self, index: Any, active: Any = True) -> Any:
         return self._ask_lights("lights.chance", types.UInt32(index), active=active).float()
 
-    def sample_emitter_direction(self, ref: Any, sample: Any, test_visibility: bool = True, active: Any = True) -> tuple[Any, Any]:
-        """A point of some light as seen from `ref`, and its radiance over its density. Both are 0 in shadow."""
+    def sample_emitter_direction(
+        self, ref: Any, sample: Any, test_visibility: bool = True, active: Any = True
+    ) -> tuple[Any, Any]:
+        """A point of a light as seen from `ref`, and radiance over density. Both are 0 in shadow."""
         r = self._ask_lights("lights.sample_direction", ref.p, types.Point2f(sample), active=active)
         ds, weight = read_weighted_light(r, ref)
         ds.emitter = self._hand_out(r.pointer("EmitterPtr"))
@@ -71,13 +73,19 @@ class SceneLights(SceneBase):
         return ds, weight
 
     def pdf_emitter_direction(self, ref: Any, ds: Any, active: Any = True) -> Any:
-        return self._ask_lights("lights.pdf_direction", ds.emitter, ref.p, pack_light(ds), active=active).float()
+        return self._ask_lights(
+            "lights.pdf_direction", ds.emitter, ref.p, pack_light(ds), active=active
+        ).float()
 
     def eval_emitter_direction(self, ref: Any, ds: Any, active: Any = True) -> Any:
-        r = self._ask_lights("emitter.eval_direction", ds.emitter, ref.p, pack_light_sample(ds), active=active)
+        r = self._ask_lights(
+            "emitter.eval_direction", ds.emitter, ref.p, pack_light_sample(ds), active=active
+        )
         return r.vector(types.Spectrum)
 
-    def sample_emitter_ray(self, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any = True) -> tuple[Any, Any, Any]:
+    def sample_emitter_ray(
+        self, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any = True
+    ) -> tuple[Any, Any, Any]:
         """A ray that leaves some light, its power over its density, and that light."""
         samples = types.Float(sample1), types.Point2f(sample2), types.Point2f(sample3)
         r = self._ask_lights("lights.sample_ray", *samples, active=active)

@@ -34,28 +34,39 @@ class _SensorMethods:
     def _has_differentials(self) -> bool:
         return True
 
-    def _ray_beside(self, step: Any, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any) -> tuple[Any, Any]:
+    def _ray_beside(
+        self, step: Any, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any
+    ) -> tuple[Any, Any]:
         """`step` is in pixels."""
         r = self._call("sample_ray", types.Point2f(sample2), types.Point2f(sample3), step, active=active)
         return read_weighted_ray(r, time)
 
-    def sample_ray(self, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any = True) -> tuple[Any, Any]:
+    def sample_ray(
+        self, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any = True
+    ) -> tuple[Any, Any]:
         """The ray through the position `sample2` and the point `sample3` of the aperture, and its weight."""
         return self._ray_beside((0.0, 0.0), time, sample1, sample2, sample3, active)
 
-    def sample_ray_differential(self, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any = True) -> tuple[Any, Any]:
+    def sample_ray_differential(
+        self, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any = True
+    ) -> tuple[Any, Any]:
         """The same, with the rays of the next pixel across and down."""
         ray, weight = self.sample_ray(time, sample1, sample2, sample3, active)
         ray = types.RayDifferential3f(ray)
         if not self._has_differentials():
             return ray, weight
-        across, down = (self._ray_beside(step, time, sample1, sample2, sample3, active)[0] for step in [(1.0, 0.0), (0.0, 1.0)])
+        across, down = (
+            self._ray_beside(step, time, sample1, sample2, sample3, active)[0]
+            for step in [(1.0, 0.0), (0.0, 1.0)]
+        )
         ray.o_x, ray.o_y, ray.d_x, ray.d_y, ray.has_differentials = across.o, down.o, across.d, down.d, True
         return ray, weight
 
     def sample_direction(self, it: Any, sample: Any, active: Any = True) -> tuple[Any, Any]:
         """A point of the aperture as seen from `it`, with the pixel in `uv`, and importance over density."""
-        return read_weighted_light(self._call("sample_direction", it.p, types.Point2f(sample), active=active), it)
+        return read_weighted_light(
+            self._call("sample_direction", it.p, types.Point2f(sample), active=active), it
+        )
 
     def sample_wavelengths(self, si: Any, sample: Any, active: Any = True) -> tuple[Any, Any]:
         return types.Color0f(), types.Spectrum(1)
@@ -92,7 +103,9 @@ class Sensor(_SensorMethods, Endpoint):
     def _has_differentials(self) -> bool:
         return self._about().plugin not in ("batch", "distant", "irradiancemeter", "radiancemeter")
 
-    def _ray_beside(self, step: Any, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any) -> tuple[Any, Any]:
+    def _ray_beside(
+        self, step: Any, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any
+    ) -> tuple[Any, Any]:
         if not self._is_plugin() or not any(step):
             return super()._ray_beside(step, time, sample1, sample2, sample3, active)
         position = types.Point2f(sample2) + types.Point2f(step) / types.Point2f(self.film().crop_size())
