@@ -38,7 +38,9 @@ typedef struct bl_fov {
     uint32_t axis;
 } bl_fov;
 
-/* From "fov" and "fov_axis", or from "focal_length". */
+#define BL_FOV_PROPERTIES \
+    "`fov` with `fov_axis` (x, y, diagonal, smaller or larger), or `focal_length` (\"50mm\")"
+
 bl_fov bl_ask_fov(bl_reading *r);
 /* `aspect` is width over height. */
 double bl_fov_width(bl_fov fov, double aspect);

@@ -32,4 +32,5 @@ static void configure(bl_object *object, bl_reading *r) {
 
 BL_EMITTER_METHODS(constant, eval, sample, pdf)
 BL_EMIT_METHOD(constant, emit)
-BL_PLUGIN(emitter, constant, .doc = "An even sky", .environment = true, .configure = configure);
+BL_PLUGIN(emitter, constant, .doc = "An even sky", .environment = true, .also = "`to_world` changes nothing",
+          .configure = configure);

@@ -3,7 +3,7 @@
 
 #define FIELDS(X) \
     BL_SAMPLING_WEIGHT(X) \
-    X(BL_VALUE, bl_transform, to_world, 0, "Turns it; or give \"direction\"", BL_MOVES_LIGHT) \
+    X(BL_VALUE, bl_transform, to_world, 0, "Turns it", BL_MOVES_LIGHT) \
     X(BL_DERIVED, bl_float3, towards, 0, "Against the light's travel") \
     X(BL_CHILD, bl_texture, irradiance, 1, "Power per area that faces it", BL_EMISSION)
 BL_RECORD(directional, FIELDS);
@@ -46,5 +46,5 @@ static void save(const bl_object *object, bl_writing *w) {
 BL_DERIVE_METHOD(directional, derive)
 BL_DELTA_EMITTER_METHODS(directional, eval, sample)
 BL_EMIT_METHOD(directional, emit)
-BL_PLUGIN(emitter, directional, .doc = "A sun without size", .configure = configure, .update = update,
-          .save = save);
+BL_PLUGIN(emitter, directional, .doc = "A sun without size", .also = "`direction` in place of `to_world`",
+          .configure = configure, .update = update, .save = save);

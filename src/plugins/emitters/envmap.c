@@ -212,5 +212,6 @@ static void save(const bl_object *object, bl_writing *w) {
 
 BL_SAMPLING_WEIGHT_METHOD(envmap)
 BL_EMIT_METHOD(envmap, emit)
-BL_PLUGIN(emitter, envmap, .doc = "A sky from a picture", .environment = true, .configure = configure,
-          .load = load, .update = update, .save = save);
+BL_PLUGIN(emitter, envmap, .doc = "A sky from a picture", .environment = true,
+          .also = "`filename` or `bitmap`", .configure = configure, .load = load, .update = update,
+          .save = save);

@@ -3,7 +3,7 @@
 
 #define FIELDS(X) \
     BL_SAMPLING_WEIGHT(X) \
-    X(BL_VALUE, bl_float3, position, 0, "Where it is; or give \"to_world\"", BL_MOVES_LIGHT) \
+    X(BL_VALUE, bl_float3, position, 0, "Where it is", BL_MOVES_LIGHT) \
     X(BL_CHILD, bl_texture, intensity, 1, "Power per solid angle", BL_EMISSION)
 BL_RECORD(point, FIELDS);
 
@@ -37,4 +37,5 @@ static void save(const bl_object *object, bl_writing *w) {
 
 BL_DELTA_EMITTER_METHODS(point, eval, sample)
 BL_EMIT_METHOD(point, emit)
-BL_PLUGIN(emitter, point, .doc = "A bulb without size", .configure = configure, .save = save);
+BL_PLUGIN(emitter, point, .doc = "A bulb without size", .also = "`to_world` in place of `position`",
+          .configure = configure, .save = save);

@@ -70,4 +70,5 @@ static void update(bl_object *object, const bl_slot *edited) {
 
 BL_DELTA_EMITTER_METHODS(projector, eval, sample)
 BL_EMIT_METHOD(projector, emit)
-BL_PLUGIN(emitter, projector, .doc = "Throws a picture", .configure = configure, .update = update);
+BL_PLUGIN(emitter, projector, .doc = "Throws a picture", .also = BL_FOV_PROPERTIES, .configure = configure,
+          .update = update);

@@ -48,9 +48,7 @@ bl_emitted_ray bl_emitter_emit(bl_emitter emitter, bl_vec2 u_position, bl_vec2 u
  * float pdf(const record *m, bl_vec3 from, const bl_light *light) */
 #define BL_EMITTER_METHODS(record, eval_, sample_, pdf_) \
     BL_SAMPLED_EMITTER_METHODS(record, eval_, sample_) \
-    BL_METHOD(bl_emission, meet, record m, bl_vec3 from, bl_light light) { \
-        return (bl_emission){eval_(&m, &light), pdf_(&m, from, &light)}; \
-    }
+    BL_METHOD(float, pdf, record m, bl_vec3 from, bl_light light) { return pdf_(&m, from, &light); }
 
 /* For a light that no ray can hit. */
 #define BL_DELTA_EMITTER_METHODS(record, eval_, sample_) \
@@ -63,11 +61,7 @@ bl_emitted_ray bl_emitter_emit(bl_emitter emitter, bl_vec2 u_position, bl_vec2 u
 #define BL_SAMPLED_EMITTER_METHODS(record, eval_, sample_) \
     BL_SAMPLING_WEIGHT_METHOD(record) \
     BL_METHOD(bl_spectrum, eval, record m, bl_light light) { return eval_(&m, &light); } \
-    BL_METHOD(bl_light_sample, sample, record m, bl_vec3 from, bl_vec2 u) { return sample_(&m, from, u); } \
-    BL_METHOD(bl_illumination, illuminate, record m, bl_vec3 from, bl_vec2 u) { \
-        bl_light_sample s = sample_(&m, from, u); \
-        return (bl_illumination){s, eval_(&m, &s.light)}; \
-    }
+    BL_METHOD(bl_light_sample, sample, record m, bl_vec3 from, bl_vec2 u) { return sample_(&m, from, u); }
 
 #define BL_SAMPLING_WEIGHT_METHOD(record) \
     BL_METHOD(float, sampling_weight, record m) { return m.sampling_weight; }

@@ -99,5 +99,6 @@ static void configure(bl_object *object, bl_reading *r) {
 
 BL_SENSOR_METHODS(batch, ray)
 BL_SIGHT_METHOD(batch, sight)
-BL_PLUGIN(sensor, batch, .doc = "Several sensors side by side", .finds_members = true, .configure = configure,
-          .update = bl_sensor_update, .save = bl_sensor_save);
+BL_PLUGIN(sensor, batch, .doc = "Several sensors side by side", .finds_members = true,
+          .also = BL_SENSOR_PROPERTIES "; one or more sensors, or shapes that hold one",
+          .configure = configure, .update = bl_sensor_update, .save = bl_sensor_save);

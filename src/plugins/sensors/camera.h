@@ -11,8 +11,7 @@
 
 #define BL_FOV_FIELDS(X) \
     X(BL_DERIVED, float, width, 0, "Of the film, at depth 1") \
-    X(BL_PARAM, float, x_fov, 0, \
-      "Degrees across the film; from \"fov\" and \"fov_axis\", or \"focal_length\"", BL_MOVES_RAYS)
+    X(BL_PARAM, float, x_fov, 0, "The angle across the film, in degrees", BL_MOVES_RAYS)
 
 /* For a camera that has all in focus. */
 #define BL_IDLE_FOCUS(X) X(BL_PARSED | BL_HOST, float, focus_distance, 0, "Has no effect")

@@ -6,7 +6,7 @@ enum { SCENE, POINT, SHAPE };
 
 #define FIELDS(X) \
     BL_SENSOR_FIELDS(X) \
-    X(BL_PARSED, bl_transform, to_world, 0, "Turns it; or give \"direction\"") \
+    X(BL_PARSED, bl_transform, to_world, 0, "Turns it") \
     X(BL_FIXED, uint32_t, aim, SCENE, "What \"target\" is") \
     X(BL_DERIVED, bl_float3, target_point, 0, "If it is a point") \
     X(BL_DERIVED, bl_shape, target_shape, 0, "If it is a shape")
@@ -49,4 +49,5 @@ static void configure(bl_object *object, bl_reading *r) {
 
 BL_SENSOR_METHODS(distant, ray)
 BL_PLUGIN(sensor, distant, .doc = "The radiance that leaves the scene in one direction",
+          .also = BL_SENSOR_PROPERTIES "; `direction` in place of `to_world`; `target`, a point or a shape",
           .configure = configure, .update = bl_sensor_update, .save = bl_sensor_save);

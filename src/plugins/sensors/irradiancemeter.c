@@ -30,5 +30,5 @@ static void configure(bl_object *object, bl_reading *r) {
 
 BL_SENSOR_METHODS(irradiancemeter, ray)
 BL_SIGHT_METHOD(irradiancemeter, sight)
-BL_PLUGIN(sensor, irradiancemeter, .doc = "The irradiance on its shape", .configure = configure,
-          .update = bl_sensor_update, .save = bl_sensor_save);
+BL_PLUGIN(sensor, irradiancemeter, .doc = "The irradiance on its shape", .also = BL_SENSOR_PROPERTIES,
+          .configure = configure, .update = bl_sensor_update, .save = bl_sensor_save);

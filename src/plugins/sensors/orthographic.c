@@ -40,5 +40,5 @@ static void update(bl_object *object, const bl_slot *edited) {
 
 BL_SENSOR_METHODS(orthographic, ray)
 BL_SIGHT_METHOD(orthographic, sight)
-BL_PLUGIN(sensor, orthographic, .doc = "A camera without perspective", .configure = configure,
-          .update = update, .save = bl_sensor_save);
+BL_PLUGIN(sensor, orthographic, .doc = "A camera without perspective", .also = BL_SENSOR_PROPERTIES,
+          .configure = configure, .update = update, .save = bl_sensor_save);

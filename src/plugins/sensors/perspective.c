@@ -38,5 +38,5 @@ static void configure(bl_object *object, bl_reading *r) {
 BL_DERIVE_METHOD(perspective, derive)
 BL_SENSOR_METHODS(perspective, ray)
 BL_SIGHT_METHOD(perspective, sight)
-BL_PLUGIN(sensor, perspective, .doc = "A pinhole camera", .configure = configure, .update = bl_lens_update,
-          .save = bl_lens_save);
+BL_PLUGIN(sensor, perspective, .doc = "A pinhole camera", .also = BL_SENSOR_PROPERTIES "; " BL_FOV_PROPERTIES,
+          .configure = configure, .update = bl_lens_update, .save = bl_lens_save);

@@ -3,7 +3,7 @@
 
 #define FIELDS(X) \
     BL_SENSOR_FIELDS(X) \
-    X(BL_PARSED, bl_transform, to_world, 0, "Places it; or give \"origin\" and \"direction\"")
+    X(BL_PARSED, bl_transform, to_world, 0, "Places it")
 BL_RECORD(radiancemeter, FIELDS);
 
 static bl_sensed_ray ray(const radiancemeter *m, bl_vec2 position, bl_vec2 aperture) {
@@ -27,5 +27,6 @@ static void configure(bl_object *object, bl_reading *r) {
 }
 
 BL_SENSOR_METHODS(radiancemeter, ray)
-BL_PLUGIN(sensor, radiancemeter, .doc = "The radiance along one ray", .configure = configure,
-          .update = bl_sensor_update, .save = bl_sensor_save);
+BL_PLUGIN(sensor, radiancemeter, .doc = "The radiance along one ray",
+          .also = BL_SENSOR_PROPERTIES "; `origin` and `direction` in place of `to_world`",
+          .configure = configure, .update = bl_sensor_update, .save = bl_sensor_save);

@@ -16,6 +16,8 @@
     X(BL_DERIVED, bl_uint2, crop_size, 0, "As its film has it") \
     X(BL_DERIVED, bl_uint2, crop_offset, 0, "As its film has it")
 
+#define BL_SENSOR_PROPERTIES "a film and a sampler; `shutter_close` (0)"
+
 static inline bl_uint2 bl_film_pair(const bl_object *sensor, const char *name) {
     return *(const bl_uint2 *)bl_object_words(sensor->attached[BL_KIND_film], name);
 }

@@ -45,5 +45,6 @@ static void configure(bl_object *object, bl_reading *r) {
 BL_DERIVE_METHOD(thinlens, derive)
 BL_SENSOR_METHODS(thinlens, ray)
 BL_SIGHT_METHOD(thinlens, sight)
-BL_PLUGIN(sensor, thinlens, .doc = "A camera with depth of field", .configure = configure,
+BL_PLUGIN(sensor, thinlens, .doc = "A camera with depth of field",
+          .also = BL_SENSOR_PROPERTIES "; " BL_FOV_PROPERTIES, .configure = configure,
           .update = bl_lens_update, .save = bl_lens_save);
