@@ -43,6 +43,7 @@
 #include "core.h"          /* failures, messages, memory, the context */
 #include "fit.h"
 #include "image.h"         /* pictures in memory and on disk */
+#include "kernel.h"        /* kernels given as IR */
 #include "object.h"        /* making and editing objects one by one */
 #include "scene.h"         /* loading, rendering, parameters, gradients */
 #include "shape.h"         /* shapes and meshes */

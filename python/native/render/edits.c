@@ -62,10 +62,11 @@ static PyObject *snapshot_take(call *c) {
     const list *l = take_list(c, 0, false);
     if (!l) return NULL;
     snapshot *s = PyMem_Calloc(1, sizeof *s + l->count * sizeof(bl_array *));
-    PyObject *capsule = s ? PyCapsule_New(s, SNAPSHOT, destroy_snapshot) : PyErr_NoMemory();
+    if (!s) return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(s, SNAPSHOT, destroy_snapshot);
+    for (; capsule && s->count < l->count; s->count++)
+        s->arrays[s->count] = bl_array_retain(l->arrays[s->count]);
     if (!capsule) PyMem_Free(s);
-    else
-        for (; s->count < l->count; s->count++) s->arrays[s->count] = bl_array_retain(l->arrays[s->count]);
     return capsule;
 }
 
