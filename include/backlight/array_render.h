@@ -8,7 +8,8 @@
 #ifndef BACKLIGHT_ARRAY_RENDER_H
 #define BACKLIGHT_ARRAY_RENDER_H
 
-#include "object.h"
+#include "bitmap.h"
+#include "scene.h"
 
 typedef struct bl_array_render_options {
     bl_object *sensor, *integrator; /* which need not be the scene's. NULL: its first */
@@ -45,6 +46,9 @@ typedef struct bl_aov_info {
 
 /* False past the last. */
 BL_API bool bl_integrator_aov(bl_aov_info *out, const bl_object *integrator, size_t index);
+
+/* As bl_scene_render, but gives the film's own channels and then the AOVs, all by name and as floats. */
+BL_API bl_status bl_scene_render_film(bl_bitmap **out, const bl_scene *scene, const bl_render_options *options);
 
 /* How many samples a sampler takes when it is asked for `count`. */
 BL_API uint32_t bl_sampler_round(const bl_object *sampler, uint32_t count);

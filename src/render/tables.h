@@ -54,12 +54,12 @@ typedef struct bl_primitive_row {
 } bl_primitive_row;
 
 /* The line through a and b, in Plücker coordinates. */
-typedef struct bl_edge {
+typedef struct bl_line {
     bl_float3 moment, direction; /* a × b, b - a */
-} bl_edge;
+} bl_line;
 
 typedef struct bl_triangle_row {
-    bl_edge edges[3]; /* opposite each vertex */
+    bl_line edges[3]; /* opposite each vertex */
     bl_float3 normal; /* (b - a) × (c - a) */
     float height;     /* normal · a */
     bl_primitive_row is;

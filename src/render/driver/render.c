@@ -1,6 +1,9 @@
 /* Pictures and gradients of a scene as it is described, in the caller's memory. */
-#include "base/memory.h"
+#include "formats/bitmap.h"
+#include "plugins/integrators/aovs.h"
 #include "render/driver/shot.h"
+
+#include <backlight/array_render.h>
 
 static const bl_render_options defaults;
 
@@ -36,6 +39,9 @@ static bl_status prepare(bl_shot *shot, const bl_scene *scene, const bl_render_o
 
 static bl_status render(bl_image **out, const bl_shot *shot, bl_run run) {
     bl_image *image;
+    if (shot->layers.picture.channels > 4)
+        return bl_fail(BL_UNSUPPORTED, "with its AOVs the picture has %u channels, and an image holds at most 4",
+                       shot->layers.picture.channels);
     BL_TRY(bl_image_new(&image, shot->film.crop.width, shot->film.crop.height, shot->layers.picture.channels));
     image->half = shot->film.half;
     bl_status status = bl_shot_render(image->pixels, NULL, shot, run, NULL);
@@ -51,6 +57,49 @@ bl_status bl_scene_render(bl_image **out, const bl_scene *scene, const bl_render
     bl_status status = prepare(&shot, scene, options, NULL, 0);
     if (status == BL_OK) status = render(out, &shot, run_of(scene, options));
     bl_shot_clear(&shot);
+    return status;
+}
+
+typedef struct naming {
+    bl_bitmap *bitmap;
+    const bl_film *film;
+    bl_aovs aovs;
+} naming;
+
+static void name_channels(void *argument) {
+    static const char *const colours[] = {
+        [BL_COLOURS_RGB] = "RGBA", [BL_COLOURS_XYZ] = "XYZA", [BL_COLOURS_LUMINANCE] = "YA"};
+    const naming *n = argument;
+    bl_arena *arena = bl_bitmap_arena(n->bitmap);
+    const char **names = BL_NEW(arena, const char *, n->bitmap->channels);
+    uint32_t own = n->bitmap->channels - n->aovs.count;
+    for (uint32_t c = 0; c < own; c++) names[c] = bl_arena_format(arena, "%c", colours[n->film->colours][c]);
+    for (uint32_t i = 0; i < n->aovs.count; i++) names[own + i] = bl_arena_format(arena, "%s", n->aovs.items[i].name);
+    n->bitmap->names = names;
+    n->bitmap->premultiplied = true;
+}
+
+static bl_status render_film(bl_bitmap **out, const bl_shot *shot, const bl_object *integrator, bl_run run) {
+    const bl_layers *layers = &shot->layers;
+    bool gathered = layers->kept.channels > 0;
+    BL_TRY(bl_bitmap_new(out, shot->film.crop.width, shot->film.crop.height,
+                         gathered ? layers->kept.channels : layers->picture.channels, BL_COMPONENT_F32));
+    BL_TRY(bl_protect(name_channels, &(naming){*out, &shot->film, bl_aovs_of(integrator)}));
+    float *pixels = (*out)->data;
+    bl_status status = bl_shot_render(gathered ? NULL : pixels, gathered ? pixels : NULL, shot, run, NULL);
+    return status == BL_CANCELLED ? BL_OK : status;
+}
+
+bl_status bl_scene_render_film(bl_bitmap **out, const bl_scene *scene, const bl_render_options *options) {
+    *out = NULL;
+    if (!options) options = &defaults;
+    bl_shot shot = {0};
+    bl_status status = prepare(&shot, scene, options, NULL, 0);
+    if (status == BL_OK) status = render_film(out, &shot, scene->integrator, run_of(scene, options));
+    bl_shot_clear(&shot);
+    if (status == BL_OK) return BL_OK;
+    bl_bitmap_release(*out);
+    *out = NULL;
     return status;
 }
 

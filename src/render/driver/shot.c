@@ -103,7 +103,7 @@ bl_status bl_shot_render(float *picture, float *kept, const bl_shot *shot, bl_ru
         if (!(sums[k] = new_sums(shot, k))) status = BL_NO_MEMORY;
     if (status == BL_OK) status = sum_layers(sums, shot, run, tangents);
     if (status == BL_OK || status == BL_CANCELLED) {
-        bl_develop(picture, layers, &layers->picture, &shot->film, sums);
+        if (picture) bl_develop(picture, layers, &layers->picture, &shot->film, sums);
         if (kept) bl_develop(kept, layers, &layers->kept, &shot->film, sums);
     }
     for (uint32_t k = 0; k < layers->list.count; k++) bl_free(sums[k]);

@@ -28,7 +28,7 @@ bl_light_choice bl_scene_choose_light(bl_vec2 u) {
 
 /* On which side of the edge the ray passes. Two triangles that share an edge get exactly opposite answers,
  * so no ray slips between them. */
-static float side(const bl_edge *edge, const bl_ray *ray, bl_vec3 moment) {
+static float side(const bl_line *edge, const bl_ray *ray, bl_vec3 moment) {
     bl_float3 m = edge->moment, d = edge->direction;
     return bl_dot(bl_vec3_of(m), ray->direction) + d.x * moment.x + d.y * moment.y + d.z * moment.z;
 }

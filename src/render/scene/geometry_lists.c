@@ -23,7 +23,7 @@ static bl_triangle_row triangle_row(const bl_outline *outline, bl_primitive_row 
     bl_triangle_row row = {.normal = rounded(normal), .height = (float)height, .is = is};
     for (int k = 0; k < 3; k++) {
         point from = p[(k + 1) % 3], to = p[(k + 2) % 3];
-        row.edges[k] = (bl_edge){rounded(cross(from, to)), rounded(minus(to, from))};
+        row.edges[k] = (bl_line){rounded(cross(from, to)), rounded(minus(to, from))};
     }
     return row;
 }
