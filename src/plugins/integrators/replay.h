@@ -37,7 +37,7 @@ static inline void bl_replay(bl_walk_rules rules, bl_ray ray, bl_random random, 
         bl_spectrum here = adjoint * path.throughput, lit = here * s.lit_share;
         covered |= bl_covers(&s, rules);
         bl_spectrum met = adjoint * s.met;
-        if (alpha_adjoint != 0) met -= path.throughput * (alpha_adjoint * bl_clear_share(&s, rules, covered));
+        if (alpha_adjoint != 0 && bl_escapes(&s, rules, covered)) met -= path.throughput * (alpha_adjoint / 3);
         if (second & s.emits) bl_emitter_eval_backward(s.v.body.light.emitter, s.v.met, here * s.met_share);
         bl_ray shadow = bl_shadow_ray(&s.v, s.wanted);
         bool alive = bl_bounce(&path, &s, rules);

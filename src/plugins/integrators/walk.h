@@ -61,9 +61,9 @@ static inline bool bl_covers(const bl_step *s, bl_walk_rules rules) {
     return s->emits | (solid & !(s->scatters & ((s->v.scattering.next.lobe & BL_LOBE_NULL) != 0)));
 }
 
-/* What of the path's throughput is missing from alpha, as it has come through the scene unscattered. */
-static inline float bl_clear_share(const bl_step *s, bl_walk_rules rules, bool covered) {
-    return !covered && (!s->v.found || rules.max_depth == 0) ? 1.0f / 3 : 0;
+/* Whether the path has come through the scene unscattered. Its throughput is then missing from alpha. */
+static inline bool bl_escapes(const bl_step *s, bl_walk_rules rules, bool covered) {
+    return !covered && (!s->v.found || rules.max_depth == 0);
 }
 
 /* The two parts again, from methods that the compiler can differentiate. `carried` is the throughput with its
@@ -92,7 +92,7 @@ static inline bl_estimate bl_walk(bl_walk_rules rules, bl_ray ray, bl_random ran
         radiance += s.met;
         covered |= bl_covers(&s, rules);
         bl_spectrum through = bl_differentiating() ? carried : path.throughput;
-        alpha -= (through.x + through.y + through.z) * bl_clear_share(&s, rules, covered);
+        if (bl_escapes(&s, rules, covered)) alpha = 1 - (through.x + through.y + through.z) / 3;
         bl_ray shadow = bl_shadow_ray(&s.v, s.wanted);
         alive = bl_bounce(&path, &s, rules);
         if (s.scatters) carried *= weight * (1 / path.survival);
