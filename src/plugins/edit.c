@@ -2,6 +2,7 @@
  * copies if any objects. The cost follows those objects, not the scenes that have them. */
 #include "plugins/edit.h"
 
+#include "array/views.h"
 #include "base/text.h"
 #include "plugins/factory.h"
 #include "plugins/host.h"
@@ -204,7 +205,7 @@ static bl_status explain(const transaction *t, bl_status status) {
 static bl_status run(transaction t) {
     /* The sources outlast any scope in which gradients are suspended. */
     BL_TRY(bl_grad_enter(BL_GRAD_RESUME, NULL, 0));
-    bl_status status = bl_protect(apply, &t);
+    bl_status status = bl_protect_as_views(apply, &t);
     bl_grad_leave(true);
     if (status != BL_OK) status = explain(&t, status);
     for (uint32_t i = 0; i < t.backups.count; i++) {

@@ -1,6 +1,7 @@
 /* Makes objects from nodes by their plugins' tables, and runs their hooks. */
 #include "plugins/reading.h"
 
+#include "array/views.h"
 #include "plugins/interfaces/bsdf.h"
 
 #include <backlight/array_runtime.h>
@@ -62,7 +63,7 @@ static void attach(void *argument) {
 }
 
 static bl_status run(void (*hooks)(void *), bl_object *object) {
-    bl_status status = bl_protect(hooks, object);
+    bl_status status = bl_protect_as_views(hooks, object);
     if (status != BL_OK) bl_place_error(object->place);
     return status;
 }
