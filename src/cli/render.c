@@ -39,6 +39,11 @@ static bool report_progress(void *reached, double fraction) {
     return !interrupted();
 }
 
+static bool has_aovs(const bl_scene *scene) {
+    const bl_object *integrator = bl_scene_object(scene, "integrator", 0);
+    return integrator && bl_integrator_aov(&(bl_aov_info){0}, integrator, 0);
+}
+
 static void render_file(const char *scene_path) {
     char path[PATH_MAX];
     name_picture(path, scene_path);
@@ -52,17 +57,20 @@ static void render_file(const char *scene_path) {
     watched.sensor = sensor, watched.progress = report_progress, watched.user = &reached;
     catch_interrupts();
     progress_begin(0);
-    bl_image *picture;
-    must(bl_scene_render(&picture, scene, &watched));
+    bl_image *picture = NULL;
+    bl_bitmap *layers = NULL;
+    must(has_aovs(scene) ? bl_scene_render_film(&layers, scene, &watched)
+                         : bl_scene_render(&picture, scene, &watched));
     progress_end();
     if (interrupted() && reached == 0) {
         say("Stopped before the first samples; %s is untouched.", path);
     } else {
-        must(bl_image_write(picture, path));
+        must(layers ? bl_bitmap_write(layers, path, NULL) : bl_image_write(picture, path));
         if (interrupted()) say("Stopped at %.3g%%; wrote the picture so far to %s", 100 * reached, path);
         else if (progress_is_shown()) say("Wrote %s", path);
     }
     bl_image_release(picture);
+    bl_bitmap_release(layers);
     bl_scene_release(scene);
 }
 
@@ -78,6 +86,7 @@ const verb render_verb = {
     .summary = "Render a scene to a picture",
     .usage = "[OPTION]... SCENE.xml...",
     .details = "The extension chooses the format: .exr, .png, .jpg, .pfm or .hdr. The picture has\n"
-               "the same bits at any thread count. Ctrl-C writes the picture so far.",
+               "the same bits at any thread count. Ctrl-C writes the picture so far. An EXR also\n"
+               "gets the integrator's AOVs, by name.",
     .run = run,
 };

@@ -47,6 +47,18 @@ def test_pictures_default_to_exr_beside_their_scenes(wall):
         assert Path(name).read_bytes().startswith(b"v/1\x01")
 
 
+def test_aovs_are_written_by_name():
+    Path("aov.xml").write_text(
+        """<scene version="3.0.0"><shape type="sphere"/>
+        <integrator type="aov"><string name="aovs" value="far:depth,facing:sh_normal"/></integrator>
+        <sensor type="perspective"><film type="hdrfilm">
+        <integer name="width" value="4"/><integer name="height" value="4"/></film></sensor></scene>"""
+    )
+    backlight("render", "aov.xml")
+    header = Path("aov.exr").read_bytes()
+    assert all(name in header for name in [b"far.T\0", b"facing.X\0", b"facing.Z\0"])
+
+
 def test_only_the_seed_changes_the_bits(wall):
     def picture(*flags):
         backlight("render", wall, "-Dres=70", "-Dspp=5", "-o", "out.pfm", *flags)
