@@ -5,6 +5,7 @@
 #   make build         build build/bin/backlight, the library, and the extension for PYTHONPATH=python
 #   make install       install the command, the library and its headers under PREFIX
 #   make setup         install the system packages that are missing, and the tools in .venv
+#   make docs          generate the plugins' reference
 #   make lint          clang-format, clang-tidy, ruff and mypy
 #   make sanitize      run the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make test-package  check what `pip install .` gives
@@ -19,7 +20,7 @@ PYTEST := BACKLIGHT_BUILD="$(abspath $(BUILD))" "$(VENV)/pytest"
 EXTENSION := python/_native.abi3.so
 C_FILES = $(shell find include src python/native tests examples $(wildcard bench) -name '*.[ch]' | sort)
 
-.PHONY: build packages setup demo test test-package lint sanitize install clean
+.PHONY: build packages setup demo docs test test-package lint sanitize install clean
 .NOTPARALLEL:
 
 build: packages
@@ -39,6 +40,9 @@ setup: packages .venv/installed
 
 demo: setup build
 	@PATH="$(abspath $(BUILD))/bin:$$PATH" sh examples/demo/run.sh $(BUILD)/demo
+
+docs: setup build
+	PYTHONPATH=python "$(VENV)/python" scripts/plugin_reference.py
 
 test: setup build
 	$(CTEST) $(BUILD)

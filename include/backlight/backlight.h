@@ -41,7 +41,8 @@
 #include "array_runtime.h" /* their settings and reports */
 #include "bitmap.h"        /* pictures of any format and channels */
 #include "core.h"          /* failures, messages, memory, the context */
-#include "fit.h"
+#include "extend.h"        /* plugins compiled at run time */
+#include "fit.h"           /* matching a scene to pictures */
 #include "image.h"         /* pictures in memory and on disk */
 #include "kernel.h"        /* kernels given as IR */
 #include "object.h"        /* making and editing objects one by one */

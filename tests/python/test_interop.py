@@ -119,8 +119,8 @@ def test_pytorch_round_trip():
     source = torch.arange(24.0).reshape(2, 3, 4).permute(2, 0, 1)[::2]
     assert torch.equal(TensorXf(source).torch(), source)
     assert Float64().torch().shape == (0,)
-    with pytest.raises(TypeError, match="gradient"):
-        Float(torch.ones(2, requires_grad=True))
+    with pytest.warns(UserWarning, match="gradient"):
+        assert list(Float(torch.ones(2, requires_grad=True))) == [1, 1]
 
 
 def test_jax_round_trip():

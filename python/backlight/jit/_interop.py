@@ -4,6 +4,8 @@ A flat array or a tensor lends its memory. What is written there reaches that ar
 and never reaches its copies or pending work. Foreign memory is always copied.
 """
 
+import sys
+import warnings
 from typing import Any, TypeVar
 
 from .. import _native
@@ -23,10 +25,18 @@ def is_foreign(value: object) -> bool:
     return isinstance(value, memoryview) or any(hasattr(value, name) for name in _PROTOCOLS)
 
 
+def _without_gradient(tensor: Any) -> Any:
+    """Within an autograd function's own `forward`, or under `no_grad`, there is none to lose."""
+    torch = sys.modules.get("torch")
+    if torch is None or torch.is_grad_enabled():
+        warnings.warn("converting this tensor loses its gradient: use wrap(), or detach() it", stacklevel=2)
+    return tensor.detach()
+
+
 def import_flat(cls: type[_F], value: Any) -> tuple[_F, tuple[int, ...]]:
     """A row-major copy, and the shape. Complex numbers get a first axis of two parts."""
     if getattr(value, "requires_grad", False):
-        raise TypeError("converting this tensor would lose its gradient: use wrap(), or detach() it")
+        value = _without_gradient(value)
     if _is_complex(getattr(value, "dtype", None)):
         import numpy
 

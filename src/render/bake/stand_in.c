@@ -197,9 +197,12 @@ static bl_status trace(void *user) {
         return bl_fail(BL_UNSUPPORTED, "the %s \"%s\" cannot be part of a kernel%s",
                        bl_kind_name(plugin->kind), plugin->name,
                        foreign->trace ? ": its methods lead back to themselves" : "");
+    bool detached = !t->baker->recipe->attached;
+    if (detached) BL_TRY(bl_grad_enter(BL_GRAD_SUSPEND, NULL, 0));
     depth++;
     bl_status status = foreign->trace(foreign->user, t);
     depth--;
+    if (detached) bl_grad_leave(false);
     if (status == BL_OK && t->open) status = bl_fail(BL_INVALID, "a method's trace was left open");
     if (status == BL_OK) status = bl_protect(make, t);
     while (t->count) bl_recording_clear(&t->methods[--t->count].recording);

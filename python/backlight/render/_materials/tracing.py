@@ -83,9 +83,11 @@ def _eval(bsdf: Any, r: Reader) -> tuple[Any, ...]:
 
 def _check_direction(bsdf: Any, wo: Any) -> None:
     """Where other lobes are mixed in, nothing tells whether it is a delta's direction that moves."""
-    if _asked.get() is None and not bsdf.flags() & int(BSDFFlags.Smooth) and dr.grad_enabled(wo):
+    bends = int(BSDFFlags.DeltaReflection | BSDFFlags.DeltaTransmission)
+    if _asked.get() is None and bsdf.flags() & bends and dr.grad_enabled(wo):
         raise RuntimeError(
-            f"{bsdf.class_name()} bends rays by a fitted parameter, and path replay holds them fixed"
+            f"{bsdf.class_name()} bends rays by a fitted parameter, and path replay holds them fixed. "
+            "If only its smooth lobes' directions depend on one, detach those in `sample`"
         )
 
 
