@@ -5,7 +5,8 @@
 
 #include <stdint.h>
 
-enum bl_flat_kind { BL_FLAT_FORK, BL_FLAT_TRIANGLE, BL_FLAT_BOX, BL_FLAT_INSTANCE, BL_FLAT_KIND_MASK = 3 };
+enum bl_flat_kind { BL_FLAT_FORK, BL_FLAT_TRIANGLE, BL_FLAT_BOX, BL_FLAT_INSTANCE };
+enum { BL_FLAT_KIND_MASK = 3 };
 
 #define BL_FLAT_NOTHING UINT32_MAX
 

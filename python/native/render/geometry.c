@@ -38,7 +38,8 @@ static PyObject *mesh_add_attribute(call *c) {
     uint32_t channels = (uint32_t)take_below(c, 2, UINT32_MAX);
     bl_array *values = take_array(c, 3), *floats = NULL, *keeper = NULL;
     const void *data = NULL;
-    if (RUN(c, bl_array_cast(&floats, values, BL_ARRAY_F32)) && RUN(c, bl_array_export(&keeper, &data, floats)))
+    if (RUN(c, bl_array_cast(&floats, values, BL_ARRAY_F32)) &&
+        RUN(c, bl_array_export(&keeper, &data, floats)))
         (void)RUN(c, bl_mesh_add_attribute(mesh, name, channels, data, bl_array_size(floats)));
     bl_array_release(keeper), bl_array_release(floats);
     return give_none(c);

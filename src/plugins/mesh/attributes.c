@@ -86,11 +86,8 @@ void bl_mesh_drop_attribute(bl_object *object, const char *name) {
 static void check_textures(const bl_object *shape, const bl_object *object) {
     if (!object || object == shape) return;
     const uint32_t *key = object->plugin->finds_shapes ? bl_object_words(object, "attribute_key") : NULL;
-    if (key && !has_attribute(shape, *key)) {
-        bl_set_error("this mesh_attribute is on a %s that has no attribute of that name, where it is zero", shape->plugin->name);
-        bl_place_error(object->place);
-        bl_log(BL_LOG_WARNING, "%s", bl_last_error());
-    }
+    if (key && !has_attribute(shape, *key))
+        bl_warn_of(object, "this mesh_attribute is zero on a shape that has no attribute of that name");
     for (uint32_t i = 0; i < object->plugin->field_count; i++) check_textures(shape, object->slots[i].child);
 }
 

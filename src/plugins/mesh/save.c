@@ -18,19 +18,21 @@ bl_status bl_mesh_encode(bl_text *out, const bl_object *object) {
     for (uint32_t k = 0; k < BL_MAX_ATTRIBUTES; k++) {
         const bl_attribute_row *row = bl_mesh_attribute_at(object, k);
         if (!row->key) continue;
-        attributes[data.attribute_count++] =
-            (bl_mesh_attribute){(char *)row->name, row->per_face, row->channels, bl_mesh_attribute_slot(object, k)->data};
+        attributes[data.attribute_count++] = (bl_mesh_attribute){
+            (char *)row->name, row->per_face, row->channels, bl_mesh_attribute_slot(object, k)->data};
     }
     return bl_mesh_encode_ply(out, &data);
 }
 
 /* An edited one becomes a PLY file, which is in the world already. */
 void bl_mesh_save(const bl_object *object, bl_writing *w) {
-    static const char *const spent[] = {"to_world",   "flip_tex_coords",    "shape_index",         "vertex_count",
-                                        "face_count", "has_vertex_normals", "has_vertex_texcoords"};
+    static const char *const spent[] = {
+        "to_world",   "flip_tex_coords",    "shape_index",         "vertex_count",
+        "face_count", "has_vertex_normals", "has_vertex_texcoords"};
     for (size_t i = 0; i < BL_COUNT(spent); i++) bl_write_nothing(w, spent[i]);
     if (!BL_SLOT(object, vertex_normals)->array)
-        bl_write_property(w, (bl_property){.name = "face_normals", .kind = BL_PROPERTY_BOOLEAN, .boolean = true});
+        bl_write_property(
+            w, (bl_property){.name = "face_normals", .kind = BL_PROPERTY_BOOLEAN, .boolean = true});
     bl_text file = {0};
     bl_status status = bl_mesh_encode(&file, object);
     char *bytes = status == BL_OK ? bl_arena_alloc(w->arena, file.size, 1) : NULL;

@@ -81,9 +81,7 @@ static void update(bl_object *object, const bl_slot *edited) {
     cylinder *m = object->record;
     bl_need_inverse(object, &m->to_world);
     if (!is_round(&m->to_world))
-        bl_log(BL_LOG_WARNING,
-               "%s:%u: this cylinder is not round and upright, so its area and sampling are wrong",
-               object->place.file, object->place.line);
+        bl_warn_of(object, "this cylinder is not round and upright, so its area and sampling are wrong");
     derive(m);
     m->side = m->flip_normals ? -1 : 1;
     bl_vec3 half = bl_column(&m->to_world, 2) / 2, centre = bl_column(&m->to_world, 3) + half;
@@ -103,4 +101,5 @@ BL_SHAPE_METHODS(cylinder, intersect, surface)
 BL_AREA_METHODS(cylinder, draw)
 BL_METHOD(bl_surface, at, cylinder m, bl_vec2 uv) { return at(&m, uv); }
 BL_PLUGIN(shape, cylinder, .doc = "An open tube from p0 to p1, of some radius", .outline = bl_one_box,
+          .also = "`p0` (0), `p1` (0, 0, 1) and `radius` (1), which become part of `to_world`",
           .configure = configure, .update = update, .save = save);

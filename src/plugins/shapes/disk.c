@@ -75,5 +75,6 @@ BL_DERIVE_METHOD(disk, derive)
 BL_SHAPE_METHODS(disk, intersect, surface)
 BL_AREA_METHODS(disk, draw)
 BL_METHOD(bl_surface, at, disk m, bl_vec2 uv) { return at(&m, uv); }
-BL_PLUGIN(shape, disk, .doc = "A disk of radius 1; flip_normals turns it over", .outline = bl_one_box,
-          .configure = configure, .update = update, .save = save);
+BL_PLUGIN(shape, disk, .doc = "A disk of radius 1", .outline = bl_one_box,
+          .also = "`flip_normals` (false), which becomes part of `to_world`", .configure = configure,
+          .update = update, .save = save);

@@ -18,4 +18,5 @@ static void update(bl_object *object, const bl_slot *edited) {
 }
 
 BL_METHOD(bl_affine, placement, instance m) { return bl_affine_of(&m.to_world); }
-BL_PLUGIN(shape, instance, .doc = "A shapegroup, placed", .configure = configure, .update = update);
+BL_PLUGIN(shape, instance, .doc = "A shapegroup, placed", .also = "One `shapegroup`", .configure = configure,
+          .update = update);

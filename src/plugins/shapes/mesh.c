@@ -14,9 +14,10 @@ static void configure(bl_object *object, bl_reading *r) {
         bl_slot_renew(BL_SLOT(object, vertex_texcoords), vertices, sizeof(bl_vec2));
     BL_SLOT(object, to_world)->hidden = true;
     if (bl_ask(r, "to_world"))
-        bl_log(BL_LOG_WARNING, "\"to_world\" does not move a mesh whose vertices are set by a program");
+        bl_warn_of(object, "\"to_world\" does not move a mesh whose vertices are set by a program");
 }
 
-BL_MESH_PLUGIN(mesh,
-               .doc = "A mesh of vertex_count vertices and face_count faces, all zero until they are set",
-               .configure = configure);
+BL_MESH_PLUGIN(
+    mesh, .doc = "A mesh that is all zeros until a program sets its parameters",
+    .also = "`vertex_count` and `face_count` (0); `has_vertex_normals` and `has_vertex_texcoords` (false)",
+    .configure = configure);

@@ -8,4 +8,5 @@ static void configure(bl_object *object, bl_reading *r) {
 
 static void load(bl_object *object) { bl_mesh_load_file(object, bl_mesh_read_obj); }
 
-BL_MESH_PLUGIN(obj, .doc = "A mesh from a Wavefront OBJ file", .configure = configure, .load = load);
+BL_MESH_PLUGIN(obj, .doc = "A mesh from a Wavefront OBJ file", .also = "`filename`; `flip_tex_coords` (true)",
+               .configure = configure, .load = load);

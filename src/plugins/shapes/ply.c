@@ -8,4 +8,5 @@ static void configure(bl_object *object, bl_reading *r) {
 
 static void load(bl_object *object) { bl_mesh_load_file(object, bl_mesh_read_ply); }
 
-BL_MESH_PLUGIN(ply, .doc = "A mesh from a PLY file", .configure = configure, .load = load);
+BL_MESH_PLUGIN(ply, .doc = "A mesh from a PLY file", .also = "`filename`; `flip_tex_coords` (false)",
+               .configure = configure, .load = load);

@@ -10,8 +10,7 @@ enum { SMOOTH, ANALYTIC };
 
 #define FIELDS(X) \
     X(BL_VALUE, bl_transform, to_world, 0, "Places the unit cube", BL_MOVES_SHAPE) \
-    X(BL_PARAM, bl_block, grid, 0, \
-      "The distances: a tensor of z, y, x and 1, or the volume in \"filename\"", .resizable = true, \
+    X(BL_PARAM, bl_block, grid, 0, "The distances: a tensor of z, y, x and 1", .resizable = true, \
       BL_MOVES_SHAPE) \
     X(BL_SWITCH, uint32_t, normals, SMOOTH, "Whether shading normals are blended between voxels", \
       .choices = BL_NAMES("smooth", "analytic")) \
@@ -167,4 +166,5 @@ static void save(const bl_object *object, bl_writing *w) {
 BL_DERIVE_METHOD(sdfgrid, derive)
 BL_SHAPE_METHODS(sdfgrid, intersect, surface)
 BL_PLUGIN(shape, sdfgrid, .doc = "The surface of a signed distance function on a grid", .outline = outline,
-          .configure = configure, .load = load, .update = update, .save = save);
+          .also = "`grid`, or the volume in `filename`", .configure = configure, .load = load,
+          .update = update, .save = save);

@@ -8,4 +8,5 @@ static void configure(bl_object *object, bl_reading *r) {
 
 static void load(bl_object *object) { bl_mesh_load_file(object, bl_mesh_read_serialized); }
 
-BL_MESH_PLUGIN(serialized, .doc = "A mesh from one of Mitsuba's files", .configure = configure, .load = load);
+BL_MESH_PLUGIN(serialized, .doc = "A mesh from one of Mitsuba's files",
+               .also = "`filename`; `shape_index` (0)", .configure = configure, .load = load);

@@ -23,6 +23,12 @@ static inline bl_vec3 bl_circle_reach(const bl_transform *t) {
     return (bl_vec3){sqrtf(square.x), sqrtf(square.y), sqrtf(square.z)};
 }
 
+static inline void bl_warn_of(const bl_object *object, const char *message) {
+    bl_set_error("%s", message);
+    bl_place_error(object->place);
+    bl_log(BL_LOG_WARNING, "%s", bl_last_error());
+}
+
 static inline void bl_need_inverse(const bl_object *object, const bl_transform *t) {
     bl_affine a = bl_affine_of(t);
     bl_transform inverse = bl_inverse_of(&a);

@@ -20,4 +20,6 @@ static void configure(bl_object *object, bl_reading *r) {
     ((shapegroup *)object->record)->count = object->member_count;
 }
 
-BL_HOST_PLUGIN(shape, shapegroup, .doc = "Shapes for instances to share", .configure = configure);
+BL_HOST_PLUGIN(shape, shapegroup, .doc = "Shapes for instances to share",
+               .also = "Any shapes but groups, instances and those with an emitter or a sensor",
+               .configure = configure);

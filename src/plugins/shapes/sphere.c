@@ -139,8 +139,7 @@ static void update(bl_object *object, const bl_slot *edited) {
     if (!(fabsf(handedness) > 0) || !isfinite(m->area + bl_length(centre)))
         bl_throw(BL_INVALID, "the sphere has no volume, or is too large or far away");
     if (!bl_transform_is_similarity(&m->to_world, &scale))
-        bl_log(BL_LOG_WARNING, "%s:%u: a sphere cannot be stretched; it takes the radius of its x axis",
-               object->place.file, object->place.line);
+        bl_warn_of(object, "a sphere cannot be stretched; it takes the radius of its x axis");
     m->side = (handedness < 0) == m->flip_normals ? 1 : -1;
     m->lower = bl_float3_of(centre - m->radius), m->upper = bl_float3_of(centre + m->radius);
 }
@@ -156,5 +155,6 @@ BL_SHAPE_METHODS(sphere, intersect, surface)
 BL_AREA_METHODS(sphere, draw)
 BL_SOLID_ANGLE_METHODS(sphere, sample, pdf)
 BL_METHOD(bl_surface, at, sphere m, bl_vec2 uv) { return at(&m, uv); }
-BL_PLUGIN(shape, sphere, .doc = "An exact sphere", .outline = bl_one_box, .configure = configure,
+BL_PLUGIN(shape, sphere, .doc = "An exact sphere", .outline = bl_one_box,
+          .also = "`center` (0) and `radius` (1), which become part of `to_world`", .configure = configure,
           .update = update, .save = save);

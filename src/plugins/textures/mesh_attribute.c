@@ -25,4 +25,5 @@ static void configure(bl_object *object, bl_reading *r) {
 BL_TEXTURE_METHODS(mesh_attribute, eval)
 BL_PLUGIN(texture, mesh_attribute,
           .doc = "The attribute of the mesh that has this name, such as vertex_color", .varies = true,
-          .finds_shapes = true, .configure = configure);
+          .finds_shapes = true, .also = "`name`, which starts with `vertex_` or `face_`",
+          .configure = configure);

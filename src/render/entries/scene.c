@@ -16,7 +16,8 @@ BL_ENTRY(traced, trace, bl_ray ray, bool active) {
     if (c.body == BL_NONE) return (traced){.meeting.crossing.t = INFINITY};
     bool placed = c.instance != BL_NONE;
     uint32_t instance = placed ? bl_scene_body(c.instance).shape_id : 0;
-    return (traced){{bl_scene_body(c.body).shape_id, instance, c.primitive, c.crossing}, placed ? c.instance : c.body};
+    return (traced){{bl_scene_body(c.body).shape_id, instance, c.primitive, c.crossing},
+                    placed ? c.instance : c.body};
 }
 
 BL_ENTRY(bool, occluded, bl_ray ray, bool active) { return bl_scene_occluded(unless_idle(ray, active)); }

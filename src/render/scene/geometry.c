@@ -40,7 +40,6 @@ static bl_status list_bodies(bl_geometry *g, const bl_scene *scene) {
 }
 
 static bl_box box_of(const bl_geometry *g, const bl_object *shape) {
-    if (bl_shape_is_group(shape)) return BL_EMPTY_BOX;
     if (!bl_group_of(shape)) return bl_shape_box(shape);
     return bl_box_map(find_group(g, bl_group_of(shape))->box, bl_object_words(shape, "to_world"));
 }

@@ -22,11 +22,25 @@ bl_extent bl_shape_extent(const bl_object *shape) {
     return extent_of(bl_shape_box(shape), primitives_of(shape));
 }
 
+typedef struct group_box {
+    const bl_object *group;
+    bl_box box;
+} group_box;
+
+/* Instances of one group tend to follow each other, and then it is measured once. */
+static bl_box box_of(const bl_object *shape, group_box *latest) {
+    const bl_object *group = bl_group_of(shape);
+    if (!group) return bl_shape_box(shape);
+    if (group != latest->group) *latest = (group_box){group, bl_shape_box(group)};
+    return bl_box_map(latest->box, bl_object_words(shape, "to_world"));
+}
+
 bl_extent bl_scene_extent(const bl_scene *scene) {
     bl_box box = BL_EMPTY_BOX;
     size_t primitives = 0;
+    group_box latest = {0};
     for (uint32_t i = 0; i < scene->shapes.count; i++) {
-        box = bl_box_join(box, bl_shape_box(scene->shapes.items[i].shape));
+        box = bl_box_join(box, box_of(scene->shapes.items[i].shape, &latest));
         primitives += primitives_of(scene->shapes.items[i].shape);
     }
     return extent_of(box, primitives);

@@ -73,8 +73,9 @@ TEST(all_edits_together_survive_saving) {
 }
 
 TEST(an_edited_mesh_is_saved_where_it_is_in_the_world) {
-    bl_scene *again = NULL, *scene = scene_of("<shape type='obj' id='fold'>" MESH "<transform name='to_world'>"
-                                              "<translate x='3'/></transform></shape>");
+    bl_scene *again = NULL,
+             *scene = scene_of("<shape type='obj' id='fold'>" MESH "<transform name='to_world'>"
+                               "<translate x='3'/></transform></shape>");
     CHECK_OK(scene_set(scene, "fold.faces", WORDS(0, 1, 2, 0, 1, 3)));
     CHECK_OK(bl_scene_save(scene, test_path("meshes.xml")));
     CHECK_OK(scene_load_file(&again, test_path("meshes.xml"), NULL));

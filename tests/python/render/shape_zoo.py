@@ -4,7 +4,6 @@ import struct
 import zlib
 
 import numpy as np
-
 from backlight import render as mi
 from backlight.render._objects import plugins
 
@@ -12,7 +11,9 @@ NAMES = [plugin.name for plugin in plugins("shape") if plugin.name != "shapegrou
 """A new plugin joins unasked. If it needs properties, `describe` must give them."""
 
 CORNERS = np.array([[1, 0, 0], [-1, 0, 0], [0, 1.5, 0], [0, -0.5, 0], [0, 0, 1], [0, 0, -0.25]], np.float32)
-FACES = np.array([[0, 2, 4], [2, 1, 4], [1, 3, 4], [3, 0, 4], [2, 0, 5], [1, 2, 5], [3, 1, 5], [0, 3, 5]], np.uint32)
+FACES = np.array(
+    [[0, 2, 4], [2, 1, 4], [1, 3, 4], [3, 0, 4], [2, 0, 5], [1, 2, 5], [3, 1, 5], [0, 3, 5]], np.uint32
+)
 
 
 def placement():

@@ -2,11 +2,10 @@
 
 import numpy as np
 import pytest
-from shape_zoo import CORNERS, FACES, aimed_rays, as_ray, filled_mesh, rows, scene_of
-
 from backlight import _native
 from backlight import jit as dr
 from backlight import render as mi
+from shape_zoo import CORNERS, FACES, aimed_rays, as_ray, filled_mesh, rows, scene_of
 
 FOLD = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv -3 0 2\nf 1 2 3\nf 1 3 4\n"
 LEANING = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 0 3 4\nf 1//1 2//1 3//1\n"
@@ -64,7 +63,11 @@ def test_split_vertices_share_a_normal_if_they_are_one_point(tmp_path):
 
 def test_a_cube_is_closed_and_faces_outward():
     si = scene_of({"type": "cube"}).ray_intersect(mi.Ray3f(0, mi.Vector3f(aimed_rays(200)[1].T)))
-    assert np.allclose(dr.dot(si.p, si.n), 1) and np.allclose(si.sh_frame.n, si.n) and len(set(si.prim_index)) == 12
+    assert (
+        np.allclose(dr.dot(si.p, si.n), 1)
+        and np.allclose(si.sh_frame.n, si.n)
+        and len(set(si.prim_index)) == 12
+    )
 
 
 def test_a_far_sphere_keeps_its_outline():
@@ -123,7 +126,9 @@ def test_a_bad_update_says_where_and_changes_nothing(key, values, words):
 
 def painted():
     props = mi.Properties()
-    props["bsdf"] = mi.load_dict({"type": "diffuse", "reflectance": {"type": "mesh_attribute", "name": "vertex_color"}})
+    props["bsdf"] = mi.load_dict(
+        {"type": "diffuse", "reflectance": {"type": "mesh_attribute", "name": "vertex_color"}}
+    )
     mesh = filled_mesh(CORNERS, FACES, props=props)
     mesh.add_attribute("face_code", 4, np.arange(32))
     mesh.add_attribute("vertex_color", 3, CORNERS / 4 + 0.5)
@@ -137,8 +142,12 @@ def test_attributes_are_interpolated_and_differentiable():
     si = scene_of(mesh).ray_intersect(as_ray(*aimed_rays(100)))
     hit, colour = np.array(si.is_valid()), si.shape.eval_attribute("vertex_color", si)
     assert np.allclose(rows(colour), (rows(si.p) / 4 + 0.5) * hit[:, None], atol=1e-5)
-    assert np.allclose(rows(mesh.eval_attribute_x("face_code", si)), 4 * np.array(si.prim_index)[:, None] + np.arange(4))
-    assert np.array_equal(si.shape.has_attribute("face_code"), hit) and not dr.any(si.shape.has_attribute("face_x"))
+    assert np.allclose(
+        rows(mesh.eval_attribute_x("face_code", si)), 4 * np.array(si.prim_index)[:, None] + np.arange(4)
+    )
+    assert np.array_equal(si.shape.has_attribute("face_code"), hit) and not dr.any(
+        si.shape.has_attribute("face_x")
+    )
     dr.backward(dr.sum(colour.y))
     weights = np.reshape(dr.grad(colours), (6, 3))
     assert np.isclose(weights[:, 1].sum(), hit.sum()) and not weights[:, ::2].any()
@@ -163,7 +172,9 @@ def test_a_picture_has_gradients_for_colours_but_refuses_them_for_geometry():
     bright = np.sum(mi.render(scene, spp=4, seed=2).numpy())
     params["it.vertex_color"] = dr.zeros(mi.Float, 18)
     params.update()
-    assert slope > 5 and np.isclose(slope, bright - np.sum(mi.render(scene, spp=4, seed=2).numpy()), rtol=1e-3)
+    assert slope > 5 and np.isclose(
+        slope, bright - np.sum(mi.render(scene, spp=4, seed=2).numpy()), rtol=1e-3
+    )
 
     dr.enable_grad(params["it.vertex_positions"])
     params.update()
@@ -208,15 +219,21 @@ def test_a_ply_file_holds_all_that_a_mesh_has(tmp_path):
     cube.add_attribute("vertex_color", 3, np.linspace(0, 1, 72))
     cube.add_attribute("face_weight", 1, np.arange(12))
     cube.write_ply(tmp_path / "a.ply")
-    before, after = mi.traverse(cube), mi.traverse(mi.load_dict({"type": "ply", "filename": str(tmp_path / "a.ply")}))
+    before, after = (
+        mi.traverse(cube),
+        mi.traverse(mi.load_dict({"type": "ply", "filename": str(tmp_path / "a.ply")})),
+    )
     assert set(before.keys()) == set(after.keys()) >= {"vertex_color", "face_weight"}
-    for key in before.keys():
-        assert np.array_equal(before[key], after[key]), key
+    for key, values in before.items():
+        assert np.array_equal(values, after[key]), key
 
 
 def test_merged_meshes_have_the_faces_of_both():
     paint = mi.load_dict({"type": "diffuse"})
-    one, other = (mi.load_dict({"type": "cube", "bsdf": paint, "to_world": mi.ScalarTransform4f().scale(k)}) for k in (1, 2))
+    one, other = (
+        mi.load_dict({"type": "cube", "bsdf": paint, "to_world": mi.ScalarTransform4f().scale(k)})
+        for k in (1, 2)
+    )
     merged = one.merge(other)
     assert merged.face_count() == 24 and np.allclose(merged.surface_area(), 24 + 96)
     with pytest.raises(RuntimeError, match="incompatible"):

@@ -4,10 +4,9 @@ import gc
 
 import numpy as np
 import pytest
-from shape_zoo import aimed_rays, as_ray, filled_mesh, nearest_triangle, rows, scene_of
-
 from backlight import jit as dr
 from backlight import render as mi
+from shape_zoo import aimed_rays, as_ray, filled_mesh, nearest_triangle, rows, scene_of
 
 
 def confetti(count, seed=0):
@@ -32,15 +31,26 @@ def test_a_tree_finds_the_nearest_face_within_the_limit():
     near = t < 3.6
     assert 100 < near.sum() < np.isfinite(t).sum()
     assert np.allclose(pi.t, np.where(near, t, np.inf), rtol=1e-5)
-    assert np.array_equal(np.array(pi.prim_index)[near], face[near]) and np.array_equal(scene.ray_test(ray), near)
-    assert np.allclose(rows(pi.compute_surface_interaction(ray).p)[near], (origins + directions * np.minimum(t, 9)[:, None])[near], atol=1e-4)
+    assert np.array_equal(np.array(pi.prim_index)[near], face[near]) and np.array_equal(
+        scene.ray_test(ray), near
+    )
+    assert np.allclose(
+        rows(pi.compute_surface_interaction(ray).p)[near],
+        (origins + directions * np.minimum(t, 9)[:, None])[near],
+        atol=1e-4,
+    )
 
 
 def test_instances_are_like_copies():
     corners, (origins, directions) = confetti(60), aimed_rays(400)
     group = mi.load_dict({"type": "shapegroup", "mesh": mesh_of(corners)})
-    places = [mi.ScalarTransform4f().translate([k / 4, 0, 0]).rotate([0, 0, 1], 50 * k).scale([0.5, -1, 1]) for k in range(3)]
-    copies = {f"copy{k}": {"type": "instance", "group": group, "to_world": each} for k, each in enumerate(places)}
+    places = [
+        mi.ScalarTransform4f().translate([k / 4, 0, 0]).rotate([0, 0, 1], 50 * k).scale([0.5, -1, 1])
+        for k in range(3)
+    ]
+    copies = {
+        f"copy{k}": {"type": "instance", "group": group, "to_world": each} for k, each in enumerate(places)
+    }
     scene = mi.load_dict({"type": "scene", **copies, "own": mesh_of(confetti(60, 1))})
     matrices = [np.array(each.matrix) for each in places]
     world = np.concatenate([*(corners @ m[:3, :3].T + m[:3, 3] for m in matrices), confetti(60, 1)])
@@ -55,7 +65,9 @@ def test_instances_are_like_copies():
 def test_no_ray_escapes_a_closed_mesh_by_an_edge_or_a_vertex():
     u, v = np.meshgrid(np.arange(12) / 12 * 2 * np.pi, np.arange(12) / 12 * 2 * np.pi)
     ring = 2 + np.cos(v)
-    points = np.stack([ring * np.cos(u), ring * np.sin(u), np.sin(v)], -1).reshape(-1, 3).astype("f") + np.float32(0.37)
+    points = np.stack([ring * np.cos(u), ring * np.sin(u), np.sin(v)], -1).reshape(-1, 3).astype(
+        "f"
+    ) + np.float32(0.37)
     a = np.arange(144, dtype=np.uint32).reshape(12, 12)
     b, c = np.roll(a, 1, 0), np.roll(a, 1, 1)
     faces = np.concatenate([np.stack([a, b, c], -1), np.stack([b, np.roll(b, 1, 1), c], -1)]).reshape(-1, 3)
@@ -134,9 +146,32 @@ def test_an_interaction_keeps_its_scene_alive():
         ({"type": "shapegroup", "a": {"type": "disk", "b": {"type": "area"}}}, "emitters"),
         ({"type": "cylinder", "radius": 0}, "flattened"),
         ({"type": "sdfgrid", "grid": np.zeros((2, 2, 2, 3), "f")}, "3 channels"),
-        ({"type": "sdfgrid", "grid": np.zeros((2, 2, 2, 1), "f"), "b": {"type": "area"}}, "cannot be sampled"),
+        (
+            {"type": "sdfgrid", "grid": np.zeros((2, 2, 2, 1), "f"), "b": {"type": "area"}},
+            "cannot be sampled",
+        ),
     ],
 )
 def test_a_shape_that_cannot_be_is_refused(shape, words):
     with pytest.raises(RuntimeError, match=words):
         mi.load_dict(shape)
+
+
+@pytest.mark.parametrize("with_tree", [False, True])
+def test_shapes_may_be_empty(with_tree):
+    empty = {"mesh": mi.Mesh("none", 0, 0), "grid": {"type": "sdfgrid", "grid": np.ones((2, 2, 2, 1), "f")}}
+    if with_tree:
+        empty["copy"] = {"type": "instance", "group": {"type": "shapegroup"}}
+    assert not dr.any(mi.load_dict({"type": "scene", **empty}).ray_intersect(down()).is_valid())
+    assert np.allclose(scene_of({"type": "disk"}, **empty).ray_intersect(down()).t, 5)
+    assert np.allclose(empty["mesh"].sample_position(0, [0.5, 0.5]).pdf, 0)
+
+
+def test_an_edit_within_a_group_reaches_its_instances():
+    group = mi.load_dict({"type": "shapegroup", "id": "pair", "ball": {"type": "sphere"}})
+    scene = scene_of({"type": "instance", "group": group, "to_world": mi.ScalarTransform4f().scale(2)})
+    assert np.allclose(scene.ray_intersect(down(0, 0)).t, 3)
+    params = mi.traverse(group)
+    params["ball.to_world"] = mi.ScalarTransform4f().scale(2)
+    params.update()
+    assert np.allclose(scene.ray_intersect(down(0, 0)).t, 1) and np.allclose(scene.bbox().max, 4)

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from shape_zoo import NAMES, aimed_rays, as_ray, describe, distances, nearest_triangle, rows, scene_of
-
 from backlight import jit as dr
 from backlight import render as mi
+from shape_zoo import NAMES, aimed_rays, as_ray, describe, distances, nearest_triangle, rows, scene_of
 
 SAMPLED = [name for name in NAMES if name not in ("sdfgrid", "instance")]
 
@@ -55,7 +54,9 @@ def test_rays_end_where_numpy_says(name, tmp_path):
     shape = scene.shapes()[0]
     if shape.is_mesh():
         positions = np.array(shape.vertex_positions_buffer()).reshape(-1, 3)
-        expected, _ = nearest_triangle(origins, directions, positions[np.array(shape.faces_buffer()).reshape(-1, 3)])
+        expected, _ = nearest_triangle(
+            origins, directions, positions[np.array(shape.faces_buffer()).reshape(-1, 3)]
+        )
     else:
         expected = marched(name, description["to_world"], origins, directions)
     si = scene.ray_intersect(as_ray(origins, directions))
@@ -94,7 +95,9 @@ def test_points_are_sampled_evenly_over_the_area(name, tmp_path):
     crossed = crossings(scene, lines, reach)
     area = 2 * np.pi * reach**2 * len(crossed) / lines
     assert np.allclose(shape.surface_area(), area, rtol=0.02)
-    assert np.allclose(ps.pdf, 1 / area, rtol=0.02) and np.allclose(shape.pdf_position(ps), 1 / area, rtol=0.02)
+    assert np.allclose(ps.pdf, 1 / area, rtol=0.02) and np.allclose(
+        shape.pdf_position(ps), 1 / area, rtol=0.02
+    )
 
     a, b = (np.histogramdd(p, 8, [(-reach, reach)] * 3)[0].ravel() for p in (rows(ps.p), crossed))
     a, b = a[a + b > 20], b[a + b > 20]
@@ -113,7 +116,11 @@ def test_directions_are_sampled_by_their_pdf(name, eye, tmp_path):
     assert np.allclose(shape.pdf_direction(it, ds), ds.pdf, rtol=1e-4)
 
     def distance(directions):
-        return np.array(scene.ray_intersect_preliminary(as_ray(np.tile(np.float32(eye), (len(directions), 1)), directions)).t)
+        return np.array(
+            scene.ray_intersect_preliminary(
+                as_ray(np.tile(np.float32(eye), (len(directions), 1)), directions)
+            ).t
+        )
 
     seen = np.isclose(distance(rows(ds.d)), ds.dist, atol=1e-3)
     solid_angle = 4 * np.pi * np.isfinite(distance(rng.normal(size=(400_000, 3)).astype("f"))).mean()
@@ -167,7 +174,9 @@ def test_derivatives_are_finite_differences(name, tmp_path):
     dr.set_grad(amount, 1)
     found = dr.forward_to(*outputs, flags=dr.ADFlag.ClearInterior)
     dr.eval(found)
-    assert np.allclose(np.array([np.broadcast_to(x, 200) for x in found]) * smooth, expected, rtol=0.02, atol=0.02)
+    assert np.allclose(
+        np.array([np.broadcast_to(x, 200) for x in found]) * smooth, expected, rtol=0.02, atol=0.02
+    )
 
     dr.clear_grad(amount)
     weights = np.random.default_rng(4).random(expected.shape) * smooth
@@ -184,7 +193,9 @@ def test_tangents_are_the_derivatives_by_uv(name, tmp_path):
     shape, step = mi.load_dict(describe(name, tmp_path)), 1e-3
     uv = np.random.default_rng(5).uniform(0.1, 0.9, (2, 8))
     steps = np.array([[0, 0], [step, 0], [-step, 0], [0, step], [0, -step]]).T
-    si = shape.eval_parameterization((uv[:, None] + steps[..., None]).reshape(2, -1).astype("f"), mi.RayFlags.dNSdUV)
+    si = shape.eval_parameterization(
+        (uv[:, None] + steps[..., None]).reshape(2, -1).astype("f"), mi.RayFlags.dNSdUV
+    )
     dr.eval(si)
     assert np.allclose(np.array(si.uv)[:, :8], uv, atol=1e-5)
     for value, by_u, by_v in (si.p, si.dp_du, si.dp_dv), (si.sh_frame.n, si.dn_du, si.dn_dv):

@@ -60,10 +60,14 @@ def _only_attached(*arrays: Any) -> Iterator[None]:
 def _call_at(entry: str, meeting: Meeting, ray: Any, active: Any, scene: Any, given: Any) -> Reader:
     if given is not None:
         return call(entry, meeting[1:], pack_ray(ray), active, on=given)
-    return call(entry, meeting, pack_ray(ray), active, scene=scene, parts="shape", published="" if scene else "shape")
+    return call(
+        entry, meeting, pack_ray(ray), active, scene=scene, parts="shape", published="" if scene else "shape"
+    )
 
 
-def shade(entry: str, meeting: Meeting, ray: Any, flags: int, active: Any, scene: Any = None, given: Any = None) -> Any:
+def shade(
+    entry: str, meeting: Meeting, ray: Any, flags: int, active: Any, scene: Any = None, given: Any = None
+) -> Any:
     """The shapes are those of `scene`, or the one `given`, or else any."""
     si = read_interaction(_call_at(entry, meeting, ray, active, scene, given), flags, given)
     si.time = ray.time
@@ -72,12 +76,14 @@ def shade(entry: str, meeting: Meeting, ray: Any, flags: int, active: Any, scene
 
 
 def _scene_that_found(pi: Any) -> Any:
-    """Knowing it spares a call from looking at every live shape. None if the intersection was changed since."""
+    """It spares a call from looking at every live shape. None if the intersection has changed since."""
     found = vars(pi).get("_found")
     return pi._owner if found and found == (pi.shape.index, pi.instance.index) else None
 
 
-def surface_interaction(pi: Any, ray: Any, flags: int, active: Any, scene: Any = None, given: Any = None) -> Any:
+def surface_interaction(
+    pi: Any, ray: Any, flags: int, active: Any, scene: Any = None, given: Any = None
+) -> Any:
     """By default the point slides along the ray as the shape moves.
 
     `FollowShape` fixes it to the shape, and `DetachShape` holds the shape still.
@@ -95,7 +101,9 @@ def surface_interaction(pi: Any, ray: Any, flags: int, active: Any, scene: Any =
     if types.diff and not follows:
         again = _call_at("shape.retrace", (*place, t, uv), ray, active, scene, given)
         t, uv = dr.replace_grad(t, again.float()), dr.replace_grad(uv, again.vector(types.Point2f))
-    si = shade("shape.follow" if follows else "shape.surface", (*place, t, uv), ray, flags, active, scene, given)
+    si = shade(
+        "shape.follow" if follows else "shape.surface", (*place, t, uv), ray, flags, active, scene, given
+    )
     si._owner = si._owner or getattr(pi, "_owner", None)
     return si
 

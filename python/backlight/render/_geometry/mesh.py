@@ -33,7 +33,7 @@ class Mesh(MeshMethods, Shape):
         has_vertex_texcoords: bool = False,
     ) -> None:
         if isinstance(name, Properties):
-            name, props = name.id(), name
+            props = name
         elif isinstance(props, bool):
             # Before version 3.5 the properties came last.
             last: Any = has_vertex_texcoords
@@ -47,7 +47,7 @@ class Mesh(MeshMethods, Shape):
             "has_vertex_texcoords": bool(has_vertex_texcoords),
         }
         self._adopt(load_dict(settings)._handle)
-        self._name = name
+        self._name = name if isinstance(name, str) else name.id()
         if props and props.id():
             self.set_id(props.id())
 
@@ -124,7 +124,7 @@ class Mesh(MeshMethods, Shape):
         return self._buffer(self._attribute_named(name)[0])
 
     def add_attribute(self, name: str, size: int, buffer: Any) -> None:
-        """`buffer` has `size` values for each vertex or face, as the name starts with "vertex_" or "face_"."""
+        """`buffer` has `size` values for each vertex or face, as the name's prefix says."""
         sync()
         values = array_family().Float(buffer.ravel() if hasattr(buffer, "ravel") else buffer)
         _native.mesh_add_attribute(self._handle, name, size, values)
@@ -167,12 +167,18 @@ class Mesh(MeshMethods, Shape):
         traits: Any = Mesh.bsdf, Mesh.has_vertex_normals, Mesh.has_vertex_texcoords, Mesh.has_flipped_normals
         extras: Any = Mesh.is_emitter, Mesh.is_sensor, Mesh.has_mesh_attributes
         if any(f(self) != f(other) for f in traits) or any(f(self) or f(other) for f in extras):
-            raise RuntimeError("meshes are incompatible: they must be alike, with no emitter, sensor or attribute")
+            raise RuntimeError(
+                "meshes are incompatible: they must be alike, with no emitter, sensor or attribute"
+            )
         family = array_family()
         merged = load_dict({"type": "mesh", "bsdf": self.bsdf(), "flip_normals": self.has_flipped_normals()})
         later_faces = other._read("faces", family.UInt32) + self.vertex_count()
-        names = [name for name in ("vertex_positions", "vertex_normals", "vertex_texcoords") if self._size(name)]
-        joined = {name: dr.concat([each._read(name, family.Float) for each in (self, other)]) for name in names}
+        names = [
+            name for name in ("vertex_positions", "vertex_normals", "vertex_texcoords") if self._size(name)
+        ]
+        joined = {
+            name: dr.concat([each._read(name, family.Float) for each in (self, other)]) for name in names
+        }
         merged._edit(faces=dr.concat([self._read("faces", family.UInt32), later_faces]), **joined)
         return merged  # type: ignore[no-any-return]
 
@@ -184,7 +190,9 @@ class Mesh(MeshMethods, Shape):
         if not self._unwrapped or self._unwrapped[0] != stamps:
             family, flat = array_family(), load_dict({"type": "mesh"})
             u, v = dr.unravel(family.Point2f, self._read("vertex_texcoords", family.Float))
-            flat._edit(faces=self._read("faces", family.UInt32), vertex_positions=dr.ravel(family.Point3f(u, v, 0)))
+            flat._edit(
+                faces=self._read("faces", family.UInt32), vertex_positions=dr.ravel(family.Point3f(u, v, 0))
+            )
             self._unwrapped = stamps, flat._scene()
         return self._unwrapped[1]
 

@@ -48,14 +48,18 @@ class ShapeMethods:
         pi = self.ray_intersect_preliminary(ray, active=active)
         return self._surface_interaction(pi, ray, ray_flags, True)
 
-    def compute_surface_interaction(self, ray: Any, pi: Any, ray_flags: int = RayFlags.All, active: Any = True) -> Any:
+    def compute_surface_interaction(
+        self, ray: Any, pi: Any, ray_flags: int = RayFlags.All, active: Any = True
+    ) -> Any:
         pi = types.PreliminaryIntersection3f(pi)
         pi.shape, pi.valid = self, pi.t != dr.inf
-        return self._surface_interaction(pi, ray, ray_flags, pi.valid & active)
+        return surface_interaction(pi, ray, ray_flags, pi.valid & active)
 
     def eval_parameterization(self, uv: Any, ray_flags: int = RayFlags.All, active: Any = True) -> Any:
         """The point that has these texture coordinates."""
-        return read_interaction(call("shape.at", types.Point2f(uv), active, on=self), ray_flags, self._given())
+        return read_interaction(
+            call("shape.at", types.Point2f(uv), active, on=self), ray_flags, self._given()
+        )
 
     # Sampling
 
@@ -103,7 +107,7 @@ class ShapeMethods:
         return self._attribute(name, None, active)[1] != 0
 
     def eval_attribute(self, name: str, si: Any, active: Any = True) -> Any:
-        """In an array, a shape that lacks it gives zero. Here and in the next, a fourth channel is left out."""
+        """On arrays, a shape that lacks it gives zero. Here and in the next, a fourth channel is dropped."""
         return self._attribute_of(name, si, active, 1, 3, 4)
 
     def eval_attribute_3(self, name: str, si: Any, active: Any = True) -> Any:
@@ -122,7 +126,9 @@ class MeshMethods(ShapeMethods):
     def edge_indices(self, tri_index: Any, edge_index: Any, active: Any = True) -> Any:
         a, b, c = self.face_indices(tri_index, active)
         first, second = edge_index == 0, edge_index == 1
-        return types.Vector2u(dr.select(first, a, dr.select(second, b, c)), dr.select(first, b, dr.select(second, c, a)))
+        return types.Vector2u(
+            dr.select(first, a, dr.select(second, b, c)), dr.select(first, b, dr.select(second, c, a))
+        )
 
     def _vertex(self, index: Any, active: Any, skipped: int, cls: Any) -> Any:
         r = call("mesh.vertex", index, on=self, active=active)
@@ -142,4 +148,6 @@ class MeshMethods(ShapeMethods):
         return call("mesh.face_normal", index, on=self, active=active).vector(types.Vector3f)
 
     def ray_intersect_triangle(self, index: Any, ray: Any, active: Any = True) -> Any:
-        return read_meeting(call("shape.intersect_triangle", pack_ray(ray), index, active, on=self), self._given())
+        return read_meeting(
+            call("shape.intersect_triangle", pack_ray(ray), index, active, on=self), self._given()
+        )

@@ -39,8 +39,16 @@ class Scene(SceneLights, SceneBase):
         if len(rest) == 1 and not named:
             given = {"active" if dr.is_mask_v(rest[0]) else "ray_flags": rest[0]}
         else:
-            given = dict(zip(("ray_flags", "coherent", *(hints if len(rest) > 3 else ()), "active"), rest, strict=False))
-        if len(rest) > 6 or named.keys() - {"ray_flags", "coherent", "active", *hints} or named.keys() & given:
+            given = dict(
+                zip(
+                    ("ray_flags", "coherent", *(hints if len(rest) > 3 else ()), "active"), rest, strict=False
+                )
+            )
+        if (
+            len(rest) > 6
+            or named.keys() - {"ray_flags", "coherent", "active", *hints}
+            or named.keys() & given
+        ):
             raise TypeError("ray_intersect(): incompatible function arguments")
         given |= named
         pi = trace(self, ray, given.get("active", True))

@@ -39,7 +39,9 @@ class Shape(ShapeMethods, Object):
         return self._child("bsdf")
 
     def set_bsdf(self, bsdf: Any) -> None:
-        raise NotImplementedError("a shape's BSDF cannot be replaced; edit its parameters, or load another shape")
+        raise NotImplementedError(
+            "a shape's BSDF cannot be replaced; edit its parameters, or load another shape"
+        )
 
     def emitter(self) -> Any:
         return self._child("emitter")
