@@ -17,14 +17,15 @@ enum bl_handle {
     BL_HANDLE_SETTING, /* one bl_setting */
     BL_HANDLE_JOB,     /* one bl_job */
     BL_HANDLE_TILE,    /* the sums of a job's pixels, and of those that its filter reaches */
-    BL_HANDLE_SHADOW, /* the adjoints of the film's sums, or the tangents of a tile as large as those */
+    BL_HANDLE_SHADOW,  /* the adjoints of the film's sums, or the tangents of a tile as large as those */
     BL_HANDLE_QUEUE,
     BL_HANDLE_FINISHED,
     BL_HANDLE_COUNTS,
     BL_HANDLE_CANDIDATES,  /* a bl_bvh_candidates, from its rays on */
     BL_HANDLE_DIRECTORIES, /* one for each kind */
-    BL_HANDLE_ARRAYS = BL_HANDLE_DIRECTORIES + BL_KIND_COUNT,
 };
+
+enum { BL_HANDLE_ARRAYS = BL_HANDLE_DIRECTORIES + BL_KIND_COUNT };
 
 /* What is constant in generated code, beside the classes of the objects. */
 typedef struct bl_facts {
@@ -35,7 +36,7 @@ typedef struct bl_facts {
     uint32_t inline_rays;    /* there is no driver to answer them */
     uint32_t differentiates; /* some parameter is active */
     uint32_t footprint;      /* how many pixels a sample reaches along each axis, or 0 for many */
-    uint32_t values; /* the set of an estimate's that the film keeps; empty without a film */
+    uint32_t values;         /* the set of an estimate's that the film keeps; empty without a film */
 } bl_facts;
 
 typedef struct bl_setting {

@@ -54,7 +54,8 @@ static bl_status note_param(void *user, const bl_entry *entry) {
     bl_status status = bl_object_read(&value, entry->object, entry->field);
     if (status != BL_OK) return status;
     s->stamps += value.stamp;
-    if (value.source && s->sources && !append_new(s->sources, flat_new(s->kind, bl_array_retain(value.source))))
+    if (value.source && s->sources &&
+        !append_new(s->sources, flat_new(s->kind, bl_array_retain(value.source))))
         Py_CLEAR(s->sources);
     return BL_OK;
 }

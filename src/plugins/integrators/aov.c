@@ -47,11 +47,13 @@ BL_METHOD(bl_estimate, sample, aov m, bl_ray ray, bl_random random) {
 /* Reads one "name:type" into `out`, if that is not NULL, and gives the number of its channels. */
 static uint32_t read_pair(bl_aov *out, const char *pair, int length, bl_place place) {
     const char *colon = memchr(pair, ':', (size_t)length);
-    if (!colon || colon == pair) bl_throw_at(BL_INVALID, place, "the AOV \"%.*s\" is not name:type", length, pair);
+    if (!colon || colon == pair)
+        bl_throw_at(BL_INVALID, place, "the AOV \"%.*s\" is not name:type", length, pair);
     size_t type_length = (size_t)(pair + length - colon - 1);
     uint32_t value = BL_VALUE_EXTRAS;
     for (size_t f = 0; f < BL_COUNT(features); value += (uint32_t)strlen(features[f++].channels)) {
-        if (strlen(features[f].type) != type_length || memcmp(features[f].type, colon + 1, type_length) != 0) continue;
+        if (strlen(features[f].type) != type_length || memcmp(features[f].type, colon + 1, type_length) != 0)
+            continue;
         const char *channels = features[f].channels;
         for (uint32_t c = 0; out && channels[c]; c++)
             bl_aov_set(&out[c], 0, value + c, pair, (int)(colon - pair), (char[]){channels[c], 0});
@@ -74,7 +76,7 @@ static void configure(bl_object *object, bl_reading *r) {
     enum { MOST_MEMBERS = 32 };
     bl_integrator_configure(object, r);
     object->flags = BL_INTEGRATOR_GATHERS;
-    const char *list = bl_ask_string(r, "aovs", NULL), *names[MOST_MEMBERS], *name;
+    const char *list = bl_ask_string(r, "aovs", NULL), *names[MOST_MEMBERS] = {0}, *name;
     if (!list) bl_throw_at(BL_INVALID, object->place, "the integrator \"aov\" needs the property \"aovs\"");
     uint32_t count = read_list(NULL, list, bl_place_of(r, "aovs"));
     for (bl_object *inner; (inner = bl_ask_integrator(r, &name)); count += 4 + bl_aovs_of(inner).count) {
@@ -91,12 +93,15 @@ static void configure(bl_object *object, bl_reading *r) {
         for (uint32_t c = 0; c < 4; c++) bl_aov_set(out++, k + 1, c, names[k], -1, (char[]){"RGBA"[c], 0});
     for (uint32_t k = 0; k < object->member_count; k++) {
         bl_aovs inner = bl_aovs_of(object->members[k]);
-        for (uint32_t i = 0; i < inner.count; i++) bl_aov_set(out++, k + 1, 4 + i, names[k], -1, inner.items[i].name);
+        for (uint32_t i = 0; i < inner.count; i++)
+            bl_aov_set(out++, k + 1, 4 + i, names[k], -1, inner.items[i].name);
     }
     read_list(out, list, bl_place_of(r, "aovs"));
 }
 
-BL_PLUGIN(integrator, aov, .doc = "Channels for what rays meet first, after the pictures of other integrators",
-          .also = "Any integrators, and `aovs`, a list of `name:type` with the types albedo, depth, position, uv, "
-                  "geo_normal, sh_normal, dp_du, dp_dv, duv_dx, duv_dy, prim_index and shape_index; " BL_INTEGRATOR_ALSO,
-          .configure = configure);
+BL_PLUGIN(
+    integrator, aov, .doc = "Channels for what rays meet first, after the pictures of other integrators",
+    .also =
+        "Any integrators, and `aovs`, a list of `name:type` with the types albedo, depth, position, uv, "
+        "geo_normal, sh_normal, dp_du, dp_dv, duv_dx, duv_dy, prim_index and shape_index; " BL_INTEGRATOR_ALSO,
+    .configure = configure);

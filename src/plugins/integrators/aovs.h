@@ -40,8 +40,9 @@ static inline void bl_aov_set(bl_aov *aov, uint32_t member, uint32_t value, cons
 static inline bl_object *bl_ask_integrator(bl_reading *r, const char **name) {
     bl_object *inner = bl_ask_named_object(r, BL_KIND_integrator, NULL, name);
     if (inner && inner->foreign)
-        bl_throw_at(BL_UNSUPPORTED, bl_place_of(r, *name),
-                    "\"%s\" is written in Python, so it cannot be within another integrator: render it by itself",
-                    *name);
+        bl_throw_at(
+            BL_UNSUPPORTED, bl_place_of(r, *name),
+            "\"%s\" is written in Python, so it cannot be within another integrator: render it by itself",
+            *name);
     return inner;
 }

@@ -1,6 +1,6 @@
 /* Light that arrives after at most one bounce, from several samples of the lights and of the BSDF, weighed by
- * the power heuristic (Veach and Guibas 1995). Each trip of the loop draws one of each at the first surface, and
- * the next trip follows the BSDF's. */
+ * the power heuristic (Veach and Guibas 1995). Each trip of the loop draws one of each at the first surface,
+ * and the next trip follows the BSDF's. */
 #include "plugins/integrators/vertex.h"
 
 #define FIELDS(X) \
@@ -80,7 +80,11 @@ static void configure(bl_object *object, bl_reading *r) {
     m->bsdf_samples = (uint32_t)bl_ask_integer(r, "bsdf_samples", both, 0, MOST);
     m->returns = m->emitter_samples > 1 || m->bsdf_samples > 1;
     if (m->emitter_samples + m->bsdf_samples == 0)
-        bl_throw_at(BL_INVALID, object->place, "\"direct\" needs at least one sample of the lights or the BSDF");
+        bl_throw_at(BL_INVALID, object->place,
+                    "\"direct\" needs at least one sample of the lights or the BSDF");
 }
 
-BL_PLUGIN(integrator, direct, .doc = "Light after at most one bounce", .also = "`emitter_samples` and `bsdf_samples`, or for both `shading_samples` (1); " BL_INTEGRATOR_ALSO, .configure = configure);
+BL_PLUGIN(
+    integrator, direct, .doc = "Light after at most one bounce",
+    .also = "`emitter_samples` and `bsdf_samples`, or for both `shading_samples` (1); " BL_INTEGRATOR_ALSO,
+    .configure = configure);

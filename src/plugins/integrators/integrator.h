@@ -1,7 +1,8 @@
 /* What an integrator can ask of the scene and the film.
  *
- * One whose calls to bl_scene_trace and bl_scene_occluded all stand at the top level of one loop, or outside any,
- * is cut into a wavefront. Any other traces each ray where it stands, which is slower in a large scene. */
+ * One whose calls to bl_scene_trace and bl_scene_occluded all stand at the top level of one loop, or outside
+ * any, is cut into a wavefront. Any other traces each ray where it stands, which is slower in a large scene.
+ */
 #pragma once
 
 #include "plugins/interfaces/geometry.h"
@@ -16,7 +17,8 @@ bool bl_differentiating(void) BL_NAMED("scene.differentiating");
 
 bl_ray bl_detach_ray(bl_ray ray) BL_NAMED("bl.op.detach.ray");
 
-/* The sensor's ray for this sample, had it lain so many pixels away. Where there is no film its limit is 0. */
+/* The sensor's ray for this sample, had it lain so many pixels away. Where there is no film its limit is 0.
+ */
 bl_ray bl_film_ray(bl_random random, bl_vec2 shift) BL_NAMED("scene.film_ray");
 
 /* For `spread`. A position is as a sensor's, and the value is that of one path for each pixel of the film. */

@@ -1,4 +1,5 @@
-/* The picture of the first integrator within it, and for each of them its XYZ and the mean squares of those. */
+/* The picture of the first integrator within it, and for each of them its XYZ and the mean squares of those.
+ */
 #include "formats/srgb.h"
 #include "plugins/integrators/aovs.h"
 #include "plugins/integrators/integrator.h"
@@ -20,7 +21,8 @@ BL_RECORD(moment, FIELDS);
 enum { MOST = 4 };
 
 static bl_vec3 xyz_of(const moment *m, bl_spectrum rgb) {
-    return (bl_vec3){bl_dot(bl_vec3_of(m->x), rgb), bl_dot(bl_vec3_of(m->y), rgb), bl_dot(bl_vec3_of(m->z), rgb)};
+    return (bl_vec3){bl_dot(bl_vec3_of(m->x), rgb), bl_dot(bl_vec3_of(m->y), rgb),
+                     bl_dot(bl_vec3_of(m->z), rgb)};
 }
 
 /* The extras are six for each integrator. */
@@ -40,11 +42,12 @@ BL_METHOD(bl_estimate, sample, moment m, bl_ray ray, bl_random random) {
 }
 
 /* Each integrator has its own way back, which for a path needs no tape. */
-static void measure_backward(const moment *m, bl_integrator inner, bl_ray ray, bl_random random, const float *extras,
-                             bl_spectrum radiance, float alpha) {
+static void measure_backward(const moment *m, bl_integrator inner, bl_ray ray, bl_random random,
+                             const float *extras, bl_spectrum radiance, float alpha) {
     if (!BL_HAS(inner)) return;
     bl_vec3 x = xyz_of(m, bl_integrator_sample(inner, ray, random).radiance);
-    bl_vec3 adjoint = (bl_vec3){extras[0], extras[1], extras[2]} + 2 * x * (bl_vec3){extras[3], extras[4], extras[5]};
+    bl_vec3 adjoint =
+        (bl_vec3){extras[0], extras[1], extras[2]} + 2 * x * (bl_vec3){extras[3], extras[4], extras[5]};
     radiance += bl_vec3_of(m->x) * adjoint.x + bl_vec3_of(m->y) * adjoint.y + bl_vec3_of(m->z) * adjoint.z;
     bl_integrator_backward(inner, ray, random, (bl_estimate){.radiance = radiance, .alpha = alpha});
 }
@@ -62,9 +65,11 @@ static void configure(bl_object *object, bl_reading *r) {
     const char *names[MOST + 1];
     uint32_t count = 0;
     for (bl_object *inner; (inner = bl_ask_integrator(r, &names[count])); count++) {
-        if (count == MOST) bl_throw_at(BL_UNSUPPORTED, inner->place, "\"moment\" holds at most %d integrators", MOST);
+        if (count == MOST)
+            bl_throw_at(BL_UNSUPPORTED, inner->place, "\"moment\" holds at most %d integrators", MOST);
         if (inner->flags || bl_aovs_of(inner).count)
-            bl_throw_at(BL_UNSUPPORTED, inner->place, "\"%s\" cannot be within \"moment\"", inner->plugin->name);
+            bl_throw_at(BL_UNSUPPORTED, inner->place, "\"%s\" cannot be within \"moment\"",
+                        inner->plugin->name);
         bl_adopt_child(r, BL_SLOT(object, integrator_0) + count, inner);
     }
     if (count == 0) bl_throw_at(BL_INVALID, object->place, "\"moment\" needs an integrator within it");
@@ -79,4 +84,5 @@ static void configure(bl_object *object, bl_reading *r) {
 }
 
 BL_PLUGIN(integrator, moment, .doc = "Adds the channels from which a picture's variance follows",
-          .also = "One to four integrators, other than `aov`, `moment` and `ptracer`; " BL_INTEGRATOR_ALSO, .configure = configure);
+          .also = "One to four integrators, other than `aov`, `moment` and `ptracer`; " BL_INTEGRATOR_ALSO,
+          .configure = configure);

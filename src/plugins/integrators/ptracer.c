@@ -10,7 +10,8 @@ BL_METHOD(bl_estimate, sample, ptracer m, bl_ray ray, bl_random random) {
     bl_vertex v = bl_unset_vertex();
     bl_find_vertex(&v, ray);
     bl_estimate e = {.alpha = v.found};
-    if (bl_glows(&v) & !m.hide_emitters & (m.max_depth != 0)) e.radiance = bl_meet_light(&v, ray.origin).radiance;
+    if (bl_glows(&v) & !m.hide_emitters & (m.max_depth != 0))
+        e.radiance = bl_meet_light(&v, ray.origin).radiance;
     return e;
 }
 
@@ -67,4 +68,5 @@ static void configure(bl_object *object, bl_reading *r) {
     object->flags = BL_INTEGRATOR_SPREADS;
 }
 
-BL_PLUGIN(integrator, ptracer, .doc = "Traces light from the emitters to the sensor", .also = BL_INTEGRATOR_ALSO, .configure = configure);
+BL_PLUGIN(integrator, ptracer, .doc = "Traces light from the emitters to the sensor",
+          .also = BL_INTEGRATOR_ALSO, .configure = configure);

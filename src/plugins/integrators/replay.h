@@ -1,9 +1,10 @@
 /* The gradient of a walk by path replay (Vicini, Speierer and Jakob, SIGGRAPH 2021), which needs no tape.
  *
  * Replay walks a path twice with the same random numbers. The first walk sums its radiance times the
- * adjoint, and the second takes each vertex's part away again. What remains came through the bounce's weight w, so the remainder
- * over w is the adjoint of w. That division fails at black. So a gradient's walks keep w above a floor too
- * small to see, and sum in double precision, where a remainder that small still has its digits. */
+ * adjoint, and the second takes each vertex's part away again. What remains came through the bounce's weight
+ * w, so the remainder over w is the adjoint of w. That division fails at black. So a gradient's walks keep w
+ * above a floor too small to see, and sum in double precision, where a remainder that small still has its
+ * digits. */
 #pragma once
 
 #include "plugins/integrators/walk.h"
@@ -37,7 +38,8 @@ static inline void bl_replay(bl_walk_rules rules, bl_ray ray, bl_random random, 
         bl_spectrum here = adjoint * path.throughput, lit = here * s.lit_share;
         covered |= bl_covers(&s, rules);
         bl_spectrum met = adjoint * s.met;
-        if (alpha_adjoint != 0 && bl_escapes(&s, rules, covered)) met -= path.throughput * (alpha_adjoint / 3);
+        if (alpha_adjoint != 0 && bl_escapes(&s, rules, covered))
+            met -= path.throughput * (alpha_adjoint / 3);
         if (second & s.emits) bl_emitter_eval_backward(s.v.body.light.emitter, s.v.met, here * s.met_share);
         bl_ray shadow = bl_shadow_ray(&s.v, s.wanted);
         bool alive = bl_bounce(&path, &s, rules);

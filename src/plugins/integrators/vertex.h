@@ -75,7 +75,8 @@ static inline float bl_share(float pdf, float other_pdf) { return 1 / (1 + bl_sq
 
 static inline bool bl_is_nonzero(bl_spectrum s) { return (s.x != 0) | (s.y != 0) | (s.z != 0); }
 
-/* Whether the light's sample needs its shadow ray. A gradient does even where that sample's `part` is zero. */
+/* Whether the light's sample needs its shadow ray. A gradient does even where that sample's `part` is zero.
+ */
 static inline bool bl_lit_counts(const bl_vertex *v, bl_spectrum part) {
     const bl_bsdf_value *f = &v->scattering.light;
     bool counts = bl_differentiating() ? (f->pdf > 0) | bl_is_nonzero(f->value) : bl_is_nonzero(part);

@@ -14,4 +14,5 @@ static bl_vec2 next_2d(const independent *m, bl_random at) {
 }
 
 BL_SAMPLER_METHODS(independent, next_1d, next_2d)
-BL_PLUGIN(sampler, independent, .doc = "Plain random numbers", .also = BL_SAMPLER_ALSO, .configure = bl_sampler_configure);
+BL_PLUGIN(sampler, independent, .doc = "Plain random numbers", .also = BL_SAMPLER_ALSO,
+          .configure = bl_sampler_configure);

@@ -1,5 +1,5 @@
-/* Kensler, "Correlated Multi-Jittered Sampling", Pixar 2013: one sample in each cell of a grid, and in each of
- * as many strips along either axis. */
+/* Kensler, "Correlated Multi-Jittered Sampling", Pixar 2013: one sample in each cell of a grid, and in each
+ * of as many strips along either axis. */
 #include "plugins/samplers/sampler.h"
 
 #define FIELDS(X) BL_SAMPLER_FIELDS(X) BL_JITTER_FIELD(X)
@@ -12,8 +12,9 @@ static bl_vec2 next_2d(const multijitter *m, bl_random at) {
     uint32_t cell = bl_shuffle(at.number, at.count, bl_key(at, 0));
     uint32_t column = bl_remainder(cell, columns), row = bl_quotient(cell, columns);
     bl_vec2 offset = bl_jitter(m->jitter, at);
-    return (bl_vec2){bl_within_cell(column * rows + bl_shuffle(row, rows, bl_key(at, 1)), at.count, offset.x),
-                     bl_within_cell(row * columns + bl_shuffle(column, columns, bl_key(at, 2)), at.count, offset.y)};
+    return (bl_vec2){
+        bl_within_cell(column * rows + bl_shuffle(row, rows, bl_key(at, 1)), at.count, offset.x),
+        bl_within_cell(row * columns + bl_shuffle(column, columns, bl_key(at, 2)), at.count, offset.y)};
 }
 
 static uint32_t round_samples(uint32_t count) {
@@ -22,5 +23,6 @@ static uint32_t round_samples(uint32_t count) {
 }
 
 BL_SAMPLER_METHODS(multijitter, next_1d, next_2d)
-BL_PLUGIN(sampler, multijitter, .doc = "A jittered grid that is also even along each axis. The count rises to fill it",
+BL_PLUGIN(sampler, multijitter,
+          .doc = "A jittered grid that is also even along each axis. The count rises to fill it",
           .also = BL_SAMPLER_ALSO, .configure = bl_sampler_configure, .round_samples = round_samples);

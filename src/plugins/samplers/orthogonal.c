@@ -1,14 +1,16 @@
 /* Jarosz et al., "Orthogonal Array Sampling for Monte Carlo Rendering", EGSR 2019, with Bose's arrays.
  *
- * With p² samples, p prime, a sample is a line a + b·x modulo p. Dimension x takes its stratum from the line's
- * height there, and the last of p + 1 dimensions from its slope. Two of those fix a line, so every pair of
- * dimensions has one sample in each cell. Further dimensions come in groups of p + 1, each in a new order. */
+ * With p² samples, p prime, a sample is a line a + b·x modulo p. Dimension x takes its stratum from the
+ * line's height there, and the last of p + 1 dimensions from its slope. Two of those fix a line, so every
+ * pair of dimensions has one sample in each cell. Further dimensions come in groups of p + 1, each in a new
+ * order. */
 #include "plugins/samplers/sampler.h"
 
 #define FIELDS(X) \
     BL_SAMPLER_FIELDS(X) \
     BL_JITTER_FIELD(X) \
-    X(BL_PARSED | BL_HOST, uint32_t, strength, 2, "How many dimensions are stratified together. Only 2 is supported")
+    X(BL_PARSED | BL_HOST, uint32_t, strength, 2, \
+      "How many dimensions are stratified together. Only 2 is supported")
 BL_RECORD(orthogonal, FIELDS);
 
 static uint32_t stratum(uint32_t line, uint32_t x, uint32_t p) {

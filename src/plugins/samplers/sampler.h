@@ -8,7 +8,8 @@
     X(BL_PARSED | BL_HOST, uint32_t, sample_count, 4, "For each pixel", .low = 1, .high = INFINITY) \
     X(BL_HOST, uint32_t, seed, 0, "Another seed gives other noise")
 
-#define BL_JITTER_FIELD(X) X(BL_SWITCH, uint32_t, jitter, true, "Move each sample within its cell", BL_BOOLEAN)
+#define BL_JITTER_FIELD(X) \
+    X(BL_SWITCH, uint32_t, jitter, true, "Move each sample within its cell", BL_BOOLEAN)
 
 #define BL_SAMPLER_ALSO "`seed` (0), which is added to a render's"
 
@@ -28,7 +29,9 @@ static inline float bl_noise(bl_random at) {
     return bl_fraction(bl_hash(bl_random_after(at, 1).counter, at.stream));
 }
 
-static inline bl_vec2 bl_noise2(bl_random at) { return (bl_vec2){bl_noise(at), bl_noise(bl_random_after(at, 1))}; }
+static inline bl_vec2 bl_noise2(bl_random at) {
+    return (bl_vec2){bl_noise(at), bl_noise(bl_random_after(at, 1))};
+}
 
 /* The same for all of a pixel's samples. One dimension has any number of them, by `purpose`. */
 static inline uint32_t bl_key(bl_random at, uint32_t purpose) {
@@ -40,8 +43,8 @@ static inline uint32_t bl_quotient(uint32_t a, uint32_t b) { return (uint32_t)((
 static inline uint32_t bl_remainder(uint32_t a, uint32_t b) { return a - bl_quotient(a, b) * b; }
 static inline uint32_t bl_root(uint32_t square) { return (uint32_t)sqrt(square); }
 
-/* A permutation of 0 to count - 1, by cycle walking (Black and Rogaway 2002): a bijection of the next power of
- * two is repeated until it lands in range. The last turn makes every place equally likely. */
+/* A permutation of 0 to count - 1, by cycle walking (Black and Rogaway 2002): a bijection of the next power
+ * of two is repeated until it lands in range. The last turn makes every place equally likely. */
 static inline uint32_t bl_shuffle(uint32_t i, uint32_t count, uint32_t key) {
     uint32_t bits = 32 - (uint32_t)__builtin_clz((count - 1) | 1), mask = UINT32_MAX >> (32 - bits);
     uint32_t half = (bits + 1) / 2, other = bl_hash(key, 1);
@@ -69,4 +72,6 @@ static inline float bl_stratified_1d(bool jitter, bl_random at) {
 }
 
 /* The least number whose square is no less than `count`. Its square has 32 bits. */
-static inline uint32_t bl_root_above(uint32_t count) { return bl_root((count < 1U << 31 ? count : 1U << 31) - 1) + 1; }
+static inline uint32_t bl_root_above(uint32_t count) {
+    return bl_root((count < 1U << 31 ? count : 1U << 31) - 1) + 1;
+}

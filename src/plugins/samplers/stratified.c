@@ -16,5 +16,5 @@ static bl_vec2 next_2d(const stratified *m, bl_random at) {
 static uint32_t round_samples(uint32_t count) { return bl_root_above(count) * bl_root_above(count); }
 
 BL_SAMPLER_METHODS(stratified, next_1d, next_2d)
-BL_PLUGIN(sampler, stratified, .doc = "A jittered grid. The count rises to a square",
-          .also = BL_SAMPLER_ALSO, .configure = bl_sampler_configure, .round_samples = round_samples);
+BL_PLUGIN(sampler, stratified, .doc = "A jittered grid. The count rises to a square", .also = BL_SAMPLER_ALSO,
+          .configure = bl_sampler_configure, .round_samples = round_samples);

@@ -1,4 +1,5 @@
-/* A render as an operation on arrays. It runs at once; its derivative keeps a second shot until it is wanted. */
+/* A render as an operation on arrays. It runs at once; its derivative keeps a second shot until it is wanted.
+ */
 #include "array/function.h"
 #include "base/memory.h"
 #include "plugins/integrators/aovs.h"
@@ -38,7 +39,8 @@ static bl_status work(void *user, bl_context *context) {
 }
 
 static void clear(launch *l) {
-    for (uint32_t i = 0; l->input_arrays && i < l->shot->inputs.count; i++) bl_array_release(l->input_arrays[i]);
+    for (uint32_t i = 0; l->input_arrays && i < l->shot->inputs.count; i++)
+        bl_array_release(l->input_arrays[i]);
     bl_free((void *)l->input_arrays);
     bl_free((void *)l->inputs);
     bl_array_release(l->picture_array);
@@ -53,7 +55,8 @@ static bl_status allocate(bl_array **out, float **data, size_t count) {
 
 static bl_status read_gradient(bl_array **keeper, float **data, bl_array *node, size_t count) {
     bl_array *gradient, *single = NULL;
-    BL_TRY(node ? bl_grad_get(&gradient, node) : bl_array_literal(&gradient, BL_ARRAY_F32, (bl_array_number){0}, count));
+    BL_TRY(node ? bl_grad_get(&gradient, node)
+                : bl_array_literal(&gradient, BL_ARRAY_F32, (bl_array_number){0}, count));
     bl_status status = bl_array_cast(&single, gradient, BL_ARRAY_F32);
     if (status == BL_OK) status = bl_array_export(keeper, (const void **)data, single);
     bl_array_release(single);
@@ -90,14 +93,16 @@ static bl_status backward(launch *l, bl_array *const *nodes, bl_array *picture) 
     return BL_OK;
 }
 
-static bl_status differentiate(void *user, bl_grad_mode mode, bl_array *const *inputs, bl_array *const *outputs) {
+static bl_status differentiate(void *user, bl_grad_mode mode, bl_array *const *inputs,
+                               bl_array *const *outputs) {
     const bl_shot *shot = user;
     launch l = {.shot = shot,
                 .mode = mode == BL_GRAD_FORWARD ? BL_PASS_FORWARD : BL_PASS_BACKWARD,
                 .inputs = BL_ALLOC(float *, shot->inputs.count),
                 .input_arrays = BL_ALLOC(bl_array *, shot->inputs.count)};
     bl_status status = BL_NO_MEMORY;
-    if (l.inputs && l.input_arrays) status = (mode == BL_GRAD_FORWARD ? forward : backward)(&l, inputs, outputs[0]);
+    if (l.inputs && l.input_arrays)
+        status = (mode == BL_GRAD_FORWARD ? forward : backward)(&l, inputs, outputs[0]);
     clear(&l);
     return status;
 }
@@ -120,7 +125,8 @@ static bl_status attach(bl_array **pixels, bl_bake_plan recipe, const bl_array_r
         return status != BL_OK ? status : BL_NO_MEMORY;
     }
     for (uint32_t i = 0; i < count; i++) sources[i] = shot->inputs.items[i]->source;
-    status = bl_grad_attach_custom(pixels, 1, sources, count, &(bl_grad_custom){differentiate, free_shot, shot});
+    status =
+        bl_grad_attach_custom(pixels, 1, sources, count, &(bl_grad_custom){differentiate, free_shot, shot});
     bl_free((void *)sources);
     return status;
 }
@@ -143,24 +149,28 @@ static bl_status render(bl_array_picture *out, const bl_shot *shot) {
 
 static bl_status take_picture(bl_array_picture *out, bl_shot *shot, bl_bake_plan recipe,
                               const bl_array_render_options *options) {
-    if (options->blank) BL_TRY(bl_shot_plan(shot, recipe.given[BL_KIND_sensor], recipe.given[BL_KIND_integrator], 1, 0));
+    if (options->blank)
+        BL_TRY(bl_shot_plan(shot, recipe.given[BL_KIND_sensor], recipe.given[BL_KIND_integrator], 1, 0));
     else BL_TRY(bl_shot_prepare(shot, recipe, options->samples, options->seed));
     const bl_layers *layers = &shot->layers;
     out->width = shot->film.crop.width, out->height = shot->film.crop.height;
     out->channels = layers->picture.channels;
     if (!options->blank) return render(out, shot);
-    return bl_array_literal(&out->pixels, BL_ARRAY_F32, (bl_array_number){0}, size_of(shot, &layers->picture));
+    return bl_array_literal(&out->pixels, BL_ARRAY_F32, (bl_array_number){0},
+                            size_of(shot, &layers->picture));
 }
 
 static bl_status refresh(void *scene, bl_context *context) { return bl_scene_refresh(scene, context); }
 
 static bl_status recipe_of(bl_bake_plan *out, bl_scene *scene, const bl_array_render_options *options) {
-    bl_object *sensor = options->sensor, *integrator = options->integrator ? options->integrator : scene->integrator;
+    bl_object *sensor = options->sensor,
+              *integrator = options->integrator ? options->integrator : scene->integrator;
     if (!sensor) BL_TRY(bl_shot_find_sensor(&sensor, scene, 0));
     if (sensor->plugin->kind != BL_KIND_sensor || integrator->plugin->kind != BL_KIND_integrator)
         return bl_fail(BL_INVALID, "a render needs a sensor and an integrator, not a %s and a %s",
                        bl_kind_name(sensor->plugin->kind), bl_kind_name(integrator->plugin->kind));
-    *out = (bl_bake_plan){.scene = scene, .given = {[BL_KIND_sensor] = sensor, [BL_KIND_integrator] = integrator}};
+    *out = (bl_bake_plan){.scene = scene,
+                          .given = {[BL_KIND_sensor] = sensor, [BL_KIND_integrator] = integrator}};
     return bl_array_with_context(refresh, scene);
 }
 

@@ -102,7 +102,8 @@ static void build_stages(void *argument) {
     if (cut == BL_UNSUPPORTED) leave_uncut(c);
     else bl_must(cut);
     c->stages[BL_STAGE_INTERSECT] = specialise_if(c, !request->facts.small && cut == BL_OK, "intersect");
-    c->stages[BL_STAGE_WEIGH] = specialise_if(c, request->mode == BL_PASS_BACKWARD && !request->spreads, "weigh");
+    c->stages[BL_STAGE_WEIGH] =
+        specialise_if(c, request->mode == BL_PASS_BACKWARD && !request->spreads, "weigh");
     const bl_module *math = bl_specialiser_source(&c->specialiser, bl_math_ir);
     for (uint32_t i = 0; i < BL_STAGE_RESUME + c->layout.cut_count; i++) {
         bl_legalise(c->stages[i], math, target->has_fma);
@@ -116,13 +117,15 @@ static bl_status compile(bl_program **out, void *user) {
     c->specialiser = (bl_specialiser){.classes = &c->request->baked->classes, .facts = c->request->facts};
     bl_status status = bl_protect(build_stages, c);
     if (status == BL_OK)
-        status = bl_program_compile(out, &c->context->target, c->stages, BL_STAGE_RESUME + c->layout.cut_count,
-                                    (bl_span){&c->layout, sizeof c->layout}, c->context->pool);
+        status =
+            bl_program_compile(out, &c->context->target, c->stages, BL_STAGE_RESUME + c->layout.cut_count,
+                               (bl_span){&c->layout, sizeof c->layout}, c->context->pool);
     bl_specialiser_clear(&c->specialiser);
     return status;
 }
 
-bl_status bl_code_for(bl_kept_code **out, bool *compiled, bl_context *context, const bl_code_request *request) {
+bl_status bl_code_for(bl_kept_code **out, bool *compiled, bl_context *context,
+                      const bl_code_request *request) {
     compiler c = {.request = request, .context = context};
     bl_text key = {0};
     bl_text_printf(&key, "%s;", kernel_name(request));

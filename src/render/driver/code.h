@@ -32,4 +32,5 @@ typedef struct bl_code_request {
 } bl_code_request;
 
 /* Only a structure that has not been seen before is compiled, and then `*compiled` is set. */
-bl_status bl_code_for(bl_kept_code **out, bool *compiled, bl_context *context, const bl_code_request *request);
+bl_status bl_code_for(bl_kept_code **out, bool *compiled, bl_context *context,
+                      const bl_code_request *request);

@@ -1,8 +1,8 @@
 /* The shadows of the records and the arrays, in which kernels find tangents and leave gradients.
  *
- * Gradients go into shadows that no other thread touches. A small shadow belongs to one batch, and is merged in
- * order and in double precision. Clearing and merging a large one each time would cost more than the batch, so
- * each thread keeps its own to the end, unless the caller wants the same bits every time. */
+ * Gradients go into shadows that no other thread touches. A small shadow belongs to one batch, and is merged
+ * in order and in double precision. Clearing and merging a large one each time would cost more than the
+ * batch, so each thread keeps its own to the end, unless the caller wants the same bits every time. */
 #include "base/memory.h"
 #include "render/driver/pass.h"
 

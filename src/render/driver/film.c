@@ -25,21 +25,24 @@ bl_status bl_film_read(bl_film *out, bl_object *sensor, uint32_t samples, uint64
     bl_view view = bl_view_of(sensor);
     BL_TRY(require_built_in(view.filter));
     if (!samples) samples = view.samples;
-    *out = (bl_film){
-        .size = {view.size[0], view.size[1]},
-        .crop = {(int32_t)view.crop_offset[0], (int32_t)view.crop_offset[1], view.crop_size[0], view.crop_size[1]},
-        .margin = (uint32_t)ceilf(view.filter_radius) + 1,
-        .footprint = (uint32_t)ceilf(2 * view.filter_radius),
-        .filter_radius = view.filter_radius,
-        .colours = view.colours,
-        .alpha = view.alpha,
-        .half = view.half,
-        .samples = sampler->plugin->round_samples ? sampler->plugin->round_samples(samples) : samples,
-        .seed = seed + view.seed};
+    *out = (bl_film){.size = {view.size[0], view.size[1]},
+                     .crop = {(int32_t)view.crop_offset[0], (int32_t)view.crop_offset[1], view.crop_size[0],
+                              view.crop_size[1]},
+                     .margin = (uint32_t)ceilf(view.filter_radius) + 1,
+                     .footprint = (uint32_t)ceilf(2 * view.filter_radius),
+                     .filter_radius = view.filter_radius,
+                     .colours = view.colours,
+                     .alpha = view.alpha,
+                     .half = view.half,
+                     .samples =
+                         sampler->plugin->round_samples ? sampler->plugin->round_samples(samples) : samples,
+                     .seed = seed + view.seed};
     if (out->footprint > BL_WIDEST_FOOTPRINT)
-        return bl_fail(BL_UNSUPPORTED, "a filter's radius must be at most %d pixels", BL_WIDEST_FOOTPRINT / 2);
+        return bl_fail(BL_UNSUPPORTED, "a filter's radius must be at most %d pixels",
+                       BL_WIDEST_FOOTPRINT / 2);
     if (out->samples < samples)
-        return bl_fail(BL_INVALID, "%u samples are too many for the sampler \"%s\"", samples, sampler->plugin->name);
+        return bl_fail(BL_INVALID, "%u samples are too many for the sampler \"%s\"", samples,
+                       sampler->plugin->name);
     out->sampled = grown(out->crop, view.sample_border ? (uint32_t)ceilf(view.filter_radius - 0.5f) : 0);
     out->sums = grown(out->sampled, out->margin);
     return BL_OK;

@@ -28,13 +28,16 @@ static inline size_t bl_area(bl_rectangle r) { return (size_t)r.width * r.height
 
 /* The place in the sums of the first pixel of a row of the crop window. */
 static inline size_t bl_film_row(const bl_film *film, size_t y) {
-    return (y + (size_t)(film->crop.y - film->sums.y)) * film->sums.width + (size_t)(film->crop.x - film->sums.x);
+    return (y + (size_t)(film->crop.y - film->sums.y)) * film->sums.width +
+           (size_t)(film->crop.x - film->sums.x);
 }
 
-static inline size_t bl_film_tile_side(const bl_film *film) { return BL_TILE_SIZE + 2 * (size_t)film->margin; }
+static inline size_t bl_film_tile_side(const bl_film *film) {
+    return BL_TILE_SIZE + 2 * (size_t)film->margin;
+}
 
-/* Each round of jobs covers the sampled rectangle, so that any prefix of them makes a picture. How the work is
- * divided does not depend on the threads. bl_film_job gives the number of the job's paths. */
+/* Each round of jobs covers the sampled rectangle, so that any prefix of them makes a picture. How the work
+ * is divided does not depend on the threads. bl_film_job gives the number of the job's paths. */
 size_t bl_film_job_count(const bl_film *film);
 uint32_t bl_film_job(bl_job *job, const bl_film *film, size_t number);
 

@@ -15,7 +15,8 @@ typedef struct planner {
 static void add_from_layer(planner *p, bl_object *integrator, bool spreads, uint32_t value, float factor) {
     uint32_t k = 0;
     const bl_layer *items = p->layers->list.items;
-    while (k < p->layers->list.count && (items[k].integrator != integrator || items[k].spreads != spreads)) k++;
+    while (k < p->layers->list.count && (items[k].integrator != integrator || items[k].spreads != spreads))
+        k++;
     if (k == p->layers->list.count) BL_APPEND(p->arena, p->layers->list, (bl_layer){integrator, spreads, 0});
     p->layers->list.items[k].values |= 1U << value;
     BL_APPEND(p->arena, p->mixture->ingredients, (bl_ingredient){p->mixture->channels, k, value, factor});
@@ -49,7 +50,9 @@ static void add_film_channels(planner *p, bl_object *integrator) {
 static void add_aov(planner *p, bl_object *integrator, const bl_aov *aov) {
     while (aov->member && aov->value >= BL_VALUE_EXTRAS) {
         integrator = integrator->members[aov->member - 1];
-        aov = &bl_aovs_of(integrator).items[aov->value - BL_VALUE_EXTRAS];
+        bl_aovs inner = bl_aovs_of(integrator);
+        if (aov->value - BL_VALUE_EXTRAS >= inner.count) bl_throw(BL_INTERNAL, "no integrator has the AOV %s", aov->name);
+        aov = &inner.items[aov->value - BL_VALUE_EXTRAS];
     }
     if (aov->member) add_colour(p, integrator->members[aov->member - 1], aov->value, 1);
     else add_from_layer(p, integrator, false, aov->value, 1);

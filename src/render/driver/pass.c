@@ -46,7 +46,8 @@ bl_status bl_pass_open(bl_pass *pass) {
     if (!pass->table || !pass->workers || !pass->spare) return BL_NO_MEMORY;
     memcpy(pass->table, baked->table.items, baked->table.count * sizeof(bl_span));
     pass->threads = threads;
-    pass->slots = threads == 1 ? 1 : threads * (pass->layer->spreads ? LARGE_SLOTS_PER_THREAD : SLOTS_PER_THREAD);
+    pass->slots =
+        threads == 1 ? 1 : threads * (pass->layer->spreads ? LARGE_SLOTS_PER_THREAD : SLOTS_PER_THREAD);
     const bl_queue_layout *layout = bl_program_notes(pass->code->program).data;
     return layout->cut_count || baked->facts.small ? BL_OK : bind_tree(pass);
 }
@@ -122,6 +123,7 @@ bl_status bl_pass_run(bl_pass *pass, const bl_pass_steps *steps) {
     (void)report(&r, r.jobs); /* there is nothing left to stop */
     if (pass->run.noted && !steps->weighs)
         bl_array_note_launch((bl_span){pass->code->key.data, pass->code->key.size},
-                             bl_area(pass->film.sampled) * pass->film.samples, !pass->compiled, seconds() - start);
+                             bl_area(pass->film.sampled) * pass->film.samples, !pass->compiled,
+                             seconds() - start);
     return BL_OK;
 }

@@ -35,7 +35,8 @@ typedef struct bl_pass {
 bl_status bl_pass_open(bl_pass *pass);
 void bl_pass_close(bl_pass *pass);
 
-/* A batch's results go to storage number `slot`: `bind` points the worker's table there, and `merge` takes them.
+/* A batch's results go to storage number `slot`: `bind` points the worker's table there, and `merge` takes
+ * them.
  */
 typedef struct bl_pass_steps {
     bl_status (*bind)(void *user, bl_worker *worker, uint32_t thread, uint32_t slot);

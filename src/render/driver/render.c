@@ -40,9 +40,11 @@ static bl_status prepare(bl_shot *shot, const bl_scene *scene, const bl_render_o
 static bl_status render(bl_image **out, const bl_shot *shot, bl_run run) {
     bl_image *image;
     if (shot->layers.picture.channels > 4)
-        return bl_fail(BL_UNSUPPORTED, "with its AOVs the picture has %u channels, and an image holds at most 4",
+        return bl_fail(BL_UNSUPPORTED,
+                       "with its AOVs the picture has %u channels, and an image holds at most 4",
                        shot->layers.picture.channels);
-    BL_TRY(bl_image_new(&image, shot->film.crop.width, shot->film.crop.height, shot->layers.picture.channels));
+    BL_TRY(
+        bl_image_new(&image, shot->film.crop.width, shot->film.crop.height, shot->layers.picture.channels));
     image->half = shot->film.half;
     bl_status status = bl_shot_render(image->pixels, NULL, shot, run, NULL);
     if (status == BL_OK || status == BL_CANCELLED) *out = image;
@@ -74,7 +76,8 @@ static void name_channels(void *argument) {
     const char **names = BL_NEW(arena, const char *, n->bitmap->channels);
     uint32_t own = n->bitmap->channels - n->aovs.count;
     for (uint32_t c = 0; c < own; c++) names[c] = bl_arena_format(arena, "%c", colours[n->film->colours][c]);
-    for (uint32_t i = 0; i < n->aovs.count; i++) names[own + i] = bl_arena_format(arena, "%s", n->aovs.items[i].name);
+    for (uint32_t i = 0; i < n->aovs.count; i++)
+        names[own + i] = bl_arena_format(arena, "%s", n->aovs.items[i].name);
     n->bitmap->names = names;
     n->bitmap->premultiplied = true;
 }

@@ -23,7 +23,8 @@ static void plan(void *argument) {
 bl_status bl_shot_plan(bl_shot *out, bl_object *sensor, bl_object *integrator, uint32_t samples,
                        uint64_t seed) {
     *out = (bl_shot){0};
-    if (integrator->foreign) return bl_fail(BL_UNSUPPORTED, "an integrator written in Python renders by itself");
+    if (integrator->foreign)
+        return bl_fail(BL_UNSUPPORTED, "an integrator written in Python renders by itself");
     BL_TRY(bl_film_read(&out->film, sensor, samples, seed));
     return bl_protect(plan, &(preparation){out, {.given[BL_KIND_integrator] = integrator}});
 }
@@ -77,16 +78,19 @@ static bl_pass pass_of(const bl_shot *shot, uint32_t layer, bl_pass_mode mode, b
 }
 
 static float *new_sums(const bl_shot *shot, uint32_t layer) {
-    return bl_alloc(bl_area(shot->film.sums), bl_layer_channels(&shot->layers.list.items[layer]) * sizeof(float));
+    return bl_alloc(bl_area(shot->film.sums),
+                    bl_layer_channels(&shot->layers.list.items[layer]) * sizeof(float));
 }
 
-static bl_status sum_layers(float *const *sums, const bl_shot *shot, bl_run run, const float *const *tangents) {
+static bl_status sum_layers(float *const *sums, const bl_shot *shot, bl_run run,
+                            const float *const *tangents) {
     bl_status status = BL_OK;
     for (uint32_t k = 0, first = 0; status == BL_OK && k < shot->layers.list.count; k++) {
         bl_pass pass = pass_of(shot, k, tangents ? BL_PASS_FORWARD : BL_PASS_VALUES, run);
         status = bl_pass_open(&pass);
         if (status == BL_OK)
-            status = tangents ? bl_pass_forward(sums[k], &pass, tangents + first) : bl_pass_sum(sums[k], &pass);
+            status =
+                tangents ? bl_pass_forward(sums[k], &pass, tangents + first) : bl_pass_sum(sums[k], &pass);
         bl_pass_close(&pass);
         first += shot->baked[k].inputs.count;
     }

@@ -23,8 +23,8 @@ void bl_shot_clear(bl_shot *shot);
 bl_status bl_shot_plan(bl_shot *out, bl_object *sensor, bl_object *integrator, uint32_t samples,
                        uint64_t seed);
 
-/* Either picture may be NULL. With `tangents`, one for each input, it renders the derivative. After BL_CANCELLED the
- * pictures have the samples taken so far. */
+/* Either picture may be NULL. With `tangents`, one for each input, it renders the derivative. After
+ * BL_CANCELLED the pictures have the samples taken so far. */
 bl_status bl_shot_render(float *picture, float *kept, const bl_shot *shot, bl_run run,
                          const float *const *tangents);
 

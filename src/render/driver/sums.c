@@ -40,7 +40,8 @@ static bl_status add_up(float *sums, bl_pass *pass, uint32_t channels, bool weig
     size_t side = bl_film_tile_side(&pass->film), pixels = spreads ? bl_area(pass->film.sums) : side * side;
     summing s = {pass, sums, channels, pixels * channels, BL_ALLOC(float *, pass->slots)};
     if (!s.tiles) return BL_NO_MEMORY;
-    bl_status status = bl_pass_run(pass, &(bl_pass_steps){bind_tile, spreads ? merge_whole : merge_tile, &s, weighs});
+    bl_status status =
+        bl_pass_run(pass, &(bl_pass_steps){bind_tile, spreads ? merge_whole : merge_tile, &s, weighs});
     for (uint32_t i = 0; i < pass->slots; i++) bl_free(s.tiles[i]);
     bl_free((void *)s.tiles);
     return status;
@@ -48,14 +49,16 @@ static bl_status add_up(float *sums, bl_pass *pass, uint32_t channels, bool weig
 
 /* Every path from a light counts for every pixel. */
 static void weigh_evenly(float *sums, const bl_pass *pass, uint32_t channels, double done) {
-    for (size_t i = 0; i < bl_area(pass->film.sums); i++) sums[i * channels] = (float)(pass->film.samples * done);
+    for (size_t i = 0; i < bl_area(pass->film.sums); i++)
+        sums[i * channels] = (float)(pass->film.samples * done);
 }
 
 bl_status bl_pass_sum(float *sums, bl_pass *pass) {
     uint32_t channels = bl_layer_channels(pass->layer);
     bl_status status = add_up(sums, pass, channels, false);
     if (pass->layer->spreads)
-        weigh_evenly(sums, pass, channels, (double)pass->jobs_merged / (double)bl_film_job_count(&pass->film));
+        weigh_evenly(sums, pass, channels,
+                     (double)pass->jobs_merged / (double)bl_film_job_count(&pass->film));
     return status;
 }
 

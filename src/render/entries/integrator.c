@@ -2,5 +2,6 @@
 #include "render/entries/sequence.h"
 
 BL_ENTRY(bl_estimate, sample, uint32_t integrator, uint32_t sampler, bl_sequence_place place, bl_ray ray) {
-    return bl_integrator_sample(bl_integrator_of(integrator), ray, bl_random_at(bl_sampler_of(sampler), place));
+    return bl_integrator_sample(bl_integrator_of(integrator), ray,
+                                bl_random_at(bl_sampler_of(sampler), place));
 }

@@ -43,9 +43,9 @@ static inline float bl_weight_at(bl_reach reach, int32_t k) {
 }
 
 /* The filter is separable, so one row of weights serves for all. Gives their sum. */
-static inline float bl_weigh_row(float weights[BL_WIDEST_FOOTPRINT], bl_reach reach) {
+static inline float bl_weigh_row(float weights[BL_WIDEST_FOOTPRINT], int32_t footprint, bl_reach reach) {
     float sum = 0;
-    for (int32_t k = 0; k < bl_footprint(); k++) sum += weights[k] = bl_weight_at(reach, k);
+    for (int32_t k = 0; k < footprint; k++) sum += weights[k] = bl_weight_at(reach, k);
     return sum;
 }
 

@@ -65,10 +65,11 @@ static void splat(const sample *s, const float *channels, int32_t count) {
     int32_t margin = (int32_t)job->margin, stride = BL_TILE_SIZE + 2 * margin;
     bl_reach x = bl_reach_of((int32_t)s->random.pixel.x + (margin - job->x), s->inside.x);
     bl_reach y = bl_reach_of((int32_t)s->random.pixel.y + (margin - job->y), s->inside.y);
+    int32_t footprint = bl_footprint();
     float across[BL_WIDEST_FOOTPRINT], down[BL_WIDEST_FOOTPRINT];
-    bl_weigh_row(across, x), bl_weigh_row(down, y);
-    for (int32_t j = 0; j < bl_footprint(); j++)
-        for (int32_t i = 0; i < bl_footprint(); i++) {
+    bl_weigh_row(across, footprint, x), bl_weigh_row(down, footprint, y);
+    for (int32_t j = 0; j < footprint; j++)
+        for (int32_t i = 0; i < footprint; i++) {
             float weight = across[i] * down[j];
             int32_t pixel = (y.first + j) * stride + x.first + i;
             for (int32_t c = 0; c < count; c++)
@@ -81,13 +82,15 @@ static void collect(float *channels, const sample *s, int32_t count) {
     const bl_job *job = bl_this_job();
     bl_reach x = bl_reach_of((int32_t)s->random.pixel.x - job->sums.x, s->inside.x);
     bl_reach y = bl_reach_of((int32_t)s->random.pixel.y - job->sums.y, s->inside.y);
+    int32_t footprint = bl_footprint();
     float across[BL_WIDEST_FOOTPRINT], down[BL_WIDEST_FOOTPRINT];
-    bl_weigh_row(across, x), bl_weigh_row(down, y);
-    for (int32_t j = 0; j < bl_footprint(); j++)
-        for (int32_t i = 0; i < bl_footprint(); i++) {
+    bl_weigh_row(across, footprint, x), bl_weigh_row(down, footprint, y);
+    for (int32_t j = 0; j < footprint; j++)
+        for (int32_t i = 0; i < footprint; i++) {
             float weight = across[i] * down[j];
             int32_t pixel = (y.first + j) * (int32_t)job->sums.width + x.first + i;
-            for (int32_t c = 1; c < count; c++) channels[c] += weight * BL_READ(float, SHADOW)[pixel * count + c];
+            for (int32_t c = 1; c < count; c++)
+                channels[c] += weight * BL_READ(float, SHADOW)[pixel * count + c];
         }
 }
 
@@ -121,5 +124,6 @@ BL_KERNEL_OF_PATH(render_backward) {
     sample s = place(path);
     float channels[1 + BL_VALUE_COUNT] = {0};
     collect(channels, &s, channel_count());
-    bl_integrator_backward(bl_integrator_of(BL_GIVEN), s.sensed.ray, s.random, unpack(channels, s.sensed.weight));
+    bl_integrator_backward(bl_integrator_of(BL_GIVEN), s.sensed.ray, s.random,
+                           unpack(channels, s.sensed.weight));
 }

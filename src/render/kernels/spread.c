@@ -1,9 +1,10 @@
-/* Paths from the lights, which may end anywhere on the film, in kernel C. Their tile is as large as the film's
- * sums, and the compiler differentiates the additions to it. */
+/* Paths from the lights, which may end anywhere on the film, in kernel C. Their tile is as large as the
+ * film's sums, and the compiler differentiates the additions to it. */
 #include "render/kernels/sample.h"
 
 float *bl_dual(float *primal, float *shadow) BL_NAMED("bl.op.dual");
-void bl_integrator_spread_forward(bl_integrator integrator, bl_random random) BL_NAMED("forward.integrator.spread");
+void bl_integrator_spread_forward(bl_integrator integrator, bl_random random)
+    BL_NAMED("forward.integrator.spread");
 void bl_integrator_spread_backward(bl_integrator integrator, bl_random random)
     BL_NAMED("backward.integrator.spread");
 
@@ -28,15 +29,17 @@ void bl_film_add(bl_vec2 position, bl_spectrum value) {
     float *tile = bl_dual(BL_WRITE(float, TILE), BL_WRITE(float, SHADOW));
     bl_vec2 p = place_of((bl_vec2){bl_detach(position.x), bl_detach(position.y)});
     bl_reach x = bl_reach_of(0, p.x), y = bl_reach_of(0, p.y);
+    int32_t footprint = bl_footprint();
     float across[BL_WIDEST_FOOTPRINT], down[BL_WIDEST_FOOTPRINT];
-    float total = bl_weigh_row(across, x) * bl_weigh_row(down, y), scale = total != 0 ? 1 / total : 0;
-    for (int32_t j = 0; j < bl_footprint(); j++)
-        for (int32_t i = 0; i < bl_footprint(); i++) {
+    float total = bl_weigh_row(across, footprint, x) * bl_weigh_row(down, footprint, y), scale = total != 0 ? 1 / total : 0;
+    for (int32_t j = 0; j < footprint; j++)
+        for (int32_t i = 0; i < footprint; i++) {
             uint32_t column = (uint32_t)(x.first + i), row = (uint32_t)(y.first + j);
             if ((column >= sums->width) | (row >= sums->height)) continue;
             bl_spectrum part = value * (across[i] * down[j] * scale);
             float *pixel = tile + (row * sums->width + column) * 4;
-            bl_accumulate(pixel + 1, part.x), bl_accumulate(pixel + 2, part.y), bl_accumulate(pixel + 3, part.z);
+            bl_accumulate(pixel + 1, part.x), bl_accumulate(pixel + 2, part.y),
+                bl_accumulate(pixel + 3, part.z);
         }
 }
 

@@ -7,8 +7,9 @@
 #include <string.h>
 
 #define LAYERED \
-    CAMERA SKY("1,2,3") WALL(MATTE("0.5")) "<integrator type='aov'><string name='aovs' value='paint:albedo'/>" \
-                                           "<integrator type='ptracer' name='light'/></integrator>"
+    CAMERA SKY("1,2,3") \
+        WALL(MATTE("0.5")) "<integrator type='aov'><string name='aovs' value='paint:albedo'/>" \
+                           "<integrator type='ptracer' name='light'/></integrator>"
 
 TEST(a_film_has_its_aovs_by_name) {
     static const char *const names[] = {"R",       "G",       "B",       "light.R", "light.G",

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from transport_scenes import LAMP, WALL, Knob, camera, corner, load, matte, picture, plugins_of, pose, rgb
-
 from backlight import jit as dr
 from backlight import render as mi
+from transport_scenes import LAMP, WALL, Knob, camera, corner, load, matte, picture, plugins_of, pose, rgb
 
 SETTINGS = {
     "aov": {"aovs": "paint:albedo,far:depth", "inner": {"type": "prb", "max_depth": 3}},
@@ -13,7 +12,9 @@ SETTINGS = {
     "direct": {"emitter_samples": 2, "bsdf_samples": 3},
     "depth": {},
 }
-TO_XYZ = np.array([[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]])
+TO_XYZ = np.array(
+    [[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]]
+)
 SKY = {"type": "constant", "radiance": rgb(1, 2, 3)}
 
 
@@ -27,7 +28,7 @@ def card(bsdf=None, **more):
 
 @pytest.mark.parametrize("name", plugins_of("integrator"))
 def test_both_modes_give_the_slope_of_the_picture(name):
-    """With one seed and no roulette all three see the same paths. A wall of one black channel has a slope too."""
+    """With one seed and no roulette all three see the same paths. The wall's black channel counts too."""
     scene = corner(described(name), colour=(0.7, 0.0, 0.3))
     knob = Knob(scene, WALL, spp=16)
     reverse, forward = knob.by_reverse(), knob.by_forward()
@@ -39,7 +40,10 @@ def test_both_modes_give_the_slope_of_the_picture(name):
 @pytest.mark.parametrize("name", ["direct", "ptracer"])
 def test_a_lamp_that_is_off_has_a_slope_in_a_scene_with_a_tree(name):
     """Their reverse mode keeps a tape, and so walks the tree by itself."""
-    crowd = {f"box{k}": {"type": "cube", "to_world": pose().translate([k / 5 - 1, 0, 1]).scale(0.05)} for k in range(9)}
+    crowd = {
+        f"box{k}": {"type": "cube", "to_world": pose().translate([k / 5 - 1, 0, 1]).scale(0.05)}
+        for k in range(9)
+    }
     scene = corner(described(name), camera(rfilter={"type": "tent"}), **crowd)
     params = mi.traverse(scene)
     params[LAMP] = 0
@@ -67,7 +71,14 @@ def test_a_card_under_an_even_sky_has_its_albedo(integrator):
 
 
 def test_ptracer_sees_what_path_sees_through_a_crop_and_negative_lobes():
-    film = {"width": 12, "height": 12, "crop_offset_x": 3, "crop_offset_y": 5, "crop_width": 6, "crop_height": 7}
+    film = {
+        "width": 12,
+        "height": 12,
+        "crop_offset_x": 3,
+        "crop_offset_y": 5,
+        "crop_width": 6,
+        "crop_height": 7,
+    }
     sensor = {**camera(**film, rfilter={"type": "lanczos"}, sample_border=True), "fov": 60}
     scene = corner("path", sensor)
     expected = picture(scene, spp=1000)
@@ -91,7 +102,8 @@ def test_depth_is_the_distance_from_the_near_plane():
 
 
 def test_each_aov_of_a_card():
-    types = "albedo depth position uv geo_normal sh_normal dp_du dp_dv duv_dx duv_dy prim_index shape_index".split()
+    types = ["albedo", "depth", "position", "uv", "geo_normal", "sh_normal", "dp_du", "dp_dv"]
+    types += ["duv_dx", "duv_dy", "prim_index", "shape_index"]
     integrator = {"type": "aov", "aovs": ",".join(f"{name}:{name}" for name in types)}
     sensor = {**camera("stratified"), "type": "orthographic", "near_clip": 1.0}
     del sensor["fov"]
@@ -130,7 +142,9 @@ def test_aov_lists_the_pictures_of_its_integrators_first_and_the_film_has_their_
     assert both.shape[2] == 3 + 9 + 1
     assert np.allclose(both[..., :12], np.dstack([a, b]))
     one = np.ones_like(a[..., :1])
-    assert np.allclose(scene.sensors()[0].film().develop(), np.dstack([a, a, one, b[..., :3], one, both[..., 6:]]))
+    assert np.allclose(
+        scene.sensors()[0].film().develop(), np.dstack([a, a, one, b[..., :3], one, both[..., 6:]])
+    )
 
 
 def test_moment_of_one_sample_is_its_square_for_each_integrator():
@@ -146,10 +160,17 @@ def veil():
 
 @pytest.mark.parametrize(
     ("integrator", "hide", "expected"),
-    [("path", False, [0.75, 1]), ("path", True, [0, 0.25]), ("prb", True, [0.75, 1]), ("direct", True, [0.75, 1])],
+    [
+        ("path", False, [0.75, 1]),
+        ("path", True, [0, 0.25]),
+        ("prb", True, [0.75, 1]),
+        ("direct", True, [0.75, 1]),
+    ],
 )
 def test_only_path_looks_through_a_veil_for_alpha_and_for_hiding(integrator, hide, expected):
-    scene = load({"type": integrator, "hide_emitters": hide}, camera(pixel_format="rgba"), veil=veil(), sky=SKY)
+    scene = load(
+        {"type": integrator, "hide_emitters": hide}, camera(pixel_format="rgba"), veil=veil(), sky=SKY
+    )
     assert picture(scene, spp=400).mean(axis=(0, 1))[[0, 3]] == pytest.approx(expected, abs=0.02)
 
 
@@ -162,7 +183,11 @@ def test_alpha_has_the_slope_of_the_opacity():
 
 
 def test_direct_looks_through_hidden_lamps():
-    lamp = {"type": "rectangle", "to_world": pose().translate([0, 0, 2.9]).scale(0.05), "glow": {"type": "area"}}
+    lamp = {
+        "type": "rectangle",
+        "to_world": pose().translate([0, 0, 2.9]).scale(0.05),
+        "glow": {"type": "area"},
+    }
     scene = load({"type": "direct", "hide_emitters": True}, card=card(), sky=SKY, lamp=lamp)
     assert picture(scene, spp=500).mean(axis=(0, 1)) == pytest.approx([0.8, 1.0, 0.6], rel=0.03)
 
@@ -194,7 +219,9 @@ def test_sample_of_prb_takes_a_mode():
     with dr.suspend_grad():
         given = {"scene": scene, "ray": ray, "active": True, "depth": mi.UInt32(0)}
         *_, state = scene.integrator().sample(dr.ADMode.Primal, sampler=sampler.clone(), δL=None, **given)
-        scene.integrator().sample(mode=dr.ADMode.Backward, sampler=sampler, δL=1 / 20000, state_in=state, **given)
+        scene.integrator().sample(
+            mode=dr.ADMode.Backward, sampler=sampler, δL=1 / 20000, state_in=state, **given
+        )
     assert np.ravel(dr.grad(params[key])) == pytest.approx([0.8, 0.5, 0.2], rel=0.02)
 
 

@@ -5,13 +5,12 @@ import os
 import signal
 import threading
 
+import backlight
 import numpy as np
 import pytest
-from transport_scenes import LAMP, WALL, Knob, camera, corner, picture, weights_for
-
-import backlight
 from backlight import jit as dr
 from backlight import render as mi
+from transport_scenes import LAMP, WALL, Knob, camera, corner, picture, weights_for
 
 PRB = {"type": "prb", "max_depth": 3}
 
@@ -101,14 +100,18 @@ def test_the_integrators_own_methods_agree_with_it():
     assert np.sum(np.array(tangent * weights)) == pytest.approx(expected[0], rel=1e-5)
 
 
-@pytest.mark.parametrize("film", [{"pixel_format": "luminance_alpha"}, {"rfilter": {"type": "lanczos", "lobes": 5}}])
+@pytest.mark.parametrize(
+    "film", [{"pixel_format": "luminance_alpha"}, {"rfilter": {"type": "lanczos", "lobes": 5}}]
+)
 def test_slopes_pass_through_any_film(film):
     knob = Knob(corner(PRB, camera(**film)), WALL, spp=16)
     assert [knob.by_reverse(), knob.by_forward()] == pytest.approx([knob.by_differences()] * 2, rel=2e-3)
 
 
 def test_a_large_texture_has_one_slope_in_both_modes_and_the_same_bits_on_request():
-    scene = corner(PRB, camera(width=40), sky={"type": "envmap", "bitmap": mi.Bitmap(weights_for((64, 128, 3)))})
+    scene = corner(
+        PRB, camera(width=40), sky={"type": "envmap", "bitmap": mi.Bitmap(weights_for((64, 128, 3)))}
+    )
     params, threads = mi.traverse(scene), dr.thread_count()
     leaf = params["sky.data"]
     dr.enable_grad(leaf)
@@ -117,7 +120,9 @@ def test_a_large_texture_has_one_slope_in_both_modes_and_the_same_bits_on_reques
     direction = weights_for(leaf.shape)
     dr.set_grad(leaf, mi.TensorXf(direction))
     tangent = dr.forward_to(mi.render(scene, params))
-    assert np.sum(np.array(tangent) * weights_for(tangent.shape)) == pytest.approx(found @ direction.ravel(), rel=1e-4)
+    assert np.sum(np.array(tangent) * weights_for(tangent.shape)) == pytest.approx(
+        found @ direction.ravel(), rel=1e-4
+    )
     backlight.set_deterministic(True)
     try:
         exact = [dr.set_thread_count(count) or gradient(leaf, mi.render(scene, params)) for count in (1, 3)]

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from transport_scenes import camera, load, picture, plugins_of, pose
-
 from backlight import jit as dr
 from backlight import render as mi
+from transport_scenes import camera, load, picture, plugins_of, pose
 
 SAMPLERS = plugins_of("sampler")
 EVEN = [name for name in SAMPLERS if name != "independent"]

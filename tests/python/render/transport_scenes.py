@@ -1,7 +1,6 @@
 """Small scenes for the tests of integrators, samplers and `render`."""
 
 import numpy as np
-
 from backlight import jit as dr
 from backlight import render as mi
 from backlight.render._objects import plugins

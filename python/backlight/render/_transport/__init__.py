@@ -1,6 +1,12 @@
 """Integrators, samplers and `render`."""
 
-from .integrator import AdjointIntegrator, CppADIntegrator, Integrator, MonteCarloIntegrator, SamplingIntegrator
+from .integrator import (
+    AdjointIntegrator,
+    CppADIntegrator,
+    Integrator,
+    MonteCarloIntegrator,
+    SamplingIntegrator,
+)
 from .render import render
 from .sampler import Sampler
 

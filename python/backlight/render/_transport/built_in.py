@@ -8,7 +8,13 @@ from .._calls import call
 from .._core.packing import pack_ray
 from .._objects.base import About
 from .._types import types
-from .integrator import AdjointIntegrator, CppADIntegrator, Integrator, MonteCarloIntegrator, SamplingIntegrator
+from .integrator import (
+    AdjointIntegrator,
+    CppADIntegrator,
+    Integrator,
+    MonteCarloIntegrator,
+    SamplingIntegrator,
+)
 from .picture import Samples, sensor_of, take_picture
 
 _SPREADS, _GATHERS = 1, 2  # bl_integrator_flags
@@ -36,7 +42,13 @@ class BuiltIn(Integrator):
     hide_emitters = _Setting()
 
     def render(
-        self, scene: Any, sensor: Any = 0, seed: Any = 0, spp: int = 0, develop: bool = True, evaluate: bool = True
+        self,
+        scene: Any,
+        sensor: Any = 0,
+        seed: Any = 0,
+        spp: int = 0,
+        develop: bool = True,
+        evaluate: bool = True,
     ) -> Any:
         samples = Samples(seed, spp)
         image = take_picture(self, scene, sensor_of(scene, sensor), samples, samples if develop else None)
@@ -52,7 +64,9 @@ class BuiltIn(Integrator):
         """Red, green, blue, alpha and the AOVs."""
         flags = self._about().flags
         if flags & _SPREADS:
-            raise NotImplementedError(f'"{self.class_name()}" has no radiance along a ray, only whole pictures')
+            raise NotImplementedError(
+                f'"{self.class_name()}" has no radiance along a ray, only whole pictures'
+            )
         if dr.grad_enabled(ray):
             raise NotImplementedError("sample() has no derivative with respect to its rays: detach them")
         members = [member._estimate(scene, sampler, ray, active) for member in self._members()]
@@ -98,7 +112,7 @@ class Replay(_Walking, Sampling, CppADIntegrator):
         scene: Any,
         sampler: Any,
         ray: Any,
-        δL: Any = None,  # noqa: N803
+        δL: Any = None,
         state_in: Any = None,
         active: Any = True,
         **unused: Any,

@@ -24,7 +24,13 @@ class Integrator(Object):
         return class_for(about)
 
     def render(
-        self, scene: Any, sensor: Any = 0, seed: Any = 0, spp: int = 0, develop: bool = True, evaluate: bool = True
+        self,
+        scene: Any,
+        sensor: Any = 0,
+        seed: Any = 0,
+        spp: int = 0,
+        develop: bool = True,
+        evaluate: bool = True,
     ) -> Any:
         """The picture, which depends on the attached parameters. Unless `develop`, only the film gets it."""
         raise NotImplementedError(f"{type(self).__name__} must define render()")
@@ -78,7 +84,13 @@ class SamplingIntegrator(Integrator):
         raise NotImplementedError(f"{type(self).__name__} must define sample()")
 
     def render(
-        self, scene: Any, sensor: Any = 0, seed: Any = 0, spp: int = 0, develop: bool = True, evaluate: bool = True
+        self,
+        scene: Any,
+        sensor: Any = 0,
+        seed: Any = 0,
+        spp: int = 0,
+        develop: bool = True,
+        evaluate: bool = True,
     ) -> Any:
         from .._imaging.sampling import render_by_samples
 

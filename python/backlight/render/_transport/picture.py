@@ -37,7 +37,9 @@ def sensor_of(scene: Any, sensor: Any) -> Any:
     return sensors[sensor]
 
 
-def take_picture(integrator: Any, scene: Any, sensor: Any, own: Samples | None, derivative: Samples | None) -> Any:
+def take_picture(
+    integrator: Any, scene: Any, sensor: Any, own: Samples | None, derivative: Samples | None
+) -> Any:
     """Without its `own` samples it is blank, and without those of a `derivative` it is detached."""
     _objects.sync()
     pixels, kept, height, width = _native.render(

@@ -27,9 +27,9 @@ def render(
 ) -> Any:
     """A picture, as a tensor by row, column and channel.
 
-    With `params`, the result of `traverse`, it depends on every attached parameter. Its derivative is a second
-    render with `seed_grad` and `spp_grad`, which default to a hash of `seed` and to `spp`. `sensor` is an object
-    or a number, and an `spp` of 0 leaves the count to its sampler.
+    With `params`, the result of `traverse`, it depends on every attached parameter. Its derivative is a
+    second render with `seed_grad` and `spp_grad`, which default to a hash of `seed` and to `spp`. `sensor` is
+    an object or a number, and an `spp` of 0 leaves the count to its sampler.
     """
     _require("scene", scene, types.Scene)
     if params is not None:
@@ -80,8 +80,8 @@ class _Job:
         _, stamp, own = self._survey()
         if stamp != self.stamp or not all(map(Snapshot.holds, self.snapshots, own)):
             raise RuntimeError(
-                f"the scene was edited after {type(self.integrator).__name__} rendered it. An integrator written "
-                "in Python can only differentiate the scene as it is now: do that before params.update()."
+                f"the scene was edited after {type(self.integrator).__name__} rendered it. An integrator "
+                "written in Python differentiates the scene as it is now, so do that before params.update()."
             )
 
 

@@ -29,14 +29,18 @@ def _uniform(value: Any) -> Any:
         return value % 2**32
     if isinstance(value, int):
         return dr.opaque(types.UInt32, value % 2**32)
-    return dr.opaque(types.UInt32, value[0]) if value.state is dr.VarState.Literal and len(value) == 1 else value
+    return (
+        dr.opaque(types.UInt32, value[0]) if value.state is dr.VarState.Literal and len(value) == 1 else value
+    )
 
 
 class Sampler(_objects.Object):
-    """Random numbers for each lane. They are a function of the seed, the lane, the sample and the dimension."""
+    """Random numbers for each lane, as a function of the seed, the lane, the sample and the dimension."""
 
     _kind = "sampler"
-    DRJIT_STRUCT: ClassVar[dict[str, Any]] = dict.fromkeys(["_handle", "_lanes", "_first", "_dimension"], object)
+    DRJIT_STRUCT: ClassVar[dict[str, Any]] = dict.fromkeys(
+        ["_handle", "_lanes", "_first", "_dimension"], object
+    )
 
     _lanes: _Lanes | None = None
     _first: Any = 0
@@ -72,7 +76,9 @@ class Sampler(_objects.Object):
     def set_samples_per_wavefront(self, samples_per_wavefront: int) -> None:
         """From the next `seed` on, that many neighbouring lanes are samples of one pixel."""
         if samples_per_wavefront < 1 or self.sample_count() % samples_per_wavefront:
-            raise RuntimeError(f"the sample count {self.sample_count()} is no multiple of {samples_per_wavefront}")
+            raise RuntimeError(
+                f"the sample count {self.sample_count()} is no multiple of {samples_per_wavefront}"
+            )
         self.m_samples_per_wavefront = samples_per_wavefront
 
     def wavefront_size(self) -> int:
@@ -80,7 +86,9 @@ class Sampler(_objects.Object):
 
     def seed(self, seed: Any, wavefront_size: int = _UNCHANGED) -> None:
         """Starts afresh, with that many lanes. The sampler's own "seed" is added."""
-        size = 1 if not types.jit else self.wavefront_size() if wavefront_size == _UNCHANGED else wavefront_size
+        size = (
+            1 if not types.jit else self.wavefront_size() if wavefront_size == _UNCHANGED else wavefront_size
+        )
         if size == 0 and wavefront_size:
             raise RuntimeError("the first seed() needs a wavefront_size")
         self.m_wavefront_size = size
@@ -93,7 +101,9 @@ class Sampler(_objects.Object):
 
     def _carry_attributes(self) -> None:
         """A subclass's arrays are what a loop has to carry."""
-        type(self).DRJIT_STRUCT = {name: type(value) for name, value in vars(self).items() if dr.is_jit_v(value)}
+        type(self).DRJIT_STRUCT = {
+            name: type(value) for name, value in vars(self).items() if dr.is_jit_v(value)
+        }
 
     def advance(self) -> None:
         """Moves on to the next samples of the same pixels."""
@@ -125,7 +135,9 @@ class Sampler(_objects.Object):
             raise NotImplementedError(f"{type(self).__name__} must define fork() and clone()")
         (plugin,) = (each for each in _objects.plugins("sampler") if each.name == self._about().plugin)
         settings = {field.name: self._numbers(field.name)[0] for field in plugin.fields}
-        settings |= {field.name: bool(settings[field.name]) for field in plugin.fields if field.type == "boolean"}
+        settings |= {
+            field.name: bool(settings[field.name]) for field in plugin.fields if field.type == "boolean"
+        }
         other = _objects.load_dict({"type": plugin.name, **settings})
         other.m_samples_per_wavefront = self.m_samples_per_wavefront
         return other
