@@ -51,7 +51,8 @@ static void add_aov(planner *p, bl_object *integrator, const bl_aov *aov) {
     while (aov->member && aov->value >= BL_VALUE_EXTRAS) {
         integrator = integrator->members[aov->member - 1];
         bl_aovs inner = bl_aovs_of(integrator);
-        if (aov->value - BL_VALUE_EXTRAS >= inner.count) bl_throw(BL_INTERNAL, "no integrator has the AOV %s", aov->name);
+        if (aov->value - BL_VALUE_EXTRAS >= inner.count)
+            bl_throw(BL_INTERNAL, "no integrator has the AOV %s", aov->name);
         aov = &inner.items[aov->value - BL_VALUE_EXTRAS];
     }
     if (aov->member) add_colour(p, integrator->members[aov->member - 1], aov->value, 1);

@@ -31,7 +31,8 @@ void bl_film_add(bl_vec2 position, bl_spectrum value) {
     bl_reach x = bl_reach_of(0, p.x), y = bl_reach_of(0, p.y);
     int32_t footprint = bl_footprint();
     float across[BL_WIDEST_FOOTPRINT], down[BL_WIDEST_FOOTPRINT];
-    float total = bl_weigh_row(across, footprint, x) * bl_weigh_row(down, footprint, y), scale = total != 0 ? 1 / total : 0;
+    float total = bl_weigh_row(across, footprint, x) * bl_weigh_row(down, footprint, y),
+          scale = total != 0 ? 1 / total : 0;
     for (int32_t j = 0; j < footprint; j++)
         for (int32_t i = 0; i < footprint; i++) {
             uint32_t column = (uint32_t)(x.first + i), row = (uint32_t)(y.first + j);
