@@ -30,14 +30,15 @@ typedef struct bl_kernel_argument {
     void *data;    /* of memory, which may overlap another's */
     size_t size;   /* in bytes */
     void *shadow;  /* its derivatives, laid out alike; or NULL */
+    bool is_shadow; /* it holds derivatives itself, so writes to it last in any mode */
 } bl_kernel_argument;
 
 typedef enum bl_kernel_mode {
     BL_KERNEL_PRIMAL,
-    /* Also carries the tangents in the shadows along. */
+    /* In these two the memory must be as it was before the launch, and stays so. The shadows have the
+     * tangents of what the launch found, and get those of what it leaves. */
     BL_KERNEL_FORWARD,
-    /* The memory must be as it was before the launch, and stays so. The shadows have the adjoints of what the
-     * launch leaves, and get those of what it found. */
+    /* The shadows have the adjoints of what the launch leaves, and get those of what it found. */
     BL_KERNEL_REVERSE,
 } bl_kernel_mode;
 
@@ -48,6 +49,7 @@ typedef struct bl_kernel_launch {
     size_t argument_count;
     const bl_kernel_argument *resources; /* only their data and size count */
     size_t resource_count;
+    bool serial; /* as if the kernel were, for this launch */
 } bl_kernel_launch;
 
 /* Returns when the work is done. Fails with BL_OUT_OF_RANGE and the line of the access, whose other threads

@@ -6,5 +6,6 @@ from .driver import *  # noqa: F403
 from .geometry import *  # noqa: F403
 from .grid import *  # noqa: F403
 from .imaging import *  # noqa: F403
+from .kernels import *  # noqa: F403
 from .log import *  # noqa: F403
 from .objects import *  # noqa: F403

@@ -84,11 +84,13 @@ static void move_to_copy(launcher *l, bl_span all, bool *copied) {
     }
 }
 
-/* The reverse routine repeats the writes. Those that nothing reads are left out; the others go to a copy. */
+/* A derivative repeats the writes. Those that nothing reads are left out; the others go to a copy. Those to
+ * empty memory stay, as they fault. */
 static void protect_primal(launcher *l) {
     bool *copied = BL_NEW(&l->arena, bool, l->count);
     for (uint32_t i = 0; i < primal_count(l); i++) {
-        if (!(l->routine->uses[i] & BL_CHANGES) || copied[i]) continue;
+        if (!(l->routine->uses[i] & BL_CHANGES) || copied[i] || !l->spans[i].size) continue;
+        if (l->launch->arguments[i - BL_COORDINATES].is_shadow) continue;
         if (is_read(l, l->spans[i])) move_to_copy(l, with_neighbours(l, l->spans[i]), copied);
         else l->discarded[i] = true;
     }
@@ -145,7 +147,7 @@ static void pass_numbers(launcher *l) {
 /* What a fetch_add gives must come out the same when the kernel is differentiated. */
 static bl_pace pace_of(const launcher *l) {
     const bl_ir_kernel *source = l->source;
-    if (source->serial || source->rereads || (source->meets && l->launch->mode != BL_KERNEL_PRIMAL))
+    if (source->serial || l->launch->serial || source->rereads || (source->meets && l->launch->mode != BL_KERNEL_PRIMAL))
         return BL_ONE_BY_ONE;
     uint32_t unordered = l->routine->other_uses;
     for (size_t i = 0; i < l->kernel.bindings.count; i++)
@@ -183,7 +185,7 @@ static void lay_out(void *argument) {
     l->flags = BL_NEW(&l->arena, uint8_t, l->count);
     l->discarded = BL_NEW(&l->arena, bool, l->count);
     l->shared = BL_NEW(&l->arena, bool, l->count);
-    if (l->launch->mode == BL_KERNEL_REVERSE) protect_primal(l);
+    if (l->launch->mode != BL_KERNEL_PRIMAL) protect_primal(l);
     find_shared(l);
     bind(l);
     pass_numbers(l);

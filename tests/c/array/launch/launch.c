@@ -56,13 +56,13 @@ TEST(derivatives_are_right_also_in_place) {
         float x[] = {1, 2, 3}, y[3] = {0}, dx[3] = {0}, dy[] = {1, 1, 2};
         bl_kernel_argument out = MEMORY(y, dy), arguments[] = {MEMORY(x, dx), out};
         if (in_place) memcpy(dx, dy, sizeof dx), arguments[1] = arguments[0];
-        bl_kernel_launch launch = {BL_KERNEL_REVERSE, {3}, arguments, 2, NULL, 0};
+        bl_kernel_launch launch = {BL_KERNEL_REVERSE, {3}, arguments, .argument_count = 2};
         CHECK_OK(run(cube, launch));
         CHECK(dx[0] == 3 && dx[1] == 12 && dx[2] == 54);
         CHECK(x[2] == 3 && y[2] == 0);
         launch.mode = BL_KERNEL_FORWARD;
         CHECK_OK(run(cube, launch));
-        CHECK((in_place ? x : y)[2] == 27 && (in_place ? dx : dy)[2] == 27 * 54);
+        CHECK(x[2] == 3 && y[2] == 0 && (in_place ? dx : dy)[2] == 27 * 54);
     }
 }
 
@@ -84,7 +84,7 @@ static bl_status use_a_resource(void *unused) {
     bl_kernel_argument resources[] = {{0}, MEMORY(values, NULL)};
     bl_status status = run(
         text,
-        (bl_kernel_launch){BL_KERNEL_PRIMAL, {2}, &(bl_kernel_argument)MEMORY(out, NULL), 1, resources, 2});
+        (bl_kernel_launch){BL_KERNEL_PRIMAL, {2}, &(bl_kernel_argument)MEMORY(out, NULL), 1, resources, 2, false});
     CHECK(status != BL_OK || fabsf(out[1] - erff(1)) < 1e-6F);
     bl_array_trim(true);
     bl_graph_stop();

@@ -1,0 +1,284 @@
+"""Arrays of one to four dimensions. Their memory never moves, and NumPy describes it."""
+
+import math
+import operator
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._types import Type, canonical, name_of
+from . import elements
+from .base import Array, OfRank
+from .devices import CPU, DeviceLike, get_device
+from .elements import Data, dense_strides, shape_from
+from .kept import Span
+
+
+class array(Array):
+    _data: Data
+    _span: Span = (0, 0)
+    _grad: "array | None" = None
+    _retain_grad = False
+    ptr: int | None = None
+    is_transposed = False
+
+    def __init__(
+        self,
+        data: Any = None,
+        dtype: Type = Any,
+        shape: Any = None,
+        strides: Any = None,
+        ptr: int | None = None,
+        capacity: int | None = None,
+        device: DeviceLike = None,
+        pinned: bool = False,
+        copy: bool = True,
+        deleter: Callable[[int, int], None] | None = None,
+        ndim: Any = None,
+        grad: "array | None" = None,
+        requires_grad: bool = False,
+        retain_grad: bool = False,
+    ) -> None:
+        if data is None and shape is None and ptr is None:
+            self._annotate(dtype, ndim)
+            self.strides = self.shape
+            return
+        get_device(device)
+        if data is not None and ptr is not None:
+            raise RuntimeError("Can only construct arrays with either `data` or `ptr` arguments, not both")
+        dtype, shape = canonical(dtype), None if shape is None else shape_from(shape)
+        if data is not None:
+            self._adopt(*_from_data(data, dtype, shape, copy))
+        else:
+            self._adopt(_from_shape(dtype, shape, strides, ptr, capacity, deleter), dtype)
+        self.pinned = pinned
+        if grad is not None:
+            self.grad = grad
+        elif requires_grad:
+            self.requires_grad = True
+        self.retain_grad = retain_grad
+
+    def _adopt(self, data: Data, dtype: Type) -> None:
+        ndim, size = data.ndim - len(elements.form_of(dtype)[1]), dtype._layout_.size
+        self._describe(dtype, data.shape[:ndim])
+        self._data, self.device, self.strides = data, CPU, data.strides[:ndim]
+        self.is_contiguous = data.flags.c_contiguous
+        if self.is_contiguous:  # NumPy leaves the strides of short axes to chance
+            self.strides = dense_strides(self.shape, size)
+        if data.size:
+            self.ptr = data.ctypes.data
+            low, high = (
+                (0, data.nbytes) if self.is_contiguous else elements.reach(self.shape, self.strides, size)
+            )
+            self._span = self.ptr + low, self.ptr + high
+
+    @staticmethod
+    def _over(data: Data, dtype: Type) -> "array":
+        made = array.__new__(array)
+        made._adopt(data, dtype)
+        return made
+
+    def _view(self, change: Callable[[Data], Data], dtype: Type = None) -> "array":
+        """The same memory seen otherwise, and the same for the gradient."""
+        made = array._over(change(self._data), dtype or self.dtype)
+        if self._grad is not None:
+            made._grad, made._retain_grad = self._grad._view(change, dtype), self._retain_grad
+        return made
+
+    @property
+    def capacity(self) -> int:
+        return self._span[1] - self._span[0]
+
+    # --- Gradients ---
+
+    @property
+    def grad(self) -> Any:
+        return self._grad
+
+    @grad.setter
+    def grad(self, grad: "array | None") -> None:
+        if grad is not None:
+            self._check_gradient(grad)
+        self._grad = grad
+
+    def _check_gradient(self, grad: "array") -> None:
+        if not isinstance(grad, array):
+            raise TypeError(f"a gradient must be an array, not {type(grad).__name__}")
+        for name in ("dtype", "shape", "strides"):
+            own, given = getattr(self, name), getattr(grad, name)
+            if own != given:
+                wanted = f"expected {name} {name_of(own)}, got {name_of(given)}"
+                raise ValueError(f"The given gradient array is incompatible: {wanted}")
+
+    @property
+    def requires_grad(self) -> bool:
+        return self._grad is not None
+
+    @requires_grad.setter
+    def requires_grad(self, wanted: bool) -> None:
+        if not wanted:
+            self._grad, self._retain_grad = None, False
+        elif self._grad is None:
+            self._grad = array._over(elements.allocate(self.dtype, self.shape, self.strides), self.dtype)
+
+    @property
+    def retain_grad(self) -> bool:
+        """Whether the gradient outlasts the adjoint of the launch that wrote this array."""
+        return self._retain_grad
+
+    @retain_grad.setter
+    def retain_grad(self, wanted: bool) -> None:
+        if wanted and self._grad is None:
+            raise ValueError("retain_grad=True requires requires_grad=True")
+        self._retain_grad = wanted
+
+    # --- Views ---
+
+    def __getitem__(self, key: Any) -> Any:
+        keys = key if isinstance(key, tuple) else (key,)
+        if len(keys) > self.ndim:
+            raise IndexError(f"{len(keys)} indices are too many for an array of {self.ndim} dimensions")
+        kept = [each for each in keys if isinstance(each, slice | array)]
+        if not kept and len(keys) == self.ndim:
+            raise RuntimeError("Item indexing is not supported on wp.array objects; use .numpy()")
+        plain = tuple(
+            slice(None) if isinstance(k, array) else k if isinstance(k, slice) else operator.index(k)
+            for k in keys
+        )
+        view = self._view(lambda data: data[plain])
+        if not any(isinstance(each, array) for each in kept):
+            return view
+        from .indexed import indexedarray
+
+        return indexedarray(view, [each if isinstance(each, array) else None for each in kept])
+
+    def reshape(self, shape: Any) -> "array":
+        if not self.is_contiguous:
+            raise RuntimeError("Reshaping non-contiguous arrays is unsupported.")
+        sizes = tuple(shape) if hasattr(shape, "__len__") else (shape,)
+        shape_from([abs(size) for size in sizes])
+        inner = self._data.shape[self.ndim :]
+        try:
+            return self._view(lambda data: data.reshape(sizes + inner))
+        except ValueError:
+            raise RuntimeError(f"cannot reshape an array of shape {self.shape} to {sizes}") from None
+
+    def flatten(self) -> "array":
+        return self if self.ndim == 1 else self.reshape(self.size)
+
+    def transpose(self, axes: Any = None) -> "array":
+        order = tuple(reversed(range(self.ndim)) if axes is None else axes)
+        if sorted(order) != list(range(self.ndim)):
+            raise RuntimeError(f"{order} is not an order of the {self.ndim} axes")
+        view = self._view(lambda data: data.transpose(*order, *range(self.ndim, data.ndim)))
+        view.is_transposed = not self.is_transposed
+        return view
+
+    def view(self, dtype: Type) -> "array":
+        """The same bytes as elements of equal size, or with components as axes, or the reverse."""
+        dtype = canonical(dtype)
+        base, inner = elements.form_of(dtype)
+        own_base, own_inner = elements.form_of(self.dtype)
+        if dtype._layout_.size == self.dtype._layout_.size:
+            start, end = self._span
+            offset = (self.ptr or 0) - start
+            return self._view(
+                lambda data: elements.laid_over(
+                    _lent(data.ctypes.data - offset, end - start, data),
+                    offset,
+                    dtype,
+                    self.shape,
+                    self.strides,
+                ),
+                dtype,
+            )
+        splits = not inner and self._data.ndim <= elements.MOST_AXES
+        joins = not own_inner and self.ndim > len(inner) > 0 and self.shape[-len(inner) :] == inner
+        if base == own_base and (splits or (joins and elements.is_usable(self._data, dtype))):
+            return self._view(lambda data: data, dtype)
+        raise TypeError(
+            f"{self!r} cannot be viewed as {name_of(dtype)}: the sizes of the elements do not fit"
+        )
+
+    def to(self, device: DeviceLike, requires_grad: bool | None = None) -> "array":
+        get_device(device)
+        return self
+
+    # --- Other libraries ---
+
+    def numpy(self) -> Data:
+        """Shares the memory."""
+        return self._data.view() if self.device else np.empty(self.shape)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Data:
+        return np.array(self._data, dtype) if copy else np.asarray(self.numpy(), dtype)
+
+    @property
+    def __array_interface__(self) -> Any:
+        if elements.is_struct(self.dtype):  # its padding would become fields
+            raise AttributeError("an array of structs reaches NumPy through __array__")
+        return self._data.__array_interface__
+
+    def __dlpack__(self, stream: Any = None, **options: Any) -> Any:
+        if stream not in (None, -1):
+            raise TypeError("DLPack stream must be None or -1 for CPU device")
+        return self._data.__dlpack__(**options)
+
+    def __dlpack_device__(self) -> Any:
+        return self._data.__dlpack_device__()
+
+    def __reduce__(self) -> Any:
+        if not self.device:
+            return array, (None, self.dtype, *[None] * 8, self.ndim)
+        grad = None if self._grad is None else array(self._grad._data, self.dtype)
+        return array, (self._data, self.dtype), {"_grad": grad}
+
+
+def _from_data(source: Any, dtype: Type, shape: tuple[int, ...] | None, copy: bool) -> tuple[Data, Type]:
+    if isinstance(source, Array):
+        source, dtype = source.numpy(), source.dtype if dtype is Any else dtype
+    data, dtype = elements.converted(source, dtype, shape)
+    if not copy and elements.is_usable(data, dtype):
+        return data, dtype
+    own = elements.allocate(dtype, data.shape[: data.ndim - len(elements.form_of(dtype)[1])])
+    own[...] = data
+    return own, dtype
+
+
+def _from_shape(
+    dtype: Type, shape: Any, strides: Any, ptr: int | None, capacity: int | None, deleter: Any
+) -> Data:
+    elements.form_of(dtype)
+    if shape is None:
+        raise ValueError("an array at a given address needs a shape")
+    strides = dense_strides(shape, dtype._layout_.size) if strides is None else tuple(map(int, strides))
+    if len(strides) != len(shape):
+        raise ValueError(f"Invalid number of strides, expected {len(shape)} strides, got {len(strides)}")
+    if ptr is None or not math.prod(shape):
+        return elements.allocate(dtype, shape, strides)
+    if not ptr:
+        raise ValueError(f"an array of shape {shape} cannot be at address 0")
+    low, high = elements.reach(shape, strides, dtype._layout_.size)
+    if capacity is not None and capacity < high - low:
+        raise ValueError(f"an array of {high - low} bytes does not fit a capacity of {capacity}")
+    memory = _lent(ptr + low, high - low)
+    if deleter:
+        weakref.finalize(memory, deleter, ptr, capacity or high - low)
+    return elements.laid_over(memory, -low, dtype, shape, strides)
+
+
+class _Loan:
+    __array_interface__: dict[str, Any]
+    owner: object
+
+
+def _lent(address: int, size: int, owner: object = None) -> Data:
+    loan = _Loan()
+    loan.owner = owner
+    loan.__array_interface__ = {"data": (address, False), "shape": (size,), "typestr": "|u1", "version": 3}
+    return np.asarray(loan)
+
+
+array1d, array2d, array3d, array4d = (OfRank(array, ndim) for ndim in (1, 2, 3, 4))

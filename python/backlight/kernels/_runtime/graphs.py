@@ -1,0 +1,91 @@
+"""Graphs: launches, copies and fills that are captured without running, and replayed on the same arrays."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+from .array import array
+from .devices import DeviceLike, get_device
+from .recording import Action, active, listening, submit
+
+
+class Graph:
+    def __init__(self, actions: list[Action]) -> None:
+        self.device = get_device()
+        self._actions = actions
+
+    def _replay(self) -> None:
+        with listening():
+            for action in self._actions:
+                action()
+
+
+Body = Callable[..., object] | Graph | None
+
+
+def capture_begin(device: DeviceLike = None, stream: Any = None, force_module_load: Any = None) -> None:
+    get_device(device)
+    if active.graph is not None:
+        raise RuntimeError("a graph is already being captured")
+    active.graph = []
+
+
+def capture_end(device: DeviceLike = None, stream: Any = None) -> Graph:
+    if active.graph is None:
+        raise RuntimeError("no graph is being captured")
+    graph, active.graph = Graph(active.graph), None
+    return graph
+
+
+def capture_launch(graph: Graph, stream: Any = None) -> None:
+    submit(graph._replay)
+
+
+class ScopedCapture:
+    def __init__(self, device: DeviceLike = None, stream: Any = None, force_module_load: Any = None) -> None:
+        self.device = get_device(device)
+        self.graph: Any = None
+
+    def __enter__(self) -> Self:
+        capture_begin()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.graph = capture_end()
+
+
+def is_conditional_graph_supported() -> bool:
+    return True
+
+
+def _action_for(body: Body, arguments: dict[str, Any]) -> Action:
+    if body is None:
+        return lambda: None
+    if isinstance(body, Graph):
+        return body._replay
+    if active.graph is None:
+        return lambda: body(**arguments)
+    if active.tape is not None:
+        raise NotImplementedError("a tape cannot record a condition in a graph that is being captured")
+    actions: list[Action] = []
+    with listening(graph=actions):
+        body(**arguments)
+    return Graph(actions)._replay
+
+
+def capture_if(
+    condition: array, on_true: Body = None, on_false: Body = None, stream: Any = None, **arguments: Any
+) -> None:
+    """Chooses by the first element of `condition`, anew in each replay."""
+    yes, no = _action_for(on_true, arguments), _action_for(on_false, arguments)
+    submit(lambda: yes() if condition.numpy().flat[0] else no())
+
+
+def capture_while(condition: array, while_body: Body, stream: Any = None, **arguments: Any) -> None:
+    """Repeats for as long as the first element of `condition` is not zero."""
+    body = _action_for(while_body, arguments)
+
+    def repeat() -> None:
+        while condition.numpy().flat[0]:
+            body()
+
+    submit(repeat)

@@ -1,0 +1,172 @@
+"""The tape: the launches of a computation, for its derivatives in either direction."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from .._types import type_of
+from .array import array
+from .base import Array
+from .copying import copy, plain
+from .elements import is_struct
+from .modules import option_of
+from .recording import active, listening, submit
+from .steps import FORWARD, REVERSE, Step
+
+
+class Tape:
+    """Keeps what a later launch, copy or fill overwrites, so its gradients are those of what was recorded."""
+
+    def __init__(self) -> None:
+        self.launches: list[Any] = []  # steps, and the functions given to `record_func`
+        self.scopes: list[tuple[int, str | None, Any]] = []
+        self.loss: array | None = None
+        self._arguments: dict[Any, None] = {}  # arrays and structs, in order
+        self._owners: set[int] = set()
+
+    def __enter__(self) -> Self:
+        if active.tape is not None:
+            raise RuntimeError("Warp: Error, entering a tape while one is already active")
+        active.tape = self
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        active.tape = None
+
+    # --- Recording ---
+
+    def _record(self, step: Step, given: Sequence[Any]) -> None:
+        self.launches.append(step)
+        self._meet(step.arrays())
+        self._meet(each for each in given if isinstance(each, Array) or is_struct(type_of(each)))
+
+    def _meet(self, arguments: Iterable[Any]) -> None:
+        for each in arguments:
+            self._arguments[each] = None
+            if isinstance(each, Array) and each.device:
+                self._owners.add(_owner(plain(each)))
+
+    def _has_met(self, memory: array) -> bool:
+        return _owner(memory) in self._owners
+
+    def record_func(self, backward: Callable[[], object], arrays: Sequence[array]) -> None:
+        """`backward` is called at this point of the reverse pass. `arrays` have gradients that it uses."""
+        for each in arrays:
+            if not isinstance(each, Array) or not plain(each).requires_grad:
+                raise RuntimeError(f"{each!r} is not an array with a gradient; set requires_grad=True")
+        self.launches.append(backward)
+        self._meet(arrays)
+
+    def record_scope_begin(self, scope_name: str, metadata: Any = None) -> None:
+        self.scopes.append((len(self.launches), scope_name, metadata or {}))
+
+    def record_scope_end(self, remove_scope_if_empty: bool = True) -> None:
+        if sum(-1 if name is None else 1 for _, name, _ in self.scopes) < 1:
+            raise RuntimeError("Warp: Error, ended tape scope, but scope not present")
+        start, name, _ = self.scopes[-1]
+        if remove_scope_if_empty and name is not None and start == len(self.launches):
+            self.scopes.pop()
+        else:
+            self.scopes.append((len(self.launches), None, None))
+
+    # --- Derivatives ---
+
+    def backward(self, loss: array | None = None, grads: Mapping[array, array] | None = None) -> None:
+        """Seeds `loss` with 1, or each array of `grads` with its value, and adds to the inputs' `grad`."""
+        with listening(graph=active.graph):
+            if loss is not None:
+                _check_loss(loss)
+                loss.grad.fill_(1)
+            self._seed(grads or {})
+            for step in reversed(self.launches):
+                if not isinstance(step, Step):
+                    step()
+                elif _has_derivative(step):
+                    submit(partial(step.derive, REVERSE))
+
+    def forward(self, grads: Mapping[array, array]) -> None:
+        """Forward mode: given the tangents of some inputs, leaves each array's tangent in its `grad`."""
+        if not all(isinstance(step, Step) for step in self.launches):
+            raise NotImplementedError("forward mode cannot pass a function given to Tape.record_func")
+        with listening(graph=active.graph):
+            seeds = {each: array(None, each.dtype, each.shape) for each in grads}
+            for each, seed in seeds.items():  # a tangent may be one of the gradients that are cleared
+                copy(seed, grads[each])
+            self.zero()
+            self._seed(seeds)
+            for step in self.launches:
+                if _has_derivative(step):
+                    submit(partial(step.derive, FORWARD))
+
+    def _seed(self, grads: Mapping[array, array]) -> None:
+        for each, seed in grads.items():
+            if each.grad is None:
+                each.requires_grad = True
+            copy(each.grad, seed if isinstance(seed, Array) else array(seed, each.dtype))
+        self._meet(grads)
+
+    def get_adjoint(self, of: Any) -> Any:
+        """An array's gradient, or a struct of those."""
+        if isinstance(of, Array):
+            return getattr(of, "grad", None)
+        if not is_struct(type_of(of)):
+            return of
+        made = type(of)()
+        for name in type(of)._members_:
+            setattr(made, name, self.get_adjoint(getattr(of, name)))
+        return made
+
+    @property
+    def gradients(self) -> dict[Any, Any]:
+        pairs = ((each, self.get_adjoint(each)) for each in self._arguments)
+        return {each: gradient for each, gradient in pairs if gradient is not None}
+
+    def zero(self) -> None:
+        with listening(graph=active.graph):
+            for each in self._arguments:
+                if isinstance(each, array) and each.requires_grad:
+                    each.grad.zero_()
+
+    def reset(self) -> None:
+        """Clears the gradients, and drops the launches with all that they kept."""
+        self.zero()
+        self.launches, self.scopes = [], []
+        self._owners.clear()
+
+    def visualize(self, filename: str | None = None, simplify_graph: bool = True) -> str:
+        """The launches and their arrays, in GraphViz's language."""
+        from .tape_graph import draw
+
+        text = draw(self.launches, self.scopes, simplify_graph)
+        if filename:
+            with open(filename, "w") as file:
+                file.write(text)
+        return text
+
+
+def _owner(of: array) -> int:
+    """The same for all views of an allocation, since NumPy's `base` skips those between."""
+    return id(of._data.base if isinstance(of._data.base, np.ndarray) else of._data)
+
+
+def _check_loss(loss: array) -> None:
+    if loss.size != 1 or len(loss.dtype._layout_.kinds) != 1:
+        raise RuntimeError("Can only return gradients for scalar loss functions.")
+    if not loss.requires_grad:
+        raise RuntimeError(
+            "Scalar loss arrays should have requires_grad=True set before calling Tape.backward()"
+        )
+
+
+def _has_derivative(step: Step) -> bool:
+    if not any(each.requires_grad for each in step.arrays()):
+        return False
+    if option_of(step.kernel, "enable_backward"):
+        return True
+    warnings.warn(
+        f"kernel '{step.kernel.key}' has enable_backward=False: no gradient passes it", stacklevel=3
+    )
+    return False
