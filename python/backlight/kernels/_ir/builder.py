@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Self
+from typing import Any, Self
 
 from .kinds import Kind
 
@@ -35,6 +35,7 @@ class Builder:
         self.lines: Region = []  # of the region being written
         self.functions: list[str] = []  # the text of those beside @kernel
         self.place = ""  # ends each instruction: ` at "file":line`
+        self.known: dict[object, Any] = {}  # for those who would not repeat themselves; scoped as values are
         self._count = 0
 
     def __enter__(self) -> Self:
@@ -54,13 +55,14 @@ class Builder:
         return name
 
     @contextmanager
-    def region(self, lines: Region | None = None) -> Iterator[Region]:
-        """Diverts instructions to a new region, or to the end of an earlier one."""
-        outer, self.lines = self.lines, [] if lines is None else lines
+    def region(self) -> Iterator[Region]:
+        """Diverts instructions to a new region."""
+        outer = self.lines, self.known
+        self.lines, self.known = [], dict(self.known)
         try:
             yield self.lines
         finally:
-            self.lines = outer
+            self.lines, self.known = outer
 
     def text(self) -> str:
         header = f"func @kernel({', '.join(self.parameters)}) {{"

@@ -8,9 +8,15 @@ from .registers import Reg, defining, fresh, listed
 
 
 def join(condition: Reg, then: Region, a: Sequence[Reg], otherwise: Region, b: Sequence[Reg]) -> list[Reg]:
-    """Writes an `if` of two finished regions, and gives `a` or `b`. What is the same in both stays as it is."""
-    builder, results = current(), list(a)
-    differing = [k for k in range(len(a)) if a[k].text != b[k].text]
+    """Writes an `if` of two finished regions, and gives `a` or `b`. What both share stays as it is."""
+    builder, results, differing = current(), list(a), []
+    for k, (x, y) in enumerate(zip(a, b, strict=True)):
+        if (x.text, y.text) == ("true", "false"):
+            results[k] = condition
+        elif (x.text, y.text) == ("false", "true"):
+            results[k] = ~condition
+        elif x.text != y.text:
+            differing.append(k)
     for k, reg in zip(differing, fresh([a[k].kind for k in differing]), strict=True):
         reg.is_natural = a[k].is_natural and b[k].is_natural
         results[k] = reg

@@ -46,7 +46,7 @@ U64 = Kind("uint64", "i64", 8, "Q", is_int=True)
 F16 = Kind("float16", "f16", 2, "e", is_float=True, is_signed=True)
 F32 = Kind("float32", "f32", 4, "f", is_float=True, is_signed=True)
 F64 = Kind("float64", "f64", 8, "d", is_float=True, is_signed=True)
-MEM = Kind("mem", "mem", 0, "")
+MEM = Kind("mem", "mem", 4, "I", is_int=True)
 
 # Stands for one of a kernel's memories by number, since a `mem` itself cannot be chosen at run time.
 HANDLE = Kind("handle", "i32", 4, "i", is_int=True, is_signed=True)

@@ -1,0 +1,66 @@
+"""A kernel with its arguments, ready to launch."""
+
+import ctypes
+import mmap
+import re
+import sys
+from collections.abc import Sequence
+from types import TracebackType
+from typing import Self
+
+from .arguments import Memory
+from .printing import LOG_WORDS, read_log
+from .translate import Plan, Translation
+
+_FAULT = re.compile(r"\?(\d+)(:\d+): index (\d+).*, in element (\d+)")
+
+
+class Call:
+    """The runtime launches it within `with`, whose end prints what the kernel printed and explains faults."""
+
+    def __init__(
+        self, name: str, plan: Plan, translation: Translation, arguments: list[int | Memory], dim: Sequence[int]
+    ) -> None:
+        self.name, self.plan, self.translation, self.arguments = name, plan, translation, arguments
+        self.extents = (*reversed(dim), 1, 1, 1, 1)[:4]
+        self._log: mmap.mmap | None = None
+        arguments += [self._extra(role, which) for role, which in plan.extras]
+        if ("extent", 0) in plan.extras:
+            self.extents = (min(1, *self.extents), 1, 1, 1)
+
+    def _extra(self, role: str, which: int) -> int | Memory:
+        if role == "extent":
+            return self.extents[which]
+        if role == "nowhere":
+            return Memory()
+        if role == "log":
+            self._log = mmap.mmap(-1, 8 * LOG_WORDS)  # only the pages that are written take room
+            return Memory(ctypes.addressof(ctypes.c_char.from_buffer(self._log)), 8 * LOG_WORDS)
+        memory = self.arguments[which]
+        assert isinstance(memory, Memory)
+        return memory._replace(is_adjoint=True) if role == "adjoint" else Memory(memory.address, memory.size)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        failures = self._print() if self._log else []
+        if isinstance(error, IndexError):
+            error.args = (f"Kernel '{self.name}', at {_FAULT.sub(self._explain, str(error))}",)
+        elif failures and not error:
+            raise AssertionError(f"Kernel '{self.name}': {failures[0]}")
+
+    def _print(self) -> list[str]:
+        assert self._log
+        records = list(read_log(self._log, self.plan.messages))
+        if text := "".join(text for is_failure, text in records if not is_failure):
+            sys.stdout.write(text)
+            sys.stdout.flush()
+        return [text for is_failure, text in records if is_failure]
+
+    def _explain(self, fault: re.Match[str]) -> str:
+        what, extent = self.plan.checks[int(fault[1])]
+        index = ctypes.c_int32(int(fault[3])).value
+        known = self.arguments[int(extent[1:])] if isinstance(extent, str) and extent[0] == "#" else extent
+        size = f", of size {known}" if isinstance(known, int) else ""
+        return f"{fault[2]}: index {index} is out of range for {what}{size}, in thread {fault[4]}"

@@ -1,0 +1,127 @@
+"""Gradients that a kernel asks for, and those that a function brings with it.
+
+Both need a function of the text's own, on which src/array/launch sets the compiler's differentiation to work."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .._ir import HANDLE, MEM, Reg, call, constant, fresh, maths, quoted
+from .._ir.registers import declared, listed
+from .._value import Value
+from .arrays import NO_MEMORY
+from .errors import UnsupportedError, WarpCodegenError, WarpCodegenTypeError
+from .expressions import adjoint_name
+from .functions import Definition
+from .objects import blank, describe, leaves, rebuilt
+from .program import Bank, program
+
+Inline = Callable[[Definition, dict[str, Any]], Any]
+
+_MENTION = re.compile(r'"(?:[^"\\]|\\.)*"|(%\w+)(?:: (\w+))?')
+
+
+def _floats(held: Any) -> list[Reg]:
+    return [reg for reg in leaves(held) if reg.kind.is_float]
+
+
+def _with_floats(held: Any, floats: Sequence[Reg], others: Any = None) -> Any:
+    """With these for its floats, and the rest from `others` if that is given."""
+    given = iter(floats)
+    return rebuilt(held, (next(given) if reg.kind.is_float else reg for reg in leaves(others or held)))
+
+
+def _outline(write: Callable[[], Sequence[Reg]], parameters: Sequence[Reg]) -> tuple[list[str], list[Reg], list[Reg]]:
+    """Writes a body apart. Gives its lines, its results, and the outer registers that it uses."""
+    p = program()
+    outer, p.preamble = p.preamble, []
+    try:
+        with p.region() as lines:
+            p.known.clear()
+            results = list(write())
+        lines = [*p.preamble, *lines, f"return {listed(results)}"]
+    finally:
+        p.preamble = outer
+    mentions = [found for line in lines for found in _MENTION.findall(line)]
+    own = {name for name, type_ in mentions if type_} | {reg.text for reg in parameters} | {""}
+    return lines, results, [p.register(name) for name in dict.fromkeys(name for name, _ in mentions) if name not in own]
+
+
+def _define(name: str, parameters: Sequence[Reg], results: Sequence[Reg], lines: Sequence[str]) -> None:
+    arrow = f" -> {', '.join(reg.kind.ir for reg in results)}" if results else ""
+    program().functions += [f"func @{quoted(name)}({declared(parameters)}){arrow} {{", *lines, "}"]
+
+
+def derivative(function: Callable[..., Any], args: Sequence[Any]) -> Any:
+    """`grad(function)(*args)`, which is not differentiated further."""
+    inputs = _floats(tuple(args))
+    parameters = fresh([reg.kind for reg in inputs])
+
+    def body() -> list[Reg]:
+        result = function(*_with_floats(tuple(args), parameters))
+        if not isinstance(result, Value) or len(_floats(result)) != 1:
+            raise WarpCodegenTypeError(f"`wp.grad` needs a function that gives one float, not {describe(result)}")
+        return _floats(result)
+
+    lines, (result,), captured = _outline(body, parameters)
+    name = f"gradient{program().new_name()[1:]}"
+    _define(name, [*parameters, *captured], [result], lines)
+    given = [*inputs, *captured]
+    kinds = [result.kind, *[reg.kind for reg in given if reg.kind.is_float]]
+    slopes = call(f"reverse.{name}", [*given, constant(result.kind, 1)], kinds)[1:]
+    found = _with_floats(tuple(args), slopes, _zeros(tuple(args)))
+    return found[0] if len(found) == 1 else found
+
+
+def _zeros(model: Any) -> Any:
+    return rebuilt(model, (constant(reg.kind, 0) for reg in leaves(model)))
+
+
+def _rebanked(held: Any, role: str) -> Any:
+    """With its arrays in other memory: the same bytes without a shadow, or the shadow."""
+    p = program()
+
+    def moved(handle: Reg) -> Reg:
+        if handle.number == 0:
+            return NO_MEMORY
+        bank = p.banks.get(int(handle.number or 0))
+        if bank is None or bank.argument is None:
+            raise UnsupportedError("A function with its own gradient takes only arrays that are the kernel's arguments")
+        if bank.dtype is None or (role == "plain" and not any(k.is_float for k in bank.dtype._layout_.kinds)):
+            return handle
+        whole = bank.whole if role == "plain" else ""
+        return p.add_bank(Bank(p.extra(role, bank.argument, MEM), bank.dtype, bank.argument, whole))
+
+    return rebuilt(held, (moved(reg) if reg.kind is HANDLE else reg for reg in leaves(held)))
+
+
+def call_with_rule(inline: Inline, forward: Definition, rule: Definition, args: Sequence[Any]) -> Any:
+    """The function runs cut off from differentiation. Its results then pass, with its arguments, through a
+    function that returns them as they are, and whose reverse derivative is the rule."""
+    p, inputs = program(), _floats(tuple(args))
+    plain = _rebanked(_with_floats(tuple(args), [maths("detach", reg) for reg in inputs]), "plain")
+    result = inline(forward, dict(zip(forward.types, plain, strict=True)))
+    results = () if result is None else result if isinstance(result, tuple) else (result,)
+    if len(rule.types) != len(args) + len(results):
+        raise WarpCodegenError(f"'{rule.source.name}' needs a parameter for the adjoint of each of {len(results)} results")
+    outputs = _floats(results)
+    xs, ys, repeated, seeds = (fresh([reg.kind for reg in regs]) for regs in (inputs, outputs, outputs, outputs))
+
+    def back() -> list[Reg]:
+        names = list(map(adjoint_name, list(rule.types)[: len(args)]))
+        adjoints = _with_floats(_rebanked(tuple(args), "adjoint"), _floats(_zeros(tuple(args))))
+        given = [*_with_floats(plain, xs), *_with_floats(results, seeds, _zeros(results))]
+        variables = dict(zip(rule.types, given, strict=True)) | dict(zip(names, adjoints, strict=True))
+        calls, p.calls, p.is_differentiated = p.calls, [], False
+        try:
+            inline(rule, variables)
+        finally:
+            p.calls, p.is_differentiated = calls, True
+        return _floats(tuple(variables[name] for name in names))
+
+    lines, adjoints, captured = _outline(back, [*xs, *seeds])
+    name, parameters = f"custom{p.new_name()[1:]}", [*xs, *ys, *captured]
+    adjoints += _floats(blank(tuple(Value(None, [reg]) for reg in (*ys, *captured))))
+    _define(name, parameters, ys, [f"return {listed(ys)}"])
+    _define(f"{name}.back", [*parameters, *repeated, *seeds], adjoints, [*lines[:-1], f"return {listed(adjoints)}"])
+    return _with_floats(result, call(name, [*inputs, *outputs, *captured], [reg.kind for reg in ys]))

@@ -1,0 +1,141 @@
+"""Kernels, which are translated when they are first launched with arguments of some form."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from .._types import Type, canonical, is_generic, matches, name_of, type_of
+from . import settings
+from .arguments import Flattened, Memory
+from .call import Call
+from .functions import Definition
+from .program import Variant
+from .source import annotations_of, callers_scope
+from .translate import Plan, shared_translation, translate
+
+
+class Kernel:
+    def __init__(
+        self,
+        func: Callable[..., Any],
+        key: str | None = None,
+        module: object = None,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.func, self.key, self.options = func, key or func.__name__, dict(options or {})
+        self.module = func.__module__ if module is None or module == "unique" else module
+        self.definition = Definition(func)
+        functools.update_wrapper(self, func)
+        self._take(self.definition.types)
+
+    def _take(self, types: dict[str, Type]) -> None:
+        for name, type_ in types.items():
+            if not is_generic(type_) and not hasattr(type_, "_layout_"):
+                raise TypeError(f"Parameter '{name}' of kernel '{self.key}' cannot be of type {name_of(type_)}")
+        self.names, self.types = list(types), list(types.values())
+        self.is_generic = any(map(is_generic, self.types))
+        self.overloads: dict[tuple[Type, ...], Kernel] = {}
+        self._plans: dict[Variant, Plan] = {}
+        self._labels = [f"Argument '{name}' of kernel '{self.key}'" for name in types]
+
+    def __repr__(self) -> str:
+        return f"<Kernel {self.key}>"
+
+    def add_overload(self, types: Sequence[Any]) -> "Kernel":
+        """The kernel for these concrete types."""
+        key = tuple(map(canonical, types))
+        if key not in self.overloads:
+            if len(key) != len(self.types):
+                raise RuntimeError(f"Kernel '{self.key}' takes {len(self.types)} arguments, not {len(key)}")
+            for label, pattern, type_ in zip(self._labels, self.types, key, strict=True):
+                if is_generic(type_) or not matches(pattern, type_):
+                    raise TypeError(f"{label} must be a {name_of(pattern)}, not {name_of(type_)}")
+            made = object.__new__(Kernel)
+            made.__dict__ |= self.__dict__
+            made._take(dict(zip(self.names, key, strict=True)))
+            self.overloads[key] = made
+        return self.overloads[key]
+
+    def bind(self, args: Sequence[Any], dim: Sequence[int], reverse: bool = False, replay: bool = False) -> Call:
+        """With `replay`, memory was not put back as the launch found it, so custom replays apply."""
+        if len(args) != len(self.types):
+            raise RuntimeError(
+                f"Error launching kernel '{self.key}', passed {len(args)} arguments but kernel requires {len(self.types)}."
+            )
+        if self.is_generic:
+            return self.add_overload(self._infer(args)).bind(args, dim, reverse, replay)
+        flat = Flattened()
+        try:
+            for k, arg in enumerate(args):
+                flat.add(self.types[k], arg, (k,), self._labels[k])
+        except TypeError as error:
+            raise ArgumentError(str(error)) from None
+        variant = Variant(tuple(flat.forms), len(dim), settings.debug(self.func.__module__), reverse, replay)
+        plan = self._plan(variant)
+        translation = plan.translation
+        if any(_has_repeats(flat.arguments[k]) for k in plan.scatters):
+            translation = shared_translation(translation.text, True)
+        if reverse and translation.serial and dim:
+            plan = self._plan(variant._replace(as_one_thread=True))
+            translation = plan.translation
+        return Call(self.key, plan, translation, flat.arguments, dim)
+
+    def _plan(self, variant: Variant) -> Plan:
+        if variant not in self._plans:
+            self._plans[variant] = translate(self.definition, dict(zip(self.names, self.types, strict=True)), variant)
+        return self._plans[variant]
+
+    def _infer(self, args: Sequence[Any]) -> list[Type]:
+        found = [type_of(arg) if is_generic(t) else t for t, arg in zip(self.types, args, strict=True)]
+        if None in found:
+            raise ArgumentError(f"{self._labels[found.index(None)]} is generic, and its type cannot be told")
+        return found
+
+
+class ArgumentError(RuntimeError, TypeError):
+    pass
+
+
+def _has_repeats(indices: int | Memory) -> bool:
+    """Whether two threads might store through these to one place, so that their order matters."""
+    assert isinstance(indices, Memory)
+    ids = np.sort(indices.owner.numpy())
+    return bool(ids.size and (ids[0] < 0 or np.any(ids[1:] == ids[:-1])))
+
+
+def kernel(
+    f: Callable[..., Any] | None = None, *, name: str | None = None, module: object = None, **options: Any
+) -> Any:
+    """Marks a function that `launch` runs once for each thread."""
+    if unknown := options.keys() - _OPTIONS:
+        raise TypeError(f"kernel() got an unexpected keyword argument '{unknown.pop()}'")
+    define = functools.partial(Kernel, key=name, module=module, options=options)
+    return define if f is None else define(f)
+
+
+# All but the first two tune code for a GPU.
+_OPTIONS = {
+    "enable_backward", "module_options", "launch_bounds", "cuda_max_registers", "enable_cuda_smem_spilling",
+    "cluster_dim", "grid_stride",
+}  # fmt: skip
+
+
+def overload(kernel: Any, arg_types: Sequence[Any] | Mapping[str, Any] | None = None) -> Kernel:
+    """Gives a generic kernel's version for these types. It also decorates a stub that has the kernel's name."""
+    if isinstance(kernel, Kernel):
+        if isinstance(arg_types, Mapping):
+            if unknown := arg_types.keys() - set(kernel.names):
+                raise RuntimeError(f"Kernel '{kernel.key}' has no parameter '{unknown.pop()}'")
+            arg_types = [arg_types.get(name, type_) for name, type_ in zip(kernel.names, kernel.types, strict=True)]
+        return kernel.add_overload(kernel.types if arg_types is None else arg_types)
+    scope = callers_scope()
+    types = annotations_of(kernel, scope)
+    if types.pop("return", None) not in (None, type(None)):
+        raise TypeError("Return annotations are not allowed on @wp.overload stubs")
+    generic = scope.get(kernel.__name__, kernel.__globals__.get(kernel.__name__))
+    if not isinstance(generic, Kernel):
+        raise RuntimeError(f"There is no kernel '{kernel.__name__}' in this scope to overload")
+    overload(generic, types)
+    return generic

@@ -1,0 +1,104 @@
+"""One kernel while it is translated: its memories, and what its launches must know of it."""
+
+import ast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from .._ir import HANDLE, I32, MEM, Builder, Kind, Reg, accumulate, constant, current, quoted, when
+from .._types import Type
+
+
+class Variant(NamedTuple):
+    """All that the text depends on, besides the kernel itself."""
+
+    forms: tuple[Any, ...]  # of its arrays; see arguments.py
+    dimensions: int
+    debug: bool
+    reverse: bool = False
+    replay: bool = False
+    as_one_thread: bool = False
+
+
+class Bank(NamedTuple):
+    """A memory that arrays can lie in."""
+
+    memory: Reg
+    dtype: Type
+    argument: int | None = None  # its place among the flat arguments
+    whole: str = ""  # the extent of a 1-D array of scalars that fills it
+
+
+class Check(NamedTuple):
+    """A test of an index, for the message if it fails."""
+
+    what: str
+    extent: int | str  # a number, or the text of its register
+
+
+class Message(NamedTuple):
+    """What a record in the log means."""
+
+    kinds: tuple[Kind, ...]
+    format: Callable[..., str]
+    is_failure: bool = False
+
+
+class Program(Builder):
+    def __init__(self, variant: Variant) -> None:
+        super().__init__()
+        self.variant = variant
+        self.coordinates = [Reg(I32, f"%c{axis}") for axis in range(4)]
+        self.banks: dict[int, Bank] = {}  # by handle; 0 is no memory
+        self.extras: dict[tuple[str, int], Reg] = {}  # the parameters after the arguments; see call.py
+        self.checks: list[Check] = []
+        self.messages: list[Message] = []
+        self.scatters: set[int] = set()  # the flat arguments that are the indices of a store
+        self.serial = False
+        self.is_differentiated = variant.reverse  # at this point; so what printed once does not print again
+        self.file, self.line = "", 0
+        self.calls: list[object] = []  # the functions being inlined
+        self.carried: dict[ast.AST, set[tuple[str, int]]] = {}  # what each loop was found to change
+        self.loops = 0  # around this point
+        self.copies = 1  # that unrolling makes of it
+        self.wants_result = True  # of the built-in being called
+        self.tid_count = 0  # how many coordinates the call of `tid` being translated is unpacked into
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """For text that is thrown away, and may fail halfway."""
+        saved = self.serial, self.loops, self.copies, set(self.scatters)
+        yield
+        self.serial, self.loops, self.copies, self.scatters = saved
+
+    def move_to(self, file: str, line: int) -> None:
+        self.file, self.line, self.place = file, line, f" at {quoted(file)}:{line}"
+
+    def parameter(self, kind: Kind) -> Reg:
+        return Reg(kind, self.new_parameter(kind))
+
+    def extra(self, role: str, which: int = 0, kind: Kind = MEM) -> Reg:
+        if (role, which) not in self.extras:
+            self.extras[role, which] = self.parameter(kind)
+        return self.extras[role, which]
+
+    def add_bank(self, bank: Bank) -> Reg:
+        self.banks[len(self.banks) + 1] = bank
+        return constant(HANDLE, len(self.banks))
+
+    def fault(self, condition: Reg, index: Reg, extent: Reg, what: str) -> None:
+        """Fails the launch, by touching empty memory at that index. The place names the check."""
+        if condition.number == 0:
+            return
+        place, self.place = self.place, f" at {quoted(f'{self.file}?{len(self.checks)}')}:{self.line}"
+        self.checks.append(Check(what, extent.text if extent.number is None else int(extent.number)))
+        with when(condition):
+            accumulate(self.extra("nowhere"), index, [constant(I32, 1)])
+        self.place = place
+
+
+def program() -> Program:
+    found = current()
+    if not isinstance(found, Program):
+        raise RuntimeError("This function can only be called in a kernel")
+    return found

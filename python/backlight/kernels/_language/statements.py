@@ -1,0 +1,277 @@
+"""Statements, and with them whole functions."""
+
+import ast
+import contextlib
+from collections.abc import Sequence
+from typing import Any
+
+from .._ir import FALSE, Reg
+from .._types import name_of
+from .._value import Value, literal, scalar
+from .atomics import update
+from .calls import Calls
+from .errors import WarpCodegenError, WarpCodegenTypeError, WarpCodegenValueError, placed
+from .frame import LIVE, LOOPING, NO, RESULT, RETURNED, YES
+from .functions import Definition, fits
+from .intrinsics import Range
+from .objects import alike, blank, describe, family_of
+from .operators import BUILTIN_OF
+from .printing import report_failure
+from .references import Reference
+
+LONGEST_UNROLLED, MOST_COPIES = 16, 512
+
+
+def run(definition: Definition, variables: dict[str, Any], is_kernel: bool = False) -> Any:
+    """Writes a function's body. Gives its result, and leaves its parameters' last values in `variables`."""
+    frame = Statements(definition, variables, is_kernel)
+    frame.block(definition.source.syntax.body)
+    variables |= {name: frame.variables[name] for name in variables}
+    return frame.variables.get(RESULT)
+
+
+class Statements(Calls):
+    def __init__(self, definition: Definition, variables: dict[str, Any], is_kernel: bool) -> None:
+        super().__init__(definition.source, variables)
+        self.definition, self.is_kernel = definition, is_kernel
+        self.results: list[Any] = []
+
+    def inline(self, definition: Definition, variables: dict[str, Any]) -> Any:
+        try:
+            return run(definition, variables)
+        except WarpCodegenError as error:
+            error.is_placed = False  # the caller's line is quoted too
+            raise
+        finally:
+            self.program.move_to(self.source.file, self.line)
+
+    def block(self, statements: Sequence[ast.stmt]) -> None:
+        for k, statement in enumerate(statements):
+            if self.flag(LIVE).text != "true":
+                return self.resume(LIVE, lambda: self.block(statements[k:]))  # noqa: B023
+            self.statement(statement)
+        return None
+
+    def statement(self, node: ast.stmt) -> None:
+        self.line = node.lineno
+        self.program.move_to(self.source.file, node.lineno)
+        try:
+            translate = getattr(self, "statement_" + type(node).__name__, None)
+            if translate is None:
+                raise WarpCodegenError(f"Construct `ast.{type(node).__name__}` not supported in kernels.")
+            translate(node)
+        except Exception as error:
+            if getattr(error, "is_placed", False):
+                raise
+            where = f"{self.source.file}:{node.lineno}, in {self.source.name}"
+            raise placed(error, where, self.source.line(node.lineno)) from error.__cause__
+
+    def statement_Pass(self, node: ast.Pass) -> None:
+        pass
+
+    def statement_Expr(self, node: ast.Expr) -> None:
+        self.statement_call = node.value
+        self.value(node.value)
+
+    def statement_Assert(self, node: ast.Assert) -> None:
+        if self.program.variant.debug:
+            text = self.source.line(node.lineno).strip()
+            where = f"{self.source.file}:{node.lineno}, in {self.source.name}"
+            report_failure(~self.condition(node.test), f"Assertion failed at {where}: {text}")
+
+    # --- Assignment ---
+
+    def statement_Assign(self, node: ast.Assign) -> None:
+        first = node.targets[0]
+        self.program.tid_count = len(first.elts) if isinstance(first, ast.Tuple) and _is_tid(node.value) else 0
+        held = self.value(node.value)
+        self.program.tid_count = 0
+        for target in node.targets:
+            self.assign(target, held)
+
+    def statement_AnnAssign(self, node: ast.AnnAssign) -> None:
+        if node.value:
+            self.assign(node.target, self.value(node.value))
+
+    def assign(self, target: ast.expr, held: Any) -> None:
+        if held is None:
+            raise WarpCodegenTypeError("What is assigned here has no value")
+        if isinstance(target, ast.Name):
+            self.bind(target.id, held)
+        elif isinstance(target, ast.Tuple):
+            items = self.items(held)
+            if len(items) != len(target.elts):
+                raise WarpCodegenValueError(f"{len(items)} values cannot be unpacked into {len(target.elts)} names")
+            for inner, item in zip(target.elts, items, strict=True):
+                self.assign(inner, item)
+        else:
+            self.place(target).write(held)
+
+    def place(self, target: ast.expr) -> Reference:
+        found = self.reference(target)
+        if not isinstance(found, Reference):
+            hint = ": an element needs an index for each axis" if family_of(found) == "array" else ""
+            raise WarpCodegenError(f"`{ast.unparse(target)}` cannot be assigned{hint}")
+        return found
+
+    def statement_AugAssign(self, node: ast.AugAssign) -> None:
+        if isinstance(node.target, ast.Name):
+            old = self.value(node.target)
+            if not isinstance(old, Value):
+                raise WarpCodegenError(f"Cannot reassign local '{node.target.id}', which stands for {describe(old)}")
+            return self.bind(node.target.id, self.operate(node.op, old, self.value(node.value)))
+        place, operand = self.place(node.target), self.value(node.value)
+        if place.is_slice and not isinstance(node.op, ast.Mult | ast.Div):
+            operand = place.conform(operand)
+        if not update(place, BUILTIN_OF[type(node.op)], operand):
+            place.write(self.operate(node.op, place.read(), operand))
+        return None
+
+    # --- Branches and ways out ---
+
+    def statement_If(self, node: ast.If) -> None:
+        condition = self.condition(node.test)
+        self.branch(condition, lambda: self.block(node.body), lambda: self.block(node.orelse))
+        if condition.number is not None:
+            self._declare(node.orelse if condition.number else node.body, node.end_lineno or 0)
+
+    def _declare(self, skipped: Sequence[ast.stmt], end: int) -> None:
+        """Variables that only a skipped arm assigns still exist after it, if that arm makes sense."""
+        names = {n.id for s in skipped for n in ast.walk(s) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        names = {name for name in names - self.variables.keys() if self.source.syntax.last_read[name] > end}
+        if not names or self.flag(LIVE).number == 0:
+            return
+        before, results = self.variables, list(self.results)
+        with self.program.attempt(), contextlib.suppress(WarpCodegenError):
+            _, after = self.arm(before, lambda: self.block(skipped))
+            before |= {name: blank(after[name]) for name in sorted(names & after.keys())}
+        self.variables, self.results = before, results
+
+    def statement_Continue(self, node: ast.Continue) -> None:
+        self.variables[LIVE] = NO
+
+    def statement_Break(self, node: ast.Break) -> None:
+        self.variables |= {LIVE: NO, LOOPING: NO}
+
+    def statement_Return(self, node: ast.Return) -> None:
+        if node.value and self.is_kernel:
+            raise WarpCodegenTypeError(KERNELS_RETURN_NOTHING)
+        held = self.value(node.value) if node.value else None
+        promised, name = self.definition.result, self.source.name
+        if held is not None and not fits(promised, held):
+            raise WarpCodegenError(
+                f"The function `{name}` has its return type annotated as `{name_of(promised)}` "
+                f"but the code returns a value of type `{describe(held)}`."
+            )
+        if self.results and not alike(self.results[0], held):
+            raise WarpCodegenTypeError(f"`{name}` returns both {describe(self.results[0])} and {describe(held)}")
+        self.results.append(held)
+        self.variables |= {LIVE: NO, LOOPING: NO, RETURNED: YES, RESULT: held}
+
+    # --- Loops ---
+
+    def statement_While(self, node: ast.While) -> None:
+        def trip() -> Reg:
+            condition = self.condition(node.test)
+            self.branch(condition, lambda: self.block(node.body))
+            return condition
+
+        _refuse_else(node)
+        self.repeat(node, trip)
+
+    def statement_For(self, node: ast.For) -> None:
+        _refuse_else(node)
+        if not isinstance(node.target, ast.Name):
+            raise WarpCodegenError("The target of a `for` must be one name")
+        over, name = self.value(node.iter), node.target.id
+        if isinstance(over, Range):
+            if family_of(self.variables.get(name)) != "scalar" or self.variables[name].reg.kind is not over.start.kind:
+                self.variables.pop(name, None)
+            known = over.known()
+            if known is not None and self._should_unroll(node, name, len(known)):
+                self._unroll(node, name, [literal(k) for k in known])
+            else:
+                self._count(node, name, over)
+        elif isinstance(over, tuple):
+            self._unroll(node, name, over)
+        elif isinstance(over, Value) and hasattr(over.type, "_next_"):
+            self._query(node, name, over)
+        else:
+            raise WarpCodegenTypeError(f"A kernel can loop over a range, a tuple or a query, not {describe(over)}")
+
+    def _should_unroll(self, node: ast.For, name: str, trips: int) -> bool:
+        inside = [inner for statement in node.body for inner in ast.walk(statement)]
+        statics = [n for n in inside if isinstance(n, ast.Call) and _last_name(n.func) == "static"]
+        if any(isinstance(n, ast.Name) and n.id == name for call in statics for n in ast.walk(call)):
+            return True
+        is_short = 0 < trips <= LONGEST_UNROLLED and trips * self.program.copies <= MOST_COPIES
+        return is_short and not any(isinstance(n, ast.Break | ast.Continue) for n in inside)
+
+    def _unroll(self, node: ast.For, name: str, items: Sequence[Any]) -> None:
+        def trip(item: Any) -> None:
+            self.variables[name] = item
+            self.block(node.body)
+
+        copies = self.program.copies
+        self.program.copies *= len(items)
+        for item in items:
+            self.resume(LOOPING, lambda: trip(item))  # noqa: B023
+        self.program.copies = copies
+        self.leave_loop()
+
+    def _count(self, node: ast.For, name: str, over: Range) -> None:
+        counter = f"<counter {self.program.loops}>"
+
+        def trip() -> Reg:
+            index = self.variables[counter].reg
+            over.annotate(index)
+            self.variables[name] = scalar(index)
+            self.block(node.body)
+            self.variables[counter] = scalar(index + over.step)
+            return over.has_more(index, self.variables[counter].reg)
+
+        def loop() -> None:
+            self.variables[counter] = scalar(over.start)
+            self.repeat(node, trip, [counter])
+            del self.variables[counter]
+
+        self.branch(over.contains(over.start) if over.known() != range(0) else _opaque(FALSE), loop)
+
+    def _query(self, node: ast.For, name: str, query: Value) -> None:
+        state = f"<query {self.program.loops}>"
+
+        def trip() -> Reg:
+            found: Reg
+            found, item, self.variables[state] = query.type._next_(self.variables[state])
+
+            def body() -> None:
+                self.bind(name, item)
+                self.block(node.body)
+
+            self.branch(found, body)
+            return found
+
+        self.variables[state] = query
+        self.repeat(node, trip, [state])
+        del self.variables[state]
+
+
+KERNELS_RETURN_NOTHING = "Warp kernels cannot return values. Write results to output arguments instead."
+
+
+def _opaque(reg: Reg) -> Reg:
+    """A constant whose branch is written all the same, so that its variables exist."""
+    return Reg(reg.kind, reg.text)
+
+
+def _last_name(node: ast.expr) -> str:
+    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+
+
+def _is_tid(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and _last_name(node.func) == "tid"
+
+
+def _refuse_else(loop: ast.For | ast.While) -> None:
+    if loop.orelse:
+        raise WarpCodegenError("A loop in a kernel cannot have an `else`")

@@ -1,0 +1,72 @@
+"""From a kernel's definition to its text, and what a launch needs beside that."""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from .._ir import I32, Reg, loop
+from .._types import Type
+from .arguments import declare
+from .arrays import ZERO
+from .errors import WarpCodegenTypeError
+from .functions import Definition
+from .program import Check, Message, Program, Variant
+from .statements import KERNELS_RETURN_NOTHING, run
+
+
+class Translation:
+    def __init__(self, text: str, serial: bool) -> None:
+        self.text, self.serial = text, serial
+        self.native: Any = None  # the runtime's
+
+
+# So that a kernel which is defined again and again is compiled once.
+shared_translation = functools.lru_cache(maxsize=64)(Translation)
+
+
+class Plan(NamedTuple):
+    translation: Translation
+    extras: list[tuple[str, int]]
+    checks: list[Check]  # an extent that is a parameter is named "#position"
+    messages: list[Message]
+    scatters: set[int]
+
+
+def translate(definition: Definition, types: Mapping[str, Type], variant: Variant) -> Plan:
+    if definition.result not in (Any, None, type(None)):
+        raise WarpCodegenTypeError(f"{definition.source.name}: {KERNELS_RETURN_NOTHING}")
+    with Program(variant) as program:
+        forms = iter(variant.forms)
+        variables = {name: declare(program, type_, forms) for name, type_ in types.items()}
+        program.coordinates[0].is_ramp = True
+
+        def thread() -> None:
+            for coordinate in program.coordinates:
+                coordinate.is_natural = True
+            run(definition, variables, is_kernel=True)
+
+        if variant.as_one_thread:
+            _for_each_thread(program, variant.dimensions - 1, thread)
+        else:
+            thread()
+    places = {text.partition(":")[0]: f"#{k}" for k, text in enumerate(program.parameters[4:])}
+    checks = [Check(what, places.get(str(extent), extent)) for what, extent in program.checks]
+    translation = shared_translation(program.text(), program.serial)
+    return Plan(translation, list(program.extras), checks, program.messages, program.scatters)
+
+
+def _for_each_thread(program: Program, axis: int, thread: Callable[[], None]) -> None:
+    """Loops over the launch, so that reverse mode undoes threads that depend on each other last to first."""
+    if axis < 0:
+        return thread()
+    extent = program.extra("extent", axis, I32)
+
+    def trip(index: Reg) -> tuple[Reg, list[Reg]]:
+        program.coordinates[axis] = index
+        _for_each_thread(program, axis - 1, thread)
+        following = index + 1
+        return following < extent, [following]
+
+    program.loops += 1
+    loop([ZERO], trip)
+    return None
