@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
-from .kinds import Kind
+from .kinds import I32, Kind
 
 Region = list[str]
 
@@ -36,7 +36,7 @@ class Builder:
         self.functions: list[str] = []  # the text of those beside @kernel
         self.place = ""  # ends each instruction: ` at "file":line`
         self.known: dict[object, Any] = {}  # for those who would not repeat themselves; scoped as values are
-        self._count = 0
+        self.kinds = {f"%c{axis}": I32 for axis in range(4)}  # of every name
 
     def __enter__(self) -> Self:
         _thread.builders.append(self)
@@ -45,12 +45,13 @@ class Builder:
     def __exit__(self, *_: object) -> None:
         _thread.builders.pop()
 
-    def new_name(self) -> str:
-        self._count += 1
-        return f"%{self._count}"
+    def new_name(self, kind: Kind) -> str:
+        name = f"%{len(self.kinds)}"
+        self.kinds[name] = kind
+        return name
 
     def new_parameter(self, kind: Kind) -> str:
-        name = self.new_name()
+        name = self.new_name(kind)
         self.parameters.append(f"{name}: {kind.ir}")
         return name
 

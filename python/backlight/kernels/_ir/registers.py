@@ -170,7 +170,7 @@ TRUE, FALSE = constant(BOOL, True), constant(BOOL, False)
 def emit(kind: Kind, op: str, *operands: Reg) -> Reg:
     """Any operation of src/ir/ops.def that has one result."""
     builder = current()
-    name = builder.new_name()
+    name = builder.new_name(kind)
     builder.lines.append(f"{name}: {kind.ir} = {op} {listed(operands)}{builder.place}")
     return Reg(kind, name)
 
@@ -204,7 +204,7 @@ def call(name: str, arguments: Sequence[Reg], results: Sequence[Kind]) -> list[R
 def fresh(kinds: Sequence[Kind]) -> list[Reg]:
     """Registers that the caller will define."""
     builder = current()
-    return [Reg(kind, builder.new_name()) for kind in kinds]
+    return [Reg(kind, builder.new_name(kind)) for kind in kinds]
 
 
 def listed(regs: Sequence[Reg]) -> str:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from .._ir import FALSE, HANDLE, I32, MEM, TRUE, U32, Reg, constant, load, select
+from .._ir import FALSE, HANDLE, I32, MEM, TRUE, U32, Reg, call, constant, emit, load, select
 from .._types import ArrayType, Type
 from .._value import Value
 from .elements import Element, Picks, Spot
 from .errors import UnsupportedError, WarpCodegenError, WarpCodegenValueError
 from .objects import integer
-from .program import Bank, program
+from .program import Bank, fault, program
 
 ZERO, NO_MEMORY = constant(I32, 0), constant(HANDLE, 0)
 
@@ -51,6 +51,8 @@ class Array(NamedTuple):
     def view(self, keys: Sequence[Any], name: str) -> Value:
         """Each key is an index, or a slice of Values."""
         self._check_count(keys)
+        if self._resources():
+            raise UnsupportedError("This array can be indexed, but not sliced")
         offset, inside, axes = self.offset, TRUE, []
         for k, (key, axis) in enumerate(zip(keys, self.axes, strict=False)):
             if isinstance(key, slice):
@@ -70,6 +72,8 @@ class Array(NamedTuple):
         if len(keys) < len(self.axes):
             raise WarpCodegenError(f"{name} has {len(self.axes)} dimensions, and needs as many indices")
         *outer, index = map(as_index, keys)
+        if self._resources():
+            return self._in_resource(index, name)
         position, inside = self.offset, TRUE
         for k, (key, axis) in enumerate(zip(outer, self.axes, strict=False)):
             entry, fits = _entry(axis, key, f"axis {k} of {name}")
@@ -86,6 +90,17 @@ class Array(NamedTuple):
     def read(self, *indices: Value) -> Value:
         return Value(self.dtype, self.element(indices).read(Picks(range(len(self.dtype._layout_.kinds)))))
 
+    def _resources(self) -> int:
+        bank = program().banks.get(int(self.handle.number or 0))
+        return bank.resources if bank else 0
+
+    def _in_resource(self, index: Reg, name: str) -> Element:
+        """The offset is then the resource's number."""
+        parts = [call("bl.resource", [self.offset + k], [MEM])[0] for k in range(self._resources())]
+        entry, inside = checked(index, self.axes[0].extent, name)
+        memory = emit(MEM, "dual", *parts) if len(parts) == 2 else parts[0]
+        return Element(self.dtype, [Spot(memory, entry * self.axes[0].stride, inside)], is_fixed=True)
+
     def _check_count(self, keys: Sequence[Any]) -> None:
         if len(keys) > len(self.axes):
             raise WarpCodegenError(
@@ -97,8 +112,13 @@ class Array(NamedTuple):
         banks = program().banks
         if self.handle.number:
             return [(banks[int(self.handle.number)].memory, TRUE)]
-        found = [(bank.memory, self.handle.eq(k)) for k, bank in banks.items() if bank.dtype is self.dtype]
-        return found if found and self.handle.number is None else [(program().extra("nowhere", 0, MEM), FALSE)]
+        found, is_known = [], self.handle.eq(0)
+        for k, bank in banks.items():
+            if bank.dtype is self.dtype and not bank.resources and self.handle.number is None:
+                found.append((bank.memory, self.handle.eq(k)))
+                is_known |= found[-1][1]
+        fault(~is_known, "this array cannot be chosen at run time")
+        return found or [(program().extra("nowhere"), FALSE)]
 
     def _last_axis(self, index: Reg, what: str) -> list[tuple[Reg, Reg]]:
         """The entries that the index may mean, each with whether it does."""
@@ -115,6 +135,15 @@ class Array(NamedTuple):
         if bank and bank.whole == axis.extent.text and self.offset.number == 0 and len(self.axes) == 1:
             return [(_wrapped(index, axis.extent), TRUE)]  # the access's own check is the axis's
         return [checked(index, axis.extent, what)]
+
+
+def of_resource(dtype: Type, number: Reg, length: Reg, differentiable: bool) -> Value:
+    """One of the launch's resources, as a read-only array. The shadow of a differentiable one follows it."""
+    p, layout = program(), dtype._layout_
+    bank = Bank(NO_MEMORY, dtype, resources=1 + differentiable)
+    handle = next((constant(HANDLE, k) for k, other in p.banks.items() if other == bank), None)
+    axis = Axis(length, constant(I32, layout.size // layout.alignment))
+    return Array(dtype, p.add_bank(bank) if handle is None else handle, number, [axis]).value()
 
 
 def as_index(key: Any) -> Reg:

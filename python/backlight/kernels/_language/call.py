@@ -60,6 +60,8 @@ class Call:
 
     def _explain(self, fault: re.Match[str]) -> str:
         what, extent = self.plan.checks[int(fault[1])]
+        if extent is None:
+            return f"{fault[2]}: {what}, in thread {fault[4]}"
         index = ctypes.c_int32(int(fault[3])).value
         known = self.arguments[int(extent[1:])] if isinstance(extent, str) and extent[0] == "#" else extent
         size = f", of size {known}" if isinstance(known, int) else ""

@@ -35,8 +35,8 @@ class _Run(NamedTuple):
 class Element:
     """It lies at no more than one of its spots. All but the first are rare, and stand behind a branch."""
 
-    def __init__(self, type_: Type, spots: Sequence[Spot], through: Sequence[int] = ()) -> None:
-        self.type, self.spots = type_, spots
+    def __init__(self, type_: Type, spots: Sequence[Spot], through: Sequence[int] = (), is_fixed: bool = False) -> None:
+        self.type, self.spots, self.is_fixed = type_, spots, is_fixed
         self.through = through  # the flat arguments that are its indices
 
     def read(self, picks: Picks) -> list[Reg]:
@@ -55,7 +55,12 @@ class Element:
         def exchange(memory: Reg, index: Reg, mask: Reg, run: _Run) -> list[Reg]:
             return [_ir.fetch_add(memory, index + k, reg, mask) for k, reg in enumerate(regs[run.among])]
 
+        self._check_writable()
         return self._fetch(picks, exchange)
+
+    def _check_writable(self) -> None:
+        if self.is_fixed:
+            raise UnsupportedError("A kernel cannot change this array unless it is one of its arguments")
 
     def _fetch(self, picks: Picks, access: Callable[[Reg, Reg, Reg, _Run], list[Reg]]) -> list[Reg]:
         def at(spot: Spot) -> list[Reg]:
@@ -71,6 +76,7 @@ class Element:
         return regs
 
     def _send(self, picks: Picks, regs: Sequence[Reg], access: Callable[[Reg, Reg, Sequence[Reg], Reg], None]) -> None:
+        self._check_writable()
         for k, spot in enumerate(self.spots):
             mask = spot.mask & picks.valid
             with when(spot.mask if k else TRUE):

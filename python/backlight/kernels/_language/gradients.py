@@ -44,7 +44,7 @@ def _outline(write: Callable[[], Sequence[Reg]], parameters: Sequence[Reg]) -> t
         p.preamble = outer
     mentions = [found for line in lines for found in _MENTION.findall(line)]
     own = {name for name, type_ in mentions if type_} | {reg.text for reg in parameters} | {""}
-    return lines, results, [p.register(name) for name in dict.fromkeys(name for name, _ in mentions) if name not in own]
+    return lines, results, [Reg(p.kinds[name], name) for name in dict.fromkeys(name for name, _ in mentions) if name not in own]
 
 
 def _define(name: str, parameters: Sequence[Reg], results: Sequence[Reg], lines: Sequence[str]) -> None:
@@ -64,7 +64,7 @@ def derivative(function: Callable[..., Any], args: Sequence[Any]) -> Any:
         return _floats(result)
 
     lines, (result,), captured = _outline(body, parameters)
-    name = f"gradient{program().new_name()[1:]}"
+    name = f"gradient{len(program().functions)}"
     _define(name, [*parameters, *captured], [result], lines)
     given = [*inputs, *captured]
     kinds = [result.kind, *[reg.kind for reg in given if reg.kind.is_float]]
@@ -120,7 +120,7 @@ def call_with_rule(inline: Inline, forward: Definition, rule: Definition, args: 
         return _floats(tuple(variables[name] for name in names))
 
     lines, adjoints, captured = _outline(back, [*xs, *seeds])
-    name, parameters = f"custom{p.new_name()[1:]}", [*xs, *ys, *captured]
+    name, parameters = f"custom{len(p.functions)}", [*xs, *ys, *captured]
     adjoints += _floats(blank(tuple(Value(None, [reg]) for reg in (*ys, *captured))))
     _define(name, parameters, ys, [f"return {listed(ys)}"])
     _define(f"{name}.back", [*parameters, *repeated, *seeds], adjoints, [*lines[:-1], f"return {listed(adjoints)}"])

@@ -27,13 +27,14 @@ class Bank(NamedTuple):
     dtype: Type
     argument: int | None = None  # its place among the flat arguments
     whole: str = ""  # the extent of a 1-D array of scalars that fills it
+    resources: int = 0  # if not 0, `memory` is unused: 1 is a resource, and 2 one whose shadow follows it
 
 
 class Check(NamedTuple):
     """A test of an index, for the message if it fails."""
 
     what: str
-    extent: int | str  # a number, or the text of its register
+    extent: int | str | None  # a number, or the text of its register; None if `what` is the whole message
 
 
 class Message(NamedTuple):
@@ -86,12 +87,13 @@ class Program(Builder):
         self.banks[len(self.banks) + 1] = bank
         return constant(HANDLE, len(self.banks))
 
-    def fault(self, condition: Reg, index: Reg, extent: Reg, what: str) -> None:
+    def fault(self, condition: Reg, index: Reg, extent: Reg | None, what: str) -> None:
         """Fails the launch, by touching empty memory at that index. The place names the check."""
         if condition.number == 0:
             return
         place, self.place = self.place, f" at {quoted(f'{self.file}?{len(self.checks)}')}:{self.line}"
-        self.checks.append(Check(what, extent.text if extent.number is None else int(extent.number)))
+        size = None if extent is None else extent.text if extent.number is None else int(extent.number)
+        self.checks.append(Check(what, size))
         with when(condition):
             accumulate(self.extra("nowhere"), index, [constant(I32, 1)])
         self.place = place
@@ -102,3 +104,8 @@ def program() -> Program:
     if not isinstance(found, Program):
         raise RuntimeError("This function can only be called in a kernel")
     return found
+
+
+def fault(condition: Reg, message: str) -> None:
+    """Where this holds, the launch raises an IndexError with the message, the kernel and the line."""
+    program().fault(condition, constant(I32, 0), None, message)
