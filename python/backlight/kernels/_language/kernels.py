@@ -13,7 +13,8 @@ from .call import Call
 from .functions import Definition
 from .program import Variant
 from .source import annotations_of, callers_scope
-from .translate import Plan, shared_translation, translate
+from .statements import run_kernel
+from .translate import Body, Plan, shared_translation, translate
 
 
 class Kernel:
@@ -26,9 +27,18 @@ class Kernel:
     ) -> None:
         self.func, self.key, self.options = func, key or func.__name__, dict(options or {})
         self.module = func.__module__ if module is None or module == "unique" else module
-        self.definition = Definition(func)
+        definition = Definition(func)
+        self._body: Body = functools.partial(run_kernel, definition)
         functools.update_wrapper(self, func)
-        self._take(self.definition.types)
+        self._take(definition.types)
+
+    @staticmethod
+    def written_by(body: Body, key: str, types: dict[str, Type]) -> "Kernel":
+        """One that has no source."""
+        made = object.__new__(Kernel)
+        made.func, made.key, made.options, made.module, made._body = body, key, {}, body.__module__, body
+        made._take(types)
+        return made
 
     def _take(self, types: dict[str, Type]) -> None:
         for name, type_ in types.items():
@@ -84,7 +94,7 @@ class Kernel:
 
     def _plan(self, variant: Variant) -> Plan:
         if variant not in self._plans:
-            self._plans[variant] = translate(self.definition, dict(zip(self.names, self.types, strict=True)), variant)
+            self._plans[variant] = translate(self._body, dict(zip(self.names, self.types, strict=True)), variant)
         return self._plans[variant]
 
     def _infer(self, args: Sequence[Any]) -> list[Type]:

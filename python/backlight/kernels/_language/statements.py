@@ -20,6 +20,13 @@ from .printing import report_failure
 from .references import Reference
 
 LONGEST_UNROLLED, MOST_COPIES = 16, 512
+KERNELS_RETURN_NOTHING = "Warp kernels cannot return values. Write results to output arguments instead."
+
+
+def run_kernel(definition: Definition, variables: dict[str, Any]) -> None:
+    if definition.result not in (Any, None, type(None)):
+        raise WarpCodegenTypeError(f"{definition.source.name}: {KERNELS_RETURN_NOTHING}")
+    run(definition, variables, is_kernel=True)
 
 
 def run(definition: Definition, variables: dict[str, Any], is_kernel: bool = False) -> Any:
@@ -252,11 +259,8 @@ class Statements(Calls):
             return found
 
         self.variables[state] = query
-        self.repeat(node, trip, [state])
+        self.repeat(node, trip)
         del self.variables[state]
-
-
-KERNELS_RETURN_NOTHING = "Warp kernels cannot return values. Write results to output arguments instead."
 
 
 def _opaque(reg: Reg) -> Reg:

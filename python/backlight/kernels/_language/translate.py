@@ -8,10 +8,9 @@ from .._ir import I32, Reg, loop
 from .._types import Type
 from .arguments import declare
 from .arrays import ZERO
-from .errors import WarpCodegenTypeError
-from .functions import Definition
 from .program import Check, Message, Program, Variant
-from .statements import KERNELS_RETURN_NOTHING, run
+
+Body = Callable[[dict[str, Any]], None]  # writes one thread, given the parameters
 
 
 class Translation:
@@ -32,9 +31,7 @@ class Plan(NamedTuple):
     scatters: set[int]
 
 
-def translate(definition: Definition, types: Mapping[str, Type], variant: Variant) -> Plan:
-    if definition.result not in (Any, None, type(None)):
-        raise WarpCodegenTypeError(f"{definition.source.name}: {KERNELS_RETURN_NOTHING}")
+def translate(body: Body, types: Mapping[str, Type], variant: Variant) -> Plan:
     with Program(variant) as program:
         forms = iter(variant.forms)
         variables = {name: declare(program, type_, forms) for name, type_ in types.items()}
@@ -43,7 +40,7 @@ def translate(definition: Definition, types: Mapping[str, Type], variant: Varian
         def thread() -> None:
             for coordinate in program.coordinates:
                 coordinate.is_natural = True
-            run(definition, variables, is_kernel=True)
+            body(variables)
 
         if variant.as_one_thread:
             _for_each_thread(program, variant.dimensions - 1, thread)
