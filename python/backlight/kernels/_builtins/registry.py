@@ -2,7 +2,8 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from functools import cached_property
+from typing import Any, TypeVar
 
 from .._types import name_of
 from .._value import Value
@@ -15,10 +16,25 @@ class Mismatch(Exception):
     """An overload does not take these arguments. It raises this before it writes anything."""
 
 
-class Overload(NamedTuple):
-    define: Callable[..., Any]
-    signature: inspect.Signature
-    patterns: tuple[Pattern, ...]
+class Overload:
+    def __init__(self, define: Callable[..., Any], patterns: tuple[Pattern, ...]) -> None:
+        self.define, self.patterns = define, patterns
+
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        return inspect.signature(self.define)
+
+    def takes(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool:
+        if not all(fits(arg) for fits, arg in zip(self.patterns, args, strict=False)):
+            return False
+        if not kwargs and len(args) == len(self.patterns) == len(self.signature.parameters):
+            return True  # binding is slow, and every operator comes this way
+        try:
+            self.signature.bind(*args, **kwargs)
+        except TypeError:
+            return False
+        pairs = zip(self.signature.parameters, self.patterns, strict=False)
+        return all(fits(kwargs[name]) for name, fits in pairs if name in kwargs)
 
 
 class Builtin:
@@ -27,34 +43,37 @@ class Builtin:
         self.overloads: list[Overload] = []
         self.updates = False  # it may assign to the `regs` of its arguments
 
+    def __repr__(self) -> str:
+        return f"<built-in function {self.key} of kernels>"
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        from .host import evaluate  # which finds operators in this registry
+
+        return evaluate(self, args, kwargs)
+
     def expand(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         """Writes the first overload that fits to the current builder. Raises Mismatch if none does."""
         reason = ""
-        for define, signature, patterns in self.overloads:
-            try:
-                given = signature.bind(*args, **kwargs).arguments
-            except TypeError:
-                continue
-            pairs = zip(signature.parameters, patterns, strict=False)
-            if all(name not in given or fits(given[name]) for name, fits in pairs):
+        for overload in self.overloads:
+            if overload.takes(args, kwargs):
                 try:
-                    return define(*args, **kwargs)
+                    return overload.define(*args, **kwargs)
                 except Mismatch as mismatch:
                     reason = f": {mismatch}" if mismatch.args else reason
         types = ", ".join(name_of(getattr(arg, "type", arg)) for arg in [*args, *kwargs.values()])
-        raise Mismatch(f"Couldn't find function overload for '{self.key}' that matched [{types}]{reason}")
+        raise Mismatch(f"no overload of '{self.key}' takes ({types}){reason}")
 
 
 BUILTINS: dict[str, Builtin] = {}
 
 
 def builtin(*patterns: Pattern, name: str = "", updates: bool = False) -> Callable[[Definition], Definition]:
-    """Adds an overload. The patterns test its first parameters, where those are given."""
+    """Adds an overload. The patterns test its first parameters, which must be positional, where given."""
 
     def register(define: Definition) -> Definition:
         key = name or define.__name__
         entry = BUILTINS.setdefault(key, Builtin(key))
-        entry.overloads.append(Overload(define, inspect.signature(define), patterns))
+        entry.overloads.append(Overload(define, patterns))
         entry.updates |= updates
         return define
 
