@@ -26,7 +26,8 @@ install(FILES ${PROJECT_BINARY_DIR}/backlight.pc DESTINATION ${CMAKE_INSTALL_LIB
 
 if(SKBUILD)
   # pip puts the program itself on PATH, so that no Python starts in front of it.
-  install(TARGETS backlight_command DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT command)
+  install(TARGETS backlight_command backlight_cc DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT command)
+  install(FILES include/backlight/autodiff.h DESTINATION ${SKBUILD_DATA_DIR}/include/backlight COMPONENT command)
 else()
-  install(TARGETS backlight_command COMPONENT command)
+  install(TARGETS backlight_command backlight_cc COMPONENT command)
 endif()

@@ -1,6 +1,18 @@
 # Kernel C at build time. docs/kernel-c.md gives the reasons for clang's flags.
 include_guard(GLOBAL)
 
+# The flags that turn preprocessed kernel C into bitcode, here and in backlight-cc.
+function(bl_kernel_flags out)
+  set(flags -std=c17 --target=nvptx64-nvidia-cuda -O1 -Xclang -disable-llvm-passes -fno-math-errno
+            -ffp-contract=off -Xclang -disable-lifetime-markers -Xclang -fpreserve-vec3-type
+            -funique-internal-linkage-names -g -Xclang -debug-info-kind=unused-types
+            -fdebug-compilation-dir=.)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND NOT APPLE)
+    list(APPEND flags -funsigned-char)
+  endif()
+  set(${out} ${flags} PARENT_SCOPE)
+endfunction()
+
 # bl_kernel_bitcode(output source [DEFINES name=value...]) adds the rule that makes what bl_import reads.
 function(bl_kernel_bitcode output source)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "DEFINES")
@@ -8,13 +20,8 @@ function(bl_kernel_bitcode output source)
   list(TRANSFORM arg_DEFINES PREPEND -D)
   set(host -std=c17 -D_GNU_SOURCE -DBL_KERNEL ${arg_DEFINES}
            -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include)
-  set(device -std=c17 --target=nvptx64-nvidia-cuda -O1 -Xclang -disable-llvm-passes -fno-math-errno
-             -ffp-contract=off -Xclang -disable-lifetime-markers -Xclang -fpreserve-vec3-type
-             -funique-internal-linkage-names -g -Xclang -debug-info-kind=unused-types
-             -fdebug-compilation-dir=. -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND NOT APPLE)
-    list(APPEND device -funsigned-char)
-  endif()
+  bl_kernel_flags(device)
+  list(APPEND device -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
   # Warnings come from a run of their own: in preprocessed text every macro would set them off.
   add_custom_command(OUTPUT ${output} BYPRODUCTS ${output}.i
     COMMAND ${CMAKE_C_COMPILER} ${host} -Wall -Wextra -Wshadow -Wno-psabi -fsyntax-only ${source}

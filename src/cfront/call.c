@@ -18,7 +18,7 @@ static places result_places(bl_importer *im, LLVMValueRef function) {
     bl_c_layout all = bl_c_layout_of(im, type, UINT64_MAX), fields = bl_c_fields_of(im, type);
     for (uint32_t i = 0, field = 0, place = 0; field < fields.leaves.count; i++) {
         bool is_field = all.leaves.items[i].offset == fields.leaves.items[field].offset;
-        for (uint32_t k = bl_c_count_scalars(all.leaves.items[i].type); k > 0; k--, place++)
+        for (uint32_t k = bl_c_count_scalars(im, all.leaves.items[i].type); k > 0; k--, place++)
             if (is_field) BL_APPEND(im->arena, kept, place);
         field += is_field;
     }
@@ -78,7 +78,7 @@ void bl_c_define(bl_importer *im, bl_func *func, LLVMValueRef function, const bl
     bl_translator t = {.im = im, .b = &b, .function = function};
     bl_value *params = bl_begin(&b, func);
     for (LLVMValueRef p = LLVMGetFirstParam(function); p; p = LLVMGetNextParam(p)) {
-        uint32_t count = bl_c_count_scalars(LLVMTypeOf(p));
+        uint32_t count = bl_c_count_scalars(im, LLVMTypeOf(p));
         bl_c_bind(&t, p, bl_values_at(params, count));
         params += count;
     }

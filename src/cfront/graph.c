@@ -123,7 +123,7 @@ bool bl_c_build_graph(bl_importer *im, bl_c_graph *graph, LLVMValueRef function)
     for (uint32_t i = 0; i < nodes.count; i++) find_dominator(nodes.items[i]);
     for (uint32_t i = 0; i < nodes.count; i++)
         if (!find_loop(im, nodes.items[i])) return false;
-    bl_c_keep_leavers_inside(im, graph);
+    if (!im->host) bl_c_keep_leavers_inside(im, graph);
     for (uint32_t i = 0; i < nodes.count; i++) note_exits(im, nodes.items[i]);
     for (uint32_t i = 0; i < nodes.count; i++) {
         if (!bl_c_is_head(nodes.items[i])) continue;

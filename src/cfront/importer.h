@@ -7,6 +7,7 @@
 #include <llvm-c/Target.h>
 
 typedef struct bl_importer {
+    const struct bl_c_host *host; /* NULL for kernel C */
     bl_module *module;
     bl_arena *arena;
     LLVMContextRef context;

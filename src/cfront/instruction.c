@@ -18,6 +18,7 @@ bl_value bl_c_compute(bl_builder *b, bl_op op, const bl_value args[3]) {
 #define COMPUTE(b, name, ...) bl_c_compute(b, BL_OP_##name, (bl_value[3]){__VA_ARGS__})
 
 static bl_value compare_ints(bl_builder *b, LLVMIntPredicate predicate, bl_value x, bl_value y) {
+    if (x->type == BL_PTR) x = bl_cast(b, BL_OP_bitcast, BL_I64, x), y = bl_cast(b, BL_OP_bitcast, BL_I64, y);
     switch (predicate) {
     case LLVMIntEQ: return COMPUTE(b, ieq, x, y);
     case LLVMIntNE: return COMPUTE(b, ine, x, y);
@@ -163,28 +164,29 @@ static bl_values shuffle(bl_translator *t, LLVMValueRef inst) {
 }
 
 /* Where the part that an extractvalue or insertvalue names starts among the scalars of the whole. */
-static uint32_t start_of_part(LLVMValueRef inst) {
+static uint32_t start_of_part(bl_importer *im, LLVMValueRef inst) {
     LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(inst, 0));
     uint32_t start = 0;
     for (unsigned level = 0; level < LLVMGetNumIndices(inst); level++) {
         unsigned index = LLVMGetIndices(inst)[level];
         if (LLVMGetTypeKind(type) == LLVMStructTypeKind)
-            for (unsigned i = 0; i < index; i++) start += bl_c_count_scalars(bl_c_part_type(type, i));
-        else start += index * bl_c_count_scalars(LLVMGetElementType(type));
+            for (unsigned i = 0; i < index; i++) start += bl_c_count_scalars(im, bl_c_part_type(type, i));
+        else start += index * bl_c_count_scalars(im, LLVMGetElementType(type));
         type = bl_c_part_type(type, index);
     }
     return start;
 }
 
 static bl_values extract_value(bl_translator *t, LLVMValueRef inst) {
-    uint32_t count = bl_c_count_scalars(LLVMTypeOf(inst));
-    return count ? bl_values_at(bl_c_operand(t, inst, 0).items + start_of_part(inst), count) : BL_NO_VALUES;
+    uint32_t count = bl_c_count_scalars(t->im, LLVMTypeOf(inst));
+    return count ? bl_values_at(bl_c_operand(t, inst, 0).items + start_of_part(t->im, inst), count)
+                 : BL_NO_VALUES;
 }
 
 static bl_values insert_value(bl_translator *t, LLVMValueRef inst) {
     bl_values old = bl_c_operand(t, inst, 0), part = bl_c_operand(t, inst, 1);
     bl_values results = bl_c_new_values(t, old.count);
-    uint32_t start = start_of_part(inst);
+    uint32_t start = start_of_part(t->im, inst);
     for (uint32_t i = 0; i < old.count; i++)
         results.items[i] = i - start < part.count ? part.items[i - start] : old.items[i];
     return results;
@@ -215,5 +217,7 @@ static bl_values emit(bl_translator *t, LLVMValueRef inst) {
 
 void bl_c_emit_instruction(bl_translator *t, LLVMValueRef inst) {
     bl_c_move_to(t, inst);
-    bl_c_bind(t, inst, emit(t, inst));
+    bl_values results = {0};
+    if (!t->im->host || !t->im->host->emit(t, inst, &results)) results = emit(t, inst);
+    bl_c_bind(t, inst, results);
 }

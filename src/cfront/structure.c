@@ -177,24 +177,50 @@ static jumps emit_branch(emitter *e, bl_value selector, jumps *arms, uint32_t co
     return with_fewer_flags(e, all);
 }
 
+static void bind_inputs(emitter *e, jump j) {
+    for (uint32_t i = 0; i < j.to->inputs.count; i++) bl_c_bind(e->t, j.to->inputs.items[i].phi, j.values[i]);
+}
+
+static void emit_instructions(emitter *e, const bl_c_node *node) {
+    LLVMValueRef inst = LLVMGetFirstInstruction(node->block);
+    for (; !LLVMIsATerminatorInst(inst); inst = LLVMGetNextInstruction(inst))
+        if (!LLVMIsAPHINode(inst)) bl_c_emit_instruction(e->t, inst);
+}
+
+/* Host code is full of checks that throw or abort. Each gets its own copy of the block that does so, and what
+ * follows stays at this level, or the checks would nest without end. */
+static bool is_dead_end(const emitter *e, const bl_c_node *node) {
+    return e->t->im->host && node->block && node->next.count == 0;
+}
+
+static jumps emit_check(emitter *e, const bl_c_node *node, bl_c_choice choice, uint32_t failing) {
+    bl_region *regions[2];
+    for (uint32_t a = 0; a < 2; a++) {
+        open_region(e, BL_NO_VALUES);
+        if (a == failing) {
+            bind_inputs(e, jump_to(e, node, choice.targets.items[a]).items[0]);
+            emit_instructions(e, choice.targets.items[a]);
+        }
+        regions[a] = bl_close(e->b, BL_NO_VALUES);
+    }
+    emit_if(e->b, choice.selector, regions);
+    return jump_to(e, node, choice.targets.items[!failing]);
+}
+
 static jumps emit_terminator(emitter *e, const bl_c_node *node) {
     bl_c_move_to(e->t, LLVMGetBasicBlockTerminator(node->block));
     bl_c_choice choice = bl_c_emit_choice(e->t, node);
     if (choice.targets.count == 0) return (jumps){0};
     if (choice.targets.count == 1) return jump_to(e, node, choice.targets.items[0]);
+    for (uint32_t a = 0; choice.targets.count == 2 && a < 2; a++)
+        if (is_dead_end(e, choice.targets.items[a])) return emit_check(e, node, choice, a);
     jumps *arms = BL_NEW(e->arena, jumps, choice.targets.count);
     for (uint32_t a = 0; a < choice.targets.count; a++) arms[a] = jump_to(e, node, choice.targets.items[a]);
     return emit_branch(e, choice.selector, arms, choice.targets.count);
 }
 
-static void bind_inputs(emitter *e, jump j) {
-    for (uint32_t i = 0; i < j.to->inputs.count; i++) bl_c_bind(e->t, j.to->inputs.items[i].phi, j.values[i]);
-}
-
 static jumps emit_block(emitter *e, const bl_c_node *node) {
-    LLVMValueRef inst = LLVMGetFirstInstruction(node->block);
-    for (; !LLVMIsATerminatorInst(inst); inst = LLVMGetNextInstruction(inst))
-        if (!LLVMIsAPHINode(inst)) bl_c_emit_instruction(e->t, inst);
+    emit_instructions(e, node);
     return emit_terminator(e, node);
 }
 
@@ -248,7 +274,8 @@ static void start_trip(emitter *e, const carried *c, jump entry, bl_value *param
     bind_inputs(e, entry);
     for (uint32_t i = 0; i < entry.to->inputs.count; i++) {
         LLVMValueRef phi = entry.to->inputs.items[i].phi, step = bl_c_step_of(e->graph, loop, phi);
-        if (bl_c_is_pointer(LLVMTypeOf(phi)) && bl_c_keeps_memory(e->t->im, e->graph, loop, phi))
+        if (!e->t->im->host && bl_c_is_pointer(LLVMTypeOf(phi)) &&
+            bl_c_keeps_memory(e->t->im, e->graph, loop, phi))
             entry.values[i].items[BL_C_MEM] = initial[i].items[BL_C_MEM];
         /* Outside any branch, a counter stays plain to see for the unroller and the vectoriser. */
         if (step) bl_c_emit_instruction(e->t, step);
@@ -311,7 +338,7 @@ static jumps emit_loop(emitter *e, jump entry) {
 /* --- The order of it all --- */
 
 static bool is_ready(const emitter *e, jump j) {
-    return j.sources == j.to->entries && bl_c_level_of(j.to) == e->t->loop;
+    return is_dead_end(e, j.to) || (j.sources == j.to->entries && bl_c_level_of(j.to) == e->t->loop);
 }
 
 static jumps advance(emitter *e, jumps pending) {

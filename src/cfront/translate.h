@@ -15,12 +15,20 @@ typedef struct bl_translator {
 
 enum { BL_C_MEM, BL_C_OFFSET }; /* the scalars of a pointer */
 
-/* --- values.c --- */
-
 typedef BL_LIST(bl_type) bl_c_types;
 
+/* How `backlight cc` translates the host's own code, in which a pointer is one ptr. Each function returns
+ * false for what it leaves to be done as in kernel C. */
+typedef struct bl_c_host {
+    bool (*add_types)(bl_importer *im, bl_c_types *types, LLVMTypeRef scalar);
+    bool (*constant)(bl_translator *t, LLVMValueRef constant, bl_values *scalars);
+    bool (*emit)(bl_translator *t, LLVMValueRef inst, bl_values *results);
+} bl_c_host;
+
+/* --- values.c --- */
+
 bl_c_types bl_c_types_of(bl_importer *im, LLVMTypeRef type);
-uint32_t bl_c_count_scalars(LLVMTypeRef type);
+uint32_t bl_c_count_scalars(bl_importer *im, LLVMTypeRef type);
 bl_values bl_c_new_values(bl_translator *t, uint32_t count);
 bl_values bl_c_undefined(bl_translator *t, LLVMTypeRef type);
 void bl_c_bind(bl_translator *t, LLVMValueRef value, bl_values scalars);

@@ -17,6 +17,8 @@ static bl_type scalar_type(bl_importer *im, LLVMTypeRef type) {
 static void add_types(bl_importer *im, bl_c_types *types, LLVMTypeRef type) {
     if (bl_c_has_parts(type)) {
         for (uint64_t i = 0; i < bl_c_part_count(type); i++) add_types(im, types, bl_c_part_type(type, i));
+    } else if (im->host && im->host->add_types(im, types, type)) {
+        return;
     } else if (bl_c_is_pointer(type)) {
         BL_APPEND(im->arena, *types, BL_MEM);
         BL_APPEND(im->arena, *types, BL_I32);
@@ -31,12 +33,7 @@ bl_c_types bl_c_types_of(bl_importer *im, LLVMTypeRef type) {
     return types;
 }
 
-uint32_t bl_c_count_scalars(LLVMTypeRef type) {
-    if (!bl_c_has_parts(type)) return bl_c_is_pointer(type) ? 2 : 1;
-    uint32_t count = 0;
-    for (uint64_t i = 0; i < bl_c_part_count(type); i++) count += bl_c_count_scalars(bl_c_part_type(type, i));
-    return count;
-}
+uint32_t bl_c_count_scalars(bl_importer *im, LLVMTypeRef type) { return bl_c_types_of(im, type).count; }
 
 bl_values bl_c_new_values(bl_translator *t, uint32_t count) {
     return (bl_values){BL_NEW(t->im->arena, bl_value, count), count, count};
@@ -79,8 +76,9 @@ bl_values bl_c_value(bl_translator *t, LLVMValueRef value) {
         bl_throw_at(BL_INTERNAL, t->im->place, "a value is used before it is translated");
     if (LLVMIsUndef(value)) return bl_c_undefined(t, type);
     if (LLVMIsNull(value)) return fill(t, type, bl_zero);
-    if (bl_c_is_gep(value)) return bl_c_emit_gep(t, value);
     bl_values scalars = {0};
+    if (t->im->host && t->im->host->constant(t, value, &scalars)) return scalars;
+    if (bl_c_is_gep(value)) return bl_c_emit_gep(t, value);
     if (LLVMIsAConstantInt(value) || LLVMIsAConstantFP(value)) {
         BL_APPEND(t->im->arena, scalars, number(t, value));
         return scalars;

@@ -45,7 +45,7 @@ typedef struct verb {
 /* Reads the flags in a NULL-terminated list of tables, and returns the other arguments. Answers --help. */
 words read_arguments(const verb *v, int argc, char **argv, const flag *const *tables);
 
-extern const verb fit_verb, params_verb, render_verb, run_verb;
+extern const verb cc_verb, fit_verb, params_verb, render_verb, run_verb;
 
 /* --- stage.c: what every verb that loads a scene takes --- */
 

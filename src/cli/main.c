@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const verb *const verbs[] = {&render_verb, &params_verb, &fit_verb, &run_verb};
+static const verb *const verbs[] = {&render_verb, &params_verb, &fit_verb, &run_verb, &cc_verb};
 
 static void show_help(FILE *to) {
     fprintf(to, "Usage: backlight VERB [OPTION]... FILE\n\n"

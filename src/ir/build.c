@@ -231,6 +231,10 @@ bl_value bl_buffer(bl_builder *b, bl_value handle, uint32_t flags) {
                     BL_MEM);
 }
 
+bl_value bl_raw(bl_builder *b, bl_value pointer, uint32_t flags) {
+    return emit_one(b, (bl_inst){.op = BL_OP_raw, .flags = flags, .args = &pointer, .arg_count = 1}, BL_MEM);
+}
+
 bl_value bl_local(bl_builder *b, uint64_t bytes, uint32_t flags) {
     return emit_one(b, (bl_inst){.op = BL_OP_local, .flags = flags, .bits = bytes}, BL_MEM);
 }

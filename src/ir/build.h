@@ -58,6 +58,7 @@ bl_value bl_cast(bl_builder *b, bl_op op, bl_type type, bl_value value);
 bl_value bl_not(bl_builder *b, bl_value value);
 
 bl_value bl_buffer(bl_builder *b, bl_value handle, uint32_t flags);
+bl_value bl_raw(bl_builder *b, bl_value pointer, uint32_t flags);
 bl_value bl_local(bl_builder *b, uint64_t bytes, uint32_t flags);
 
 /* Accesses of one value, with the mask on. `op` is store or accumulate. */

@@ -173,7 +173,8 @@ static bool narrows(bl_value v, int depth) {
 
 static bl_value fold_cast(bl_builder *b, bl_op op, bl_type type, bl_value x) {
     if (x->type == type) return x;
-    if (op == BL_OP_bitcast) return bl_is_result_of(x, op) ? operand(x, 0) : NULL;
+    if (op == BL_OP_bitcast)
+        return bl_is_result_of(x, op) && operand(x, 0)->type == type ? operand(x, 0) : NULL;
     if (bl_is_float(type) || bl_is_float(x->type)) return NULL;
     if (is_widened(x) && (type < x->type || x->inst->op == op || x->inst->op == BL_OP_uconvert))
         return bl_cast(b, x->inst->op, type, operand(x, 0));
@@ -192,6 +193,8 @@ static bl_value evaluate(bl_builder *b, const bl_inst *form, bl_type type) {
     bool undefined = true;
     for (uint32_t i = 0; i < form->arg_count; i++) {
         if (form->args[i]->region) return NULL;
+        bool is_symbol = (type == BL_PTR || form->args[i]->type == BL_PTR) && form->args[i]->bits;
+        if (is_symbol) return NULL;
         bits[i] = form->args[i]->bits;
         undefined &= form->args[i]->kind == BL_UNDEFINED;
     }
@@ -216,13 +219,20 @@ static bl_value fold_value(bl_builder *b, const bl_inst *form, bl_type type) {
     case BL_OP_buffer: return bl_is_result_of(x, BL_OP_handle) ? operand(x, 0) : NULL;
     case BL_OP_handle:
         return x->region ? NULL : x->kind == BL_UNDEFINED ? bl_undefined(b, type) : bl_i32(b, x->bits);
+    case BL_OP_offset: return is_bits(y, 0) ? x : NULL;
     case BL_OP_any: return x->varying ? NULL : x;
     default: return NULL;
     }
 }
 
+static bool reaches_nothing(const bl_inst *access) {
+    bl_value mem = access->args[BL_ARG_MEM];
+    return is_bits(access->args[BL_ARG_MASK], 0) ||
+           (bl_is_result_of(mem, BL_OP_raw) && operand(mem, 0)->kind == BL_UNDEFINED);
+}
+
 bl_value *bl_fold(bl_builder *b, const bl_inst *form, const bl_type *types) {
-    if (bl_op_is(form->op, BL_IS_ACCESS) && is_bits(form->args[BL_ARG_MASK], 0)) {
+    if (bl_op_is(form->op, BL_IS_ACCESS) && reaches_nothing(form)) {
         bl_value *zeros = BL_NEW(&b->func->draft, bl_value, form->result_count + 1);
         for (uint32_t i = 0; i < form->result_count; i++) zeros[i] = bl_zero(b, types[i]);
         return zeros;

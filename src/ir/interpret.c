@@ -99,6 +99,7 @@ static void run_inst(const bl_frame *f, const bl_inst *inst) {
     else if (inst->op == BL_OP_call) run_call(f, inst);
     else if (inst->op == BL_OP_push) bl_run_push(f, inst);
     else if (inst->op == BL_OP_pop) bl_run_pop(f, inst);
+    else if (bl_op_is(inst->op, BL_IS_RAW)) bl_throw(BL_UNSUPPORTED, "raw pointers cannot be interpreted");
     else if (inst->op == BL_OP_origin) f->machine->launch->origin = bl_lane_bits(f, inst->args[0], 0);
     else
         for (uint32_t lane = 0; lane < bl_lane_count(f, inst->results[0]); lane++)

@@ -8,12 +8,12 @@ const bl_op_info bl_ops[BL_OP_COUNT] = {
 };
 
 const char *bl_type_name(bl_type type) {
-    static const char *const names[] = {"bool", "i8", "i16", "i32", "i64", "f16", "f32", "f64", "mem"};
+    static const char *const names[] = {"bool", "i8", "i16", "i32", "i64", "f16", "f32", "f64", "mem", "ptr"};
     return names[type];
 }
 
 uint32_t bl_type_bits(bl_type type) {
-    static const uint8_t bits[] = {1, 8, 16, 32, 64, 16, 32, 64, 32};
+    static const uint8_t bits[] = {1, 8, 16, 32, 64, 16, 32, 64, 32, 64};
     return bits[type];
 }
 
@@ -72,7 +72,7 @@ uint32_t bl_access_count(const bl_inst *access) {
 uint32_t bl_mem_flags(bl_value mem) {
     while (bl_is_result_of(mem, BL_OP_dual)) mem = mem->inst->args[0];
     if (bl_is_result_of(mem, BL_OP_local)) return BL_PRIVATE;
-    return bl_is_result_of(mem, BL_OP_buffer) ? mem->inst->flags : 0;
+    return bl_is_result_of(mem, BL_OP_buffer) || bl_is_result_of(mem, BL_OP_raw) ? mem->inst->flags : 0;
 }
 
 bool bl_is_repeatable(const bl_inst *inst) {

@@ -11,10 +11,21 @@
 #include "base/arena.h"
 #include "base/text.h"
 
-typedef enum bl_type { BL_BOOL, BL_I8, BL_I16, BL_I32, BL_I64, BL_F16, BL_F32, BL_F64, BL_MEM } bl_type;
+typedef enum bl_type {
+    BL_BOOL,
+    BL_I8,
+    BL_I16,
+    BL_I32,
+    BL_I64,
+    BL_F16,
+    BL_F32,
+    BL_F64,
+    BL_MEM,
+    BL_PTR
+} bl_type;
 
 enum {
-    BL_TYPE_COUNT = BL_MEM + 1,
+    BL_TYPE_COUNT = BL_PTR + 1,
     BL_MAX_WIDTH = 64,    /* a width is a power of two */
     BL_MAX_NESTING = 256, /* of regions, which is what lets passes recurse on them */
     BL_TAPE_COUNT = 16,
@@ -43,6 +54,7 @@ enum bl_op_traits {
     BL_HAS_EFFECT = 1 << 7,
     BL_GIVES_UNIFORM = 1 << 8,
     BL_GIVES_VARYING = 1 << 9,
+    BL_IS_RAW = 1 << 10,
     BL_IS_PURE = BL_ON_FLOATS | BL_ON_INTS | BL_IS_PLAIN, /* any of these: safe to move, repeat or drop */
 };
 
@@ -64,6 +76,8 @@ enum bl_inst_flags {
     BL_UNSET = 1 << 2,      /* local: the program never relies on its zeros */
     BL_CONTIGUOUS = 1 << 3, /* load, store, accumulate: mem and index are uniform; lane k uses index + k */
     BL_PACKED = 1 << 4,     /* store: likewise, but the k-th lane that is on uses index + k */
+    BL_STABLE = 1 << 5,     /* raw: a reverse sweep that loads from it finds what the forward sweep found */
+    BL_TYPED = 1 << 6,      /* raw: the source says that it holds the type that is moved, not just bytes */
 };
 
 /* The operands of an access. */
@@ -87,7 +101,7 @@ typedef struct bl_definition {
     uint32_t index;    /* among the results or the parameters */
     bl_inst *inst;     /* of a result, else NULL */
     bl_region *region; /* where a result or parameter is defined, else NULL */
-    uint64_t bits;     /* of a constant, zero-extended. A constant mem is a handle. */
+    uint64_t bits;     /* of a constant, zero-extended. A mem is a handle, and a ptr numbers a symbol. */
 } *bl_value;
 
 typedef BL_LIST(bl_value) bl_values;
@@ -125,6 +139,12 @@ typedef struct bl_signature {
     uint32_t param_count, result_count;
 } bl_signature;
 
+/* Derivatives that are given rather than found; passes/ad/ad.h has their signatures. */
+typedef struct bl_rule {
+    bl_func **slopes; /* of a function without effects: one for each parameter, NULL for zero */
+    bl_func *forward, *back;
+} bl_rule;
+
 struct bl_func {
     const char *name;
     bl_module *module;
@@ -132,6 +152,8 @@ struct bl_func {
     bl_region *body; /* NULL: it is only declared */
     uint32_t id_count;
     uint32_t width;
+    const bl_rule *rule;
+    bool outlined;                  /* differentiation keeps calls to it as calls */
     bl_arena arena, draft, scratch; /* the body; and, while a new one is built, it and the pass's tables */
 };
 
@@ -156,7 +178,7 @@ static inline bool bl_is_result_of(bl_value v, bl_op op) { return v->inst && v->
 bl_type bl_access_type(const bl_inst *access);
 uint32_t bl_access_count(const bl_inst *access);
 
-/* Which of BL_READ_ONLY and BL_PRIVATE are known to hold for this memory. */
+/* The flags of the `buffer` or `raw` behind this memory. A local is BL_PRIVATE. */
 uint32_t bl_mem_flags(bl_value mem);
 
 /* Whether the instruction is pure, or a load of memory that cannot change. */

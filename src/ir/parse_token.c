@@ -107,7 +107,7 @@ uint64_t bl_scan_number(bl_scanner *s, uint64_t limit) {
 
 bl_type bl_scan_type(bl_scanner *s) {
     static const bl_type commonest_first[BL_TYPE_COUNT] = {BL_F32, BL_I32, BL_BOOL, BL_MEM, BL_I64,
-                                                           BL_F64, BL_I8,  BL_I16,  BL_F16};
+                                                           BL_PTR, BL_F64, BL_I8,   BL_I16, BL_F16};
     for (int i = 0; i < BL_TYPE_COUNT; i++)
         if (bl_scan_keyword(s, bl_type_name(commonest_first[i]))) return commonest_first[i];
     bl_scan_expected(s, "a type");

@@ -31,6 +31,7 @@ static uint32_t allowed_flags(bl_op op) {
     switch (op) {
     case BL_OP_buffer: return BL_READ_ONLY | BL_PRIVATE;
     case BL_OP_local: return BL_UNSET;
+    case BL_OP_raw: return BL_STABLE | BL_TYPED;
     case BL_OP_load:
     case BL_OP_accumulate: return BL_CONTIGUOUS;
     case BL_OP_store: return BL_CONTIGUOUS | BL_PACKED;
@@ -69,7 +70,7 @@ static const char *check_arithmetic(const bl_inst *inst) {
 }
 
 static bool converts(bl_type from, bl_type to) {
-    if (from == to || from == BL_MEM || to == BL_MEM) return false;
+    if (from == to || from >= BL_MEM || to >= BL_MEM) return false;
     if (from == BL_F16 || to == BL_F16) return bl_is_float(from) && bl_is_float(to);
     return !(bl_is_float(from) && to == BL_BOOL);
 }
@@ -84,7 +85,7 @@ static const char *check_access(const bl_inst *inst) {
     bool adds = inst->op == BL_OP_accumulate || inst->op == BL_OP_fetch_add;
     for (uint32_t i = 0; i < bl_access_count(inst); i++) {
         bl_type type = values[i]->type;
-        REQUIRE(bl_is_int(type) || bl_is_float(type), "it moves only integers and floats");
+        REQUIRE(bl_is_int(type) || bl_is_float(type) || type == BL_PTR, "it moves only integers and floats");
         REQUIRE(bl_type_size(type) == bl_type_size(values[0]->type), "its values differ in size");
         REQUIRE(!adds || computes(type), "f16 cannot be added");
     }
@@ -153,10 +154,15 @@ static const char *check_types(const bl_inst *inst) {
     case BL_OP_convert:
     case BL_OP_uconvert: return converts(from, to) ? NULL : "these types do not convert";
     case BL_OP_bitcast:
-        REQUIRE((bl_is_int(from) && bl_is_float(to)) || (bl_is_float(from) && bl_is_int(to)),
+        REQUIRE((bl_is_int(from) && (bl_is_float(to) || to == BL_PTR)) ||
+                    ((bl_is_float(from) || from == BL_PTR) && bl_is_int(to)),
                 "it goes between an integer and a float");
         return bl_type_bits(from) == bl_type_bits(to) ? NULL : "its types differ in size";
     case BL_OP_buffer: return check_fixed(inst, BL_I32, BL_MEM);
+    case BL_OP_raw: return check_fixed(inst, BL_PTR, BL_MEM);
+    case BL_OP_offset:
+        return from == BL_PTR && inst->args[1]->type == BL_I64 && to == BL_PTR ? NULL
+                                                                               : "it adds an i64 to a ptr";
     case BL_OP_size: return inst->bits ? check_fixed(inst, BL_MEM, BL_I32) : "its elements have no size";
     case BL_OP_handle: return check_fixed(inst, BL_MEM, BL_I32);
     case BL_OP_local:

@@ -152,6 +152,8 @@ static void lower_inst(bl_lowering *l, const bl_inst *inst) {
     case BL_OP_origin:
         ll_store(l, ll_value(l, inst->args[0]), ll_offset(l, l->launch, offsetof(bl_launch, origin)));
         break;
+    case BL_OP_offset:
+    case BL_OP_raw: bl_throw(BL_UNSUPPORTED, "%s uses raw pointers, which kernels may not", l->func->name);
     case BL_OP_call:
         bl_throw(BL_UNSUPPORTED, "%s still calls %s, which must be inlined before compiling", l->func->name,
                  inst->callee->name);

@@ -28,6 +28,7 @@ bl_ad_channel *bl_ad_channel_of(const bl_activity *a, const bl_inst *inst) {
 }
 
 bool bl_ad_holds_source(const bl_activity *a, const bl_func *callee) {
+    if (callee->rule) return bl_ad_always_runs(callee->rule);
     const bl_ad_summary *s = bl_ad_summarise(a->program, callee);
     return s->has_dual || s->tapes;
 }

@@ -50,13 +50,14 @@ static void differentiate(void *argument) {
     }
 }
 
-static bl_func *run(bl_module *module, const char *name, const bl_func *func, const bool *active,
-                    bool reverse) {
-    request r = {{.module = module, .name = name, .reverse = reverse}, func, active};
+/* Gives the index of the derivative among the module's functions. */
+static uint32_t run(bl_ad_program program, const bl_func *func, const bool *active) {
+    request r = {program, func, active};
+    bl_module *module = program.module;
     uint32_t first = module->funcs.count;
     bl_status status = bl_protect(differentiate, &r);
     bl_module_clear(&r.program.work);
-    if (status == BL_OK) return module->funcs.items[first];
+    if (status == BL_OK) return first;
     while (module->funcs.count > first) {
         bl_func *unfinished = module->funcs.items[--module->funcs.count];
         bl_arena_clear(&unfinished->arena);
@@ -67,9 +68,24 @@ static bl_func *run(bl_module *module, const char *name, const bl_func *func, co
 }
 
 bl_func *bl_forward(bl_module *module, const char *name, const bl_func *func, const bool *active) {
-    return run(module, name, func, active, false);
+    uint32_t index = run((bl_ad_program){.module = module, .name = name, .directions = 1}, func, active);
+    return module->funcs.items[index];
 }
 
 bl_func *bl_reverse(bl_module *module, const char *name, const bl_func *func, const bool *active) {
-    return run(module, name, func, active, true);
+    bl_ad_program program = {.module = module, .name = name, .reverse = true, .directions = 1};
+    uint32_t index = run(program, func, active);
+    return module->funcs.items[index];
+}
+
+bl_derivative bl_differentiate_raw(bl_module *module, const char *name, const bl_func *func,
+                                   const bool *active, bl_ad_request wanted) {
+    bl_ad_program program = {.module = module,
+                             .name = name,
+                             .reverse = wanted.reverse,
+                             .raw = true,
+                             .split = wanted.split,
+                             .directions = wanted.directions};
+    uint32_t index = run(program, func, active);
+    return (bl_derivative){module->funcs.items[index], wanted.split ? module->funcs.items[index + 1] : NULL};
 }

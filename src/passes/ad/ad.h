@@ -28,3 +28,30 @@ bl_func *bl_forward(bl_module *module, const char *name, const bl_func *func, co
 /* Parameters: those of `func`, then a shadow for each active mem, then an adjoint for each float result.
  * Results: those of `func`, then the adjoint of each active float parameter. */
 bl_func *bl_reverse(bl_module *module, const char *name, const bl_func *func, const bool *active);
+
+/* Either mode, for a function of raw memory that runs on one lane. Only the caller can tell where raw
+ * pointers lead, so it vouches that whatever matters goes through floats and `dual`, and that functions with
+ * neither body nor rule are inactive. Each order of derivative takes one tape.
+ *
+ * With several `directions` each tangent and adjoint comes that many times in a row, and a shadow is the list
+ * dual(first, dual(second, ... last)).
+ *
+ * With `split`, reverse mode gives a `func` like the function, which fills the tape, and a `back` from the
+ * results' adjoints to the parameters'.
+ *
+ * A callee's bl_rule has either of these:
+ *  - `slopes`, each from the parameters and the results to a partial derivative of the first result.
+ *  - `forward`, which is called instead and has the signature that bl_forward would give it with every float
+ *    active; or `back`, from the parameters, the results and the float results' adjoints to the float
+ *    parameters' adjoints. These run whatever is active, once for all directions. */
+typedef struct bl_ad_request {
+    bool reverse, split;
+    uint32_t directions;
+} bl_ad_request;
+
+typedef struct bl_derivative {
+    bl_func *func, *back;
+} bl_derivative;
+
+bl_derivative bl_differentiate_raw(bl_module *module, const char *name, const bl_func *func,
+                                   const bool *active, bl_ad_request request);

@@ -86,6 +86,11 @@ static void write_memory(tracer *t, const bl_inst *inst, bl_value mem, bl_ad_mar
 
 static void trace_access(tracer *t, const bl_inst *inst) {
     bl_value mem = inst->args[BL_ARG_MEM];
+    if (t->a->program->raw) {
+        for (uint32_t i = 0; i < inst->result_count; i++)
+            join(t, mark_of(t, inst->results[i]), (bl_ad_mark){.varied = bl_ad_is_source(t->a, mem)});
+        return;
+    }
     bl_ad_mark seen = read_memory(t, inst, mem);
     if (inst->op == BL_OP_fetch_add && seen.varied && !(bl_mem_flags(mem) & BL_PRIVATE))
         seen = lost(inst, SHARED_SUM);
@@ -122,11 +127,22 @@ static bool has_varied_argument(tracer *t, const bl_inst *call) {
     return varied;
 }
 
+static void vary_results(tracer *t, const bl_inst *call) {
+    t->a->marks[call->id].varied = true;
+    for (uint32_t i = 0; i < call->result_count; i++)
+        if (call->results[i]->type < BL_MEM)
+            join(t, mark_of(t, call->results[i]), (bl_ad_mark){.varied = true});
+}
+
 static void trace_call(tracer *t, const bl_inst *call) {
     const bl_ad_mark varied = {.varied = true};
     bool active = has_varied_argument(t, call);
+    if (call->callee->rule) {
+        if (active || bl_ad_always_runs(call->callee->rule)) vary_results(t, call);
+        return;
+    }
     if (!call->callee->body) {
-        if (active)
+        if (active && !t->a->program->raw)
             bl_throw_at(BL_UNSUPPORTED, call->place,
                         "cannot differentiate: %s has no body, and is given an active argument",
                         call->callee->name);
@@ -135,10 +151,8 @@ static void trace_call(tracer *t, const bl_inst *call) {
     const bl_ad_summary *s = bl_ad_summarise(t->a->program, call->callee);
     if (s->sees_globals) require_whole(t->somewhere);
     if (!active && !bl_ad_holds_source(t->a, call->callee)) return;
-    t->a->marks[call->id].varied = true;
-    for (uint32_t i = 0; i < call->result_count; i++)
-        if (call->results[i]->type != BL_MEM) join(t, mark_of(t, call->results[i]), varied);
-    if (!s->writes) return;
+    vary_results(t, call);
+    if (!s->writes || t->a->program->raw) return;
     for (uint32_t i = 0; i < call->arg_count; i++)
         if (call->args[i]->type == BL_MEM) write_memory(t, call, call->args[i], varied);
     if (!s->sees_globals) return;
@@ -155,7 +169,7 @@ static void trace_plain(tracer *t, const bl_inst *inst) {
         bl_ad_mark mark = *mark_of(t, arg);
         if (bl_ad_carries(inst, i)) {
             pass(t, inst, result, arg);
-        } else if (inst->op == BL_OP_bitcast || inst->op == BL_OP_lanes_sum) {
+        } else if ((inst->op == BL_OP_bitcast && !t->a->program->raw) || inst->op == BL_OP_lanes_sum) {
             const char *cause = inst->op == BL_OP_lanes_sum ? ACROSS_LANES
                                 : bl_is_float(arg->type)    ? AS_INTEGER
                                                             : AS_FLOAT;

@@ -5,23 +5,27 @@
 typedef struct sweep {
     const bl_activity *a;
     bl_copier c;
-    bl_value *tangents; /* by id, NULL for zero; for memory, its shadow */
+    bl_value *tangents; /* by id and direction, NULL for zero; for memory, its shadow */
+    uint32_t direction, directions;
 } sweep;
+
+#define TANGENT(s, v) ((s)->tangents[(size_t)(v)->id * (s)->directions + (s)->direction])
 
 static bl_value primal(void *user, bl_value v) { return bl_copied(&((sweep *)user)->c, v); }
 
 /* An undefined value's tangent is undefined too, so that the two fold alike. */
 static bl_value tangent_of(sweep *s, bl_value v) {
-    if (bl_is_result_of(v, BL_OP_dual)) return primal(s, v->inst->args[1]);
+    if (bl_is_result_of(v, BL_OP_dual)) return primal(s, bl_ad_shadow_in(v, s->direction, s->directions));
     if (v->kind == BL_UNDEFINED) return bl_undefined(s->c.b, v->type);
-    return bl_ad_or_zero(s->c.b, s->tangents[v->id], v->type);
+    return bl_ad_or_zero(s->c.b, TANGENT(s, v), v->type);
 }
 
 /* Tangents travel after the values, for those that are `chosen`. */
 static bl_values with_tangents(sweep *s, bl_values list, const bl_value *values, const bool *chosen,
                                uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
-        if (chosen[i]) BL_APPEND(s->c.b->scratch, list, tangent_of(s, values[i]));
+        if (chosen[i])
+            EACH_DIRECTION (s) BL_APPEND(s->c.b->scratch, list, tangent_of(s, values[i]));
     return list;
 }
 
@@ -30,7 +34,8 @@ static void bind(sweep *s, const bl_value *values, const bool *chosen, uint32_t 
     bl_bind(&s->c, values, built, count);
     built += count;
     for (uint32_t i = 0; i < count; i++)
-        if (chosen[i]) s->tangents[values[i]->id] = *built++;
+        if (chosen[i])
+            EACH_DIRECTION (s) TANGENT(s, values[i]) = *built++;
 }
 
 static bool *floats_among(sweep *s, const bl_value *values, uint32_t count) {
@@ -44,11 +49,11 @@ static bl_value plain_tangent(sweep *s, const bl_inst *inst) {
     bl_value *args = inst->args, sum = NULL;
     if (inst->op == BL_OP_select)
         return BL_OP(b, select, primal(s, args[0]), tangent_of(s, args[1]), tangent_of(s, args[2]));
-    if (!bl_op_is(inst->op, BL_ON_FLOATS))
+    if (inst->op == BL_OP_convert || inst->op == BL_OP_uconvert)
         return bl_cast(b, BL_OP_convert, inst->results[0]->type, tangent_of(s, args[0]));
     for (uint32_t k = 0; k < inst->arg_count; k++)
-        if (s->tangents[args[k]->id] && bl_ad_carries(inst, k))
-            sum = bl_ad_sum(b, sum, bl_ad_scale(b, inst, k, s->tangents[args[k]->id], primal, s));
+        if (TANGENT(s, args[k]) && bl_ad_carries(inst, k))
+            sum = bl_ad_sum(b, sum, bl_ad_scale(b, inst, k, TANGENT(s, args[k]), primal, s));
     return sum;
 }
 
@@ -59,7 +64,7 @@ static void forward_access(sweep *s, const bl_inst *access) {
     for (uint32_t i = BL_ARG_VALUES; i < args.count; i++) args.items[i] = tangent_of(s, access->args[i]);
     bl_value *read = bl_emit_like(s->c.b, access, args);
     for (uint32_t i = 0; i < access->result_count; i++)
-        if (BL_ACTIVE(s->a, access->results[i])) s->tangents[access->results[i]->id] = read[i];
+        if (BL_ACTIVE(s->a, access->results[i])) TANGENT(s, access->results[i]) = read[i];
 }
 
 static void forward_tape(sweep *s, const bl_inst *inst) {
@@ -80,11 +85,11 @@ static void forward_tape(sweep *s, const bl_inst *inst) {
 }
 
 static void forward_call(sweep *s, const bl_inst *call) {
-    const bl_ad_job *callee = bl_ad_callee_of(s->a, call);
-    bl_values args =
-        with_tangents(s, bl_ad_copy_operands(&s->c, call), call->args, callee->active, call->arg_count);
+    const bl_ad_job *job = call->callee->rule ? NULL : bl_ad_callee_of(s->a, call);
+    const bool *chosen = job ? job->active : floats_among(s, call->args, call->arg_count);
+    bl_values args = with_tangents(s, bl_ad_copy_operands(&s->c, call), call->args, chosen, call->arg_count);
     bind(s, call->results, floats_among(s, call->results, call->result_count), call->result_count,
-         bl_call(s->c.b, callee->func, args));
+         bl_call(s->c.b, job ? job->func : call->callee->rule->forward, args));
 }
 
 static bool *carried_by(sweep *s, const bl_inst *control) {
@@ -130,17 +135,19 @@ static bool forward(bl_copier *c, const bl_inst *inst) {
         if (inst->region_count) return false;
         bl_ad_copy(c, inst);
         if (inst->op == BL_OP_local && bl_ad_has_shadow(s->a, inst->results[0]))
-            s->tangents[inst->results[0]->id] = bl_local(c->b, inst->bits, 0);
+            EACH_DIRECTION (s) TANGENT(s, inst->results[0]) = bl_local(c->b, inst->bits, 0);
     } else if (inst->region_count) {
         (inst->op == BL_OP_loop ? forward_loop : forward_branch)(s, inst);
-    } else if (inst->op == BL_OP_call) {
+    } else if (inst->op == BL_OP_call && !bl_ad_has_slopes(inst)) {
         forward_call(s, inst);
     } else if (inst->op == BL_OP_push || inst->op == BL_OP_pop) {
         forward_tape(s, inst);
     } else {
         bl_ad_copy(c, inst);
-        if (bl_op_is(inst->op, BL_IS_ACCESS)) forward_access(s, inst);
-        else s->tangents[inst->results[0]->id] = plain_tangent(s, inst);
+        EACH_DIRECTION (s) {
+            if (bl_op_is(inst->op, BL_IS_ACCESS)) forward_access(s, inst);
+            else TANGENT(s, inst->results[0]) = plain_tangent(s, inst);
+        }
     }
     return true;
 }
@@ -150,7 +157,8 @@ void bl_ad_build_forward(const bl_activity *activity, const bl_ad_job *job) {
     const bl_region *body = source->body;
     bl_builder b;
     bl_value *params = bl_begin(&b, job->func);
-    sweep s = {.a = activity, .tangents = BL_NEW(b.scratch, bl_value, source->id_count)};
+    sweep s = {.a = activity, .directions = activity->program->directions};
+    s.tangents = BL_NEW(b.scratch, bl_value, (size_t)source->id_count * s.directions);
     s.c = bl_copier_new(&b, source, forward, &s);
     bind(&s, body->params, job->active, body->param_count, params);
     bl_values results = bl_ad_copy_body(&s.c, source);

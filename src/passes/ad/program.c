@@ -16,6 +16,7 @@ static void note_access(bl_ad_summary *s, const bl_inst *access) {
 static void note_callee(bl_arena *arena, bl_ad_summary *s, funcs *reached, const bl_func *callee) {
     s->recursive |= callee == s->func;
     s->leaks |= !callee->body;
+    s->has_dual |= bl_ad_always_runs(callee->rule);
     for (uint32_t i = 0; i < reached->count; i++)
         if (reached->items[i] == callee) return;
     if (callee->body) BL_APPEND(arena, *reached, callee);
@@ -56,10 +57,10 @@ typedef struct inliner {
 } inliner;
 
 static bool inline_call(bl_copier *c, const bl_inst *inst) {
-    if (inst->op != BL_OP_call || !inst->callee->body) return false;
+    if (inst->op != BL_OP_call || !inst->callee->body || inst->callee->rule) return false;
     const inliner *outer = c->user;
     const bl_ad_summary *s = bl_ad_summarise(outer->program, inst->callee);
-    if (s->recursive) {
+    if (s->recursive || inst->callee->outlined) {
         outer->program->tapes_cross_calls |= s->tapes != 0;
         return false;
     }
@@ -95,15 +96,16 @@ static void add_primal(bl_arena *arena, interface *to, bl_signature s) {
 }
 
 /* Reverse mode takes the floats that forward mode gives, and gives those that it takes. */
-static void add_derivatives(bl_arena *arena, interface *to, bl_signature s, const bool *active,
-                            bool reverse) {
+static void add_derivatives(bl_ad_program *p, interface *to, bl_signature s, const bool *active) {
+    bl_arena *arena = &p->work.arena;
     for (uint32_t i = 0; i < s.param_count; i++) {
-        types *list = reverse && s.params[i] != BL_MEM ? &to->results : &to->params;
-        if (active[i]) BL_APPEND(arena, *list, s.params[i]);
+        types *list = p->reverse && s.params[i] != BL_MEM ? &to->results : &to->params;
+        for (uint32_t d = 0; active[i] && d < p->directions; d++) BL_APPEND(arena, *list, s.params[i]);
     }
-    types *list = reverse ? &to->params : &to->results;
+    types *list = p->reverse ? &to->params : &to->results;
     for (uint32_t i = 0; i < s.result_count; i++)
-        if (bl_is_float(s.results[i])) BL_APPEND(arena, *list, s.results[i]);
+        for (uint32_t d = 0; bl_is_float(s.results[i]) && d < p->directions; d++)
+            BL_APPEND(arena, *list, s.results[i]);
 }
 
 static bl_func *declare(bl_ad_program *p, const char *name, interface i) {
@@ -118,12 +120,12 @@ const bl_ad_job *bl_ad_job_for(bl_ad_program *p, const bl_func *source, const bo
             return job;
     }
     bl_arena *arena = &p->work.arena;
-    bool callee = p->jobs.count > 0, split = callee && p->reverse;
+    bool callee = p->jobs.count > 0, split = p->reverse && (callee || p->split);
     const char *name =
         callee ? bl_arena_format(arena, "%s.%s.%u", p->name, source->name, p->jobs.count) : p->name;
     interface whole = {0}, back = {0};
     add_primal(arena, &whole, source->signature);
-    add_derivatives(arena, split ? &back : &whole, source->signature, active, p->reverse);
+    add_derivatives(p, split ? &back : &whole, source->signature, active);
     bl_ad_job *job = BL_NEW(arena, bl_ad_job, 1);
     *job = (bl_ad_job){.source = source, .active = active, .func = declare(p, name, whole)};
     if (split) job->back = declare(p, bl_arena_format(arena, "%s.back", name), back);

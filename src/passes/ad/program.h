@@ -1,5 +1,5 @@
-/* What one differentiation knows across functions. Calls are inlined, but for the recursive ones: each of
- * those gets a derivative of its own for each pattern of active arguments. */
+/* What one differentiation knows across functions. Calls are inlined, but for the recursive and the outlined
+ * ones: each of those gets a derivative of its own for each pattern of active arguments. */
 #pragma once
 
 #include "ir/copy.h"
@@ -27,7 +27,8 @@ typedef struct bl_ad_program {
     bl_module *module;
     bl_module work; /* all that is temporary, functions and tables alike */
     const char *name;
-    bool reverse;
+    bool reverse, raw, split; /* as in ad.h */
+    uint32_t directions;
     bool tapes_cross_calls;
     uint32_t used_tapes;
     uint64_t next_tag;
@@ -36,9 +37,11 @@ typedef struct bl_ad_program {
     BL_LIST(struct bl_ad_channel *) channels;
 } bl_ad_program;
 
+static inline bool bl_ad_always_runs(const bl_rule *rule) { return rule && !rule->slopes; }
+
 const bl_ad_summary *bl_ad_summarise(bl_ad_program *p, const bl_func *func);
 
-/* An optimised copy, whose only calls are to recursive and to bodiless functions. */
+/* An optimised copy, whose only calls are to recursive, outlined, ruled and bodiless functions. */
 const bl_func *bl_ad_prepare(bl_ad_program *p, const bl_func *func);
 
 /* Declares a derivative and queues it. The first is the one that was asked for, and the rest are callees. */

@@ -8,31 +8,52 @@ typedef struct sweep {
     const bl_activity *a;
     bl_saver *saver;
     bl_builder *b;
-    bl_value *adjoints;        /* by id; for memory, its shadow */
+    bl_value *adjoints;        /* by id and direction; for memory, its shadow */
     const bl_inst **listed_by; /* by id; keeps a value from being listed twice */
+    uint32_t direction, directions;
 } sweep;
 
+#define ADJOINT(s, v) ((s)->adjoints[(size_t)(v)->id * (s)->directions + (s)->direction])
+
 static bl_value recall(sweep *s, bl_value v) { return bl_ad_recall(s->saver, v); }
-static bl_value adjoint_of(sweep *s, bl_value v) { return bl_ad_or_zero(s->b, s->adjoints[v->id], v->type); }
+static bl_value adjoint_of(sweep *s, bl_value v) { return bl_ad_or_zero(s->b, ADJOINT(s, v), v->type); }
 
 static void add_to(sweep *s, bl_value v, bl_value adjoint) {
-    if (BL_ACTIVE(s->a, v)) s->adjoints[v->id] = bl_ad_sum(s->b, s->adjoints[v->id], adjoint);
+    if (BL_ACTIVE(s->a, v)) ADJOINT(s, v) = bl_ad_sum(s->b, ADJOINT(s, v), adjoint);
 }
 
 static bl_value shadow_of(sweep *s, bl_value mem) {
-    return bl_is_result_of(mem, BL_OP_dual) ? recall(s, mem->inst->args[1]) : s->adjoints[mem->id];
+    if (!bl_is_result_of(mem, BL_OP_dual)) return ADJOINT(s, mem);
+    return recall(s, bl_ad_shadow_in(mem, s->direction, s->directions));
+}
+
+/* These three go through every direction of each value. add_each gives what it has not used. */
+static bl_values with_adjoints(sweep *s, bl_values list, bl_values values) {
+    for (uint32_t i = 0; i < values.count; i++)
+        EACH_DIRECTION (s) BL_APPEND(s->b->scratch, list, adjoint_of(s, values.items[i]));
+    return list;
+}
+
+static void set_adjoints(sweep *s, bl_values values, const bl_value *adjoints) {
+    for (uint32_t i = 0; i < values.count; i++)
+        EACH_DIRECTION (s) ADJOINT(s, values.items[i]) = *adjoints++;
+}
+
+static const bl_value *add_each(sweep *s, bl_value v, const bl_value *adjoints) {
+    EACH_DIRECTION (s) add_to(s, v, *adjoints++);
+    return adjoints;
 }
 
 static void reverse_plain(sweep *s, const bl_inst *inst) {
     bl_builder *b = s->b;
-    bl_value seed = s->adjoints[inst->results[0]->id];
+    bl_value seed = ADJOINT(s, inst->results[0]);
     for (uint32_t k = 0; seed && k < inst->arg_count; k++) {
         bl_value arg = inst->args[k], zero = bl_zero(b, seed->type);
         if (!BL_ACTIVE(s->a, arg) || !bl_ad_carries(inst, k)) continue;
         if (inst->op == BL_OP_select)
             add_to(s, arg,
                    BL_OP(b, select, recall(s, inst->args[0]), k == 1 ? seed : zero, k == 1 ? zero : seed));
-        else if (bl_op_is(inst->op, BL_ON_FLOATS))
+        else if (bl_op_is(inst->op, BL_ON_FLOATS) || inst->op == BL_OP_call)
             add_to(s, arg, bl_ad_scale(b, inst, k, seed, bl_ad_recall, s->saver));
         else add_to(s, arg, bl_cast(b, BL_OP_convert, arg->type, seed));
     }
@@ -76,7 +97,7 @@ static void reverse_read(sweep *s, const bl_inst *access) {
                     "cannot differentiate: active memory holds f16, whose adjoints cannot be added there");
     bl_values args = shadow_operands(s, access, first);
     for (uint32_t i = 0; i < read.count; i++) {
-        bl_value adjoint = s->adjoints[read.items[i]->id];
+        bl_value adjoint = ADJOINT(s, read.items[i]);
         BL_APPEND(s->b->scratch, args, adjoint ? adjoint : bl_float(s->b, read.items[0]->type, -0.0));
     }
     emit_access(s, BL_OP_accumulate, access, args, BL_NO_VALUES);
@@ -109,13 +130,28 @@ static void reverse_tape(sweep *s, const bl_inst *inst) {
     bl_values moved = BL_NO_VALUES;
     for (uint32_t i = 0; i < channel->values.count; i++)
         if (channel->slots[i].active)
-            BL_APPEND(s->b->scratch, moved, push ? inst->args[i] : adjoint_of(s, inst->results[i]));
+            BL_APPEND(s->b->scratch, moved, push ? inst->args[i] : inst->results[i]);
+    bl_values adjoints = with_adjoints(s, BL_NO_VALUES, moved);
     if (!push) {
-        bl_ad_push(s->b, channel->derived_bits, moved);
+        bl_ad_push(s->b, channel->derived_bits, adjoints);
         return;
     }
-    bl_value *popped = bl_ad_pop(s->b, channel->derived_bits, moved);
-    for (uint32_t i = 0; i < moved.count; i++) add_to(s, moved.items[i], popped[i]);
+    const bl_value *popped = bl_ad_pop(s->b, channel->derived_bits, adjoints);
+    for (uint32_t i = 0; i < moved.count; i++) popped = add_each(s, moved.items[i], popped);
+}
+
+static bl_values with_result_adjoints(sweep *s, bl_values list, const bl_inst *call) {
+    for (uint32_t i = 0; i < call->result_count; i++)
+        if (bl_is_float(call->results[i]->type)) list = with_adjoints(s, list, BL_VALUES(call->results[i]));
+    return list;
+}
+
+static void reverse_by_rule(sweep *s, const bl_inst *call) {
+    bl_values seeds = with_result_adjoints(s, BL_NO_VALUES, call);
+    const bl_value *adjoints =
+        bl_ad_apply_rule(s->b, call->callee->rule->back, call, seeds, bl_ad_recall, s->saver).items;
+    for (uint32_t i = 0; i < call->arg_count; i++)
+        if (bl_is_float(call->args[i]->type)) adjoints = add_each(s, call->args[i], adjoints);
 }
 
 static void reverse_call(sweep *s, const bl_inst *call) {
@@ -123,13 +159,11 @@ static void reverse_call(sweep *s, const bl_inst *call) {
     bl_values args = BL_NO_VALUES;
     for (uint32_t i = 0; i < call->arg_count; i++)
         if (callee->active[i] && call->args[i]->type == BL_MEM)
-            BL_APPEND(s->b->scratch, args, shadow_of(s, call->args[i]));
-    for (uint32_t i = 0; i < call->result_count; i++)
-        if (bl_is_float(call->results[i]->type))
-            BL_APPEND(s->b->scratch, args, adjoint_of(s, call->results[i]));
-    bl_value *adjoints = bl_call(s->b, callee->back, args);
+            EACH_DIRECTION (s) BL_APPEND(s->b->scratch, args, shadow_of(s, call->args[i]));
+    const bl_value *adjoints = bl_call(s->b, callee->back, with_result_adjoints(s, args, call));
     for (uint32_t i = 0; i < call->arg_count; i++)
-        if (callee->active[i] && call->args[i]->type != BL_MEM) add_to(s, call->args[i], *adjoints++);
+        if (callee->active[i] && call->args[i]->type != BL_MEM)
+            adjoints = add_each(s, call->args[i], adjoints);
 }
 
 /* --- Control --- */
@@ -159,16 +193,6 @@ static void list_outer(sweep *s, bl_values *out, const bl_inst *control, const b
     }
 }
 
-static bl_values with_adjoints(sweep *s, bl_values list, bl_values values) {
-    for (uint32_t i = 0; i < values.count; i++)
-        BL_APPEND(s->b->scratch, list, adjoint_of(s, values.items[i]));
-    return list;
-}
-
-static void set_adjoints(sweep *s, bl_values values, const bl_value *adjoints) {
-    for (uint32_t i = 0; i < values.count; i++) s->adjoints[values.items[i]->id] = adjoints[i];
-}
-
 static bool may_use_tape(const sweep *s, const bl_region *region) {
     BL_EACH_INST (inst, region) {
         if (!BL_ACTIVE(s->a, inst)) continue;
@@ -194,15 +218,17 @@ static void reverse_branch(sweep *s, const bl_inst *branch) {
     for (uint32_t r = 0; r < count; r++) taping += may_use_tape(s, branch->regions[r]);
     bl_values outer = BL_NO_VALUES;
     list_outer(s, &outer, branch, branch);
-    bl_value *before = BL_NEW(b->scratch, bl_value, outer.count);
-    for (uint32_t i = 0; i < outer.count; i++) before[i] = s->adjoints[outer.items[i]->id];
+    bl_values before = BL_NO_VALUES;
+    for (uint32_t i = 0; i < outer.count; i++)
+        EACH_DIRECTION (s) BL_APPEND(b->scratch, before, ADJOINT(s, outer.items[i]));
     bl_region **regions = BL_NEW(b->scratch, bl_region *, count);
     for (uint32_t r = 0; r < count; r++) {
         const bl_region *source = branch->regions[taping > 1 ? count - 1 - r : r];
-        set_adjoints(s, outer, before);
+        set_adjoints(s, outer, before.items);
         bl_open(b);
+        bl_ad_restore(s->saver, source);
         for (uint32_t i = 0; i < branch->result_count; i++)
-            add_to(s, source->yields[i], s->adjoints[branch->results[i]->id]);
+            EACH_DIRECTION (s) add_to(s, source->yields[i], ADJOINT(s, branch->results[i]));
         reverse_region(s, source);
         regions[r] = bl_close(b, with_adjoints(s, BL_NO_VALUES, outer));
     }
@@ -214,14 +240,14 @@ static void reverse_branch(sweep *s, const bl_inst *branch) {
 
 /* Takes the adjoints of `outer` and then of what the trip yields for `params`; gives those of `outer` and
  * then of `params`. */
-static bl_region *reverse_trip(sweep *s, const bl_region *source, bl_values outer, bl_values params,
-                               const bl_value *state) {
-    bl_open(s->b);
+static bl_values reverse_trip(sweep *s, const bl_region *source, bl_values outer, bl_values params,
+                              const bl_value *state) {
     set_adjoints(s, outer, state);
+    state += (size_t)outer.count * s->directions;
     for (uint32_t i = 0; i < params.count; i++)
-        add_to(s, source->yields[params.items[i]->index + 1], state[outer.count + i]);
+        state = add_each(s, source->yields[params.items[i]->index + 1], state);
     reverse_region(s, source);
-    return bl_close(s->b, with_adjoints(s, with_adjoints(s, BL_NO_VALUES, outer), params));
+    return with_adjoints(s, with_adjoints(s, BL_NO_VALUES, outer), params);
 }
 
 static void reverse_loop(sweep *s, const bl_inst *loop) {
@@ -230,31 +256,37 @@ static void reverse_loop(sweep *s, const bl_inst *loop) {
     bl_values outer = BL_NO_VALUES, params = BL_NO_VALUES, initial = BL_NO_VALUES, yields = BL_NO_VALUES;
     list_outer(s, &outer, loop, loop);
     bl_value trips = bl_ad_recall_trips(s->saver, loop);
-    BL_APPEND(b->scratch, initial, BL_OP(b, lanes_max, trips));
+    bool has_lanes = !s->a->program->raw;
+    BL_APPEND(b->scratch, initial, has_lanes ? BL_OP(b, lanes_max, trips) : trips);
     initial = with_adjoints(s, initial, outer);
     for (uint32_t i = 0; i < loop->arg_count; i++) {
         if (!BL_ACTIVE(s->a, loop->results[i]) && !BL_ACTIVE(s->a, source->params[i])) continue;
         BL_APPEND(b->scratch, params, source->params[i]);
-        BL_APPEND(b->scratch, initial, adjoint_of(s, loop->results[i]));
+        initial = with_adjoints(s, initial, BL_VALUES(loop->results[i]));
     }
 
     bl_region *body = bl_open_loop(b, initial);
     bl_ad_restore(s->saver, source);
-    bl_value left = body->params[0], trip = BL_OP(b, isub, left, bl_i32(b, 1));
+    bl_value one = bl_constant(b, trips->type, 1), left = body->params[0], trip = BL_OP(b, isub, left, one);
     bl_values state = bl_values_at(body->params + 1, initial.count - 1);
     s->saver->copier.map[source->id] = trip;
-    bl_region *work = reverse_trip(s, source, outer, params, state.items);
+    if (has_lanes) bl_open(b);
+    bl_values next = reverse_trip(s, source, outer, params, state.items);
     b->place = loop->place;
-    bl_value *next = bl_if(b, BL_OP(b, ult, trip, trips), work, bl_yielding(b, state));
-    BL_APPEND(b->scratch, yields, BL_OP(b, ult, bl_i32(b, 1), left));
+    if (has_lanes) {
+        bl_region *work = bl_close(b, next);
+        next.items = bl_if(b, BL_OP(b, ult, trip, trips), work, bl_yielding(b, state));
+    }
+    BL_APPEND(b->scratch, yields, BL_OP(b, ult, one, left));
     BL_APPEND(b->scratch, yields, trip);
-    for (uint32_t i = 0; i < state.count; i++) BL_APPEND(b->scratch, yields, next[i]);
+    for (uint32_t i = 0; i < state.count; i++) BL_APPEND(b->scratch, yields, next.items[i]);
     bl_value *results = bl_loop(b, initial, bl_close(b, yields)) + 1;
 
     set_adjoints(s, outer, results);
     for (uint32_t i = 0; i < params.count; i++)
         if (BL_ACTIVE(s->a, params.items[i]))
-            add_to(s, loop->args[params.items[i]->index], results[outer.count + i]);
+            add_each(s, loop->args[params.items[i]->index],
+                     results + (size_t)(outer.count + i) * s->directions);
 }
 
 static void reverse_region(sweep *s, const bl_region *region) {
@@ -262,17 +294,20 @@ static void reverse_region(sweep *s, const bl_region *region) {
     BL_EACH_INST (inst, region) {
         s->b->place = inst->place;
         if (inst->op == BL_OP_local && bl_ad_has_shadow(s->a, inst->results[0]))
-            s->adjoints[inst->results[0]->id] = bl_local(s->b, inst->bits, 0);
+            EACH_DIRECTION (s) ADJOINT(s, inst->results[0]) = bl_local(s->b, inst->bits, 0);
     }
     BL_EACH_INST_BACKWARDS (inst, region) {
         if (!BL_ACTIVE(s->a, inst)) continue;
         s->b->place = inst->place;
         if (inst->op == BL_OP_loop) reverse_loop(s, inst);
         else if (inst->region_count) reverse_branch(s, inst);
-        else if (inst->op == BL_OP_call) reverse_call(s, inst);
+        else if (inst->op == BL_OP_call && bl_ad_always_runs(inst->callee->rule)) reverse_by_rule(s, inst);
+        else if (inst->op == BL_OP_call && !inst->callee->rule) reverse_call(s, inst);
         else if (inst->op == BL_OP_push || inst->op == BL_OP_pop) reverse_tape(s, inst);
-        else if (bl_op_is(inst->op, BL_IS_ACCESS)) reverse_access(s, inst);
-        else reverse_plain(s, inst);
+        else if (bl_op_is(inst->op, BL_IS_ACCESS))
+            EACH_DIRECTION (s) reverse_access(s, inst);
+        else
+            EACH_DIRECTION (s) reverse_plain(s, inst);
     }
 }
 
@@ -283,16 +318,19 @@ static bl_values reverse_body(bl_saver *saver, const bool *active, const bl_valu
     const bl_func *source = saver->activity->func;
     const bl_region *body = source->body;
     bl_builder *b = saver->copier.b;
-    sweep s = {saver->activity, saver, b, BL_NEW(b->scratch, bl_value, source->id_count),
-               BL_NEW(b->scratch, const bl_inst *, source->id_count)};
+    sweep s = {
+        .a = saver->activity, .saver = saver, .b = b, .directions = saver->activity->program->directions};
+    s.adjoints = BL_NEW(b->scratch, bl_value, (size_t)source->id_count * s.directions);
+    s.listed_by = BL_NEW(b->scratch, const bl_inst *, source->id_count);
     for (uint32_t i = 0; i < body->param_count; i++)
-        if (active[i] && body->params[i]->type == BL_MEM) s.adjoints[body->params[i]->id] = *seeds++;
+        if (active[i] && body->params[i]->type == BL_MEM)
+            EACH_DIRECTION (&s) ADJOINT(&s, body->params[i]) = *seeds++;
     for (uint32_t i = 0; i < body->yield_count; i++)
-        if (bl_is_float(body->yields[i]->type)) add_to(&s, body->yields[i], *seeds++);
+        if (bl_is_float(body->yields[i]->type)) seeds = add_each(&s, body->yields[i], seeds);
     reverse_region(&s, body);
     for (uint32_t i = 0; i < body->param_count; i++)
         if (active[i] && body->params[i]->type != BL_MEM)
-            BL_APPEND(b->scratch, results, adjoint_of(&s, body->params[i]));
+            results = with_adjoints(&s, results, BL_VALUES(body->params[i]));
     return results;
 }
 

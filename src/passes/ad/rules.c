@@ -28,15 +28,51 @@ static bool has_partial(bl_op op, uint32_t k) {
 
 bool bl_ad_carries(const bl_inst *inst, uint32_t k) {
     bl_type from = inst->args[k]->type, to = inst->results[0]->type;
+    if (bl_ad_has_slopes(inst)) return inst->callee->rule->slopes[k] != NULL;
     if (to == BL_BOOL) return false;
     if (inst->op == BL_OP_select) return k > 0;
     if (inst->op == BL_OP_convert || inst->op == BL_OP_uconvert) return bl_is_float(from) == bl_is_float(to);
     return bl_op_is(inst->op, BL_ON_INTS) || has_partial(inst->op, k);
 }
 
+static bool uses(const bl_region *region, bl_value v) {
+    BL_EACH_INST (inst, region) {
+        for (uint32_t i = 0; i < inst->arg_count; i++)
+            if (inst->args[i] == v) return true;
+        for (uint32_t i = 0; i < inst->region_count; i++)
+            if (uses(inst->regions[i], v)) return true;
+    }
+    for (uint32_t i = 0; i < region->yield_count; i++)
+        if (region->yields[i] == v) return true;
+    return false;
+}
+
+bl_values bl_ad_apply_rule(bl_builder *b, const bl_func *rule, const bl_inst *call, bl_values more,
+                           bl_ad_primal_fn *primal, void *user) {
+    bl_values args = BL_NO_VALUES;
+    for (uint32_t i = 0; i < call->arg_count + call->result_count; i++) {
+        bl_value v = i < call->arg_count ? call->args[i] : call->results[i - call->arg_count];
+        BL_APPEND(b->scratch, args,
+                  uses(rule->body, rule->body->params[i]) ? primal(user, v) : bl_undefined(b, v->type));
+    }
+    for (uint32_t i = 0; i < more.count; i++) BL_APPEND(b->scratch, args, more.items[i]);
+    bl_values results = bl_inline(b, rule, args, NULL, NULL);
+    b->place = call->place;
+    return results;
+}
+
+bl_value bl_ad_shadow_in(bl_value dual, uint32_t direction, uint32_t count) {
+    bl_value list = dual->inst->args[1];
+    for (uint32_t d = 0; d < direction; d++) list = list->inst->args[1];
+    return direction + 1 < count ? list->inst->args[0] : list;
+}
+
 static bl_value partial(bl_builder *builder, const bl_inst *inst, uint32_t k, bl_ad_primal_fn *primal,
                         void *user) {
     switch (inst->op) {
+    case BL_OP_call:
+        return bl_ad_apply_rule(builder, inst->callee->rule->slopes[k], inst, BL_NO_VALUES, primal, user)
+            .items[0];
 #define a primal(user, inst->args[0])
 #define b primal(user, inst->args[1])
 #define c primal(user, inst->args[2])

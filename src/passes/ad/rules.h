@@ -10,9 +10,22 @@ bool bl_ad_carries(const bl_inst *inst, uint32_t k);
 /* Gives the built value of one of the source's. */
 typedef bl_value bl_ad_primal_fn(void *user, bl_value source);
 
-/* seed × ∂result/∂operand k, for an arithmetic row. Asks only for the values that the formula needs. */
+/* seed × ∂result/∂operand k, for an arithmetic row or a call with slopes. Asks only for the values that the
+ * formula needs. */
 bl_value bl_ad_scale(bl_builder *b, const bl_inst *inst, uint32_t k, bl_value seed, bl_ad_primal_fn *primal,
                      void *user);
+
+/* Inlines one of the functions of a call's rule, giving it the call's operands and results, and then `more`.
+ */
+bl_values bl_ad_apply_rule(bl_builder *b, const bl_func *rule, const bl_inst *call, bl_values more,
+                           bl_ad_primal_fn *primal, void *user);
+
+static inline bool bl_ad_has_slopes(const bl_inst *inst) {
+    return inst->op == BL_OP_call && inst->callee->rule && inst->callee->rule->slopes;
+}
+
+/* The shadow of a `dual` in one of `count` directions. */
+bl_value bl_ad_shadow_in(bl_value dual, uint32_t direction, uint32_t count);
 
 bl_value bl_ad_sum(bl_builder *b, bl_value x, bl_value y);
 

@@ -4,7 +4,7 @@
 
 /* In instructions. A tape costs memory as well as time, whereas a branch's result costs at most a spill.
  * Memory cannot be saved, and so is rebuilt at almost any cost. The limits also bound recall's recursion. */
-enum { MAX_IN_BRANCH = 2, MAX_IN_LOOP = 10, MAX_FOR_MEMORY = 64, TOO_DEAR = UINT8_MAX };
+enum { MAX_IN_BRANCH = 2, MAX_IN_LOOP = 10, MAX_FOR_ADDRESS = 32, MAX_FOR_MEMORY = 64, TOO_DEAR = UINT8_MAX };
 
 bl_saver *bl_ad_saver_new(const bl_activity *a, bool split) {
     uint32_t count = a->func->id_count;
@@ -28,7 +28,7 @@ static bool is_at_hand(const bl_saver *s, bl_value v) {
 static bl_value step_of(bl_value param) {
     if (!param->region->owner) return NULL;
     bl_value next = param->region->yields[param->index + 1];
-    if (!bl_is_result_of(next, BL_OP_iadd)) return NULL;
+    if (!bl_is_result_of(next, BL_OP_iadd) && !bl_is_result_of(next, BL_OP_offset)) return NULL;
     bl_value *terms = next->inst->args, step = terms[terms[0] == param];
     return terms[terms[0] != param] == param && !bl_region_holds(param->region, step->region) ? step : NULL;
 }
@@ -44,8 +44,9 @@ static bool is_cheap(const bl_inst *inst, const bl_region *taped) {
     case BL_OP_sdiv:
     case BL_OP_udiv:
     case BL_OP_srem:
-    case BL_OP_urem:
-    case BL_OP_load: return taped && bl_is_repeatable(inst);
+    case BL_OP_urem: return taped;
+    case BL_OP_load: return taped && bl_mem_flags(inst->args[BL_ARG_MEM]) & (BL_READ_ONLY | BL_STABLE);
+    case BL_OP_offset:
     case BL_OP_select:
     case BL_OP_convert:
     case BL_OP_uconvert:
@@ -57,6 +58,10 @@ static bool is_cheap(const bl_inst *inst, const bl_region *taped) {
 /* An operand is free if it is saved anyway, or can be saved once for all trips. */
 static uint32_t price(const bl_saver *s, bl_value v, const bl_region *taped) {
     if (is_at_hand(s, v)) return 0;
+    if (s->activity->program->raw) { /* LLVM will hoist what a loop does not change, and fold addresses */
+        if (taped && v->region->depth < taped->depth) return 0;
+        if (v->type == BL_MEM) return 1;
+    }
     if (s->cost[v->id] != TOO_DEAR || v->type == BL_MEM) return s->cost[v->id];
     return s->wanted[v->id] || (taped && v->region->depth < taped->depth) ? 0 : TOO_DEAR;
 }
@@ -64,14 +69,21 @@ static uint32_t price(const bl_saver *s, bl_value v, const bl_region *taped) {
 static uint8_t cost_of_result(const bl_saver *s, const bl_inst *inst, const bl_region *taped) {
     bool memory = bl_op_is(inst->op, BL_IS_PLAIN) && inst->results[0]->type == BL_MEM;
     if (!memory && !is_cheap(inst, taped)) return TOO_DEAR;
-    uint32_t cost = 1;
+    bool is_address =
+        s->activity->program->raw && (inst->results[0]->type == BL_PTR || inst->results[0]->type == BL_I64);
+    uint32_t cost = 1, limit = memory       ? MAX_FOR_MEMORY
+                               : !taped     ? MAX_IN_BRANCH
+                               : is_address ? MAX_FOR_ADDRESS
+                                            : MAX_IN_LOOP;
+    /* The fields of a struct share one saved pointer. */
+    bool shares = inst->op == BL_OP_offset && bl_is_constant(inst->args[1]);
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         bl_value operand = bl_ad_operand(inst, i);
         uint32_t more = price(s, operand, taped);
-        bool saved_instead = memory && operand->type != BL_MEM && more == TOO_DEAR;
+        bool saved_instead = (memory || shares) && operand->type != BL_MEM && more == TOO_DEAR;
         if (!saved_instead) cost += more;
     }
-    return cost <= (memory ? MAX_FOR_MEMORY : taped ? MAX_IN_LOOP : MAX_IN_BRANCH) ? cost : TOO_DEAR;
+    return cost <= limit ? cost : TOO_DEAR;
 }
 
 static uint8_t cost_of_param(const bl_saver *s, bl_value param) {
@@ -112,7 +124,7 @@ static uint32_t tape_for(const bl_saver *s, uint32_t level, bl_place place) {
     for (uint32_t tape = 0; tape < BL_TAPE_COUNT; tape++)
         if (!(s->activity->program->used_tapes >> tape & 1)) unused[count++] = tape;
     if (!count) bl_throw_at(BL_UNSUPPORTED, place, "cannot differentiate: all the tapes are in use");
-    return unused[level % count];
+    return unused[s->activity->program->raw ? 0 : level % count];
 }
 
 /* `level` counts the regions that push, up to and with this one. */
@@ -130,7 +142,7 @@ static void plan_region(bl_saver *s, const bl_region *region, uint32_t level) {
         for (uint32_t r = 0; r < inst->region_count; r++) {
             plan_region(s, inst->regions[r], level + loop);
             bl_values inner = s->saved[inst->regions[r]->id];
-            for (uint32_t i = 0; !loop && i < inner.count; i++)
+            for (uint32_t i = 0; !s->tags[inst->regions[r]->id] && i < inner.count; i++)
                 BL_APPEND(s->activity->arena, s->saved[region->id], inner.items[i]);
         }
     }
@@ -139,6 +151,7 @@ static void plan_region(bl_saver *s, const bl_region *region, uint32_t level) {
         if (settle(s, param, place)) s->wanted[start_of(param)->id] = s->wanted[step_of(param)->id] = true;
     }
     bool pushes = region->owner ? region->owner->op == BL_OP_loop : s->split;
+    pushes |= level > 0 && s->activity->program->raw;
     if (pushes && s->saved[region->id].count)
         s->tags[region->id] = bl_ad_new_tag(s->activity->program, tape_for(s, level - 1, place));
 }
@@ -154,9 +167,10 @@ void bl_ad_plan(bl_saver *s) {
 
 static bl_value recompute_counter(bl_saver *s, bl_value param) {
     bl_builder *b = s->copier.b;
-    bl_value trip = bl_cast(b, BL_OP_uconvert, param->type, s->copier.map[param->region->id]);
+    bl_value trip = bl_cast(b, BL_OP_uconvert, step_of(param)->type, s->copier.map[param->region->id]);
     bl_value distance = BL_OP(b, imul, trip, bl_ad_recall(s, step_of(param)));
-    return BL_OP(b, iadd, bl_ad_recall(s, start_of(param)), distance);
+    bl_value start = bl_ad_recall(s, start_of(param));
+    return param->type == BL_PTR ? BL_OP(b, offset, start, distance) : BL_OP(b, iadd, start, distance);
 }
 
 bl_value bl_ad_recall(void *saver, bl_value v) {
@@ -177,7 +191,7 @@ bl_value bl_ad_recall_trips(bl_saver *s, const bl_inst *loop) {
     bl_value *trips = &s->trips[loop->id];
     if (!*trips) {
         *trips = BL_NEW(s->activity->arena, struct bl_definition, 1);
-        **trips = (struct bl_definition){.id = loop->id, .type = BL_I32, .region = loop->parent};
+        **trips = (struct bl_definition){.id = loop->id, .type = bl_ad_trip_type(s), .region = loop->parent};
     }
     return bl_ad_recall(s, *trips);
 }

@@ -119,7 +119,7 @@ TEST(programs_use_every_operation_and_fault_only_when_asked) {
     }
     CHECK(faults > 10);
     for (int op = 0; op < BL_OP_COUNT; op++)
-        if (!seen[op]) FAIL("no program uses %s", bl_ops[op].name);
+        if (!seen[op] && !bl_op_is(op, BL_IS_RAW)) FAIL("no program uses %s", bl_ops[op].name);
 }
 
 static double slope(test_run *run, const bl_func *func, double step) {
