@@ -8,7 +8,7 @@ option(BL_PYTHON "Build the Python extension" ON)
 # The folders of src/ to build; each depends only on those before it. -DBL_PARTS chooses fewer. The default
 # stays out of the cache, so that an existing build folder picks up a new part.
 if(NOT BL_PARTS)
-  set(BL_PARTS base formats ir passes cfront backend context array bvh plugins extend render fit cc cli)
+  set(BL_PARTS base formats ir passes cfront backend context bvh array plugins extend render fit cc cli)
 endif()
 
 include(cmake/Parts.cmake)

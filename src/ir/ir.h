@@ -140,10 +140,10 @@ typedef struct bl_signature {
 } bl_signature;
 
 /* Derivatives that are given rather than found; passes/ad/ad.h has their signatures. */
-typedef struct bl_rule {
+typedef struct bl_given_rule {
     bl_func **slopes; /* of a function without effects: one for each parameter, NULL for zero */
     bl_func *forward, *back;
-} bl_rule;
+} bl_given_rule;
 
 struct bl_func {
     const char *name;
@@ -152,7 +152,7 @@ struct bl_func {
     bl_region *body; /* NULL: it is only declared */
     uint32_t id_count;
     uint32_t width;
-    const bl_rule *rule;
+    const bl_given_rule *rule;
     bool outlined;                  /* differentiation keeps calls to it as calls */
     bl_arena arena, draft, scratch; /* the body; and, while a new one is built, it and the pass's tables */
 };

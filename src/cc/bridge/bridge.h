@@ -33,6 +33,7 @@ typedef enum cc_role {
     CC_FILL,
     CC_VIEW,
     CC_DETACH,     /* of a pointer */
+    CC_FORGET, /* likewise, where there will be no reverse sweep */
     CC_ITERATIONS, /* (n, more): n, and that many more for each order of derivative */
     CC_DECLARE,    /* (pointer, size): holds `declared` */
     CC_OPEN,       /* gives the tape that what follows uses */
@@ -63,6 +64,7 @@ bool cc_is_argument(LLVMValueRef inst, int operand);
 #define CC_RUN(b, name, ...) cc_call_runtime(b, #name, BL_VALUES(__VA_ARGS__))
 bl_value cc_call_runtime(bl_builder *b, const char *name, bl_values args);
 bl_value cc_stack_memory(bl_builder *b, cc_role role, bl_value size, uint64_t alignment);
+bl_value cc_forget(bl_builder *b, bl_value pointer);
 void cc_stop(bl_builder *b, const char *why);
 
 /* The address of a global or a function, and back. */

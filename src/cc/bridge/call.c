@@ -48,6 +48,20 @@ static bl_values translate_x86(bl_translator *t, LLVMValueRef call, const char *
     return results.count ? results : cc_call_instruction(t, call, false);
 }
 
+/* Eigen spells these in assembly, to fix the order of their operands. */
+static bl_values translate_assembly(bl_translator *t, LLVMValueRef call) {
+    size_t length = 0;
+    const char *chars = LLVMGetInlineAsmAsmString(LLVMGetCalledValue(call), &length);
+    const char *text = CC_FORMAT("%.*s", (int)length, length ? chars : ""), *name = text + (text[0] == 'v');
+    const char *operands = name == text ? " $1, $0" : " $1, $2, $0";
+    bool is_known = cc_is_among(name, "minps* minpd* maxps* maxpd*") && cc_equal(name + strlen("minps"), operands);
+    if (!is_known || LLVMGetNumArgOperands(call) != 2) return cc_call_instruction(t, call, cc_is_doomed(call));
+    bl_values x = bl_c_operand(t, call, 1), y = bl_c_operand(t, call, 0), results = {0};
+    for (uint32_t i = 0; i < x.count; i++)
+        CC_APPEND(results, x86_lane(t->b, CC_FORMAT("llvm.x86.sse.%.3s.p", name), x.items[i], y.items[i]));
+    return results;
+}
+
 static bl_values translate_bytes(bl_translator *t, LLVMValueRef call, const char *name) {
     bl_value *args = bl_c_arguments(t, call).items, size = bl_cast(t->b, BL_OP_uconvert, BL_I64, args[2]);
     const char *verb = cc_is_among(name, "llvm.memset*")    ? "fill"
@@ -65,15 +79,26 @@ static bl_values detach(bl_translator *t, LLVMValueRef call) {
     return values;
 }
 
+/* On the way to an exception nothing has a derivative, so a message may be made of active values. */
+static bl_values arguments_of(bl_translator *t, LLVMValueRef call) {
+    bl_values args = bl_c_arguments(t, call);
+    CC_EACH (v, args) {
+        if (bl_is_float((*v)->type) && cc_is_doomed(call)) *v = bl_c_compute(t->b, BL_OP_detach, (bl_value[3]){*v});
+        if ((*v)->type == BL_PTR && cc_is_doomed(call)) *v = cc_forget(t->b, *v);
+    }
+    return args;
+}
+
 bl_values cc_translate_call(bl_translator *t, LLVMValueRef call) {
     LLVMValueRef callee = cc_callee(call);
     const char *name = bl_c_callee_name(call);
     bl_values results = bl_c_undefined(t, LLVMTypeOf(call));
+    if (LLVMIsAInlineAsm(LLVMGetCalledValue(call))) return translate_assembly(t, call);
     if (!callee || LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(callee) ||
         bl_c_starts_with(name, CC_RUNTIME))
         return cc_call_instruction(t, call, cc_is_doomed(call));
     if (!LLVMIsDeclaration(callee) || cc_is_stub(callee))
-        return bl_values_at(bl_call(t->b, cc_declare(callee), bl_c_arguments(t, call)), results.count);
+        return bl_values_at(bl_call(t->b, cc_declare(callee), arguments_of(t, call)), results.count);
     if (cc_is_among(name, IGNORED)) return results;
     if (cc_is_among(name, IDENTITIES)) return bl_c_operand(t, call, 0);
     if (cc_is_among(name, "llvm.memcpy.* llvm.memmove.* llvm.memset.*"))

@@ -90,6 +90,7 @@ static LLVMValueRef emit_role(cc_emitter *e, const bl_inst *call, const cc_forei
     case CC_STACK_HERE: return stack_memory(e, call, f->role);
     case CC_VIEW:
     case CC_DETACH:
+    case CC_FORGET:
     case CC_ITERATIONS:
     case CC_DECLARE: return cc_value(e, call->args[0]);
     case CC_OPEN: return e->tape = call_function(e, f, scalars);

@@ -62,6 +62,10 @@ bl_value cc_stack_memory(bl_builder *b, cc_role role, bl_value size, uint64_t al
         .items[0];
 }
 
+bl_value cc_forget(bl_builder *b, bl_value pointer) {
+    return call(b, (cc_foreign){.role = CC_FORGET}, BL_VALUES(pointer), cc_types_of(cc_pointer_type())).items[0];
+}
+
 void cc_stop(bl_builder *b, const char *why) {
     LLVMValueRef text = LLVMConstString(why, strlen(why), false);
     LLVMValueRef global = LLVMAddGlobal(cc_importer.source, LLVMTypeOf(text), "");
@@ -143,12 +147,12 @@ static void classify_call(cc_foreign *f) {
     if (!f->callee) return;
     const cc_notes *n = cc_notes_of(f->callee);
     const char *name = bl_c_name(f->callee);
-    f->declared = n->view;
+    f->declared = n->class;
     if (n->inactive) f->role = CC_INACTIVE;
     else if (n->gradient || n->derivative) f->role = CC_RULED;
     else if (n->size_arguments) f->role = CC_ALLOCATE;
     else if (n->releases) f->role = CC_RELEASE;
-    else if (n->is_view) f->role = CC_VIEW;
+    else if (n->method) f->role = CC_VIEW;
     else if (cc_hint_of(f->callee)) classify_hint(f, cc_hint_of(f->callee));
     else if (cc_equal(name, "malloc_usable_size")) f->role = CC_MEASURE;
     else if (cc_is_harmless(f->callee) || cc_is_among(name, "llvm.stack* llvm.prefetch* " CC_RUNTIME "*"))
@@ -171,7 +175,7 @@ static void find_slopes(bl_func *func, cc_foreign *f) {
                                                                         : NULL;
     bl_signature s = func->signature;
     if (!name || f->role != CC_OPAQUE || !s.result_count) return;
-    bl_rule *rule = CC_NEW(bl_rule, 1);
+    bl_given_rule *rule = CC_NEW(bl_given_rule, 1);
     rule->slopes = CC_NEW(bl_func *, s.param_count);
     for (uint32_t k = 0; k < s.param_count; k++) {
         LLVMValueRef slope =

@@ -29,7 +29,9 @@ static const char *function_around(LLVMMetadataRef location) {
     LLVMMetadataRef scope = LLVMDILocationGetScope(location);
     while (LLVMGetMetadataKind(scope) != LLVMDISubprogramMetadataKind)
         scope = cc_node_operand(scope, PARENT_SCOPE);
-    return cc_node_text(scope, SUBPROGRAM_NAME);
+    const char *name = cc_node_text(scope, SUBPROGRAM_NAME);
+    bool has_template_arguments = strchr(name, '<') && !bl_c_starts_with(name, "operator");
+    return has_template_arguments ? CC_FORMAT("%.*s<...>", (int)strcspn(name, "<"), name) : name;
 }
 
 void cc_print_calls(bl_text *out, bl_place place) {

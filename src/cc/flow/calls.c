@@ -108,11 +108,25 @@ static void trace_release(cc_flow *f, cc_targets targets, bool lasting) {
         cc_set(f, &target->object->lasting, lasting && target->object->home == CC_ON_HEAP);
 }
 
+/* Of an object that the function itself constructs, its virtual pointer tells. */
+static bool may_have_method(cc_target target, LLVMValueRef method) {
+    if (target.object->home >= CC_GLOBAL) return true;
+    CC_EACH (cell, target.object->cells) {
+        if ((*cell)->type != BL_PTR || !cc_overlap((*cell)->range, 1, target.range, 1)) continue;
+        CC_EACH (table, (*cell)->fact.targets) {
+            const cc_object *o = table->object;
+            if (o->global ? cc_table_holds(o->global, method) : o->home >= CC_GIVEN) return true;
+        }
+    }
+    return false;
+}
+
 static void trace_view(cc_flow *f, const bl_inst *call, const cc_foreign *foreign) {
     cc_fact *result = cc_fact_of(f, call->results[0]);
     cc_targets targets = cc_targets_at(f, call->args[0]);
     CC_EACH (target, targets) {
         cc_object *o = target->object;
+        if (!may_have_method(*target, cc_notes_of(foreign->callee)->method)) continue;
         bool is_callers = o->home >= CC_GIVEN && !o->global;
         const void *class = foreign->declared ? (const void *)foreign->declared : foreign->callee;
         cc_aim(f, result,

@@ -89,6 +89,18 @@ static LLVMValueRef method_at(LLVMValueRef table, uint64_t offset) {
     return NULL;
 }
 
+bool cc_table_holds(LLVMValueRef vtable, LLVMValueRef method) {
+    if (!LLVMIsAGlobalVariable(vtable) || !is_vtable(vtable)) return false;
+    if (!LLVMGetInitializer(vtable)) return true;
+    bl_c_values arrays = cc_users(method);
+    CC_EACH (array, arrays) {
+        bl_c_values tables = LLVMIsAConstantArray(*array) ? cc_users(*array) : (bl_c_values){0};
+        CC_EACH (table, tables)
+            if (*table == LLVMGetInitializer(vtable)) return true;
+    }
+    return false;
+}
+
 static void offer(bl_c_values *targets, LLVMValueRef call, LLVMValueRef f) {
     if (!f || LLVMGlobalGetValueType(f) != LLVMGetCalledFunctionType(call)) return;
     CC_EACH (known, *targets)
@@ -126,7 +138,7 @@ static void narrow_object(LLVMValueRef call, LLVMValueRef method) {
         view = LLVMAddFunction(module_of(call), "bl.view", LLVMFunctionType(pointer, &pointer, 1, false));
         cc_mark_pure(view);
         *cc_notes_of(view) =
-            (cc_notes){.is_view = true, .view = cc_parameter_pointee(LLVMGetParam(method, self))};
+            (cc_notes){.method = method, .class = cc_parameter_pointee(LLVMGetParam(method, self))};
         CC_PUT(views, method, view);
     }
     LLVMSetOperand(call, self, cc_build_call(cc_builder_before(call), view, &object));

@@ -13,8 +13,8 @@ typedef struct cc_notes {
     LLVMValueRef derivative;        /* and for forward mode */
     uint32_t size_arguments;        /* of an allocator: a bit for each factor of the size */
     bool releases;                  /* the memory of its first argument */
-    bool is_view;                   /* it gives back an object, known from there on to be of this class: */
-    const cc_declared *view;
+    LLVMValueRef method; /* it gives back an object that this virtual method is about to be called on, */
+    const cc_declared *class; /* which is therefore of this class */
 } cc_notes;
 
 cc_notes *cc_notes_of(LLVMValueRef symbol);
@@ -32,6 +32,7 @@ bool cc_is_harmless(LLVMValueRef function);
 
 bool cc_is_indirect(LLVMValueRef inst);
 void cc_find_targets(LLVMModuleRef module);
+bool cc_table_holds(LLVMValueRef vtable, LLVMValueRef method);
 bool cc_is_virtual(LLVMValueRef call);
 bl_c_values cc_targets_of(LLVMValueRef call);
 void cc_dispatch(LLVMValueRef call);

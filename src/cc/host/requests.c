@@ -41,10 +41,15 @@ static LLVMValueRef marker_of(LLVMValueRef operand) {
                                                                              : NULL;
 }
 
-static LLVMValueRef subject_of(LLVMValueRef call) {
+static LLVMValueRef subject_operand(LLVMValueRef call) {
     unsigned index = cc_attribute(call, 1, "sret") != NULL;
-    LLVMValueRef subject = index < LLVMGetNumArgOperands(call) ? LLVMGetOperand(call, index) : NULL;
-    if (subject && LLVMIsAGlobalAlias(subject)) subject = LLVMAliasGetAliasee(subject);
+    if (index >= LLVMGetNumArgOperands(call)) cc_fail("%s: the function to differentiate is missing", place_of(call));
+    return LLVMGetOperand(call, index);
+}
+
+static LLVMValueRef subject_of(LLVMValueRef call) {
+    LLVMValueRef subject = subject_operand(call);
+    if (LLVMIsAGlobalAlias(subject)) subject = LLVMAliasGetAliasee(subject);
     return LLVMIsAFunction(subject);
 }
 
@@ -62,15 +67,20 @@ static bool is_given_markers(LLVMValueRef function) {
 
 static bool is_wrapped(LLVMValueRef call) { return !subject_of(call) || is_given_markers(holder_of(call)); }
 
-/* A wrapper may get the function or the markers as arguments, and pass them through std::forward. */
+static void always_inline(LLVMValueRef function) {
+    cc_remove_attribute(function, "noinline");
+    cc_add_attribute(function, "alwaysinline");
+}
+
+/* A wrapper may get the function or the markers as arguments, and a lambda's address comes from a call. */
 static bool inline_wrappers(LLVMModuleRef module) {
     bl_c_values calls = entry_calls(module);
     bool found = false;
     CC_EACH (call, calls) {
         if (!is_wrapped(*call)) continue;
         found = true;
-        cc_remove_attribute(holder_of(*call), "noinline");
-        cc_add_attribute(holder_of(*call), "alwaysinline");
+        LLVMValueRef maker = cc_callee(subject_operand(*call));
+        always_inline(maker ? maker : holder_of(*call));
     }
     if (found) cc_run_passes(module, "always-inline,function(sroa,early-cse),globaldce");
     return found;

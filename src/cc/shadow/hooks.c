@@ -5,7 +5,7 @@
 static bl_value *begin_hook(cc_shadower *s, bl_builder *back, bl_values args) {
     bl_c_types types = {.items = bl_types_of(s->b, args), .count = args.count};
     bl_func *hook = cc_new_func("hook", types, (bl_c_types){0});
-    bl_rule *rule = CC_NEW(bl_rule, 1);
+    bl_given_rule *rule = CC_NEW(bl_given_rule, 1);
     rule->back = cc_new_func("hook.back", types, (bl_c_types){0});
     hook->rule = rule;
     bl_begin(back, hook);

@@ -67,7 +67,7 @@ static bl_values call_original(const rule *r, bl_builder *b, bl_value *params) {
 static bl_func *forward_rule(const rule *r, LLVMValueRef derivative) {
     bl_c_types results = joined(r->results, r->results, true);
     bl_func *func = cc_new_func("rule", r->params, r->results);
-    bl_rule *given = CC_NEW(bl_rule, 1);
+    bl_given_rule *given = CC_NEW(bl_given_rule, 1);
     given->forward = cc_new_func("rule.forward", joined(r->params, r->params, true), results);
     func->rule = given;
     bl_builder b;
@@ -107,7 +107,7 @@ static bl_func *reverse_rule(const rule *r, LLVMValueRef augment, LLVMValueRef g
     bl_c_types params =
         joined(joined(joined(r->params, r->results, false), tape, false), joined(seeds, tape, true), false);
     bl_c_types adjoints = joined((bl_c_types){0}, r->params, true);
-    bl_rule *given = CC_NEW(bl_rule, 1);
+    bl_given_rule *given = CC_NEW(bl_given_rule, 1);
     given->back = cc_new_func("rule.back", params, adjoints);
     func->rule = given;
     bl_builder b;

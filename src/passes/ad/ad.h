@@ -39,7 +39,7 @@ bl_func *bl_reverse(bl_module *module, const char *name, const bl_func *func, co
  * With `split`, reverse mode gives a `func` like the function, which fills the tape, and a `back` from the
  * results' adjoints to the parameters'.
  *
- * A callee's bl_rule has either of these:
+ * A callee's bl_given_rule has either of these:
  *  - `slopes`, each from the parameters and the results to a partial derivative of the first result.
  *  - `forward`, which is called instead and has the signature that bl_forward would give it with every float
  *    active; or `back`, from the parameters, the results and the float results' adjoints to the float

@@ -37,7 +37,7 @@ typedef struct bl_ad_program {
     BL_LIST(struct bl_ad_channel *) channels;
 } bl_ad_program;
 
-static inline bool bl_ad_always_runs(const bl_rule *rule) { return rule && !rule->slopes; }
+static inline bool bl_ad_always_runs(const bl_given_rule *rule) { return rule && !rule->slopes; }
 
 const bl_ad_summary *bl_ad_summarise(bl_ad_program *p, const bl_func *func);
 
