@@ -182,18 +182,7 @@ class array(Array):
         base, inner = elements.form_of(dtype)
         own_base, own_inner = elements.form_of(self.dtype)
         if dtype._layout_.size == self.dtype._layout_.size:
-            start, end = self._span
-            offset = (self.ptr or 0) - start
-            return self._view(
-                lambda data: elements.laid_over(
-                    _lent(data.ctypes.data - offset, end - start, data),
-                    offset,
-                    dtype,
-                    self.shape,
-                    self.strides,
-                ),
-                dtype,
-            )
+            return self._view(lambda data: elements.relaid(data, dtype, self.ndim, data.flags.writeable), dtype)
         splits = not inner and self._data.ndim <= elements.MOST_AXES
         joins = not own_inner and self.ndim > len(inner) > 0 and self.shape[-len(inner) :] == inner
         if base == own_base and (splits or (joins and elements.is_usable(self._data, dtype))):
@@ -263,22 +252,10 @@ def _from_shape(
     low, high = elements.reach(shape, strides, dtype._layout_.size)
     if capacity is not None and capacity < high - low:
         raise ValueError(f"an array of {high - low} bytes does not fit a capacity of {capacity}")
-    memory = _lent(ptr + low, high - low)
+    memory = elements.lent(ptr + low, high - low)
     if deleter:
         weakref.finalize(memory, deleter, ptr, capacity or high - low)
     return elements.laid_over(memory, -low, dtype, shape, strides)
-
-
-class _Loan:
-    __array_interface__: dict[str, Any]
-    owner: object
-
-
-def _lent(address: int, size: int, owner: object = None) -> Data:
-    loan = _Loan()
-    loan.owner = owner
-    loan.__array_interface__ = {"data": (address, False), "shape": (size,), "typestr": "|u1", "version": 3}
-    return np.asarray(loan)
 
 
 array1d, array2d, array3d, array4d = (OfRank(array, ndim) for ndim in (1, 2, 3, 4))

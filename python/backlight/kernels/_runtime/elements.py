@@ -63,6 +63,27 @@ def laid_over(
     return np.ndarray(shape + inner, base, memory, offset, strides + dense_strides(inner, base.itemsize))
 
 
+class _Loan:
+    __array_interface__: dict[str, Any]
+    owner: object
+
+
+def lent(address: int, size: int, owner: object = None) -> Data:
+    loan = _Loan()
+    loan.owner = owner
+    loan.__array_interface__ = {"data": (address, False), "shape": (size,), "typestr": "|u1", "version": 3}
+    return np.asarray(loan)
+
+
+def relaid(data: Data, dtype: Type, ndim: int, writable: bool) -> Data:
+    """The same memory, with what lies within the first `ndim` axes taken for one `dtype`."""
+    shape, strides = data.shape[:ndim], data.strides[:ndim]
+    low, high = reach(shape, strides, dtype._layout_.size)
+    made = laid_over(lent(data.ctypes.data + low, high - low, data), -low, dtype, shape, strides)
+    made.flags.writeable = writable
+    return made
+
+
 def allocate(dtype: Type, shape: tuple[int, ...], strides: tuple[int, ...] | None = None) -> Data:
     """Zeros, which start on a cache line."""
     size = dtype._layout_.size

@@ -17,11 +17,29 @@ from .recording import active, listening, submit
 from .steps import FORWARD, REVERSE, Step
 
 
+class Rule:
+    """A step whose derivatives are not a kernel's."""
+
+    def backward(self) -> None:
+        raise NotImplementedError
+
+    def forward(self) -> None:
+        raise NotImplementedError("forward mode cannot pass a function given to Tape.record_func")
+
+
+class _Function(Rule):
+    def __init__(self, function: Callable[[], object]) -> None:
+        self.function = function
+
+    def backward(self) -> None:
+        self.function()
+
+
 class Tape:
     """Keeps what a later launch, copy or fill overwrites, so its gradients are those of what was recorded."""
 
     def __init__(self) -> None:
-        self.launches: list[Any] = []  # steps, and the functions given to `record_func`
+        self.launches: list[Step | Rule] = []
         self.scopes: list[tuple[int, str | None, Any]] = []
         self.loss: array | None = None
         self._arguments: dict[Any, None] = {}  # arrays and structs, in order
@@ -43,6 +61,10 @@ class Tape:
         self._meet(step.arrays())
         self._meet(each for each in given if isinstance(each, Array) or is_struct(type_of(each)))
 
+    def _record_rule(self, rule: Rule, arrays: Sequence[array]) -> None:
+        self.launches.append(rule)
+        self._meet(arrays)
+
     def _meet(self, arguments: Iterable[Any]) -> None:
         for each in arguments:
             self._arguments[each] = None
@@ -57,8 +79,7 @@ class Tape:
         for each in arrays:
             if not isinstance(each, Array) or not plain(each).requires_grad:
                 raise RuntimeError(f"{each!r} is not an array with a gradient; set requires_grad=True")
-        self.launches.append(backward)
-        self._meet(arrays)
+        self._record_rule(_Function(backward), arrays)
 
     def record_scope_begin(self, scope_name: str, metadata: Any = None) -> None:
         self.scopes.append((len(self.launches), scope_name, metadata or {}))
@@ -82,15 +103,13 @@ class Tape:
                 loss.grad.fill_(1)
             self._seed(grads or {})
             for step in reversed(self.launches):
-                if not isinstance(step, Step):
-                    step()
+                if isinstance(step, Rule):
+                    step.backward()
                 elif _has_derivative(step):
                     submit(partial(step.derive, REVERSE))
 
     def forward(self, grads: Mapping[array, array]) -> None:
         """Forward mode: given the tangents of some inputs, leaves each array's tangent in its `grad`."""
-        if not all(isinstance(step, Step) for step in self.launches):
-            raise NotImplementedError("forward mode cannot pass a function given to Tape.record_func")
         with listening(graph=active.graph):
             seeds = {each: array(None, each.dtype, each.shape) for each in grads}
             for each, seed in seeds.items():  # a tangent may be one of the gradients that are cleared
@@ -98,7 +117,9 @@ class Tape:
             self.zero()
             self._seed(seeds)
             for step in self.launches:
-                if _has_derivative(step):
+                if isinstance(step, Rule):
+                    step.forward()
+                elif _has_derivative(step):
                     submit(partial(step.derive, FORWARD))
 
     def _seed(self, grads: Mapping[array, array]) -> None:

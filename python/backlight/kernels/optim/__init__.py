@@ -1,0 +1,6 @@
+"""Optimisers, which update arrays of floats, vectors or matrices in place."""
+
+from ._adam import Adam
+from ._sgd import SGD
+
+__all__ = ["SGD", "Adam"]
