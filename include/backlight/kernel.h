@@ -24,6 +24,9 @@ enum { BL_KERNEL_READS = 1, BL_KERNEL_WRITES = 2 };
 /* How it uses a `mem` argument. Only adding to memory does not count as reading it. */
 BL_API uint32_t bl_ir_kernel_uses(const bl_ir_kernel *kernel, size_t argument);
 BL_API bool bl_ir_kernel_has_resources(const bl_ir_kernel *kernel);
+/* Whether neighbouring threads store to one place. They then run in order, in every mode: for an exact reverse
+ * mode, make them the trips of a loop in one thread. */
+BL_API bool bl_ir_kernel_threads_meet(const bl_ir_kernel *kernel);
 
 typedef struct bl_kernel_argument {
     uint64_t bits; /* of a number */
@@ -49,7 +52,6 @@ typedef struct bl_kernel_launch {
     size_t argument_count;
     const bl_kernel_argument *resources; /* only their data and size count */
     size_t resource_count;
-    bool serial; /* as if the kernel were, for this launch */
 } bl_kernel_launch;
 
 /* Returns when the work is done. Fails with BL_OUT_OF_RANGE and the line of the access, whose other threads

@@ -127,9 +127,17 @@ def check_gradients(
     differentiable arrays is checked, or a seeded choice of `entries` if there are more. The error allowed
     is `atol`, plus `rtol` of the difference, plus what the outputs' rounding explains.
 
+    The inputs may instead be arrays of `backlight.kernels`, for a function that launches kernels and returns
+    such arrays. Those with `requires_grad` are checked.
+
     Returns the worst entry, or raises `GradientError` if its error is more than allowed.
     """
-    projection = _Projection(function, inputs if isinstance(inputs, list | tuple) else [inputs], seed)
+    inputs = inputs if isinstance(inputs, list | tuple) else [inputs]
+    if any(hasattr(each, "_array_type_") for each in inputs):
+        from .kernels._runtime.bridge import as_jit_problem
+
+        function, inputs = as_jit_problem(function, inputs)
+    projection = _Projection(function, inputs, seed)
     places = [(which, i) for which, each in enumerate(projection.gradients) for i in range(len(each))]
     if not places or entries < 1:
         raise ValueError("check_gradients() has no entry to check: it needs floats of an `ad` type")

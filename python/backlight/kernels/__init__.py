@@ -1,18 +1,28 @@
 """Kernels written in Python, with exact derivatives. The interface is that of Warp 1.17."""
 
+from importlib import import_module as _import_module
 from typing import Any
 
-from . import _builtins, _language, config
+from . import _builtins, _language, _unsupported, config
 from ._language import *  # noqa: F403
+from ._map import map as map
 from ._runtime import *  # noqa: F403
 from ._runtime.modules import is_debug as _is_debug
 from ._types.named import *  # noqa: F403
+from .config import DeterministicMode as DeterministicMode
 
 __version__ = config.version
 
+LOG_DEBUG, LOG_INFO, LOG_WARNING, LOG_ERROR = 10, 20, 30, 40
+
 _language.settings.debug = _is_debug
+_unsupported.add_modules(
+    "fem", "fem.linalg", "fem.utils", "sparse", "render", "jax_experimental", "jax_experimental.ffi"
+)
 globals().update({name: each for name, each in _builtins.BUILTINS.items() if name not in globals()})
 
 
 def __getattr__(name: str) -> Any:
-    raise AttributeError(f"Backlight does not support warp.{name}")
+    if name in ("context", "examples", "math", "optim", "types", "utils"):
+        return _import_module(f".{name}", __name__)
+    return _unsupported.lookup(name)

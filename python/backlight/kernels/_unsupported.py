@@ -4,11 +4,6 @@ import sys
 from types import ModuleType
 from typing import Any, NoReturn
 
-MODULES = (
-    "fem", "fem.linalg", "fem.utils", "sparse", "render", "optim.linear", "jax_experimental",
-    "jax_experimental.ffi", "build_experimental",
-)  # fmt: skip
-
 _PREFIXES = ("tile", "untile", "volume_", "texture_", "Texture", "fabric", "indexedfabric", "jax_", "Cuda")
 _NAMES = {
     "GLTextureResource", "MarchingCubes", "RegisteredGLBuffer", "Volume", "launch_tiled", "bfloat16",
@@ -51,8 +46,8 @@ class _RefusedModule(ModuleType):
         return refused(f"warp{self.__name__.removeprefix(__package__)}.{name}")
 
 
-def add_modules() -> None:
-    for name in MODULES:
+def add_modules(*names: str) -> None:
+    for name in names:
         module = sys.modules[f"{__package__}.{name}"] = _RefusedModule(f"{__package__}.{name}")
         module.__path__ = []
         parent, _, last = module.__name__.rpartition(".")

@@ -51,7 +51,9 @@ def _reduce(name: str, sources: list[array], dtype: Any, out: array | None, axis
     if dtype is not first.dtype:
         axes += range(ndim, first._data.ndim)
     result = zeros(shape, dtype) if out is None else out
-    _require(result.dtype is dtype and result.shape == shape, f"out must have shape {shape} and fit {first!r}")
+    _require(
+        result.dtype is dtype and result.shape == shape, f"out must have shape {shape} and fit {first!r}"
+    )
     _require(out is not None or axis is not None or active.graph is None, "in a graph, `out` must be given")
 
     def total() -> Any:
@@ -134,14 +136,24 @@ def radix_sort_pairs(
 
 
 def segmented_sort_pairs(
-    keys: array, values: array, count: int, segment_start_indices: array, segment_end_indices: array | None = None
+    keys: array,
+    values: array,
+    count: int,
+    segment_start_indices: array,
+    segment_end_indices: array | None = None,
 ) -> None:
     """Without ends, each segment ends where the next starts. Pairs in no segment stay where they are."""
 
     def order(data: Data) -> Any:
         starts = segment_start_indices.numpy()
-        starts, ends = (starts[:-1], starts[1:]) if segment_end_indices is None else (starts, segment_end_indices.numpy())
-        _require(bool(np.all((starts >= 0) & (starts <= ends) & (ends <= count))), "a segment is out of range")
+        starts, ends = (
+            (starts[:-1], starts[1:])
+            if segment_end_indices is None
+            else (starts, segment_end_indices.numpy())
+        )
+        _require(
+            bool(np.all((starts >= 0) & (starts <= ends) & (ends <= count))), "a segment is out of range"
+        )
         # A pair's group is the start of its segment, or else its own position.
         group, lengths = np.arange(count, dtype=np.int32), ends - starts
         within = np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
@@ -161,7 +173,9 @@ def runlength_encode(
 ) -> Any:
     """Gives the number of runs, or `run_count` with that in it."""
     source = _first(values, value_count, None)
-    _require(min(run_values.size, run_lengths.size) >= source.size, "the outputs must have room for every value")
+    _require(
+        min(run_values.size, run_lengths.size) >= source.size, "the outputs must have room for every value"
+    )
     _require(run_count is not None or active.graph is None, "in a graph, `run_count` must be given")
     result = zeros(1, int) if run_count is None else run_count
 

@@ -29,6 +29,11 @@ static PyObject *kernel_has_resources(call *c) {
     return kernel ? PyBool_FromLong(bl_ir_kernel_has_resources(kernel)) : NULL;
 }
 
+static PyObject *kernel_threads_meet(call *c) {
+    const bl_ir_kernel *kernel = PyCapsule_GetPointer(c->args[0], capsule_name);
+    return kernel ? PyBool_FromLong(bl_ir_kernel_threads_meet(kernel)) : NULL;
+}
+
 /* A number's bits, or (address, size, the shadow's address). None for that says that it is a shadow. */
 static bool read_argument(bl_kernel_argument *out, PyObject *item) {
     if (!PyTuple_Check(item)) out->bits = PyLong_AsUnsignedLongLongMask(item);
@@ -62,7 +67,6 @@ static PyObject *kernel_launch(call *c) {
     if (!c->failed) require(c, PyArg_Parse(c->args[2], "(IIII)", extents, extents + 1, extents + 2, extents + 3));
     launch.arguments = take_arguments(c, 3, &launch.argument_count);
     launch.resources = take_arguments(c, 4, &launch.resource_count);
-    launch.serial = take_bool(c, 5);
     (void)RUN(c, bl_ir_kernel_launch(kernel, &launch));
     PyMem_Free((void *)launch.arguments);
     PyMem_Free((void *)launch.resources);
@@ -73,7 +77,8 @@ static const function functions[] = {
     {"kernel_new", 2, 2, kernel_new},
     {"kernel_uses", 2, 2, kernel_uses},
     {"kernel_has_resources", 1, 1, kernel_has_resources},
-    {"kernel_launch", 5, 6, kernel_launch},
+    {"kernel_threads_meet", 1, 1, kernel_threads_meet},
+    {"kernel_launch", 5, 5, kernel_launch},
     {0},
 };
 

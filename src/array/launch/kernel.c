@@ -173,3 +173,4 @@ uint32_t bl_ir_kernel_uses(const bl_ir_kernel *kernel, size_t argument) {
 }
 
 bool bl_ir_kernel_has_resources(const bl_ir_kernel *kernel) { return kernel->routine->other_uses; }
+bool bl_ir_kernel_threads_meet(const bl_ir_kernel *kernel) { return kernel->meets; }

@@ -147,7 +147,7 @@ static void pass_numbers(launcher *l) {
 /* What a fetch_add gives must come out the same when the kernel is differentiated. */
 static bl_pace pace_of(const launcher *l) {
     const bl_ir_kernel *source = l->source;
-    if (source->serial || l->launch->serial || source->rereads || (source->meets && l->launch->mode != BL_KERNEL_PRIMAL))
+    if (source->serial || source->rereads || (source->meets && l->launch->mode != BL_KERNEL_PRIMAL))
         return BL_ONE_BY_ONE;
     uint32_t unordered = l->routine->other_uses;
     for (size_t i = 0; i < l->kernel.bindings.count; i++)

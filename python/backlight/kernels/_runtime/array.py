@@ -182,7 +182,9 @@ class array(Array):
         base, inner = elements.form_of(dtype)
         own_base, own_inner = elements.form_of(self.dtype)
         if dtype._layout_.size == self.dtype._layout_.size:
-            return self._view(lambda data: elements.relaid(data, dtype, self.ndim, data.flags.writeable), dtype)
+            return self._view(
+                lambda data: elements.relaid(data, dtype, self.ndim, data.flags.writeable), dtype
+            )
         splits = not inner and self._data.ndim <= elements.MOST_AXES
         joins = not own_inner and self.ndim > len(inner) > 0 and self.shape[-len(inner) :] == inner
         if base == own_base and (splits or (joins and elements.is_usable(self._data, dtype))):

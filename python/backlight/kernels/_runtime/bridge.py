@@ -4,7 +4,7 @@ Values are copied as they cross, since pending work must see them as they were.
 """
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from .._types import Type, canonical, vector
 from . import elements
 from .array import array
 from .copying import write
+from .creation import clone
 from .recording import active, listening
 from .tape import Rule, Tape
 
@@ -109,9 +110,8 @@ def _operation() -> Any:
 
         def backward(self) -> None:
             with listening():
-                self.tape.zero()
                 pairs = zip(_each(self.result), _each(self.grad_out()), strict=True)
-                for each in [*self.inputs.values(), *_each(self.result)]:
+                for each in [*self.inputs.values(), *_each(self.result), *self.tape._written()]:
                     if each.requires_grad:
                         each.grad.zero_()
                 for each, seed in pairs:
@@ -143,6 +143,20 @@ def _add(gradient: array, more: Any) -> None:
     write(gradient, gradient._data + _lanes_first(more).reshape(gradient._data.shape))
 
 
+def as_jit_problem(function: Function, inputs: Sequence[Any]) -> tuple[Function, list[Any]]:
+    """For `check_gradients`. Arrays without a gradient are cloned for each call, which may write to them."""
+    dtypes = tuple(getattr(each, "dtype", None) for each in inputs)
+
+    def on_clones(*args: Any) -> Any:
+        pairs = zip(inputs, args, strict=True)
+        return function(
+            *(arg if arg is not None else clone(own) if isinstance(own, array) else own for own, arg in pairs)
+        )
+
+    varying = [to_jit(each) if isinstance(each, array) and each.requires_grad else None for each in inputs]
+    return as_jit(on_clones, dtypes), varying
+
+
 # --- Array code among kernels ---
 
 
@@ -161,11 +175,15 @@ def as_launch(function: Function, /) -> Function:
             raise NotImplementedError("array code cannot be captured in a graph")
         tape = active.tape
         given = [to_jit(arg) if isinstance(arg, array) else arg for arg in args]
-        varying = [(a, b) for a, b in zip(args, given, strict=True) if isinstance(a, array) and a.requires_grad]
+        varying = [
+            (a, b) for a, b in zip(args, given, strict=True) if isinstance(a, array) and a.requires_grad
+        ]
         if tape is not None:
             jit.enable_grad([tensor for _, tensor in varying])
         with listening():
-            result = function(*(type(b)(b) if isinstance(a, array) else b for a, b in zip(args, given, strict=True)))
+            result = function(
+                *(type(b)(b) if isinstance(a, array) else b for a, b in zip(args, given, strict=True))
+            )
         outputs = [(from_jit(y, None, tape is not None and jit.is_float_v(y)), y) for y in _each(result)]
         if tape is not None:
             crossing = _Crossing(varying, [(a, y) for a, y in outputs if a.requires_grad])

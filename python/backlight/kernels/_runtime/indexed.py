@@ -46,12 +46,6 @@ class indexedarray(Array):
         pairs = zip(self.shape, self.indices, strict=False)
         return np.ix_(*(np.arange(size) if picked is None else picked._data for size, picked in pairs))
 
-    def _repeats(self) -> bool:
-        pairs = zip(self.data.shape, self.indices, strict=False)
-        return any(
-            np.bincount(picked._data % size).max(initial=0) > 1 for size, picked in pairs if picked and size
-        )
-
     def numpy(self) -> Data:
         """A copy."""
         picked: Data = self.data._data[self._key()]

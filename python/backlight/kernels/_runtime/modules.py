@@ -49,8 +49,9 @@ def get_module_options(module: Module | ModuleType | str | None = None) -> dict[
 
 
 def option_of(kernel: Any, name: str) -> Any:
+    module = kernel.module if isinstance(kernel.module, Module) else get_module(kernel.func.__module__)
     given = kernel.options.get(name)
-    return get_module(kernel.func.__module__).options[name] if given is None else given
+    return (module.options | (kernel.options.get("module_options") or {}))[name] if given is None else given
 
 
 def is_debug(module: str) -> bool:
@@ -65,6 +66,17 @@ def load_module(module: Any = None, device: DeviceLike = None, **_: Any) -> None
 
 def force_load(device: DeviceLike = None, modules: Any = None, **_: Any) -> None:
     load_module(device=device)
+
+
+def clear_kernel_cache() -> None:
+    """Drops compiled code from memory. That on disk cannot go stale, so it stays."""
+    from ... import jit
+
+    jit.flush_kernel_cache()
+
+
+def clear_lto_cache() -> None:
+    """There is none."""
 
 
 def init() -> None:

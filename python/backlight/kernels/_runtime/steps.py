@@ -13,7 +13,6 @@ from .array import array
 from .base import Array
 from .copying import plain
 from .elements import allocate, is_struct
-from .indexed import indexedarray
 from .kept import Kept, Past, Span, keep, keep_all, will_write
 from .resources import Shadow
 
@@ -94,44 +93,31 @@ class Step:
             arguments[i] = arguments[i].address, arguments[i].size, 0
         table: Any = [_whole(entry if isinstance(entry, array) else None) for entry in self.resources]
         with self.call:
-            _native.kernel_launch(
-                self.native.handle, PRIMAL, self.call.extents, arguments, table, self._collides(written)
-            )
+            _native.kernel_launch(self.native.handle, PRIMAL, self.call.extents, arguments, table)
 
-    def _collides(self, written: list[Any]) -> bool:
-        """Threads that write through repeated indices take turns, so the last one wins."""
-        for memory in written:
-            given = member(self.args, memory.path) if memory.array is not None else None
-            if isinstance(given, indexedarray) and given._repeats():
-                return True
-        return False
-
-    def derive(self, mode: int, shadows: Sequence[Any] = ()) -> None:
-        """Leaves the arrays as they are. `shadows` has an entry for each argument; None means its `grad`."""
-        call = self.kernel.bind(self.args, self.shape, reverse=mode == REVERSE, replay=not self.is_taped)
-        native, past, held = _native_of(call), Past(self.kept), []
+    def derive(self, mode: int, given: Sequence[Any] = ()) -> None:
+        """Leaves the arrays as they are. `given` has a shadow for each argument; None means its `grad`."""
+        call = self._bind_for(mode)
+        native, past = _native_of(call), Past(self.kept)
+        shadows = {i: _shadow_for(call.arguments[i], uses, mode, given) for i, uses in native.uses.items()}
         arguments = call.arguments.copy()
-        for i, uses in native.uses.items():
-            memory = arguments[i]
-            shadow = _shadow_of(memory, shadows)
-            if shadow is not None and mode == REVERSE and _retains(memory, uses):
-                held.append(shadow := _spare_copy(shadow))
-            if shadow is not None and uses:
-                will_write(shadow._span)
-            start = shadow._span[0] if shadow else 0
-            if memory.is_adjoint:
-                arguments[i] = start, memory.size if shadow else 0, None
-            else:
-                arguments[i] = past.address_of(memory.address), memory.size, start
+        for i, shadow in shadows.items():
+            memory, (start, size, _) = arguments[i], _whole(shadow)
+            will_write((start, start + size))
+            primal = past.address_of(memory.address), memory.size, start
+            arguments[i] = (start, size, None) if memory.is_adjoint else primal
         entries = self.resources or (resources.TABLE if native.has_resources else ())
-        held += (
-            sources := [_derivatives(each.array) if isinstance(each, Shadow) else each for each in entries]
-        )
+        sources = [_derivatives(each.array) if isinstance(each, Shadow) else each for each in entries]
         table: Any = [(past.address_of(start), size, 0) for start, size, _ in map(_whole, sources)]
         with call:
-            _native.kernel_launch(
-                native.handle, mode, call.extents, arguments, table, self._collides(self.memories(WRITES))
-            )
+            _native.kernel_launch(native.handle, mode, call.extents, arguments, table)
+
+    def _bind_for(self, mode: int) -> Any:
+        call = self.kernel.bind(self.args, self.shape, reverse=mode == REVERSE, replay=not self.is_taped)
+        if call.translation.serial or not _native.kernel_threads_meet(_native_of(call).handle):
+            return call
+        call.translation.serial = True  # its reverse is then one thread that loops
+        return self._bind_for(mode)
 
 
 def _check_writable(kernel: Any, memory: Any) -> None:
@@ -140,20 +126,17 @@ def _check_writable(kernel: Any, memory: Any) -> None:
         raise RuntimeError(f"kernel '{kernel.key}' writes to '{name}', whose memory is read-only")
 
 
-def _shadow_of(memory: Any, shadows: Sequence[Any]) -> array | None:
+def _shadow_for(memory: Any, uses: int, mode: int, given: Sequence[Any]) -> array | None:
     if memory.array is None or not memory.size:
         return None
-    given = member(shadows, memory.path) if shadows else None
-    if given is None or (isinstance(given, Array) and not given.device):
-        own: array | None = memory.array.grad
-        return own
-    given = plain(given) if isinstance(given, Array) else given
-    memory.array._check_gradient(given)
-    return given
-
-
-def _retains(memory: Any, uses: int) -> bool:
-    return uses == WRITES and not memory.is_adjoint and memory.array.retain_grad
+    shadow = member(given, memory.path) if given else None
+    if shadow is None or (isinstance(shadow, Array) and not shadow.device):
+        shadow = memory.array.grad
+    else:
+        shadow = plain(shadow) if isinstance(shadow, Array) else shadow
+        memory.array._check_gradient(shadow)
+    retains = mode == REVERSE and uses == WRITES and memory.array.retain_grad and not memory.is_adjoint
+    return _spare_copy(shadow) if retains else shadow
 
 
 def _spare_copy(of: array) -> array:

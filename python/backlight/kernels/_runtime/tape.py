@@ -14,7 +14,7 @@ from .copying import copy, plain
 from .elements import is_struct
 from .modules import option_of
 from .recording import active, listening, submit
-from .steps import FORWARD, REVERSE, Step
+from .steps import FORWARD, REVERSE, WRITES, Step
 
 
 class Rule:
@@ -73,6 +73,12 @@ class Tape:
 
     def _has_met(self, memory: array) -> bool:
         return _owner(memory) in self._owners
+
+    def _written(self) -> list[array]:
+        steps = [step for step in self.launches if isinstance(step, Step)]
+        return [
+            memory.array for step in steps for memory in step.memories(WRITES) if memory.array is not None
+        ]
 
     def record_func(self, backward: Callable[[], object], arrays: Sequence[array]) -> None:
         """`backward` is called at this point of the reverse pass. `arrays` have gradients that it uses."""

@@ -12,7 +12,9 @@ def _edges(step: Any) -> tuple[str, tuple[Any, ...], tuple[Any, ...]]:
     """Its name, and the arrays that it reads and writes."""
     if not isinstance(step, Step):
         return "function", (), ()
-    read, written = (tuple(m.array for m in step.memories(use) if m.array is not None) for use in (READS, WRITES))
+    read, written = (
+        tuple(m.array for m in step.memories(use) if m.array is not None) for use in (READS, WRITES)
+    )
     return step.kernel.key, read, written
 
 
@@ -30,9 +32,12 @@ def draw(launches: list[Any], scopes: list[tuple[int, str | None, Any]], simplif
             lines += [f"launch{done} -> array{id(each)};" for each in written]
             done += count
         if scope != "":
-            lines.append("}" if scope is None else f"subgraph cluster{len(lines)} {{ label={json.dumps(scope)};")
+            lines.append(
+                "}" if scope is None else f"subgraph cluster{len(lines)} {{ label={json.dumps(scope)};"
+            )
     lines += ["}"] * sum(-1 if scope is None else 1 for _, scope, _ in scopes)
     nodes = [
-        f'array{key} [label="array: dtype={name_of(each.dtype)}, shape={each.shape}"];' for key, each in arrays.items()
+        f'array{key} [label="array: dtype={name_of(each.dtype)}, shape={each.shape}"];'
+        for key, each in arrays.items()
     ]
     return "\n".join(["digraph tape {", *nodes, *lines, "}", ""])

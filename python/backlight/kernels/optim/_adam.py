@@ -13,7 +13,15 @@ tid, sqrt = BUILTINS["tid"], BUILTINS["sqrt"]
 
 @kernel
 def adam_step(
-    x: Numbers, g: Numbers, m: Numbers, v: Numbers, count: Numbers, rate: Any, beta1: Any, beta2: Any, eps: Any
+    x: Numbers,
+    g: Numbers,
+    m: Numbers,
+    v: Numbers,
+    count: Numbers,
+    rate: Any,
+    beta1: Any,
+    beta2: Any,
+    eps: Any,
 ) -> None:
     i = tid()
     one, t, slope = m.dtype(1.0), m.dtype(count[0]), m.dtype(g[i])

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from .._ir import F64
 from .._runtime import array, clone, copy, launch, zeros
 from .._runtime.recording import active, listening, submit
 from .._types import SCALAR_OF, float32
-from .._ir import F64
 
 Numbers: Any = array(dtype=Any)
 

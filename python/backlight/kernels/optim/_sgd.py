@@ -13,7 +13,15 @@ tid = BUILTINS["tid"]
 
 @kernel
 def sgd_step(
-    x: Numbers, g: Numbers, b: Numbers, count: Numbers, rate: Any, momentum: Any, gain: Any, decay: Any, ahead: Any
+    x: Numbers,
+    g: Numbers,
+    b: Numbers,
+    count: Numbers,
+    rate: Any,
+    momentum: Any,
+    gain: Any,
+    decay: Any,
+    ahead: Any,
 ) -> None:
     i = tid()
     here = b.dtype(x[i])
