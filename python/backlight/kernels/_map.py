@@ -46,11 +46,15 @@ def _result_types(function: Function | Builtin, operands: Sequence[Operand]) -> 
         types = [each.type.dtype if each.varies else each.type for each in operands]
         elements = [Value(type_, builtins.map(scratch.parameter, type_._layout_.kinds)) for type_ in types]
         if isinstance(function, Function) and not function.resolve(elements, {}):
-            raise TypeError(f"Function {function.key} does not support the argument types {describe(tuple(elements))}")
+            raise TypeError(
+                f"Function {function.key} does not support the argument types {describe(tuple(elements))}"
+            )
         return tuple(result.type for result in _apply(function, elements))
 
 
-def _kernel(function: Function | Builtin, operands: Sequence[Operand], outputs: Sequence[ArrayType]) -> Kernel:
+def _kernel(
+    function: Function | Builtin, operands: Sequence[Operand], outputs: Sequence[ArrayType]
+) -> Kernel:
     def element(operand: Operand, value: Value, index: Sequence[Value]) -> Value:
         if not operand.varies:
             return value
@@ -65,7 +69,9 @@ def _kernel(function: Function | Builtin, operands: Sequence[Operand], outputs: 
             Reference.to(Array.of(out).element(index), result.type).write(result)
 
     types = {f"input{k}": each.type for k, each in enumerate(operands)}
-    return Kernel.written_by(thread, f"map_{function.key}", types | {f"output{k}": t for k, t in enumerate(outputs)})
+    return Kernel.written_by(
+        thread, f"map_{function.key}", types | {f"output{k}": t for k, t in enumerate(outputs)}
+    )
 
 
 # A plain function may see other outer values the next time, so what is made for one is not kept.
@@ -74,7 +80,12 @@ _kept_kernel = functools.lru_cache(256)(_kernel)
 
 
 def map(
-    func: Any, *inputs: Any, out: Any = None, return_kernel: bool = False, block_dim: int = 256, device: Any = None
+    func: Any,
+    *inputs: Any,
+    out: Any = None,
+    return_kernel: bool = False,
+    block_dim: int = 256,
+    device: Any = None,
 ) -> Any:
     """Gives an array, or a list of them if `func` has several results. The inputs broadcast as in NumPy."""
     arrays = [each for each in inputs if isinstance(type_of(each), ArrayType)]
@@ -90,7 +101,9 @@ def map(
         outputs = [empty(shape, dtype, device=device, requires_grad=wanted) for dtype in dtypes]
     else:
         outputs = _checked_outputs(out, shape, dtypes)
-    kernel = (_kept_kernel if is_kept else _kernel)(function, operands, tuple(builtins.map(type_of, outputs)))
+    kernel = (_kept_kernel if is_kept else _kernel)(
+        function, operands, tuple(each._array_type_ for each in outputs)
+    )
     if return_kernel:
         return kernel
     launch(kernel, shape, inputs, outputs, device=device)
@@ -110,7 +123,9 @@ def _operand(value: Any, shape: tuple[int, ...]) -> Operand:
         raise TypeError(f"map takes arrays and values of kernels' types, not {type(value).__name__}")
     if not isinstance(type_, ArrayType):
         return Operand(type_)
-    return Operand(type_, tuple(own == whole for own, whole in zip(value.shape, shape[-type_.ndim :], strict=True)))
+    return Operand(
+        type_, tuple(own == whole for own, whole in zip(value.shape, shape[-type_.ndim :], strict=True))
+    )
 
 
 def _checked_outputs(out: Any, shape: tuple[int, ...], dtypes: Sequence[Type]) -> list[Any]:
@@ -123,7 +138,9 @@ def _checked_outputs(out: Any, shape: tuple[int, ...], dtypes: Sequence[Type]) -
     for k, (each, dtype) in enumerate(zip(outputs, dtypes, strict=True)):
         name = f"Output array {k}" if len(outputs) > 1 else "Output array"
         if each.dtype is not dtype:
-            raise TypeError(f"{name} dtype {name_of(each.dtype)} does not match expected dtype {name_of(dtype)}")
+            raise TypeError(
+                f"{name} dtype {name_of(each.dtype)} does not match expected dtype {name_of(dtype)}"
+            )
         if each.shape != shape:
             raise TypeError(f"{name} shape {each.shape} does not match expected shape {shape}")
     return outputs

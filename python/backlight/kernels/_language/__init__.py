@@ -3,6 +3,7 @@
 from . import settings
 from .arguments import Memory
 from .call import Call
+from .constants import constant, static
 from .errors import (
     WarpCodegenAttributeError,
     WarpCodegenError,
@@ -13,7 +14,6 @@ from .errors import (
 )
 from .functions import Function, adjoint, func, func_grad, func_native, func_replay, grad, ref
 from .kernels import Kernel, kernel, overload
-from .constants import constant, static
 from .structs import Struct, StructInstance, struct
 from .translate import Translation
 

@@ -51,13 +51,17 @@ class Flattened:
         if value is not None:
             check_array(type_, value, what)
         is_indexed = type_.indexed and value is not None
-        data, indices = (value.data, value.indices[: type_.ndim]) if is_indexed else (value, [None] * type_.ndim)
+        data, indices = (
+            (value.data, value.indices[: type_.ndim]) if is_indexed else (value, [None] * type_.ndim)
+        )
         _, _, size, unit = type_.dtype._layout_
         shape = (0,) * type_.ndim if data is None else data.shape
         if 0 in shape:
             memory, strides, back = Memory(0, 0, data, path), [0] * len(shape), 0
         else:
-            strides = [stride if extent > 1 else 0 for extent, stride in zip(shape, data.strides, strict=True)]
+            strides = [
+                stride if extent > 1 else 0 for extent, stride in zip(shape, data.strides, strict=True)
+            ]
             reaches = [(extent - 1) * stride for extent, stride in zip(shape, strides, strict=True)]
             back, span = -sum(min(reach, 0) for reach in reaches), sum(map(abs, reaches)) + size
             if any(stride % unit for stride in strides):
@@ -82,7 +86,10 @@ def declare(program: Program, type_: Type, forms: Iterator[Form]) -> Value:
     if isinstance(type_, ArrayType):
         return _declare_array(program, type_, next(forms))
     if type_._family_ == "struct":
-        return Value(type_, [reg for member in type_._members_.values() for reg in declare(program, member, forms).regs])
+        return Value(
+            type_,
+            [reg for member in type_._members_.values() for reg in declare(program, member, forms).regs],
+        )
     return Value(type_, map(program.parameter, type_._layout_.kinds))
 
 
@@ -103,7 +110,9 @@ def _declare_array(program: Program, type_: ArrayType, form: Form) -> Value:
         extents[k].is_natural = True
         if form.indexed_axes[k]:
             place, indices = memory()
-            axes[k] = axes[k]._replace(indices=program.add_bank(Bank(indices, None, place)), count=numbers(1)[0])
+            axes[k] = axes[k]._replace(
+                indices=program.add_bank(Bank(indices, None, place)), index_count=numbers(1)[0]
+            )
     is_whole = form.is_dense and n == 1 and layout.size == _smallest(type_.dtype)
     handle = program.add_bank(Bank(data, type_.dtype, argument, extents[0].text if is_whole else ""))
     return Array(type_.dtype, handle, offset, axes, type_.indexed).value()

@@ -15,16 +15,16 @@ ZERO, NO_MEMORY = constant(I32, 0), constant(HANDLE, 0)
 
 
 class Axis(NamedTuple):
-    """With `indices`, there are `count` of those, and `extent` is that of the data beneath."""
+    """With `indices`, there are `index_count` of those, and `extent` is that of the data beneath."""
 
     extent: Reg
     stride: Reg
     indices: Reg = NO_MEMORY
-    count: Reg = ZERO
+    index_count: Reg = ZERO
 
     @property
     def length(self) -> Reg:
-        return self.extent if self.indices.number == 0 else self.count
+        return self.extent if self.indices.number == 0 else self.index_count
 
 
 class Array(NamedTuple):

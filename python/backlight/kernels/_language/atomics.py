@@ -55,7 +55,9 @@ def _atomic(op: str, arr: Value, *args: Any, **named: Any) -> Value | None:
     place = Reference.to(element, array.dtype)
     if not _is_numeric(place) or (op in ("and", "or", "xor") and array.dtype._layout_.kinds[0].is_float):
         raise Mismatch("it does not work on elements of this type")
-    values = [conform(held, array.dtype, f"The operand of atomic_{op}").regs for held in given[len(array.axes) :]]
+    values = [
+        conform(held, array.dtype, f"The operand of atomic_{op}").regs for held in given[len(array.axes) :]
+    ]
     if op in _EXCHANGES:
         program().serial, old = True, place.read()
         place.write(Value(array.dtype, map(_EXCHANGES[op], old.regs, *values)))

@@ -19,7 +19,12 @@ class Call:
     """The runtime launches it within `with`, whose end prints what the kernel printed and explains faults."""
 
     def __init__(
-        self, name: str, plan: Plan, translation: Translation, arguments: list[int | Memory], dim: Sequence[int]
+        self,
+        name: str,
+        plan: Plan,
+        translation: Translation,
+        arguments: list[int | Memory],
+        dim: Sequence[int],
     ) -> None:
         self.name, self.plan, self.translation, self.arguments = name, plan, translation, arguments
         self.extents = (*reversed(dim), 1, 1, 1, 1)[:4]

@@ -68,7 +68,9 @@ class Calls(Expressions):
             return BUILTINS[function.key].expand(args, kwargs)
         if found is None:
             types = describe((*args, *kwargs.values()))
-            raise WarpCodegenError(f"Couldn't find function overload for '{function.key}' that matched {types}")
+            raise WarpCodegenError(
+                f"Couldn't find function overload for '{function.key}' that matched {types}"
+            )
         if found.definition in self.program.calls:
             raise UnsupportedError(f"'{function.key}' is recursive, which kernels cannot be")
         self.program.calls.append(found.definition)
@@ -106,7 +108,9 @@ def _as_callable(callee: Any, node: ast.Call) -> Any:
     refuse_if_left_out(written.rpartition(".")[2])
     if module.startswith("backlight"):
         raise UnsupportedError(f"Backlight does not support calling `{written}` in a kernel")
-    raise WarpCodegenError(f"Could not find function {written}: kernels call only built-ins and `wp.func` functions")
+    raise WarpCodegenError(
+        f"Could not find function {written}: kernels call only built-ins and `wp.func` functions"
+    )
 
 
 def _construct_struct(type_: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Value:

@@ -31,7 +31,9 @@ def constant(x: T) -> T:
 def evaluate(node: ast.expr, frame: Frame) -> Any:
     source = frame.source
     names = source.function.__globals__ | source.closure() | source.early
-    for name in {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)} & frame.variables.keys():
+    for name in {
+        inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)
+    } & frame.variables.keys():
         names[name] = _seen_from_python(frame.variables[name])
         if names[name] is MISSING:
             del names[name]
@@ -57,7 +59,11 @@ def _seen_from_python(held: Any) -> Any:
         return held
     numbers = [reg.number for reg in held.regs if reg.number is not None]
     if family_of(held) in SHAPED:
-        return value_from(held.type, numbers) if len(numbers) == len(held.regs) else (MISSING,) * held.type._shape_[0]
+        return (
+            value_from(held.type, numbers)
+            if len(numbers) == len(held.regs)
+            else (MISSING,) * held.type._shape_[0]
+        )
     return MISSING if held.number is None else held.number
 
 

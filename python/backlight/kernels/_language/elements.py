@@ -35,7 +35,9 @@ class _Run(NamedTuple):
 class Element:
     """It lies at no more than one of its spots. All but the first are rare, and stand behind a branch."""
 
-    def __init__(self, type_: Type, spots: Sequence[Spot], through: Sequence[int] = (), is_fixed: bool = False) -> None:
+    def __init__(
+        self, type_: Type, spots: Sequence[Spot], through: Sequence[int] = (), is_fixed: bool = False
+    ) -> None:
         self.type, self.spots, self.is_fixed = type_, spots, is_fixed
         self.through = through  # the flat arguments that are its indices
 
@@ -65,7 +67,9 @@ class Element:
     def _fetch(self, picks: Picks, access: Callable[[Reg, Reg, Reg, _Run], list[Reg]]) -> list[Reg]:
         def at(spot: Spot) -> list[Reg]:
             mask = spot.mask & picks.valid
-            return [reg for run, index in self._runs(spot, picks) for reg in access(spot.memory, index, mask, run)]
+            return [
+                reg for run, index in self._runs(spot, picks) for reg in access(spot.memory, index, mask, run)
+            ]
 
         def instead(spot: Spot, others: list[Reg]) -> list[Reg]:
             return branch(spot.mask, lambda: at(spot), lambda: others)
@@ -75,7 +79,9 @@ class Element:
             regs = instead(spot, regs)
         return regs
 
-    def _send(self, picks: Picks, regs: Sequence[Reg], access: Callable[[Reg, Reg, Sequence[Reg], Reg], None]) -> None:
+    def _send(
+        self, picks: Picks, regs: Sequence[Reg], access: Callable[[Reg, Reg, Sequence[Reg], Reg], None]
+    ) -> None:
         self._check_writable()
         for k, spot in enumerate(self.spots):
             mask = spot.mask & picks.valid
@@ -96,4 +102,7 @@ class Element:
             else:
                 runs.append(_Run(kind, offset, slice(k, k + 1)))
         for run in runs:
-            yield run, spot.position * (alignment // run.kind.size) + picks.shift + run.offset // run.kind.size
+            yield (
+                run,
+                spot.position * (alignment // run.kind.size) + picks.shift + run.offset // run.kind.size,
+            )

@@ -45,6 +45,6 @@ _COUNTERPARTS = {
 def placed(error: Exception, where: str, line: str) -> WarpCodegenError:
     """The error, with the line at fault and then each line that led to it, outermost first."""
     kind = next((ours for its, ours in _COUNTERPARTS.items() if isinstance(error, its)), WarpCodegenError)
-    result = kind(f"{where}:\n    {line.strip()}\n{error}")
+    result: WarpCodegenError = kind(f"{where}:\n    {line.strip()}\n{error}")
     result.is_placed = True
     return result

@@ -32,7 +32,9 @@ LEFT_OUT = ("tile", "untile", "volume_", "texture_")
 
 def refuse_if_left_out(name: str) -> None:
     if name.startswith(LEFT_OUT):
-        raise UnsupportedError(f"Backlight does not support `{name}`: it has no tiles, volumes or textures in kernels")
+        raise UnsupportedError(
+            f"Backlight does not support `{name}`: it has no tiles, volumes or textures in kernels"
+        )
 
 
 def adjoint_name(name: str) -> str:
@@ -78,7 +80,9 @@ class Expressions(Frame, ABC):
         if family_of(held) == "array":
             length = Array.of(held).axes[0].length.number
         if length is None:
-            raise WarpCodegenTypeError(f"{describe(held)} cannot be unpacked, since its length is not a constant")
+            raise WarpCodegenTypeError(
+                f"{describe(held)} cannot be unpacked, since its length is not a constant"
+            )
         return [self.read(self.subscript(held, [literal(k)], "the value")) for k in range(int(length))]
 
     # --- Names and their parts ---
@@ -139,7 +143,9 @@ class Expressions(Frame, ABC):
         if isinstance(base, tuple) and len(keys) == 1 and not isinstance(keys[0], slice):
             return _tuple_item(base, as_index(keys[0]), name)
         if not isinstance(base, Reference):
-            raise WarpCodegenTypeError(f"{name} cannot be indexed in a kernel; `wp.static` can index Python's objects")
+            raise WarpCodegenTypeError(
+                f"{name} cannot be indexed in a kernel; `wp.static` can index Python's objects"
+            )
         if base.type._family_ != "array":
             return base.item(keys, name)
         array = Array.of(base.read())
@@ -210,7 +216,9 @@ class Expressions(Frame, ABC):
         return chain(0)
 
     def expression_IfExp(self, node: ast.IfExp) -> Any:
-        return self.branch(self.condition(node.test), lambda: self.value(node.body), lambda: self.value(node.orelse))
+        return self.branch(
+            self.condition(node.test), lambda: self.value(node.body), lambda: self.value(node.orelse)
+        )
 
 
 def _brief(node: ast.expr) -> str:
@@ -242,7 +250,9 @@ def _type_attribute(type_: Any, name: str) -> Any:
 def _tuple_item(items: tuple[Any, ...], index: Reg, name: str) -> Any:
     if index.number is not None:
         if not -len(items) <= index.number < len(items):
-            raise WarpCodegenIndexError(f"Index {index.number} is out of range for {name}, of length {len(items)}")
+            raise WarpCodegenIndexError(
+                f"Index {index.number} is out of range for {name}, of length {len(items)}"
+            )
         return items[int(index.number)]
     index, _ = checked(index, ZERO + len(items), name)
     found = items[0]

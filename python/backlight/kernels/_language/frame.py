@@ -52,7 +52,9 @@ class Frame:
 
     # --- Branches ---
 
-    def branch(self, condition: Reg, then: Callable[[], Any], otherwise: Callable[[], Any] = lambda: None) -> Any:
+    def branch(
+        self, condition: Reg, then: Callable[[], Any], otherwise: Callable[[], Any] = lambda: None
+    ) -> Any:
         """Gives what the chosen arm gives."""
         if condition.number is not None:
             return then() if condition.number else otherwise()
@@ -62,7 +64,8 @@ class Frame:
             raise WarpCodegenTypeError(
                 f"The two sides must be of one type, not {describe(a[OUTCOME])} and {describe(b[OUTCOME])}"
             )
-        self.variables, pairs = dict(before), {}
+        self.variables = dict(before)
+        pairs: dict[str, tuple[Any, Any]] = {}
         for name in a | b:
             x, y = a.get(name, MISSING), b.get(name, MISSING)
             if x is y:
@@ -101,7 +104,9 @@ class Frame:
         before = {k: held for k, held in self.variables.items() if k not in hidden and held is not Ambiguous}
         carried = self.program.carried.setdefault(node, set())
         for name in before.keys() & {*changing, *self._assigned_in(node)}:
-            carried |= {(name, k) for k, reg in enumerate(leaves(before[name])) if reg.kind not in (HANDLE, MEM)}
+            carried |= {
+                (name, k) for k, reg in enumerate(leaves(before[name])) if reg.kind not in (HANDLE, MEM)
+            }
         self.program.loops += 1
         while True:
             start = {name: _with_parameters(name, held, carried) for name, held in before.items()}
@@ -124,8 +129,12 @@ class Frame:
                 del end[name]
         for name in [name for name in end if name not in before]:
             before[name] = blank(end[name])
-            start[name] = rebuilt(end[name], (fresh([r.kind])[0] if r.number is None else r for r in leaves(end[name])))
-        firsts, parameters, lasts = (leaves(tuple(side[name] for name in end)) for side in (before, start, end))
+            start[name] = rebuilt(
+                end[name], (fresh([r.kind])[0] if r.number is None else r for r in leaves(end[name]))
+            )
+        firsts, parameters, lasts = (
+            leaves(tuple(side[name] for name in end)) for side in (before, start, end)
+        )
         moving = [k for k in range(len(lasts)) if firsts[k].text != parameters[k].text]
         columns = [[side[k] for k in moving] for side in (parameters, firsts, lasts)]
         for k, reg in zip(moving, close_loop(columns[0], columns[1], body, again, columns[2]), strict=True):
@@ -139,7 +148,9 @@ class Frame:
                 root = node
                 while isinstance(root, ast.Subscript | ast.Attribute):
                     root = root.value
-                if isinstance(root, ast.Name) and (root is node or family_of(self.variables.get(root.id)) in SHAPED):
+                if isinstance(root, ast.Name) and (
+                    root is node or family_of(self.variables.get(root.id)) in SHAPED
+                ):
                     yield root.id
 
 

@@ -38,7 +38,9 @@ class Definition:
         self.result = found.get("return", Any)
         missing = [name for name in self.signature.parameters if name not in found]
         if missing and not untyped:
-            raise WarpCodegenError(f"Incomplete argument annotations on function {self.source.name}: {missing}")
+            raise WarpCodegenError(
+                f"Incomplete argument annotations on function {self.source.name}: {missing}"
+            )
         self.types = {name: found.get(name, Any) for name in self.signature.parameters}
         self.gradient: Definition | None = None
         self.replay: Definition | None = None
@@ -88,7 +90,11 @@ class Resolved(NamedTuple):
         for name, parameter in self.definition.signature.parameters.items():
             found[name] = held = self.given[name] if name in self.given else admit(parameter.default)
             type_ = self.definition.types[name]
-            if name not in self.given and getattr(type_, "_family_", "") == "scalar" and not is_generic(type_):
+            if (
+                name not in self.given
+                and getattr(type_, "_family_", "") == "scalar"
+                and not is_generic(type_)
+            ):
                 found[name] = Value(type_, [held.reg.cast(type_._layout_.kinds[0])])
         return found
 
@@ -160,7 +166,9 @@ def _overload_for(forward: Function, custom: Definition, role: str) -> Definitio
     types = list(custom.types.values())
     found = [d for d in forward.overloads if list(d.types.values()) == types[: len(d.types)]]
     if not found:
-        raise RuntimeError(f"No overload of '{forward.key}' has the parameters of its {role}, '{custom.source.name}'")
+        raise RuntimeError(
+            f"No overload of '{forward.key}' has the parameters of its {role}, '{custom.source.name}'"
+        )
     return max(found, key=lambda definition: len(definition.types))
 
 

@@ -31,7 +31,9 @@ def _with_floats(held: Any, floats: Sequence[Reg], others: Any = None) -> Any:
     return rebuilt(held, (next(given) if reg.kind.is_float else reg for reg in leaves(others or held)))
 
 
-def _outline(write: Callable[[], Sequence[Reg]], parameters: Sequence[Reg]) -> tuple[list[str], list[Reg], list[Reg]]:
+def _outline(
+    write: Callable[[], Sequence[Reg]], parameters: Sequence[Reg]
+) -> tuple[list[str], list[Reg], list[Reg]]:
     """Writes a body apart. Gives its lines, its results, and the outer registers that it uses."""
     p = program()
     outer, p.preamble = p.preamble, []
@@ -44,7 +46,11 @@ def _outline(write: Callable[[], Sequence[Reg]], parameters: Sequence[Reg]) -> t
         p.preamble = outer
     mentions = [found for line in lines for found in _MENTION.findall(line)]
     own = {name for name, type_ in mentions if type_} | {reg.text for reg in parameters} | {""}
-    return lines, results, [Reg(p.kinds[name], name) for name in dict.fromkeys(name for name, _ in mentions) if name not in own]
+    return (
+        lines,
+        results,
+        [Reg(p.kinds[name], name) for name in dict.fromkeys(name for name, _ in mentions) if name not in own],
+    )
 
 
 def _define(name: str, parameters: Sequence[Reg], results: Sequence[Reg], lines: Sequence[str]) -> None:
@@ -60,7 +66,9 @@ def derivative(function: Callable[..., Any], args: Sequence[Any]) -> Any:
     def body() -> list[Reg]:
         result = function(*_with_floats(tuple(args), parameters))
         if not isinstance(result, Value) or len(_floats(result)) != 1:
-            raise WarpCodegenTypeError(f"`wp.grad` needs a function that gives one float, not {describe(result)}")
+            raise WarpCodegenTypeError(
+                f"`wp.grad` needs a function that gives one float, not {describe(result)}"
+            )
         return _floats(result)
 
     lines, (result,), captured = _outline(body, parameters)
@@ -86,7 +94,9 @@ def _rebanked(held: Any, role: str) -> Any:
             return NO_MEMORY
         bank = p.banks.get(int(handle.number or 0))
         if bank is None or bank.argument is None:
-            raise UnsupportedError("A function with its own gradient takes only arrays that are the kernel's arguments")
+            raise UnsupportedError(
+                "A function with its own gradient takes only arrays that are the kernel's arguments"
+            )
         if bank.dtype is None or (role == "plain" and not any(k.is_float for k in bank.dtype._layout_.kinds)):
             return handle
         whole = bank.whole if role == "plain" else ""
@@ -103,9 +113,13 @@ def call_with_rule(inline: Inline, forward: Definition, rule: Definition, args: 
     result = inline(forward, dict(zip(forward.types, plain, strict=True)))
     results = () if result is None else result if isinstance(result, tuple) else (result,)
     if len(rule.types) != len(args) + len(results):
-        raise WarpCodegenError(f"'{rule.source.name}' needs a parameter for the adjoint of each of {len(results)} results")
+        raise WarpCodegenError(
+            f"'{rule.source.name}' needs a parameter for the adjoint of each of {len(results)} results"
+        )
     outputs = _floats(results)
-    xs, ys, repeated, seeds = (fresh([reg.kind for reg in regs]) for regs in (inputs, outputs, outputs, outputs))
+    xs, ys, repeated, seeds = (
+        fresh([reg.kind for reg in regs]) for regs in (inputs, outputs, outputs, outputs)
+    )
 
     def back() -> list[Reg]:
         names = list(map(adjoint_name, list(rule.types)[: len(args)]))
@@ -123,5 +137,10 @@ def call_with_rule(inline: Inline, forward: Definition, rule: Definition, args: 
     name, parameters = f"custom{len(p.functions)}", [*xs, *ys, *captured]
     adjoints += _floats(blank(tuple(Value(None, [reg]) for reg in (*ys, *captured))))
     _define(name, parameters, ys, [f"return {listed(ys)}"])
-    _define(f"{name}.back", [*parameters, *repeated, *seeds], adjoints, [*lines[:-1], f"return {listed(adjoints)}"])
+    _define(
+        f"{name}.back",
+        [*parameters, *repeated, *seeds],
+        adjoints,
+        [*lines[:-1], f"return {listed(adjoints)}"],
+    )
     return _with_floats(result, call(name, [*inputs, *outputs, *captured], [reg.kind for reg in ys]))

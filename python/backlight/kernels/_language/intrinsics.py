@@ -127,7 +127,10 @@ def lower_bound_within(arr: Value, arr_begin: Value, arr_end: Value, value: Valu
 def zeros(shape: Any, dtype: Any = float32) -> Value:
     """An array of the thread's own."""
     p, dtype = program(), canonical(dtype)
-    extents = [known_integer(n, "The `shape` of a local array") for n in (shape if isinstance(shape, tuple) else [shape])]
+    extents = [
+        known_integer(n, "The `shape` of a local array")
+        for n in (shape if isinstance(shape, tuple) else [shape])
+    ]
     if not hasattr(dtype, "_layout_") or is_generic(dtype) or isinstance(dtype, ArrayType):
         raise Mismatch(f"{describe(dtype)} cannot be the elements of an array")
     if not 1 <= len(extents) <= 4 or min(extents) < 1:
@@ -139,7 +142,9 @@ def zeros(shape: Any, dtype: Any = float32) -> Value:
     p.preamble.append(f"{memory.text}: mem = local bytes={count * layout.size}")
 
     def clear(k: Reg) -> tuple[Reg, list[Reg]]:
-        Element(dtype, [Spot(memory, k * step, TRUE)]).write(Picks(range(len(layout.kinds))), zero(dtype).regs)
+        Element(dtype, [Spot(memory, k * step, TRUE)]).write(
+            Picks(range(len(layout.kinds))), zero(dtype).regs
+        )
         return k + 1 < count, [k + 1]
 
     if p.loops:

@@ -29,7 +29,7 @@ class Kernel:
         self.module = func.__module__ if module is None or module == "unique" else module
         definition = Definition(func)
         self._body: Body = functools.partial(run_kernel, definition)
-        functools.update_wrapper(self, func)
+        self.__name__, self.__module__, self.__doc__ = func.__name__, func.__module__, func.__doc__
         self._take(definition.types)
 
     @staticmethod
@@ -43,7 +43,9 @@ class Kernel:
     def _take(self, types: dict[str, Type]) -> None:
         for name, type_ in types.items():
             if not is_generic(type_) and not hasattr(type_, "_layout_"):
-                raise TypeError(f"Parameter '{name}' of kernel '{self.key}' cannot be of type {name_of(type_)}")
+                raise TypeError(
+                    f"Parameter '{name}' of kernel '{self.key}' cannot be of type {name_of(type_)}"
+                )
         self.names, self.types = list(types), list(types.values())
         self.is_generic = any(map(is_generic, self.types))
         self.overloads: dict[tuple[Type, ...], Kernel] = {}
@@ -68,7 +70,9 @@ class Kernel:
             self.overloads[key] = made
         return self.overloads[key]
 
-    def bind(self, args: Sequence[Any], dim: Sequence[int], reverse: bool = False, replay: bool = False) -> Call:
+    def bind(
+        self, args: Sequence[Any], dim: Sequence[int], reverse: bool = False, replay: bool = False
+    ) -> Call:
         """With `replay`, memory was not put back as the launch found it, so custom replays apply."""
         if len(args) != len(self.types):
             raise RuntimeError(
@@ -94,7 +98,9 @@ class Kernel:
 
     def _plan(self, variant: Variant) -> Plan:
         if variant not in self._plans:
-            self._plans[variant] = translate(self._body, dict(zip(self.names, self.types, strict=True)), variant)
+            self._plans[variant] = translate(
+                self._body, dict(zip(self.names, self.types, strict=True)), variant
+            )
         return self._plans[variant]
 
     def _infer(self, args: Sequence[Any]) -> list[Type]:
@@ -138,7 +144,9 @@ def overload(kernel: Any, arg_types: Sequence[Any] | Mapping[str, Any] | None = 
         if isinstance(arg_types, Mapping):
             if unknown := arg_types.keys() - set(kernel.names):
                 raise RuntimeError(f"Kernel '{kernel.key}' has no parameter '{unknown.pop()}'")
-            arg_types = [arg_types.get(name, type_) for name, type_ in zip(kernel.names, kernel.types, strict=True)]
+            arg_types = [
+                arg_types.get(name, type_) for name, type_ in zip(kernel.names, kernel.types, strict=True)
+            ]
         return kernel.add_overload(kernel.types if arg_types is None else arg_types)
     scope = callers_scope()
     types = annotations_of(kernel, scope)

@@ -66,7 +66,9 @@ def blank(model: Any) -> Any:
 
 def choose(condition: Reg, a: Any, b: Any) -> Any:
     if not alike(a, b):
-        raise WarpCodegenTypeError(f"A choice must be between values of one type, not {describe(a)} and {describe(b)}")
+        raise WarpCodegenTypeError(
+            f"A choice must be between values of one type, not {describe(a)} and {describe(b)}"
+        )
     return rebuilt(a, (select(condition, x, y) for x, y in zip(leaves(a), leaves(b), strict=True)))
 
 

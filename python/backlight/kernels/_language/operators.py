@@ -47,7 +47,9 @@ def _common(a: Kind, b: Kind) -> Kind:
     """By C's usual conversions."""
     if a is b:
         return a
-    return max(a, b, F32 if a.is_float or b.is_float else I32, key=lambda k: (k.is_float, k.size, not k.is_signed))
+    return max(
+        a, b, F32 if a.is_float or b.is_float else I32, key=lambda k: (k.is_float, k.size, not k.is_signed)
+    )
 
 
 def _promoted(reg: Reg, kind: Kind) -> Reg:

@@ -55,7 +55,10 @@ def read_log(log: mmap.mmap, messages: Sequence[Message]) -> Iterator[tuple[bool
     log[:end] = bytes(end)
     yield from (record[1:] for record in sorted(records, key=operator.itemgetter(0)))
     if claimed >= LOG_WORDS:
-        yield False, f"(The kernel printed more than {LOG_WORDS >> 17} MiB of values. The rest is left out.)\n"
+        yield (
+            False,
+            f"(The kernel printed more than {LOG_WORDS >> 17} MiB of values. The rest is left out.)\n",
+        )
 
 
 def report_failure(condition: Reg, text: str) -> None:
@@ -86,7 +89,11 @@ def printf(fmt: str, *args: Any) -> None:
     if len(codes) > len(args):
         raise Mismatch(f"the format needs {len(codes)} arguments")
     for code, arg in zip(codes, args, strict=False):
-        if not (code == "s" if isinstance(arg, str) else family_of(arg) == "scalar" and code in list("diuxXocfFeEgG")):
+        if not (
+            code == "s"
+            if isinstance(arg, str)
+            else family_of(arg) == "scalar" and code in list("diuxXocfFeEgG")
+        ):
             raise Mismatch(f"`%{code}` cannot print {describe(arg)}")
 
     def format(*numbers: float) -> str:
@@ -133,6 +140,9 @@ def expect_near(a: Value, b: Value, tolerance: Value | None = None) -> None:
     dtype = a.type._wp_scalar_type_
     if not dtype._layout_.kinds[0].is_float:
         raise Mismatch(f"it takes floats, not {name_of(a.type)}")
-    b, limit = conform(b, a.type, "What is expected"), conform(tolerance or literal(1e-6), dtype, "The tolerance")
+    b, limit = (
+        conform(b, a.type, "What is expected"),
+        conform(tolerance or literal(1e-6), dtype, "The tolerance"),
+    )
     apart = [maths("abs", x - y) > limit.reg for x, y in zip(a.regs, b.regs, strict=True)]
     _expect("expect_near", functools.reduce(operator.or_, apart, FALSE), a, b)

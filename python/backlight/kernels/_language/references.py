@@ -38,7 +38,9 @@ class Temporary:
         regs = self.current().regs
         found = [constant(regs[k].kind, 0) for k in picks.scalars]
         for chosen, shift in _options(picks):
-            found = [select(chosen, regs[k + shift], other) for k, other in zip(picks.scalars, found, strict=True)]
+            found = [
+                select(chosen, regs[k + shift], other) for k, other in zip(picks.scalars, found, strict=True)
+            ]
         return found
 
     def write(self, picks: Picks, regs: Sequence[Reg]) -> None:
@@ -110,11 +112,13 @@ class Reference(NamedTuple):
     def item(self, keys: Sequence[Any], name: str) -> "Reference":
         """A component, a row or a slice. An index may be known only at run time."""
         if self.type._family_ not in SHAPED or len(keys) > len(self.type._shape_):
-            raise WarpCodegenTypeError(f"{name}, of type {name_of(self.type)}, cannot take {len(keys)} indices")
+            raise WarpCodegenTypeError(
+                f"{name}, of type {name_of(self.type)}, cannot take {len(keys)} indices"
+            )
         shape, picks = self.type._shape_, self.picks
         kept, steps = [], [*shape[1:], 1]
         entries: list[Sequence[int]] = []
-        for extent, step, key in itertools.zip_longest(shape, steps, keys, fillvalue=slice(None)):
+        for extent, step, key in zip(shape, steps, [*keys, slice(None)], strict=False):
             if isinstance(key, slice):
                 entries.append([k * step for k in range(extent)[_known_slice(key)]])
                 kept.append(len(entries[-1]))
@@ -140,7 +144,13 @@ def _known_slice(key: slice) -> slice:
 
 def _shaped(shape: Sequence[int], like: Type) -> Type:
     dtype = like._wp_scalar_type_
-    return dtype if not shape else vector(shape[0], dtype) if len(shape) == 1 else matrix(tuple(shape), dtype)
+    return (
+        dtype
+        if not shape
+        else vector(shape[0], dtype)
+        if len(shape) == 1
+        else matrix((shape[0], shape[1]), dtype)
+    )
 
 
 def refer(held: Any) -> Any:

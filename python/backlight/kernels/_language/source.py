@@ -40,7 +40,9 @@ class Source:
 
     def closure(self) -> dict[str, Any]:
         found = {}
-        for name, cell in zip(self.function.__code__.co_freevars, self.function.__closure__ or (), strict=True):
+        for name, cell in zip(
+            self.function.__code__.co_freevars, self.function.__closure__ or (), strict=True
+        ):
             with contextlib.suppress(ValueError):  # the cell is still empty
                 found[name] = cell.cell_contents
         return found
@@ -62,7 +64,9 @@ class Source:
             )
         if code.co_name == "<lambda>":
             return _parse_lambda(code, _parse_file("".join(self._lines)))
-        return _parse_def("".join(inspect.getblock(self._lines[code.co_firstlineno - 1 :])), code.co_firstlineno)
+        return _parse_def(
+            "".join(inspect.getblock(self._lines[code.co_firstlineno - 1 :])), code.co_firstlineno
+        )
 
 
 @functools.lru_cache(maxsize=256)
@@ -79,7 +83,9 @@ _parse_file = functools.lru_cache(maxsize=2)(ast.parse)
 
 def _parse_lambda(code: CodeType, tree: ast.AST) -> Syntax:
     """Of those that start on its line, it is the innermost whose body holds all of its instructions."""
-    spots = [(line, column) for line, _, column, end in code.co_positions() if line and end and column is not None]
+    spots = [
+        (line, column) for line, _, column, end in code.co_positions() if line and end and column is not None
+    ]
     bodies = [
         body
         for node in ast.walk(tree)

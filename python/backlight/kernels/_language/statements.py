@@ -5,21 +5,18 @@ import contextlib
 from collections.abc import Sequence
 from typing import Any
 
-from .._ir import FALSE, Reg
 from .._types import name_of
-from .._value import Value, literal, scalar
+from .._value import Value
 from .atomics import update
-from .calls import Calls
 from .errors import WarpCodegenError, WarpCodegenTypeError, WarpCodegenValueError, placed
 from .frame import LIVE, LOOPING, NO, RESULT, RETURNED, YES
 from .functions import Definition, fits
-from .intrinsics import Range
+from .loops import Loops, last_name
 from .objects import alike, blank, describe, family_of
 from .operators import BUILTIN_OF
 from .printing import report_failure
 from .references import Reference
 
-LONGEST_UNROLLED, MOST_COPIES = 16, 512
 KERNELS_RETURN_NOTHING = "Warp kernels cannot return values. Write results to output arguments instead."
 
 
@@ -37,7 +34,7 @@ def run(definition: Definition, variables: dict[str, Any], is_kernel: bool = Fal
     return frame.variables.get(RESULT)
 
 
-class Statements(Calls):
+class Statements(Loops):
     def __init__(self, definition: Definition, variables: dict[str, Any], is_kernel: bool) -> None:
         super().__init__(definition.source, variables)
         self.definition, self.is_kernel = definition, is_kernel
@@ -90,7 +87,9 @@ class Statements(Calls):
 
     def statement_Assign(self, node: ast.Assign) -> None:
         first = node.targets[0]
-        self.program.tid_count = len(first.elts) if isinstance(first, ast.Tuple) and _is_tid(node.value) else 0
+        self.program.tid_count = (
+            len(first.elts) if isinstance(first, ast.Tuple) and _is_tid(node.value) else 0
+        )
         held = self.value(node.value)
         self.program.tid_count = 0
         for target in node.targets:
@@ -108,7 +107,9 @@ class Statements(Calls):
         elif isinstance(target, ast.Tuple):
             items = self.items(held)
             if len(items) != len(target.elts):
-                raise WarpCodegenValueError(f"{len(items)} values cannot be unpacked into {len(target.elts)} names")
+                raise WarpCodegenValueError(
+                    f"{len(items)} values cannot be unpacked into {len(target.elts)} names"
+                )
             for inner, item in zip(target.elts, items, strict=True):
                 self.assign(inner, item)
         else:
@@ -125,7 +126,9 @@ class Statements(Calls):
         if isinstance(node.target, ast.Name):
             old = self.value(node.target)
             if not isinstance(old, Value):
-                raise WarpCodegenError(f"Cannot reassign local '{node.target.id}', which stands for {describe(old)}")
+                raise WarpCodegenError(
+                    f"Cannot reassign local '{node.target.id}', which stands for {describe(old)}"
+                )
             return self.bind(node.target.id, self.operate(node.op, old, self.value(node.value)))
         place, operand = self.place(node.target), self.value(node.value)
         if place.is_slice and not isinstance(node.op, ast.Mult | ast.Div):
@@ -144,7 +147,12 @@ class Statements(Calls):
 
     def _declare(self, skipped: Sequence[ast.stmt], end: int) -> None:
         """Variables that only a skipped arm assigns still exist after it, if that arm makes sense."""
-        names = {n.id for s in skipped for n in ast.walk(s) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        names = {
+            n.id
+            for s in skipped
+            for n in ast.walk(s)
+            if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
+        }
         names = {name for name in names - self.variables.keys() if self.source.syntax.last_read[name] > end}
         if not names or self.flag(LIVE).number == 0:
             return
@@ -171,111 +179,12 @@ class Statements(Calls):
                 f"but the code returns a value of type `{describe(held)}`."
             )
         if self.results and not alike(self.results[0], held):
-            raise WarpCodegenTypeError(f"`{name}` returns both {describe(self.results[0])} and {describe(held)}")
+            raise WarpCodegenTypeError(
+                f"`{name}` returns both {describe(self.results[0])} and {describe(held)}"
+            )
         self.results.append(held)
         self.variables |= {LIVE: NO, LOOPING: NO, RETURNED: YES, RESULT: held}
 
-    # --- Loops ---
-
-    def statement_While(self, node: ast.While) -> None:
-        def trip() -> Reg:
-            condition = self.condition(node.test)
-            self.branch(condition, lambda: self.block(node.body))
-            return condition
-
-        _refuse_else(node)
-        self.repeat(node, trip)
-
-    def statement_For(self, node: ast.For) -> None:
-        _refuse_else(node)
-        if not isinstance(node.target, ast.Name):
-            raise WarpCodegenError("The target of a `for` must be one name")
-        over, name = self.value(node.iter), node.target.id
-        if isinstance(over, Range):
-            if family_of(self.variables.get(name)) != "scalar" or self.variables[name].reg.kind is not over.start.kind:
-                self.variables.pop(name, None)
-            known = over.known()
-            if known is not None and self._should_unroll(node, name, len(known)):
-                self._unroll(node, name, [literal(k) for k in known])
-            else:
-                self._count(node, name, over)
-        elif isinstance(over, tuple):
-            self._unroll(node, name, over)
-        elif isinstance(over, Value) and hasattr(over.type, "_next_"):
-            self._query(node, name, over)
-        else:
-            raise WarpCodegenTypeError(f"A kernel can loop over a range, a tuple or a query, not {describe(over)}")
-
-    def _should_unroll(self, node: ast.For, name: str, trips: int) -> bool:
-        inside = [inner for statement in node.body for inner in ast.walk(statement)]
-        statics = [n for n in inside if isinstance(n, ast.Call) and _last_name(n.func) == "static"]
-        if any(isinstance(n, ast.Name) and n.id == name for call in statics for n in ast.walk(call)):
-            return True
-        is_short = 0 < trips <= LONGEST_UNROLLED and trips * self.program.copies <= MOST_COPIES
-        return is_short and not any(isinstance(n, ast.Break | ast.Continue) for n in inside)
-
-    def _unroll(self, node: ast.For, name: str, items: Sequence[Any]) -> None:
-        def trip(item: Any) -> None:
-            self.variables[name] = item
-            self.block(node.body)
-
-        copies = self.program.copies
-        self.program.copies *= len(items)
-        for item in items:
-            self.resume(LOOPING, lambda: trip(item))  # noqa: B023
-        self.program.copies = copies
-        self.leave_loop()
-
-    def _count(self, node: ast.For, name: str, over: Range) -> None:
-        counter = f"<counter {self.program.loops}>"
-
-        def trip() -> Reg:
-            index = self.variables[counter].reg
-            over.annotate(index)
-            self.variables[name] = scalar(index)
-            self.block(node.body)
-            self.variables[counter] = scalar(index + over.step)
-            return over.has_more(index, self.variables[counter].reg)
-
-        def loop() -> None:
-            self.variables[counter] = scalar(over.start)
-            self.repeat(node, trip, [counter])
-            del self.variables[counter]
-
-        self.branch(over.contains(over.start) if over.known() != range(0) else _opaque(FALSE), loop)
-
-    def _query(self, node: ast.For, name: str, query: Value) -> None:
-        state = f"<query {self.program.loops}>"
-
-        def trip() -> Reg:
-            found: Reg
-            found, item, self.variables[state] = query.type._next_(self.variables[state])
-
-            def body() -> None:
-                self.bind(name, item)
-                self.block(node.body)
-
-            self.branch(found, body)
-            return found
-
-        self.variables[state] = query
-        self.repeat(node, trip)
-        del self.variables[state]
-
-
-def _opaque(reg: Reg) -> Reg:
-    """A constant whose branch is written all the same, so that its variables exist."""
-    return Reg(reg.kind, reg.text)
-
-
-def _last_name(node: ast.expr) -> str:
-    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
-
 
 def _is_tid(node: ast.expr) -> bool:
-    return isinstance(node, ast.Call) and _last_name(node.func) == "tid"
-
-
-def _refuse_else(loop: ast.For | ast.While) -> None:
-    if loop.orelse:
-        raise WarpCodegenError("A loop in a kernel cannot have an `else`")
+    return isinstance(node, ast.Call) and last_name(node.func) == "tid"

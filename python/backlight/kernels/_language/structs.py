@@ -45,7 +45,9 @@ class StructInstance:
     def __init__(self, *args: Any, **named: Any) -> None:
         if len(args) > len(self._members_):
             raise TypeError(f"{type(self).__name__} has {len(self._members_)} fields, not {len(args)}")
-        for name, value in (dict.fromkeys(self._members_) | dict(zip(self._members_, args, strict=False)) | named).items():
+        for name, value in (
+            dict.fromkeys(self._members_) | dict(zip(self._members_, args, strict=False)) | named
+        ).items():
             setattr(self, name, value)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -89,7 +91,9 @@ def struct(c: type | None = None, *, module: object = None) -> Any:
         members = annotations_of(cls, callers_scope())
         for name, member in members.items():
             if is_generic(member) or not hasattr(member, "_layout_"):
-                raise TypeError(f"Field '{name}' of {cls.__name__} needs a concrete type, not {name_of(member)}")
+                raise TypeError(
+                    f"Field '{name}' of {cls.__name__} needs a concrete type, not {name_of(member)}"
+                )
         namespace = {
             "_members_": members,
             "_layout_": Layout.joined(member._layout_ for member in members.values()),
@@ -134,7 +138,13 @@ def check_value(type_: Type, value: Any, what: str) -> list[float]:
 def _field(type_: Type, value: Any, what: str) -> Any:
     """What a field keeps when it is given this value."""
     if value is None:
-        return None if isinstance(type_, ArrayType) else value_from(type_, [0] * 7) if _is_transform(type_) else type_()
+        return (
+            None
+            if isinstance(type_, ArrayType)
+            else value_from(type_, [0] * 7)
+            if _is_transform(type_)
+            else type_()
+        )
     if isinstance(type_, ArrayType):
         check_array(type_, value, what)
     elif isinstance(type_, Struct):
@@ -142,7 +152,11 @@ def _field(type_: Type, value: Any, what: str) -> Any:
             raise TypeError(f"{what} expects {name_of(type_)}, got {type(value).__name__}")
     elif type(value) is not type_:
         numbers = check_value(type_, value, what)
-        return value if type_._family_ == "scalar" and isinstance(value, int | float) else value_from(type_, numbers)
+        return (
+            value
+            if type_._family_ == "scalar" and isinstance(value, int | float)
+            else value_from(type_, numbers)
+        )
     return value
 
 
