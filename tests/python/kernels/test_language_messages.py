@@ -59,7 +59,7 @@ def plain_function(out: Floats):
         (too_many_indices, RuntimeError, "number of indices"),
         (wrong_element, TypeError, "float32, not vec2f"),
         (new_type, TypeError, "different type"),
-        (tiled, NotImplementedError, "does not support `tile_store`"),
+        (tiled, NotImplementedError, "does not support warp.tile_store"),
         (returns, TypeError, "cannot return"),
         (plain_function, RuntimeError, "wp.func"),
     ],

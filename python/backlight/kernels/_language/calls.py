@@ -11,7 +11,7 @@ from .._types import canonical, name_of
 from .._value import Value, zero
 from . import constants, gradients
 from .errors import UnsupportedError, WarpCodegenError, WarpCodegenTypeError
-from .expressions import Expressions, refuse_if_left_out
+from .expressions import Expressions
 from .functions import Definition, Function, Resolved, grad, ref
 from .objects import conform, describe
 from .references import Reference
@@ -99,13 +99,12 @@ def _as_callable(callee: Any, node: ast.Call) -> Any:
         return BUILTINS[name]
     if hasattr(canonical(callee), "_family_") and isinstance(callee, type):
         return canonical(callee)
-    if getattr(callee, "_is_refusal_", False):
-        callee()
+    if refused := getattr(callee, "_refused_", None):
+        raise UnsupportedError(f"Backlight does not support {refused}")
     name, module = getattr(callee, "__name__", ""), getattr(callee, "__module__", None) or ""
     if module.partition(".")[0] in ("builtins", "math", "backlight") and name in BUILTINS:
         return BUILTINS[name]
     written = ast.unparse(node.func)
-    refuse_if_left_out(written.rpartition(".")[2])
     if module.startswith("backlight"):
         raise UnsupportedError(f"Backlight does not support calling `{written}` in a kernel")
     raise WarpCodegenError(

@@ -27,15 +27,6 @@ from .operators import BUILTIN_OF, compare
 from .references import SHAPED, Reference, Variable, refer
 from .source import MISSING
 
-LEFT_OUT = ("tile", "untile", "volume_", "texture_")
-
-
-def refuse_if_left_out(name: str) -> None:
-    if name.startswith(LEFT_OUT):
-        raise UnsupportedError(
-            f"Backlight does not support `{name}`: it has no tiles, volumes or textures in kernels"
-        )
-
 
 def adjoint_name(name: str) -> str:
     return f"<adjoint of {name}>"
@@ -124,7 +115,6 @@ class Expressions(Frame, ABC):
             return found
         owner = ast.unparse(node.value)
         if isinstance(base, ModuleType):
-            refuse_if_left_out(name)
             raise WarpCodegenAttributeError(
                 f"Could not find function {owner}.{name}: `{name}` is not an attribute of '{owner}'"
             )

@@ -146,15 +146,19 @@ def func(f: Any = None, *, name: str | None = None, module: object = None) -> An
     return define if f is None else define(f)
 
 
+@dataclass(frozen=True)
+class _Snippet:
+    _refused_: str
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        raise UnsupportedError(f"Backlight does not support {self._refused_}")
+
+
 def func_native(*snippets: Any, **named: Any) -> Callable[[Any], Any]:
     """A function in C++ can be defined, but not called."""
 
     def define(function: Any) -> Any:
-        def refuse(*args: Any, **kwargs: Any) -> None:
-            raise UnsupportedError(f"Backlight does not support C++ snippets, such as `{function.__name__}`")
-
-        refuse._is_refusal_ = True  # type: ignore[attr-defined]
-        return functools.update_wrapper(refuse, function)
+        return _Snippet(f"C++ snippets, such as `{function.__name__}`")
 
     return define
 

@@ -2,7 +2,8 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 from .._ir import TRUE, Reg, constant, select
 from .._types import Type, matrix, name_of, quaternion, vector
@@ -66,7 +67,8 @@ class Variable(Temporary):
         self.scope.variables[self.name] = Value(old.type, new)
 
 
-class Reference(NamedTuple):
+@dataclass(slots=True)
+class Reference:
     holder: Temporary | Element
     type: Type
     picks: Picks
