@@ -20,7 +20,8 @@ typedef struct bl_flat_box {
 
 typedef struct bl_flat_fork {
     bl_flat_box boxes[2];
-    uint32_t links[2], unused[2];
+    uint32_t links[2];
+    uint32_t notes[2]; /* for whoever keeps the tree */
 } bl_flat_fork;
 
 /* In these, `shape` is the id that the tree was given. */

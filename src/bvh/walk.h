@@ -25,6 +25,7 @@ typedef struct bl_walk_hit {
 typedef struct bl_walk_options {
     bool any; /* stop at the first hit */
     bool instances;
+    bool touching; /* a hit at t = 0 counts */
 } bl_walk_options;
 
 /* The including file defines this: t, u and v where the ray meets a primitive that is no triangle. */
@@ -82,20 +83,37 @@ static inline bl_walk_vector bl_walk_turn(const bl_walk_course *c, bl_walk_vecto
     return c->longest_z ? v : c->longest_y ? v.zxy : v.yzx;
 }
 
-/* t, u and v, with t not positive for a miss. The rounded products are compared, so that two triangles agree
- * about their edge even where the compiler would fuse a difference. */
-static inline bl_walk_vector bl_walk_meet_triangle(const bl_walk_course *c, const bl_flat_triangle *row) {
+/* Where a ray's line meets a triangle's plane. */
+typedef struct bl_walk_crossing {
+    bl_walk_vector tuv;
+    float facing; /* positive from the front */
+    bool inside;
+} bl_walk_crossing;
+
+/* The rounded products are compared, so that two triangles agree about their edge even where the compiler
+ * would fuse a difference. */
+static inline bl_walk_crossing bl_walk_cross(const bl_walk_course *c, const bl_walk_vector corners[3]) {
     float z_slope = bl_walk_turn(c, c->slope).z;
     bl_walk_vector shear = bl_walk_turn(c, c->direction) * z_slope, x = 0, y = 0, z = 0;
     for (int k = 0; k < 3; k++) {
-        bl_walk_vector p = bl_walk_turn(c, bl_walk_vector_at(row->corners[k]) - c->origin);
+        bl_walk_vector p = bl_walk_turn(c, corners[k] - c->origin);
         x[k] = p.x - shear.x * p.z, y[k] = p.y - shear.y * p.z, z[k] = p.z;
     }
     bl_walk_vector left = x.zxy * y.yzx, right = y.zxy * x.yzx, weights = left - right;
     bool inside = ((left.x >= right.x) & (left.y >= right.y) & (left.z >= right.z)) |
                   ((left.x <= right.x) & (left.y <= right.y) & (left.z <= right.z));
-    float scale = 1 / (weights.x + weights.y + weights.z), u = weights.y * scale, v = weights.z * scale;
-    return (bl_walk_vector){inside ? (z.x + u * (z.y - z.x) + v * (z.z - z.x)) * z_slope : 0, u, v};
+    float sum = weights.x + weights.y + weights.z, scale = 1 / sum;
+    float u = weights.y * scale, v = weights.z * scale;
+    float t = (z.x + u * (z.y - z.x) + v * (z.z - z.x)) * z_slope;
+    return (bl_walk_crossing){{t, u, v}, z_slope > 0 ? sum : -sum, inside};
+}
+
+/* t, u and v, with t negative or NaN for a miss. */
+static inline bl_walk_vector bl_walk_meet_triangle(const bl_walk_course *c, const bl_flat_triangle *row) {
+    const float(*at)[3] = row->corners;
+    bl_walk_vector corners[] = {bl_walk_vector_at(at[0]), bl_walk_vector_at(at[1]), bl_walk_vector_at(at[2])};
+    bl_walk_crossing crossing = bl_walk_cross(c, corners);
+    return (bl_walk_vector){crossing.inside ? crossing.tuv.x : -1, crossing.tuv.y, crossing.tuv.z};
 }
 
 static inline bl_walk_course bl_walk_into(const bl_flat_instance *row, const bl_walk_ray *ray) {
@@ -115,8 +133,9 @@ typedef struct bl_walker {
     uint32_t instance, outer_height; /* the one that it is in, and the height at which it went in */
 } bl_walker;
 
-static inline void bl_walk_keep(bl_walker *w, uint32_t shape, uint32_t primitive, bl_walk_vector tuv) {
-    if ((tuv.x > 0) & (tuv.x < w->best.t))
+static inline void bl_walk_keep(bl_walker *w, uint32_t shape, uint32_t primitive, bl_walk_vector tuv,
+                                bl_walk_options options) {
+    if ((options.touching ? tuv.x >= 0 : tuv.x > 0) & (tuv.x < w->best.t))
         w->best = (bl_walk_hit){shape, primitive, tuv.x, tuv.y, tuv.z, w->instance};
 }
 
@@ -137,13 +156,13 @@ static inline void bl_walk_step(bl_walker *w, uint32_t *stack, const uint32_t *t
     if (kind == BL_FLAT_FORK) bl_walk_fork(w, stack, *(const bl_flat_fork *)record);
     if (kind == BL_FLAT_TRIANGLE) {
         bl_flat_triangle row = *(const bl_flat_triangle *)record;
-        bl_walk_keep(w, row.shape, row.primitive, bl_walk_meet_triangle(&w->course, &row));
+        bl_walk_keep(w, row.shape, row.primitive, bl_walk_meet_triangle(&w->course, &row), options);
         w->link = row.next;
     }
     if (kind == BL_FLAT_BOX) {
         bl_flat_other row = *(const bl_flat_other *)record;
         bl_walk_ray local = {w->course.origin, w->course.direction, w->best.t};
-        bl_walk_keep(w, row.shape, row.primitive, bl_walk_meet_other(row.shape, row.primitive, local));
+        bl_walk_keep(w, row.shape, row.primitive, bl_walk_meet_other(row.shape, row.primitive, local), options);
     }
     if (options.instances & (kind == BL_FLAT_INSTANCE)) {
         bl_flat_instance row = *(const bl_flat_instance *)record;

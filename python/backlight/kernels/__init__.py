@@ -4,6 +4,7 @@ from importlib import import_module as _import_module
 from typing import Any
 
 from . import _builtins, _language, _unsupported, config
+from ._geometry import *  # noqa: F403
 from ._language import *  # noqa: F403
 from ._map import map as map
 from ._runtime import *  # noqa: F403

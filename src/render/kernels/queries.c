@@ -71,7 +71,7 @@ static bl_walk_vector bl_walk_meet_other(uint32_t shape, uint32_t primitive, bl_
 static bl_contact walk(bl_ray ray, bool any) {
     bl_walk_hit hit =
         bl_walk_tree(BL_READ(uint32_t, TREE), (bl_walk_ray){ray.origin, ray.direction, ray.limit},
-                     (bl_walk_options){any, bl_scene_facts().has_instances});
+                     (bl_walk_options){any, .instances = bl_scene_facts().has_instances});
     return (bl_contact){hit.shape, hit.primitive, {hit.t, hit.u, hit.v}, hit.instance};
 }
 

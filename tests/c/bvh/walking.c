@@ -28,7 +28,7 @@ static void check_ray(const uint32_t *tree, const bl_bvh_query *query, uint32_t 
     const float *r = query->rays + i;
     const uint32_t *wanted = query->hits + i;
     bl_walk_ray ray = {{r[0], r[n], r[2 * n]}, {r[3 * n], r[4 * n], r[5 * n]}, r[6 * n]};
-    bl_walk_hit hit = bl_walk_tree(tree, ray, (bl_walk_options){query->any, true});
+    bl_walk_hit hit = bl_walk_tree(tree, ray, (bl_walk_options){query->any, .instances = true});
     if ((hit.shape == MISS) != (*wanted == MISS)) FAIL("only one traversal hits with ray %u", i);
     if (query->any || hit.shape == MISS) return;
     float t;

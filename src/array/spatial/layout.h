@@ -1,0 +1,56 @@
+/* The structures of spatial.h, as the host writes them and kernel C reads them. */
+#pragma once
+
+#include "bvh/flat.h"
+
+#include <backlight/spatial.h>
+
+/* --- Trees --- */
+
+/* The flat trees follow the roots. In their leaves, an item's number is `shape + primitive`. */
+typedef struct bl_forest {
+    float mean_edge;
+    uint32_t has_dipoles;
+    uint32_t root_count;
+    struct bl_forest_root {
+        int32_t group;
+        uint32_t offset; /* of its tree, in words from the forest's start */
+    } roots[];           /* the tree of all items, and then each group's, by rising number */
+} bl_forest;
+
+/* A fork's notes. A branch is one side of a fork: the fork's link plus 0 or 1. */
+enum {
+    BL_NOTE_AFTER,   /* the branch that comes, depth first, after all that is below the fork; or nothing */
+    BL_NOTE_DIPOLES, /* the offset of its two branches' dipoles, counted as links are */
+};
+
+/* How a branch's triangles look from afar (Barill et al., "Fast Winding Numbers for Soups and Clouds"). */
+typedef struct bl_dipole {
+    float centre[3]; /* of their area */
+    float radius;    /* of a sphere round that which holds them */
+    float moment[3]; /* the sum of their areas times their normals */
+} bl_dipole;
+
+/* --- Hash grids --- */
+
+/* The words are: where each cell's points start, and where the last one's end; the points' numbers, sorted
+ * by cell, unsigned group and number; and their groups in that order, if they have any. */
+typedef struct bl_grid {
+    double density; /* cubes per unit of length, rounded to the points' precision */
+    uint32_t cells[3];
+    uint32_t count;
+    uint32_t has_groups;
+    uint32_t words[];
+} bl_grid;
+
+/* The coordinate of a cube, from one that is already whole. NaN gives the lowest. */
+static inline int32_t bl_grid_cube(double whole) {
+    const double most = 1 << 29;
+    return (int32_t)(whole > most ? most : whole > -most ? whole : -most);
+}
+
+/* Cube -2²⁰ is cell 0, as in Warp: that decides the order of the points. */
+static inline uint32_t bl_grid_wrap(int32_t cube, uint32_t cells) {
+    int32_t rest = (cube + (1 << 20)) % (int32_t)cells;
+    return rest < 0 ? rest + cells : (uint32_t)rest;
+}
