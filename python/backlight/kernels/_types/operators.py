@@ -31,9 +31,16 @@ class Operators:
     __truediv__, __rtruediv__ = _binary("div")
     __floordiv__, __rfloordiv__ = _binary("floordiv")
     __mod__, __rmod__ = _binary("mod")
-    __pow__, __rpow__ = _binary("pow")
     __and__, __rand__ = _binary("bit_and")
     __or__, __ror__ = _binary("bit_or")
     __xor__, __rxor__ = _binary("bit_xor")
     __lshift__, __rlshift__ = _binary("lshift")
     __rshift__, __rrshift__ = _binary("rshift")
+
+
+class Powers:
+    """Only floats have them."""
+
+    __slots__ = ()
+
+    __pow__, __rpow__ = _binary("pow")

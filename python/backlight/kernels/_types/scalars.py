@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import _ir, config
 from .layout import Layout
-from .operators import Operators
+from .operators import Operators, Powers
 
 
 def _comparison(test: Callable[[Any, Any], bool]) -> Callable[["Scalar", Any], Any]:
@@ -82,7 +82,8 @@ SCALAR_OF: dict[_ir.Kind, type[Scalar]] = {}
 def _scalar(kind: _ir.Kind) -> type[Scalar]:
     ctype = ctypes.c_uint16 if kind is _ir.F16 else np.ctypeslib.as_ctypes_type(np.dtype(kind.name))
     members = {"__slots__": (), "_kind_": kind, "_type_": ctype, "_layout_": Layout.packed(kind)}
-    made = SCALAR_OF[kind] = type(kind.name, (_Integer if kind.is_int else Scalar,), members)
+    bases = (_Integer,) if kind.is_int else (Scalar, Powers) if kind.is_float else (Scalar,)
+    made = SCALAR_OF[kind] = type(kind.name, bases, members)
     SCALAR_OF[kind]._wp_scalar_type_ = made
     return made
 
