@@ -5,16 +5,24 @@ from collections.abc import Callable
 from typing import Any
 
 from ._types import FLOAT_TYPES, INT_TYPES, ArrayType, canonical, is_generic, name_of
-from ._types.shaped import Matrix, Quaternion, Transformation, Vector
-from ._types.shaped import matrix, quaternion, transformation, vector
+from ._types.shaped import (
+    Matrix,
+    Quaternion,
+    Transformation,
+    Vector,
+    matrix,
+    quaternion,
+    transformation,
+    vector,
+)
 
 __all__ = [
     "Matrix", "Quaternion", "Transformation", "Vector", "is_array", "is_composite", "is_float", "is_int",
     "is_matrix", "is_quaternion", "is_scalar", "is_struct", "is_tile", "is_transformation", "is_value",
     "is_vector", "matrix", "quaternion", "transformation", "type_ctype", "type_is_array", "type_is_composite",
-    "type_is_float", "type_is_int", "type_is_matrix", "type_is_quaternion", "type_is_scalar", "type_is_struct",
-    "type_is_tile", "type_is_transformation", "type_is_value", "type_is_vector", "type_repr", "type_size",
-    "type_size_in_bytes", "types_equal", "vector",
+    "type_is_float", "type_is_int", "type_is_matrix", "type_is_quaternion", "type_is_scalar",
+    "type_is_struct", "type_is_tile", "type_is_transformation", "type_is_value", "type_is_vector",
+    "type_repr", "type_size", "type_size_in_bytes", "types_equal", "vector",
 ]  # fmt: skip
 
 _Test = Callable[[Any], bool]

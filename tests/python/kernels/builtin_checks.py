@@ -1,8 +1,7 @@
 """Runs a built-in on NumPy data, from Python and in a kernel, and differentiates it both ways."""
 
-import numpy as np
-
 import backlight.kernels as wp
+import numpy as np
 
 
 def to_host(x, kind=None):

@@ -2,11 +2,10 @@
 
 import math
 
+import backlight.kernels as wp
 import numpy as np
 import pytest
 from builtin_checks import Launched, to_host, to_numpy
-
-import backlight.kernels as wp
 
 
 def rotation(q):
@@ -59,11 +58,12 @@ def argument(code, rng):
 
 X, Y, Z = np.eye(3)
 SAME_AS_NUMPY = "sin cos tan sinh cosh tanh exp cbrt floor ceil trunc rint abs sign degrees radians"
+SAME_AS_MATH = "asin acos atan sqrt log log2 log10 erf erfc"
 
 # Name, arguments, reference. A quaternion or a transform that results is compared as a matrix.
 FORMULAS = [
     *((name, "x", getattr(np, name)) for name in SAME_AS_NUMPY.split()),
-    *((name, "p", getattr(math, name)) for name in "asin acos atan sqrt log log2 log10 erf erfc".split()),
+    *((name, "p", getattr(math, name)) for name in SAME_AS_MATH.split()),
     ("atan2", "x x", math.atan2),
     ("pow", "p x", math.pow),
     ("mod", "x p", math.fmod),

@@ -1,10 +1,9 @@
 """svd2, svd3, eig3 and qr3, against NumPy and finite differences."""
 
+import backlight.kernels as wp
 import numpy as np
 import pytest
 from builtin_checks import Launched, to_host, to_numpy
-
-import backlight.kernels as wp
 
 PRECISIONS = pytest.mark.parametrize(("dtype", "tolerance"), [(wp.float32, 3e-6), (wp.float64, 1e-14)])
 

@@ -2,11 +2,10 @@
 
 import math
 
+import backlight.kernels as wp
 import numpy as np
 import pytest
 from builtin_checks import Launched, to_numpy
-
-import backlight.kernels as wp
 
 COUNT = 20000
 
@@ -98,7 +97,8 @@ def test_noise_vanishes_on_the_lattice_repeats_and_has_a_gradient(vec):
 def test_curl_noise_is_the_curl_of_noise():
     point, h = wp.vec2(0.3, -1.6), 2e-3
     dx, dy = (
-        (wp.noise(SEED, point + d) - wp.noise(SEED, point - d)) / (2 * h) for d in (wp.vec2(h, 0), wp.vec2(0, h))
+        (wp.noise(SEED, point + d) - wp.noise(SEED, point - d)) / (2 * h)
+        for d in (wp.vec2(h, 0), wp.vec2(0, h))
     )
     np.testing.assert_allclose(to_numpy(wp.curlnoise(SEED, point)), [-dy, dx], atol=1e-3)
 

@@ -5,10 +5,9 @@ import ctypes
 import pickle
 from typing import Any, Literal
 
+import backlight.kernels as wp
 import numpy as np
 import pytest
-
-import backlight.kernels as wp
 
 INTS = [wp.int8, wp.uint8, wp.int16, wp.uint16, wp.int32, wp.uint32, wp.int64, wp.uint64]
 FLOATS = [wp.float16, wp.float32, wp.float64]

@@ -2,10 +2,9 @@
 
 import itertools
 
+import backlight.kernels as wp
 import numpy as np
 import pytest
-
-import backlight.kernels as wp
 
 
 def test_closest_points_of_edges_beat_a_fine_search():
@@ -24,7 +23,9 @@ def test_closest_points_of_edges_beat_a_fine_search():
 
 def pierces(edged, other):
     for p, q in itertools.combinations(edged, 2):
-        u, v, t = np.linalg.solve(np.stack([other[1] - other[0], other[2] - other[0], p - q], 1), p - other[0])
+        u, v, t = np.linalg.solve(
+            np.stack([other[1] - other[0], other[2] - other[0], p - q], 1), p - other[0]
+        )
         if min(u, v, t) >= 0 and max(u + v, t) <= 1:
             return True
     return False

@@ -123,7 +123,9 @@ def converted(value: Value, kind: Kind) -> Value:
     type_ = value.type
     if type_._family_ == "scalar":
         return scalar(value.reg.cast(kind))
-    return Value(shaped(type_._family_, type_._shape_, SCALAR_OF[kind]), [reg.cast(kind) for reg in value.regs])
+    return Value(
+        shaped(type_._family_, type_._shape_, SCALAR_OF[kind]), [reg.cast(kind) for reg in value.regs]
+    )
 
 
 def widened(value: Value) -> Value:

@@ -35,7 +35,12 @@ def construct(type_: Type, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Va
         return _convert(type_, [*args, *kwargs.values()], kwargs.keys() <= {"a"})
     dtype, kwargs = type_._wp_scalar_type_, dict(kwargs)
     asked = kwargs.pop("dtype", None)
-    if asked is not None and not is_generic(dtype) and canonical(asked) is not dtype and type_._shape_ != (6,):
+    if (
+        asked is not None
+        and not is_generic(dtype)
+        and canonical(asked) is not dtype
+        and type_._shape_ != (6,)
+    ):
         raise Mismatch(f"a {name_of(type_)} cannot hold {name_of(asked)}")
     shape = None if Any in type_._shape_ else type_._shape_
     return _build(type_._family_, shape, asked or (None if is_generic(dtype) else dtype), args, kwargs)

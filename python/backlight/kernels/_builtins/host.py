@@ -52,7 +52,9 @@ def _program(function: Builtin, described: tuple[Any, ...], keywords: tuple[str,
     with Builder() as builder:
         memory = _parameter(builder, MEM)
         values = [
-            t.value if isinstance(t, _Static) else Value(t, [_parameter(builder, k) for k in t._layout_.kinds])
+            t.value
+            if isinstance(t, _Static)
+            else Value(t, [_parameter(builder, k) for k in t._layout_.kinds])
             for t in described
         ]
         before = [getattr(value, "regs", None) for value in values]
@@ -105,7 +107,8 @@ def _spread(name: str, operands: Sequence[Any]) -> Any:
         return NotImplemented
     type_ = canonical(type(shaped[0]))
     columns = [
-        map(type_._wp_scalar_type_, x._numbers) if isinstance(x, Shaped) else [x] * type_._length_ for x in operands
+        map(type_._wp_scalar_type_, x._numbers) if isinstance(x, Shaped) else [x] * type_._length_
+        for x in operands
     ]
     return type_([_run(BUILTINS[name], row, {}) for row in zip(*columns, strict=True)])
 

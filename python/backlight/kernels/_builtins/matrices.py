@@ -95,7 +95,9 @@ def inverse(a: Mat) -> Mat:
     det = minor(every, every)
     scale = select(det.ne(0), 1 / det, 0)
     signed = (scale, -scale)
-    return Mat.of([minor(_without(every, j), _without(every, i)) * signed[(i + j) % 2] for j in every] for i in every)
+    return Mat.of(
+        [minor(_without(every, j), _without(every, i)) * signed[(i + j) % 2] for j in every] for i in every
+    )
 
 
 # --- Decompositions ---

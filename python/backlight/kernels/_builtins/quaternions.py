@@ -113,7 +113,9 @@ def quat_from_matrix(mat: Mat) -> Vec:
 @formula(FLOAT, FLOAT, FLOAT)
 def quat_rpy(roll: Reg, pitch: Reg, yaw: Reg) -> Quat:
     """About the fixed axes x, y and z, in that order."""
-    (sx, cx), (sy, cy), (sz, cz) = ((maths("sin", a * 0.5), maths("cos", a * 0.5)) for a in (roll, pitch, yaw))
+    (sx, cx), (sy, cy), (sz, cz) = (
+        (maths("sin", a * 0.5), maths("cos", a * 0.5)) for a in (roll, pitch, yaw)
+    )
     cc, cs, sc, ss = cz * cx, cz * sx, sz * cx, sz * sx
     return Quat([cs * cy - sc * sy, cc * sy + ss * cy, sc * cy - cs * sy, cc * cy + ss * sy])
 

@@ -44,7 +44,13 @@ _uniform("randf", "uniform", F32, FLOAT32)
 _sampler("randn", "normal", F32)
 for _shape in ("triangle", "unit_ring", "unit_disk", "unit_square"):
     _sampler(f"sample_{_shape}", _shape, F32, 2)
-for _shape in ("unit_sphere", "unit_sphere_surface", "unit_hemisphere", "unit_hemisphere_surface", "unit_cube"):
+for _shape in (
+    "unit_sphere",
+    "unit_sphere_surface",
+    "unit_hemisphere",
+    "unit_hemisphere_surface",
+    "unit_cube",
+):
     _sampler(f"sample_{_shape}", _shape, F32, 3)
 
 
@@ -82,7 +88,12 @@ def _padded(regs: list[Reg], kind: Kind) -> list[Reg]:
 
 
 def _perlin(state: Value, point: Value, periods: list[Reg]) -> Value:
-    operands = [state.reg, constant(I32, len(point.regs)), *_padded([*point.regs], F32), *_padded(periods, I32)]
+    operands = [
+        state.reg,
+        constant(I32, len(point.regs)),
+        *_padded([*point.regs], F32),
+        *_padded(periods, I32),
+    ]
     return scalar(call("builtin.noise.perlin", operands, [F32])[0])
 
 

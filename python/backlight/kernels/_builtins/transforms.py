@@ -1,4 +1,4 @@
-"""Rigid transforms, and spatial vectors as in Featherstone, "Rigid Body Dynamics Algorithms": angular part first."""
+"""Rigid transforms, and spatial vectors (Featherstone, "Rigid Body Dynamics Algorithms"), angular first."""
 
 from .._ir import select
 from .._value import Value

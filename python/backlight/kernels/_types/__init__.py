@@ -2,7 +2,15 @@
 
 from .arrays import ArrayType
 from .describe import (
-    Type, canonical, dtype_from_numpy, dtype_to_numpy, is_generic, matches, name_of, scalars_of, type_of,
+    Type,
+    canonical,
+    dtype_from_numpy,
+    dtype_to_numpy,
+    is_generic,
+    matches,
+    name_of,
+    scalars_of,
+    type_of,
     value_from,
 )  # fmt: skip
 from .layout import Layout, record

@@ -46,7 +46,9 @@ def _is_shaped(type_: Type) -> bool:
 def is_generic(type_: Type) -> bool:
     if isinstance(type_, ArrayType):
         return type_.ndim is Any or is_generic(type_.dtype)
-    return type_ is Any or isinstance(type_, TypeVar) or (_is_shaped(type_) and not hasattr(type_, "_layout_"))
+    return (
+        type_ is Any or isinstance(type_, TypeVar) or (_is_shaped(type_) and not hasattr(type_, "_layout_"))
+    )
 
 
 def matches(pattern: Type, type_: Type) -> bool:
@@ -61,7 +63,9 @@ def matches(pattern: Type, type_: Type) -> bool:
     return (
         _is_shaped(pattern)
         and pattern._family_ == getattr(type_, "_family_", None)
-        and all(wanted in (Any, extent) for wanted, extent in zip(pattern._shape_, type_._shape_, strict=True))
+        and all(
+            wanted in (Any, extent) for wanted, extent in zip(pattern._shape_, type_._shape_, strict=True)
+        )
         and matches(pattern._wp_scalar_type_, type_._wp_scalar_type_)
     )
 

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, TypeVar, get_args
 
 from .scalars import FLOAT_TYPES, INT_TYPES, PYTHON_TYPES, SCALAR_OF
 from .values import Shaped, shaped
@@ -65,7 +65,7 @@ def transformation(dtype: Any = Any) -> type[Shaped]:
 def _subscripts(name: str, given: Any, count: int) -> list[Any]:
     """A scalar type, then `count` extents."""
     dtype, *extents = given if isinstance(given, tuple) else (given,)
-    extents = [get_args(x)[0] if get_origin(x) is Literal and len(get_args(x)) == 1 else x for x in extents]
+    extents = [x for extent in extents for x in get_args(extent) or [extent]]  # of a `Literal`
     fit = [x is Any or isinstance(x, TypeVar) or (isinstance(x, int) and x > 0) for x in extents]
     if len(extents) != count or not all(fit):
         raise TypeError(f"{name}[...] takes a scalar type and {count} positive integers, not {given!r}")

@@ -1,7 +1,6 @@
 """Vectors, matrices, quaternions and transforms on the host."""
 
 import ctypes
-import functools
 import itertools
 import math
 import operator
@@ -13,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .layout import Layout
-from .spelling import spelled
 from .operators import Operators
 from .scalars import SCALAR_OF, Scalar, shown, stored
+from .spelling import spelled
 
 
 def _is_sequence(value: Any) -> bool:
@@ -223,12 +222,24 @@ class TransformValue(Shaped):
         self[3:] = value
 
 
-_BASES = {"vector": VectorValue, "quaternion": VectorValue, "matrix": MatrixValue, "transform": TransformValue}
+_BASES = {
+    "vector": VectorValue,
+    "quaternion": VectorValue,
+    "matrix": MatrixValue,
+    "transform": TransformValue,
+}
 
 
-@functools.cache
+_CLASSES: dict[tuple[Any, ...], type[Shaped]] = {}
+
+
 def shaped(family: str, shape: tuple[Any, ...], dtype: Any) -> type[Shaped]:
     """The one class of such values. It is generic, and has no layout, if an extent or `dtype` is open."""
+    key = (family, shape, dtype)
+    return _CLASSES.get(key) or _CLASSES.setdefault(key, _new_class(*key))
+
+
+def _new_class(family: str, shape: tuple[Any, ...], dtype: Any) -> type[Shaped]:
     members = {"__slots__": (), "_family_": family, "_shape_": shape, "_wp_scalar_type_": dtype}
     members["_length_"] = length = 0 if Any in shape else math.prod(shape)
     if Any not in shape and hasattr(dtype, "_kind_"):
