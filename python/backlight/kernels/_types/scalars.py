@@ -113,6 +113,6 @@ def shown(dtype: type[Scalar], number: float) -> Any:
     """As Python scope sees a result: `int32`, `float32` and `bool` are Python's own types."""
     return (
         number
-        if dtype in _AS_PYTHON or getattr(config, "legacy_scalar_return_types", False)
+        if dtype in _AS_PYTHON or config.legacy_scalar_return_types
         else dtype(number)
     )

@@ -29,12 +29,13 @@ HELPER MAT F(cycled)(MAT m) { return (MAT){m.y, m.z, m.x}; }
 /* Mixes the first two rows by a cosine and a sine. */
 HELPER MAT F(rotated)(MAT m, VEC2 by) { return (MAT){by.x * m.x + by.y * m.y, by.x * m.y - by.y * m.x, m.z}; }
 
-/* The rotation by at most a right angle whose tangent is y / x. */
+/* The rotation by at most a right angle whose tangent is y / x. If both are tiny it has no derivative, and is
+ * left out unless needed: a turn by an arbitrary angle would keep the others' derivatives from settling. */
 HELPER VEC2 F(rotation)(REAL x, REAL y) {
     REAL square = x * x + y * y;
     VEC2 unit = (VEC2){x, y} * ((x < 0 ? -1 : 1) / F(sqrt)(square));
-    if (square < SMALLEST) return (VEC2){1, 0};
-    return square < CLOSE * CLOSE ? (VEC2){F(detach)(unit.x), F(detach)(unit.y)} : unit;
+    if (!(square < CLOSE * CLOSE)) return unit;
+    return F(fabs)(y) < ROUNDING ? (VEC2){1, 0} : (VEC2){F(detach)(unit.x), F(detach)(unit.y)};
 }
 
 /* --- The iteration --- */
