@@ -6,7 +6,11 @@
  *
  * It may call the arrays' special functions, "library.<name>.<f32|f64>"; the functions of
  * src/array/launch/builtins, "builtin.<file>.<name>"; and `@bl.resource(i32) -> mem`, which gives that one of
- * the launch's resources. A resource's shadow is reached by `dual`. */
+ * the launch's resources. A resource's shadow is reached by `dual`.
+ *
+ * A call of "reverse.<name>" is of that function's reverse derivative by all its floats. A function named
+ * "<name>.back" stands for that derivative in BL_KERNEL_REVERSE, the only mode in which such a text runs: it
+ * takes the parameters, the results and the float results' adjoints, and gives the float parameters'. */
 #ifndef BACKLIGHT_KERNEL_H
 #define BACKLIGHT_KERNEL_H
 

@@ -38,7 +38,7 @@ static void backward(const bl_turn *turn, bl_term *unused) {
     if (shadow) bl_maker_check(m, bl_term_scatter(shadow, NULL, &add));
 }
 
-/* The compiler's reverse mode cannot add adjoints in memory of f16. */
+/* Adjoints that are summed in memory of f16 lose too many digits. */
 static bool needs_widening(bl_taped source) {
     return source.node && source.node->type == BL_F16 && bl_flow_tracing() &&
            !bl_term_is_traced(source.term) && !bl_trace_wrote(source.term);

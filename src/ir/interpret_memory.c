@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "ir/eval.h"
+#include "ir/half.h"
 
 #include <string.h>
 
@@ -41,6 +42,7 @@ static uint64_t read_bits(const void *address, uint32_t size) {
 }
 
 static uint64_t sum(bl_type type, uint64_t a, uint64_t b) {
+    if (type == BL_F16) return bl_add_halves(a, b);
     return bl_eval(bl_is_float(type) ? BL_OP_add : BL_OP_iadd, type, type, (uint64_t[3]){a, b});
 }
 

@@ -82,12 +82,10 @@ static const char *check_access(const bl_inst *inst) {
             "it takes a mem, an i32 index and a bool mask");
     REQUIRE(inst->bits <= UINT32_MAX, "its stride does not fit in 32 bits");
     const bl_value *values = inst->op == BL_OP_load ? inst->results : inst->args + BL_ARG_VALUES;
-    bool adds = inst->op == BL_OP_accumulate || inst->op == BL_OP_fetch_add;
     for (uint32_t i = 0; i < bl_access_count(inst); i++) {
         bl_type type = values[i]->type;
         REQUIRE(bl_is_int(type) || bl_is_float(type) || type == BL_PTR, "it moves only integers and floats");
         REQUIRE(bl_type_size(type) == bl_type_size(values[0]->type), "its values differ in size");
-        REQUIRE(!adds || computes(type), "f16 cannot be added");
     }
     if (inst->op == BL_OP_fetch_add)
         REQUIRE(same_types(inst->results, values, 1), "its result has the wrong type");

@@ -38,18 +38,19 @@ static bool has_types(const bl_type *a, uint32_t a_count, const bl_type *b, uint
     return a_count == b_count && (!a_count || memcmp(a, b, a_count * sizeof *a) == 0);
 }
 
+bool bl_is_same_signature(bl_signature a, bl_signature b) {
+    return has_types(a.params, a.param_count, b.params, b.param_count) &&
+           has_types(a.results, a.result_count, b.results, b.result_count);
+}
+
 static const bl_func *find_builtin(const bl_inst *call) {
     const char *name = call->callee->name;
-    bl_signature wanted = call->callee->signature;
     for (struct source *s = sources; s < sources + BL_COUNT(sources); s++) {
         if (strncmp(name, s->prefix, strlen(s->prefix)) != 0) continue;
         if (!s->module.funcs.count) bl_must(bl_module_parse(&s->module, s->prefix, s->ir, strlen(s->ir)));
         const bl_func *found = bl_module_find(&s->module, name);
         if (!found || !found->body) break;
-        bl_signature own = found->signature;
-        if (has_types(own.params, own.param_count, wanted.params, wanted.param_count) &&
-            has_types(own.results, own.result_count, wanted.results, wanted.result_count))
-            return found;
+        if (bl_is_same_signature(found->signature, call->callee->signature)) return found;
         bl_throw_at(BL_INVALID, call->place, "%s is called with other types than it has", name);
     }
     bl_throw_at(BL_INVALID, call->place, "%s is not defined", name);
@@ -70,6 +71,27 @@ static void bind_resource(bl_copier *c, const bl_inst *inst, bl_value number) {
             BL_MIN(inst->result_count, 2));
 }
 
+static bool link(bl_copier *c, const bl_inst *inst);
+
+/* The places outlast the text's module. */
+static void intern_places(bl_module *module, const bl_region *region) {
+    for (bl_inst *inst = region->first; inst; inst = inst->next) {
+        if (inst->place.file)
+            inst->place.file = bl_module_intern(module, inst->place.file, strlen(inst->place.file));
+        for (uint32_t i = 0; i < inst->region_count; i++) intern_places(module, inst->regions[i]);
+    }
+}
+
+bl_func *bl_link_function(bl_module *module, const char *name, const bl_func *source, uint32_t depth) {
+    bl_builder b;
+    bl_value *params = bl_begin(&b, bl_func_new(module, name, source->signature));
+    bl_values args = bl_values_at(params, source->signature.param_count);
+    bl_finish(&b, bl_inline(&b, source, args, link, &(linking){.depth = depth}));
+    bl_optimise(b.func);
+    intern_places(module, b.func->body);
+    return b.func;
+}
+
 static bool link(bl_copier *c, const bl_inst *inst) {
     const linking *outer = c->user;
     if (outer->blame.file) c->b->place = outer->blame;
@@ -81,6 +103,7 @@ static bool link(bl_copier *c, const bl_inst *inst) {
     }
     if (outer->depth == BL_MAX_NESTING)
         bl_throw_at(BL_UNSUPPORTED, inst->place, "%s is recursive or called too deeply", inst->callee->name);
+    if (bl_link_derivative(c, inst, args, outer->depth + 1)) return true;
     const bl_func *callee = inst->callee->body ? inst->callee : find_builtin(inst);
     linking inner = {outer->depth + 1, callee == inst->callee ? outer->blame : c->b->place};
     bl_values results = bl_inline(c->b, callee, args, link, &inner);
@@ -107,25 +130,9 @@ static const bl_func *find_entry(const bl_module *source) {
     return entry;
 }
 
-/* The places outlast the text's module. */
-static void intern_places(bl_module *module, const bl_region *region) {
-    for (bl_inst *inst = region->first; inst; inst = inst->next) {
-        if (inst->place.file)
-            inst->place.file = bl_module_intern(module, inst->place.file, strlen(inst->place.file));
-        for (uint32_t i = 0; i < inst->region_count; i++) intern_places(module, inst->regions[i]);
-    }
-}
-
 static bl_func *build(bl_module *module, void *user) {
     const making *m = user;
-    const bl_func *entry = find_entry(&m->source);
-    bl_builder b;
-    bl_value *params = bl_begin(&b, bl_func_new(module, "kernel", entry->signature));
-    bl_finish(&b,
-              bl_inline(&b, entry, bl_values_at(params, entry->signature.param_count), link, &(linking){0}));
-    bl_optimise(b.func);
-    intern_places(module, b.func->body);
-    return b.func;
+    return bl_link_function(module, "kernel", find_entry(&m->source), 0);
 }
 
 static void find_meetings(bl_ir_kernel *kernel, const bool *varies, const bl_region *region) {
@@ -140,7 +147,7 @@ static void find_meetings(bl_ir_kernel *kernel, const bool *varies, const bl_reg
 
 static void survey(void *user) {
     making *m = user;
-    const bl_func *func = m->kernel->routine->func;
+    const bl_func *func = bl_without_rules(&m->source, m->kernel->routine->func);
     find_meetings(m->kernel, bl_find_divergence(&m->source.arena, func).varies, func->body);
 }
 

@@ -3,6 +3,7 @@
 
 #include "array/graph/kernel.h"
 #include "array/graph/routine.h"
+#include "ir/copy.h"
 
 #include <backlight/kernel.h>
 
@@ -18,6 +19,18 @@ struct bl_ir_kernel {
 };
 
 void bl_builtins_forget(void);
+bool bl_is_same_signature(bl_signature a, bl_signature b);
+
+/* An optimised copy of a function of the text, whose calls are inlined but for those with a rule. Throws. */
+bl_func *bl_link_function(bl_module *module, const char *name, const bl_func *source, uint32_t depth);
+
+/* --- rules.c --- */
+
+/* Links a call if it is of a derivative, or of a function that has its own. Throws. */
+bool bl_link_derivative(bl_copier *c, const bl_inst *call, bl_values args, uint32_t depth);
+
+/* The linked function itself if it calls nothing, or else a copy that does not. */
+const bl_func *bl_without_rules(bl_module *module, const bl_func *func);
 
 /* --- wrap.c --- */
 

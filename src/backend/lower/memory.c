@@ -116,7 +116,9 @@ LLVMValueRef ll_value_address(bl_lowering *l, const bl_access *a, LLVMValueRef f
 }
 
 LLVMValueRef ll_add(bl_lowering *l, bl_type type, LLVMValueRef a, LLVMValueRef b) {
-    return bl_is_float(type) ? LL(FAdd, a, b) : LL(Add, a, b);
+    if (type != BL_F16) return bl_is_float(type) ? LL(FAdd, a, b) : LL(Add, a, b);
+    LLVMTypeRef half = ll_shaped_like(LLVMHalfTypeInContext(l->context), a);
+    return LL(BitCast, LL(FAdd, LL(BitCast, a, half), LL(BitCast, b, half)), LLVMTypeOf(a));
 }
 
 LLVMValueRef ll_call(bl_lowering *l, bl_helper helper, LLVMValueRef *args, uint32_t count) {

@@ -1,5 +1,6 @@
 /* Any access, of any type and width, one lane at a time. */
 #include "backend/runtime/helpers.h"
+#include "ir/half.h"
 
 /* `rank` counts the earlier lanes that are on. */
 INLINE uint32_t lane_index(bl_run *run, const bl_site *site, uint64_t index, uint64_t lane, uint64_t rank) {
@@ -34,6 +35,7 @@ BL_HELPER uint64_t bl_help_check(ACCESS) {
 }
 
 INLINE uint64_t add(bl_type type, uint64_t a, uint64_t b) {
+    if (type == BL_F16) return bl_add_halves(a, b);
     if (type == BL_F32) return add_floats(a, b);
     if (type == BL_F64)
         return __builtin_bit_cast(uint64_t, __builtin_bit_cast(double, a) + __builtin_bit_cast(double, b));

@@ -92,9 +92,6 @@ static void reverse_read(sweep *s, const bl_inst *access) {
     bl_values read = bl_values_at(access->results, access->result_count);
     uint32_t first = trim(s, &read);
     if (!read.count) return;
-    if (read.items[0]->type == BL_F16)
-        bl_throw_at(BL_UNSUPPORTED, access->place,
-                    "cannot differentiate: active memory holds f16, whose adjoints cannot be added there");
     bl_values args = shadow_operands(s, access, first);
     for (uint32_t i = 0; i < read.count; i++) {
         bl_value adjoint = ADJOINT(s, read.items[i]);

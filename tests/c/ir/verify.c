@@ -27,7 +27,6 @@ TEST(each_broken_rule_is_named) {
         {"store %m[0], true", "only integers and floats"},
         {"store %m[0], %x, 1:i64", "values differ in size"},
         {"store stride=4294967296 %m[0], %x", "stride"},
-        {"accumulate %m[0], 1:f16", "f16 cannot be added"},
         {"accumulate packed %m[0], %x", "flag of another operation"},
         {"store contiguous packed %m[0], %x", "both contiguous and packed"},
         {"store contiguous %m[%v], %x", "mem and index must be uniform"},

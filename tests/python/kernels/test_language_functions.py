@@ -181,7 +181,7 @@ def clipped(x: float, limit: float):
 
 @wp.func_grad(clipped)
 def _(x: float, limit: float, seed: float):
-    wp.adjoint[x] += wp.clamp(wp.grad(clipped)(x, limit)[0] * seed, -limit, limit)
+    wp.adjoint[x] += wp.clamp(wp.grad(wp.mul)(x, x + x)[0] * seed, -limit, limit)
 
 
 def test_a_custom_gradient_need_not_be_linear_and_serves_in_a_loop():

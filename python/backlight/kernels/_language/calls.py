@@ -82,7 +82,7 @@ class Calls(Expressions):
     def _enter(self, found: Resolved) -> Any:
         definition, variables, variant = found.definition, found.arguments(), self.program.variant
         body = definition.replay if variant.replay and definition.replay else definition
-        if variant.reverse and definition.gradient and self.program.is_differentiated:
+        if definition.gradient and self.program.is_differentiated:
             return gradients.call_with_rule(self.inline, body, definition.gradient, list(variables.values()))
         variables = dict(zip(body.types, variables.values(), strict=True))
         result = self.inline(body, variables)

@@ -59,12 +59,13 @@ def _define(name: str, parameters: Sequence[Reg], results: Sequence[Reg], lines:
 
 
 def derivative(function: Callable[..., Any], args: Sequence[Any]) -> Any:
-    """`grad(function)(*args)`, which is not differentiated further."""
+    """`grad(function)(*args)`"""
     inputs = _floats(tuple(args))
     parameters = fresh([reg.kind for reg in inputs])
 
     def body() -> list[Reg]:
-        result = function(*_with_floats(tuple(args), parameters))
+        with program().differentiated(True):
+            result = function(*_with_floats(tuple(args), parameters))
         if not isinstance(result, Value) or len(_floats(result)) != 1:
             raise WarpCodegenTypeError(
                 f"`wp.grad` needs a function that gives one float, not {describe(result)}"
@@ -126,11 +127,12 @@ def call_with_rule(inline: Inline, forward: Definition, rule: Definition, args: 
         adjoints = _with_floats(_rebanked(tuple(args), "adjoint"), _floats(_zeros(tuple(args))))
         given = [*_with_floats(plain, xs), *_with_floats(results, seeds, _zeros(results))]
         variables = dict(zip(rule.types, given, strict=True)) | dict(zip(names, adjoints, strict=True))
-        calls, p.calls, p.is_differentiated = p.calls, [], False
-        try:
+        # The rule may call the function, but must not lead back to itself.
+        if rule in p.calls:
+            raise UnsupportedError(f"'{rule.source.name}' is recursive, which kernels cannot be")
+        p.calls[-1] = rule
+        with p.differentiated(False):
             inline(rule, variables)
-        finally:
-            p.calls, p.is_differentiated = calls, True
         return _floats(tuple(variables[name] for name in names))
 
     lines, adjoints, captured = _outline(back, [*xs, *seeds])

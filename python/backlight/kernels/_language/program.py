@@ -56,7 +56,7 @@ class Program(Builder):
         self.messages: list[Message] = []
         self.scatters: set[int] = set()  # the flat arguments that are the indices of a store
         self.serial = False
-        self.is_differentiated = variant.reverse  # at this point; so what printed once does not print again
+        self.is_differentiated = variant.reverse  # at this point
         self.file, self.line = "", 0
         self.calls: list[object] = []  # the functions being inlined
         self.carried: dict[ast.AST, set[tuple[str, int]]] = {}  # what each loop was found to change
@@ -71,6 +71,14 @@ class Program(Builder):
         saved = self.serial, self.loops, self.copies, set(self.scatters)
         yield
         self.serial, self.loops, self.copies, self.scatters = saved
+
+    @contextmanager
+    def differentiated(self, within: bool) -> Iterator[None]:
+        outer, self.is_differentiated = self.is_differentiated, within
+        try:
+            yield
+        finally:
+            self.is_differentiated = outer
 
     def move_to(self, file: str, line: int) -> None:
         self.file, self.line, self.place = file, line, f" at {quoted(file)}:{line}"

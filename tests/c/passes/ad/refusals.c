@@ -107,8 +107,6 @@ TEST(what_depends_on_other_threads_is_refused) {
 
 TEST(shadows_that_cannot_serve_are_refused) {
     check_refused("operand of dual", "%m: mem = dual %data, %plain" HERE "%r: f32 = load %m[0]\n");
-    CHECK_FAILS(try_body(REVERSE, "%h: f16 = load %data[0]" HERE "%r: f32 = convert %h\n"), BL_UNSUPPORTED,
-                "user.c:7: cannot differentiate: active memory holds f16");
     CHECK_FAILS(try_body(REVERSE, "%c: bool = ine %n, 0\n"
                                   "%r: f32 = if %c {\n"
                                   "  %l: mem = local bytes=8" HERE "  %m: mem = dual %plain, %l\n"
