@@ -16,7 +16,7 @@ __version__ = config.version
 
 LOG_DEBUG, LOG_INFO, LOG_WARNING, LOG_ERROR = 10, 20, 30, 40
 
-_language.settings.debug = _is_debug
+_language.settings.debug, _language.settings.module_named = _is_debug, get_module  # noqa: F405
 _unsupported.add_modules(
     "fem", "fem.linalg", "fem.utils", "sparse", "render", "jax_experimental", "jax_experimental.ffi"
 )

@@ -22,6 +22,7 @@ class Memory(NamedTuple):
     array: Any = None  # the host array, whose gradient is this memory's shadow
     path: Path = ()  # its argument's position, and then the names of fields
     is_adjoint: bool = False  # the shadow itself is wanted, as plain memory that the launch may change
+    is_log: bool = False  # what is written to it lasts, even in reverse mode
     owner: Any = None  # keeps memory alive that is not `array`'s
 
 

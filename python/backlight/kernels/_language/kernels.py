@@ -10,6 +10,7 @@ from .._types import Type, canonical, is_generic, matches, name_of, type_of
 from . import settings
 from .arguments import Flattened, Memory
 from .call import Call
+from .errors import UnsupportedError
 from .functions import Definition
 from .program import Variant
 from .source import annotations_of, callers_scope
@@ -26,7 +27,8 @@ class Kernel:
         options: Mapping[str, Any] | None = None,
     ) -> None:
         self.func, self.key, self.options = func, key or func.__name__, dict(options or {})
-        self.module = func.__module__ if module is None or module == "unique" else module
+        module = func.__module__ if module is None or module == "unique" else module
+        self.module: Any = settings.module_named(module) if isinstance(module, str) else module
         definition = Definition(func)
         self._body: Body = functools.partial(run_kernel, definition)
         self.__name__, self.__module__, self.__doc__ = func.__name__, func.__module__, func.__doc__
@@ -36,7 +38,8 @@ class Kernel:
     def written_by(body: Body, key: str, types: dict[str, Type]) -> "Kernel":
         """One that has no source."""
         made = object.__new__(Kernel)
-        made.func, made.key, made.options, made.module, made._body = body, key, {}, body.__module__, body
+        made.func, made.key, made.options, made._body = body, key, {}, body
+        made.module = settings.module_named(body.__module__)
         made._take(types)
         return made
 
@@ -86,7 +89,7 @@ class Kernel:
                 flat.add(self.types[k], arg, (k,), self._labels[k])
         except TypeError as error:
             raise ArgumentError(str(error)) from None
-        variant = Variant(tuple(flat.forms), len(dim), settings.debug(self.func.__module__), reverse, replay)
+        variant = Variant(tuple(flat.forms), len(dim), settings.debug(self.module.name), reverse, replay)
         plan = self._plan(variant)
         translation = plan.translation
         if any(_has_repeats(flat.arguments[k]) for k in plan.scatters):
@@ -125,6 +128,8 @@ def kernel(
     f: Callable[..., Any] | None = None, *, name: str | None = None, module: object = None, **options: Any
 ) -> Any:
     """Marks a function that `launch` runs once for each thread."""
+    if options.pop("entry_point_abi", None) not in (None, "warp"):
+        raise UnsupportedError("Backlight does not support entry points for other launchers")
     if unknown := options.keys() - _OPTIONS:
         raise TypeError(f"kernel() got an unexpected keyword argument '{unknown.pop()}'")
     define = functools.partial(Kernel, key=name, module=module, options=options)

@@ -27,7 +27,7 @@ _CONVERSION = re.compile(r"%([-+ #0]*\d*(?:\.\d*)?)(hh|h|ll|l|z|j|t|L)?(.?)", re
 
 def _log(condition: Reg, regs: Sequence[Reg], format: Callable[..., str], is_failure: bool = False) -> None:
     p = program()
-    if p.is_differentiated or p.variant.reverse or condition.number == 0:
+    if p.is_differentiated or condition.number == 0:
         return
     p.messages.append(Message(tuple(reg.kind for reg in regs), format, is_failure))
     with when(condition):

@@ -56,7 +56,7 @@ class Program(Builder):
         self.messages: list[Message] = []
         self.scatters: set[int] = set()  # the flat arguments that are the indices of a store
         self.serial = False
-        self.is_differentiated = variant.reverse  # at this point
+        self.is_differentiated = variant.reverse  # at this point; what printed once does not print again
         self.file, self.line = "", 0
         self.calls: list[object] = []  # the functions being inlined
         self.carried: dict[ast.AST, set[tuple[str, int]]] = {}  # what each loop was found to change
