@@ -71,8 +71,8 @@ typedef struct running {
 
 static bl_status report(const running *r, size_t done) {
     const bl_run *run = &r->pass->run;
-    double fraction = (run->part + (double)done / (double)r->jobs) / run->parts;
-    if (r->steps->weighs || !run->progress || run->progress(run->user, fraction)) return BL_OK;
+    double fraction = (run->part + (r->steps->weighs ? 0 : (double)done / (double)r->jobs)) / run->parts;
+    if (!run->progress || run->progress(run->user, fraction)) return BL_OK;
     return bl_fail(BL_CANCELLED, "the caller stopped the render");
 }
 

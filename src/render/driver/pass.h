@@ -42,7 +42,7 @@ typedef struct bl_pass_steps {
     bl_status (*bind)(void *user, bl_worker *worker, uint32_t thread, uint32_t slot);
     void (*merge)(void *user, size_t batch, uint32_t slot);
     void *user;
-    bool weighs; /* it only adds up the filter's weights, which is too quick to report */
+    bool weighs; /* it only adds up the filter's weights, which counts as no progress */
 } bl_pass_steps;
 
 /* Merges the batches in order. Fails with BL_CANCELLED if `progress` stops it. */

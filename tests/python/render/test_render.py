@@ -142,14 +142,17 @@ def test_its_kernels_are_in_the_history_and_values_compile_none():
     assert launch["cache_hit"]
 
 
-def test_ctrl_c_stops_it():
+@pytest.mark.parametrize("counts", [{"spp": 2**30}, {"spp_grad": 2**30}])
+def test_ctrl_c_stops_it(counts):
     scene = corner(PRB)
+    params, _ = attached(scene)
     before = picture(scene)
+    dr.backward(mi.render(scene, params))
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
     try:
         with pytest.raises(KeyboardInterrupt):
-            mi.render(scene, spp=2**30)
+            dr.backward(mi.render(scene, params, **counts))
     finally:
         signal.signal(signal.SIGINT, handler)
     assert np.array_equal(picture(scene), before)
