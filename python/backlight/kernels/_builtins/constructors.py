@@ -1,7 +1,7 @@
 """Calls of types in kernels, and the built-ins that infer a type from their arguments."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from .._ir import BOOL, Reg, constant
@@ -33,17 +33,12 @@ def construct(type_: Type, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Va
     """A call of a scalar or shaped type in a kernel."""
     if type_._family_ == "scalar":
         return _convert(type_, [*args, *kwargs.values()], kwargs.keys() <= {"a"})
-    dtype, kwargs = type_._wp_scalar_type_, dict(kwargs)
-    asked = kwargs.pop("dtype", None)
-    if (
-        asked is not None
-        and not is_generic(dtype)
-        and canonical(asked) is not dtype
-        and type_._shape_ != (6,)
-    ):
-        raise Mismatch(f"a {name_of(type_)} cannot hold {name_of(asked)}")
-    shape = None if Any in type_._shape_ else type_._shape_
-    return _build(type_._family_, shape, asked or (None if is_generic(dtype) else dtype), args, kwargs)
+    settled = {} if is_generic(type_._wp_scalar_type_) else {"dtype": type_._wp_scalar_type_}
+    if type_._family_ == "vector" and Any not in type_._shape_:
+        settled["length"] = type_._length_
+    if type_._family_ == "matrix" and Any not in type_._shape_:
+        settled["shape"] = type_._shape_
+    return _MAKERS[type_._family_](*args, **settled | dict(kwargs))
 
 
 def _convert(dtype: Type, args: Sequence[Any], named_well: bool) -> Value:
@@ -126,15 +121,15 @@ def _extent(value: Any) -> int:
 
 
 @builtin()
-def vector(*args: Any, length: Any = None, dtype: Any = None) -> Value:
-    return _build("vector", None if length is None else (_extent(length),), dtype, args, {})
+def vector(*args: Any, length: Any = None, dtype: Any = None, **parts: Any) -> Value:
+    return _build("vector", None if length is None else (_extent(length),), dtype, args, parts)
 
 
 @builtin()
-def matrix(*args: Any, shape: Any = None, dtype: Any = None) -> Value:
+def matrix(*args: Any, shape: Any = None, dtype: Any = None, **parts: Any) -> Value:
     if shape is not None and not (isinstance(shape, tuple) and len(shape) == 2):
         raise Mismatch("`shape` must be a tuple of two constants")
-    return _build("matrix", shape and tuple(map(_extent, shape)), dtype, args, {})
+    return _build("matrix", shape and tuple(map(_extent, shape)), dtype, args, parts)
 
 
 @builtin()
@@ -145,6 +140,14 @@ def quaternion(*args: Any, dtype: Any = None, **parts: Any) -> Value:
 @builtin()
 def transformation(*args: Any, dtype: Any = None, **parts: Any) -> Value:
     return _build("transform", (7,), dtype, args, parts)
+
+
+_MAKERS: dict[str, Callable[..., Value]] = {
+    "vector": vector,
+    "matrix": matrix,
+    "quaternion": quaternion,
+    "transform": transformation,
+}
 
 
 @builtin()
