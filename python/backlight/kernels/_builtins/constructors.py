@@ -101,8 +101,8 @@ def _joined(type_: Type, args: Sequence[Value]) -> list[Reg]:
             raise Mismatch(f"a {name} holds {name_of(dtype)}, but was given {name_of(arg.type)}")
     regs = [reg for arg in args for reg in arg.regs]
     given = [(arg.type._family_, arg.type._shape_) for arg in args]
-    if type_._family_ == "transform" and given in ([], [_VEC3]):
-        return regs + [constant(dtype._kind_, k == 6) for k in range(len(regs), 7)]
+    if type_._family_ == "transform" and given == [_VEC3]:
+        return [*regs, *quat_identity(dtype).regs]
     if given == _PARTS.get((type_._family_, type_._shape_)):
         return regs
     if any(part != _REAL for part in given):
@@ -165,7 +165,7 @@ def quat_identity(dtype: Any = None) -> Value:
 
 @builtin()
 def transform_identity(dtype: Any = None) -> Value:
-    return transformation(dtype=dtype)
+    return transformation(vector(length=3, dtype=dtype))
 
 
 def _rows(vectors: Sequence[Any]) -> Mat:

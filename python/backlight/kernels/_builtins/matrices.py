@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from .._ir import Reg, select
+from .._ir import F64, Reg, select
 from .algebra import Mat, Vec, formula, paired, total, with_outputs
 from .library import routines
 from .patterns import MAT22, MAT33, MAT44, MATRIX, VECTOR, is_square, of
@@ -66,7 +66,12 @@ def _without(indices: tuple[int, ...], k: int) -> tuple[int, ...]:
 
 
 def _minors(a: Mat) -> Callable[[tuple[int, ...], tuple[int, ...]], Reg]:
-    """The determinant of any rows and columns, by Laplace's expansion. Each is written once."""
+    """The determinant of any rows and columns, by Laplace's expansion. Each is written once.
+
+    The 24 terms of a 4x4 matrix cancel heavily, so its minors are in double precision.
+    """
+    if len(a) == 4:
+        a = Mat.of([reg.cast(F64) for reg in row] for row in a)
 
     @functools.cache
     def minor(rows: tuple[int, ...], columns: tuple[int, ...]) -> Reg:
@@ -84,7 +89,7 @@ def _minors(a: Mat) -> Callable[[tuple[int, ...], tuple[int, ...]], Reg]:
 @formula(_is_small, wide=True)
 def determinant(a: Mat) -> Reg:
     every = tuple(range(len(a)))
-    return _minors(a)(every, every)
+    return _minors(a)(every, every).cast(a[0][0].kind)
 
 
 @formula(_is_small, wide=True)
@@ -94,10 +99,12 @@ def inverse(a: Mat) -> Mat:
     minor, every = _minors(a), tuple(range(len(a)))
     det = minor(every, every)
     scale = select(det.ne(0), 1 / det, 0)
-    signed = (scale, -scale)
-    return Mat.of(
-        [minor(_without(every, j), _without(every, i)) * signed[(i + j) % 2] for j in every] for i in every
-    )
+    signed, kind = (scale, -scale), a[0][0].kind
+
+    def element(i: int, j: int) -> Reg:
+        return (minor(_without(every, j), _without(every, i)) * signed[(i + j) % 2]).cast(kind)
+
+    return Mat.of([element(i, j) for j in every] for i in every)
 
 
 # --- Decompositions ---

@@ -42,6 +42,7 @@ class Builtin:
         self.key = self.__name__ = name
         self.overloads: list[Overload] = []
         self.updates = False  # it may assign to the `regs` of its arguments
+        self.in_python: Callable[..., Any] | None = None  # stands in for it there, if it has effects
 
     def __repr__(self) -> str:
         return f"<built-in function {self.key} of kernels>"
@@ -49,7 +50,7 @@ class Builtin:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         from .host import evaluate  # which finds operators in this registry
 
-        return evaluate(self, args, kwargs)
+        return self.in_python(*args, **kwargs) if self.in_python else evaluate(self, args, kwargs)
 
     def expand(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         """Writes the first overload that fits to the current builder. Raises Mismatch if none does."""
