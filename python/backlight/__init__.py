@@ -1,4 +1,7 @@
-"""Backlight, a differentiable compiler and renderer. `backlight.jit` has its arrays."""
+"""Backlight, a differentiable compiler and renderer: see `jit`, `render`, `kernels` and `c`."""
+
+from importlib import import_module
+from typing import Any
 
 from . import _native
 from ._diagnostics import MemoryReport, MemoryUse, find_nans, memory_report, set_deterministic
@@ -16,3 +19,9 @@ __all__ = [
 ]
 
 __version__: str = _native.VERSION
+
+
+def __getattr__(name: str) -> Any:
+    if name not in ("c", "jit", "kernels", "render"):
+        raise AttributeError(f"module 'backlight' has no attribute {name!r}")
+    return import_module("." + name, __name__)

@@ -180,3 +180,23 @@ PyObject *give_list(call *c, const list *results, PyObject *like, const kind *k)
     }
     return objects;
 }
+
+static PyObject *give_typed(PyObject *classes, bl_array *array) {
+    for (Py_ssize_t i = 0; i < PyTuple_Size(classes); i++) {
+        const kind *k = kind_of_class(PyTuple_GetItem(classes, i));
+        if (!k) return NULL;
+        if (k->type == bl_array_type_of(array)) return flat_new(k, bl_array_retain(array));
+    }
+    return PyErr_Format(PyExc_TypeError, "no class is given for a result of type %s",
+                        bl_array_type_name(bl_array_type_of(array)));
+}
+
+PyObject *give_typed_list(const list *results, PyObject *classes) {
+    PyObject *objects = PyList_New((Py_ssize_t)results->count);
+    for (Py_ssize_t i = 0; objects && (size_t)i < results->count; i++) {
+        PyObject *object = give_typed(classes, results->arrays[i]);
+        if (object) PyList_SetItem(objects, i, object);
+        else Py_CLEAR(objects);
+    }
+    return objects;
+}

@@ -198,6 +198,9 @@ PyObject *give_none(const call *c);
 /* Array i gets the class of item i of the tuple `like`, or with `like` NULL the class `k`. */
 PyObject *give_list(call *c, const list *results, PyObject *like, const kind *k);
 
+/* Each array gets the first of the tuple `classes` that has its type. */
+PyObject *give_typed_list(const list *results, PyObject *classes);
+
 /* --- import.c --- */
 
 /* Copies a buffer of one axis. For one that is not of a plain type, or has other axes, sets no exception. */

@@ -1,9 +1,8 @@
 /* IR functions as operations on arrays. The buffers that one reads become parameters of its routine. */
 #include "array/function.h"
 
-#include "array/call.h"
+#include "array/apply.h"
 #include "array/graph/routine.h"
-#include "array/record.h"
 #include "array/trace.h"
 #include "base/memory.h"
 #include "ir/copy.h"
@@ -158,20 +157,12 @@ bl_status bl_function_find(bl_function **out, bl_span key, bl_function_builder *
 
 /* --- Calling --- */
 
-static bl_taped as_type(bl_maker *m, const bl_array *array, bl_type type) {
-    bl_taped value = bl_take(m, array);
-    if (bl_stored_as(array->type) == type) return value;
-    if (bl_holds_floats(array->type) && bl_is_float(type)) return bl_record_convert(m, type, value);
-    bool is_signed = bl_holds_signed(array->type) || bl_holds_floats(array->type);
-    return bl_untaped(bl_make_cast(m, is_signed ? BL_OP_convert : BL_OP_uconvert, type, value.term));
-}
-
 static void take_operands(bl_maker *m, bl_taped *operands, const bl_function *function,
                           const bl_function_inputs *in) {
     const bl_type *types = function->routine->func->signature.params;
     size_t lanes = in->mask ? bl_array_size(in->mask) : 1;
     for (size_t i = 0; i < in->arg_count; i++) {
-        *operands++ = as_type(m, in->args[i], types[i]);
+        *operands++ = bl_take_as(m, in->args[i], types[i]);
         lanes = bl_wider(lanes, in->args[i]->term);
     }
     bl_term *on = bl_make_both(m, bl_take_mask(m, in->mask), bl_running_lanes(lanes));
@@ -183,44 +174,9 @@ static void take_operands(bl_maker *m, bl_taped *operands, const bl_function *fu
     }
 }
 
-static bl_array_type array_type_for(bl_type type) {
-    if (bl_is_float(type)) return bl_float_array_type(type);
-    return type == BL_BOOL  ? BL_ARRAY_BOOL
-           : type == BL_I16 ? BL_ARRAY_U16
-           : type == BL_I32 ? BL_ARRAY_U32
-                            : BL_ARRAY_U64;
-}
-
-/* Gives the hub, or NULL if nothing is attached. */
-static bl_node *record(bl_maker *m, bool *varied, bl_routine *routine, const bl_taped *operands, size_t lanes,
-                       uint64_t trace) {
-    bl_signature s = routine->func->signature;
-    bool rereads = false;
-    if (!bl_any_attached(operands, s.param_count)) return NULL;
-    for (uint32_t i = 0; i < s.param_count; i++) varied[s.result_count + i] = operands[i].node != NULL;
-    if (!BL_MAKER_TRY(m, bl_find_varied(varied, &rereads, routine))) return NULL;
-    return bl_record_call(m, routine, operands, lanes, trace, NULL);
-}
-
-static void call(bl_maker *m, bl_array **out, bl_routine *routine, bl_taped *operands, bl_term **terms,
-                 bool *varied) {
-    bl_signature s = routine->func->signature;
-    uint64_t trace = bl_trace_place(m, operands, s.param_count);
-    /* What reads memory or loops runs in the innermost trace, even on outer values alone. */
-    if (routine->has_memory || routine->loops) trace = bl_trace_serial();
-    for (uint32_t i = 0; i < s.param_count; i++) {
-        if (trace) operands[i] = bl_trace_lift(m, operands[i]);
-        terms[s.result_count + i] = operands[i].term;
-    }
-    if (!BL_MAKER_TRY(m, bl_routine_call(terms, routine, terms + s.result_count, 1))) return;
-    for (uint32_t k = 0; k < s.result_count; k++) terms[k] = bl_keep(m, terms[k]);
-    if (m->status != BL_OK || !s.result_count) return;
-    bl_node *hub = record(m, varied, routine, operands, bl_term_size(terms[0]), trace);
-    for (uint32_t k = 0; k < s.result_count; k++) {
-        bool attached = hub && varied[k] && bl_is_float(s.results[k]);
-        bl_taped result = {terms[k], attached ? bl_node_result(m, hub, k, terms[k]) : NULL};
-        out[k] = bl_wrap(m, array_type_for(s.results[k]), result);
-    }
+static bl_array_type unsigned_type(bl_type type) {
+    bl_array_type found = bl_array_type_for(type);
+    return bl_holds_signed(found) ? found + 1 : found;
 }
 
 bl_status bl_function_call(bl_array **out, const bl_function *function, const bl_function_inputs *inputs) {
@@ -233,12 +189,11 @@ bl_status bl_function_call(bl_array **out, const bl_function *function, const bl
     bl_maker m;
     bl_maker_begin(&m);
     bl_taped *operands = bl_maker_alloc(&m, slots, sizeof(bl_taped));
-    bl_term **terms = (bl_term **)bl_maker_alloc(&m, slots, sizeof(bl_term *));
-    bool *varied = bl_maker_alloc(&m, slots, sizeof(bool));
+    bl_taped *values = operands ? operands + func->signature.param_count : NULL;
     if (m.status == BL_OK) take_operands(&m, operands, function, inputs);
-    if (m.status == BL_OK) call(&m, out, function->routine, operands, terms, varied);
-    bl_free(varied);
-    bl_free((void *)terms);
+    bl_apply_routine(&m, values, function->routine, operands);
+    for (size_t k = 0; m.status == BL_OK && k < results; k++)
+        out[k] = bl_wrap(&m, unsigned_type(func->signature.results[k]), values[k]);
     bl_free(operands);
     return bl_finish_all(&m, out, results);
 }

@@ -45,6 +45,12 @@ typedef struct bl_function_inputs {
 /* Lazy and differentiable. Integer results are unsigned. */
 bl_status bl_function_call(bl_array **out, const bl_function *function, const bl_function_inputs *inputs);
 
+/* --- Calling a function of kernel C, as bl_c_file_call describes --- */
+
+/* Its pointers become whole arrays, and what it calls is inlined. */
+bl_status bl_routine_of_c(bl_routine **out, const bl_func *func);
+bl_status bl_routine_call_c(bl_array **out, bl_routine *routine, bl_array **args, size_t count);
+
 /* --- Recording --- */
 
 /* Where a parameter of a recorded routine comes from. */

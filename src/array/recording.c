@@ -1,4 +1,5 @@
 /* Array code recorded as a routine: it is traced as a branch with one arm, which is then never run. */
+#include "array/apply.h"
 #include "array/function.h"
 #include "array/trace.h"
 #include "base/memory.h"
@@ -34,9 +35,7 @@ static bl_recorded_input input_for(bl_maker *m, const bl_recording *r, const bl_
                                    bl_taped value) {
     for (uint32_t k = 0; k < r->argument_count; k++)
         if (r->arguments[k]->term == origin) return (bl_recorded_input){.argument = k};
-    bl_array_type type = BL_ARRAY_BOOL;
-    while (bl_stored_as(type) != bl_term_type(value.term)) type++;
-    return (bl_recorded_input){.capture = bl_wrap(m, type, value)};
+    return (bl_recorded_input){.capture = bl_wrap(m, bl_array_type_for(bl_term_type(value.term)), value)};
 }
 
 static void keep_routine(bl_maker *m, void *user, const bl_traced *traced, const bl_taped *args) {

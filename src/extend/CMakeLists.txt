@@ -1,4 +1,4 @@
-bl_part(extend SOURCES plugin.c workshop.c USES bl_plugins ${CMAKE_DL_LIBS})
+bl_part(extend SOURCES c_file.c plugin.c workshop.c USES bl_plugins ${CMAKE_DL_LIBS})
 target_include_directories(bl_extend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(bl_extend PRIVATE -Wno-c23-extensions)
 

@@ -32,17 +32,6 @@ static list *take_scalars(call *c, size_t i) {
     return c->failed ? NULL : l;
 }
 
-/* `classes` holds one for each type that the array may have. */
-static PyObject *give_typed(PyObject *classes, bl_array *array) {
-    for (Py_ssize_t i = 0; i < PyTuple_Size(classes); i++) {
-        const kind *k = kind_of_class(PyTuple_GetItem(classes, i));
-        if (!k) return NULL;
-        if (k->type == bl_array_type_of(array)) return flat_new(k, bl_array_retain(array));
-    }
-    return PyErr_Format(PyExc_TypeError, "no class is given for a result of type %s",
-                        bl_array_type_name(bl_array_type_of(array)));
-}
-
 /* --- Calls --- */
 
 static PyObject *call_entry(call *c) {
@@ -59,13 +48,7 @@ static PyObject *call_entry(call *c) {
     request.args = args->arrays;
     request.arg_count = args->count;
     if (!RUN(c, bl_array_call(results->arrays, &results->count, &request))) return NULL;
-    PyObject *objects = PyList_New((Py_ssize_t)results->count);
-    for (Py_ssize_t i = 0; objects && (size_t)i < results->count; i++) {
-        PyObject *object = give_typed(c->args[3], results->arrays[i]);
-        if (object) PyList_SetItem(objects, i, object);
-        else Py_CLEAR(objects);
-    }
-    return objects;
+    return give_typed_list(results, c->args[3]);
 }
 
 static PyObject *publish(call *c) {

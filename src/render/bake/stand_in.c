@@ -162,6 +162,8 @@ static void fill_slot(bl_tracer *t, bl_field *field, bl_slot *slot, uint32_t f) 
     bl_must(bl_array_export(&keeper, (const void **)&slot->data, capture));
     slot->array = bl_baker_adopt(t->baker, keeper);
     slot->count = bl_array_size(capture);
+    slot->key = bl_arena_format(t->baker->arena, "an array that a foreign %s uses",
+                                bl_kind_name(t->object->plugin->kind));
     slot->source = bl_grad_enabled(capture) ? bl_baker_hold(t->baker, capture) : NULL;
 }
 
