@@ -1,0 +1,115 @@
+"""Launches, commands and graphs."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from backlight import kernels as wp
+
+
+@wp.kernel
+def scale(x: wp.array[float], factor: float, y: wp.array[float]):
+    y[wp.tid()] = factor * x[wp.tid()] * x[wp.tid()]
+
+
+@wp.kernel
+def count_down(left: wp.array[int]):
+    left[0] -= 1
+
+
+def floats(*values, **options):
+    return wp.array(values, dtype=float, **options)
+
+
+def test_an_adjoint_launch_takes_any_adjoints_and_leaves_the_arrays():
+    x, y, dx, dy = floats(1, 2), floats(7, 7), floats(100, 100), floats(1, 10)
+    wp.launch(scale, 2, [x, 3.0], [y], adj_inputs=[dx, 0.0], adj_outputs=[dy], adjoint=True)
+    assert dx.numpy().tolist() == [106, 220] and dy.numpy().tolist() == [0, 0]
+    assert x.numpy().tolist() == [1, 2] and y.numpy().tolist() == [7, 7]
+
+
+def test_a_command_runs_only_when_asked_and_can_be_changed():
+    y = floats(0, 0)
+    command = wp.launch(scale, 2, [floats(1, 2), 1.0, y], record_cmd=True)
+    command.set_dim(1)
+    command.set_param_by_name("factor", 5.0)
+    assert not y.numpy().any()
+    command.launch()
+    assert y.numpy().tolist() == [5, 0]
+
+
+def test_threads_have_tapes_of_their_own():
+    def work(factor):
+        x, y = wp.ones(20_000, requires_grad=True), wp.zeros(20_000, requires_grad=True)
+        with wp.Tape() as tape:
+            for _ in range(10):
+                wp.launch(scale, len(x), [x, float(factor), y])
+        tape.backward(grads={y: wp.ones_like(y)})
+        return set(x.grad.numpy())
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(work, range(8))) == [{2 * factor} for factor in range(8)]
+
+
+def test_a_graph_replays_a_tape_on_the_current_values():
+    x, y, seed = floats(1, 2, requires_grad=True), floats(0, 0, requires_grad=True), floats(1, 1)
+    with wp.ScopedCapture() as capture:
+        with wp.Tape() as tape:
+            wp.launch(scale, 2, [x, 1.0, y])
+            wp.launch(scale, 2, [y, 1.0, y])
+        tape.zero()
+        tape.backward(grads={y: seed})
+    assert not y.numpy().any()
+    for values in np.array([[1, 2], [3, -1]]):
+        x.assign(values)
+        wp.capture_launch(capture.graph)
+        assert np.array_equal(y.numpy(), values**4) and np.array_equal(x.grad.numpy(), 4 * values**3)
+
+
+def test_conditions_in_a_graph_are_read_at_each_replay():
+    left, y = wp.zeros(1, dtype=int), floats(2)
+
+    def trip():
+        wp.launch(scale, 1, [y, 1.0, y])
+        wp.launch(count_down, 1, [left])
+
+    with wp.ScopedCapture() as capture:
+        wp.capture_if(left, on_false=lambda: y.fill_(3))
+        wp.capture_while(left, trip)
+    for trips, expected in ((2, 16), (0, 3), (1, 9)):
+        left.fill_(trips)
+        wp.capture_launch(capture.graph)
+        assert y.numpy()[0] == expected
+
+
+def test_timers_and_events_record(capsys):
+    times, start = {}, wp.record_event()
+    with wp.ScopedTimer("outer", dict=times) as timer, wp.ScopedStream(wp.Stream()) as stream:
+        assert wp.get_stream() is stream
+    assert times == {"outer": [timer.elapsed]} and capsys.readouterr().out.startswith("outer took")
+    assert wp.get_event_elapsed_time(start, wp.record_event()) >= timer.elapsed
+
+
+READ_ONLY = wp.array(np.frombuffer(bytes(8), np.float32), copy=False)
+
+
+@pytest.mark.parametrize(
+    ("change", "error", "words"),
+    [
+        ({"dim": -1}, ValueError, "from 0"),
+        ({"dim": 1.5}, TypeError, "integer"),
+        ({"dim": (1 << 16, 1 << 16)}, NotImplementedError, "at most"),
+        ({"device": "cuda"}, ValueError, "cpu"),
+        ({"kernel": len}, RuntimeError, "wp.kernel"),
+        ({"outputs": []}, RuntimeError, "passed 2 arguments"),
+        ({"outputs": [wp.zeros(2, dtype=int)]}, RuntimeError, "'y'.*float32"),
+        ({"outputs": [READ_ONLY]}, RuntimeError, "'y'.*read-only"),
+        ({"adjoint": True, "adj_outputs": [wp.zeros(1)]}, ValueError, "expected shape"),
+        ({"adjoint": True, "adj_inputs": [None]}, RuntimeError, "2 adjoints for 3"),
+    ],
+)
+def test_a_wrong_launch_is_named_and_does_not_run(change, error, words):
+    y = floats(7, 7)
+    with pytest.raises(error, match=words):
+        wp.launch(**{"kernel": scale, "dim": 2, "inputs": [floats(1, 2), 1.0], "outputs": [y]} | change)
+    assert y.numpy().tolist() == [7, 7]
