@@ -13,6 +13,10 @@ static uint32_t cost_of(const bl_region *region) {
     BL_EACH_INST (inst, region) {
         /* These three may run only if a lane does. */
         if (inst->op == BL_OP_loop || inst->op == BL_OP_push || inst->op == BL_OP_pop) return WORTH_SKIPPING;
+        /* An access to the null handle is a fault, and so hardly ever wanted. */
+        if (bl_op_is(inst->op, BL_IS_ACCESS) && bl_is_constant(inst->args[BL_ARG_MEM]) &&
+            !inst->args[BL_ARG_MEM]->bits)
+            return WORTH_SKIPPING;
         if (bl_op_is(inst->op, BL_IS_ACCESS)) cost += ACCESS_COST + 2 * bl_access_count(inst);
         else cost += inst->op == BL_OP_div || inst->op == BL_OP_sqrt ? SLOW_COST : 1;
         for (uint32_t i = 0; i < inst->region_count; i++) cost += cost_of(inst->regions[i]);

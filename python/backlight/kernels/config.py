@@ -20,9 +20,10 @@ mode = "release"  # "debug" makes `assert` in kernels count
 enable_backward = True
 print_launches = False
 max_unroll = 16
+legacy_scalar_return_types = False
 deterministic = DeterministicMode.NOT_GUARANTEED  # any other is backlight.set_deterministic()
 
-# These concern a GPU, a C++ compiler or messages of progress, or ask for what is always so. They change nothing.
+# These change nothing. They concern a GPU, a C++ compiler or messages, or ask for what is always so.
 quiet = verbose = verbose_warnings = False
 log_level = 20
 verify_cuda = verify_autograd_array_access = enable_vector_component_overwrites = False
@@ -32,12 +33,12 @@ optimization_level: int | None = None
 kernel_cache_dir: str | None = None
 
 # These cannot be switched on.
-verify_fp = track_memory = legacy_scalar_return_types = False
+verify_fp = track_memory = False
 
 
 class _Settings(ModuleType):
     def __setattr__(self, name: str, value: Any) -> None:
-        if value and name in ("verify_fp", "track_memory", "legacy_scalar_return_types"):
+        if value and name in ("verify_fp", "track_memory"):
             raise NotImplementedError(f"Backlight does not support warp.config.{name}")
         if name == "deterministic":
             set_deterministic(bool(value))

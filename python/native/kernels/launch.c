@@ -64,7 +64,8 @@ static PyObject *kernel_launch(call *c) {
     require(c, kernel);
     bl_kernel_launch launch = {.mode = take_below(c, 1, BL_KERNEL_REVERSE + 1)};
     uint32_t *extents = launch.extents;
-    if (!c->failed) require(c, PyArg_Parse(c->args[2], "(IIII)", extents, extents + 1, extents + 2, extents + 3));
+    if (!c->failed)
+        require(c, PyArg_Parse(c->args[2], "(IIII)", extents, extents + 1, extents + 2, extents + 3));
     launch.arguments = take_arguments(c, 3, &launch.argument_count);
     launch.resources = take_arguments(c, 4, &launch.resource_count);
     (void)RUN(c, bl_ir_kernel_launch(kernel, &launch));

@@ -10,6 +10,8 @@
 /* Above this many lanes, the speed of a kernel matters more than the cost of launching or compiling it. */
 enum { BL_MANY_LANES = 16384 };
 
+enum { BL_MOST_PARTS = 64 };
+
 /* A term in a kernel, whose `slot` is its number. The results of a node follow it, NULL if they are dead. */
 typedef struct bl_entry {
     bl_term *term;
@@ -48,8 +50,8 @@ typedef struct bl_kernel {
     /* For one that is not made of terms, whose bindings come with their spans. */
     bl_func *(*build)(bl_module *module, const struct bl_kernel *kernel);
     const void *user;
-    uint32_t
-        row; /* unless 0, elements count from the start of rows this long, and args[2] is the row's number */
+    /* The first extents of a grid, or zeros. Elements count along its rows, and args[2..4] say which. */
+    uint32_t rows[3];
 
     uint32_t size;
     BL_VECTOR(bl_entry) entries;
@@ -70,7 +72,18 @@ typedef struct bl_kernel {
     bool parallel, atomic;
     bool prefetches; /* the streamed inputs */
     bool by_parts;   /* each copy belongs to a fixed range of chunks, not to a thread */
+    uint32_t parts;  /* unless 0, the chunks make this many ranges, and only those of one phase run at once */
+    uint8_t phases[BL_MOST_PARTS];
 } bl_kernel;
+
+static inline size_t bl_chunk_count(const bl_kernel *k) {
+    return ((size_t)k->size + k->chunk - 1) / k->chunk;
+}
+
+/* The first chunk of one of that many ranges. */
+static inline size_t bl_part_start(const bl_kernel *k, size_t part, size_t parts) {
+    return bl_chunk_count(k) * part / parts;
+}
 
 /* --- fuse.c --- */
 

@@ -18,7 +18,6 @@ enum {
     BRIEF_WORK = 1 << 20, /* less than it takes to wake a thread */
     LONG_WORK = 1 << 30,  /* long enough to be worth interrupting */
     COPY_WORK = 128,      /* of zeroing and merging an element, times the slowdown that we accept */
-    MOST_PARTS = 64,
     MOST_COPY_BYTES = 1 << 30,
     ATOMIC_WEIGHT = 256, /* of a float addition, beyond a plain one */
     MERGE_BLOCK = 1 << 16,
@@ -27,7 +26,6 @@ enum {
 
 static size_t whole_lines(size_t count) { return (count + LINE - 1) / LINE * LINE; }
 static uint64_t work_of(const bl_kernel *k) { return k->size * k->weight; }
-static size_t chunk_count(const bl_kernel *k) { return ((size_t)k->size + k->chunk - 1) / k->chunk; }
 
 bool bl_kernel_is_brief(const bl_kernel *k) { return !k->loops && work_of(k) < BRIEF_WORK; }
 
@@ -45,13 +43,15 @@ void bl_kernel_divide(bl_kernel *k, uint32_t threads) {
     k->chunk = (uint32_t)whole_lines(BL_MAX(chunk, k->size / MOST_CHUNKS + 1));
     k->parallel = k->pace == BL_IN_PARALLEL && work_of(k) >= BRIEF_WORK;
     k->copies = 1;
+    k->parts = 0;
     k->atomic = k->by_parts = false;
     if (!k->parallel || !bytes) return;
     uint64_t affordable =
         1 + BL_MIN(work_of(k) / COPY_WORK / (bytes / sizeof(float)), MOST_COPY_BYTES / bytes);
     if (bl_graph_flag_is_set(BL_GRAPH_DETERMINISTIC)) {
         k->by_parts = true;
-        k->copies = 1U << (63 - __builtin_clzll(BL_MIN(BL_MIN(affordable, MOST_PARTS), chunk_count(k))));
+        k->parts = k->copies =
+            1U << (63 - __builtin_clzll(BL_MIN(BL_MIN(affordable, BL_MOST_PARTS), bl_chunk_count(k))));
     } else if (affordable >= threads) k->copies = threads;
     else k->parallel = k->atomic = k->weight * (threads - 1) > ATOMIC_WEIGHT;
 }
@@ -71,7 +71,8 @@ typedef struct run {
     uint32_t worker_count, total_count;
     char *workers, *copies;
     size_t worker_bytes, copy_bytes;
-    uint64_t *totals; /* for each chunk */
+    uint64_t *totals;             /* for each chunk */
+    uint8_t phase[BL_MOST_PARTS]; /* the parts that are running */
     atomic_bool cancel;
     bl_status status;
     char *message;
@@ -90,7 +91,7 @@ static uint32_t total_count(const bl_kernel *k) {
 
 size_t bl_kernel_spare_bytes(const bl_kernel *k, uint32_t threads) {
     return (k->parallel ? threads : 1) * worker_bytes(k) + (k->copies - 1) * summed_bytes(k) +
-           chunk_count(k) * total_count(k) * sizeof(uint64_t);
+           bl_chunk_count(k) * total_count(k) * sizeof(uint64_t);
 }
 
 static worker *worker_at(const run *r, uint32_t number) {
@@ -144,9 +145,13 @@ static bl_status run_range(const run *r, worker *w, size_t first, size_t end) {
 }
 
 static bl_status run_rows(const run *r, worker *w, size_t first, size_t end) {
-    size_t length = r->kernel->row;
+    const uint32_t *extents = r->kernel->rows;
+    size_t length = extents[0];
     for (size_t start = first / length * length; start < end; start += length) {
-        w->args[2] = start / length;
+        uint32_t row = start / length, plane = row / extents[1];
+        w->args[2] = row % extents[1];
+        w->args[3] = plane % extents[2];
+        w->args[4] = plane / extents[2];
         BL_TRY(run_range(r, w, BL_MAX(first, start) - start, BL_MIN(end - start, length)));
     }
     return BL_OK;
@@ -158,7 +163,7 @@ static bl_status run_chunk(void *user, size_t chunk, uint32_t number) {
     worker *w = worker_at(r, number);
     if (atomic_load_explicit(&r->cancel, memory_order_relaxed)) return bl_fail(BL_CANCELLED, "cancelled");
     bl_status status =
-        (k->row ? run_rows : run_range)(r, w, chunk * k->chunk, BL_MIN((chunk + 1) * k->chunk, k->size));
+        (k->rows[0] ? run_rows : run_range)(r, w, chunk * k->chunk, BL_MIN((chunk + 1) * k->chunk, k->size));
     uint64_t *totals = r->totals + chunk * r->total_count;
     for (size_t i = 0; r->total_count && i < k->bindings.count; i++) {
         if (k->bindings.items[i].role == BL_TOTAL) *totals++ = w->totals[i];
@@ -167,13 +172,27 @@ static bl_status run_chunk(void *user, size_t chunk, uint32_t number) {
     return status;
 }
 
-static bl_status run_part(void *user, size_t part, uint32_t number) {
+static bl_status run_part(void *user, size_t item, uint32_t number) {
     run *r = user;
-    size_t chunks = chunk_count(r->kernel), parts = r->kernel->copies;
-    if (part) memset(r->copies + (part - 1) * r->copy_bytes, 0, r->copy_bytes);
-    use_copy(r, worker_at(r, number), part);
-    for (size_t chunk = chunks * part / parts; chunk < chunks * (part + 1) / parts; chunk++)
+    const bl_kernel *k = r->kernel;
+    size_t part = r->phase[item];
+    if (k->by_parts && part) memset(r->copies + (part - 1) * r->copy_bytes, 0, r->copy_bytes);
+    if (k->by_parts) use_copy(r, worker_at(r, number), part);
+    for (size_t chunk = bl_part_start(k, part, k->parts); chunk < bl_part_start(k, part + 1, k->parts);
+         chunk++)
         BL_TRY(run_chunk(r, chunk, number));
+    return BL_OK;
+}
+
+static bl_status run_phases(run *r) {
+    const bl_kernel *k = r->kernel;
+    for (uint32_t phase = 0, done = 0; done < k->parts; phase++) {
+        uint32_t count = 0;
+        for (uint32_t part = 0; part < k->parts; part++)
+            if (k->phases[part] == phase) r->phase[count++] = (uint8_t)part;
+        BL_TRY(bl_pool_run(r->pool, count, run_part, r));
+        done += count;
+    }
     return BL_OK;
 }
 
@@ -213,7 +232,8 @@ static bl_status merge_block(void *user, size_t block, uint32_t number) {
 static void add_totals(const run *r, const bl_binding *b, const uint64_t *totals) {
     double real = 0;
     uint64_t bits = 0;
-    for (size_t chunk = 0, count = chunk_count(r->kernel); chunk < count; chunk++, totals += r->total_count)
+    for (size_t chunk = 0, count = bl_chunk_count(r->kernel); chunk < count;
+         chunk++, totals += r->total_count)
         if (bl_is_float(b->type)) real += bl_double_of_bits(b->type, *totals);
         else bits += *totals;
     if (bl_is_float(b->type)) bits = bl_bits_of_double(b->type, real);
@@ -239,8 +259,8 @@ static bl_status run_all(run *r) {
         memset(r->copies, 0, (k->copies - 1) * r->copy_bytes);
         for (uint32_t i = 1; i < r->worker_count; i++) use_copy(r, worker_at(r, i), i);
     }
-    if (k->by_parts) BL_TRY(bl_pool_run(r->pool, k->copies, run_part, r));
-    else BL_TRY(bl_pool_run(r->pool, chunk_count(k), run_chunk, r));
+    if (k->parts) BL_TRY(run_phases(r));
+    else BL_TRY(bl_pool_run(r->pool, bl_chunk_count(k), run_chunk, r));
     return gather_results(r);
 }
 

@@ -34,13 +34,19 @@ const bl_func *bl_without_rules(bl_module *module, const bl_func *func);
 
 /* --- wrap.c --- */
 
+typedef struct bl_memory_form {
+    uint8_t flags;  /* as `buffer` takes them */
+    bool discarded; /* writes to it are left out */
+    bool faults;    /* it is empty, and is counted in only to report a fault */
+} bl_memory_form;
+
 /* How a routine becomes the function that the threads run. */
 typedef struct bl_wrapping {
     const bl_routine *routine;
-    const uint8_t *flags;  /* for each parameter: a mem's, as `buffer` takes them */
-    const bool *discarded; /* likewise: writes to it are left out */
-    bool by_rows;          /* the element is the first coordinate, and the others come from a row's number */
+    const bl_memory_form *forms; /* for each parameter */
+    bool by_rows;
 } bl_wrapping;
 
-/* Its parameters are the element, the row, three extents, and the routine's that are numbers. Throws. */
+/* Its parameters are the element, three numbers, and the routine's that are numbers. By rows, the first four
+ * are the coordinates; otherwise the three are the first extents. Throws. */
 bl_func *bl_wrap_routine(bl_module *module, const bl_wrapping *wrapping);

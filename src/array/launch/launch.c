@@ -1,34 +1,21 @@
 /* A launch on the caller's memory, laid out for the scheduler that runs the arrays' own kernels. */
 #include "array/graph/term.h"
-#include "array/launch/kernel.h"
+#include "array/launch/launcher.h"
 
 #include <string.h>
 
 enum { LOOP_WEIGHT = 256, SHORTEST_ROW = 8 };
 
-/* The lists have an entry for each of the routine's parameters. */
-typedef struct launcher {
-    const bl_ir_kernel *source;
-    const bl_kernel_launch *launch;
-    bl_routine *routine;
-    uint32_t count;
-    bl_arena arena;
-    bl_span *spans;
-    uint8_t *flags;
-    bool *discarded, *shared; /* shared: it overlaps another, and one of the two is written */
-    bl_kernel kernel;
-} launcher;
-
-static bool is_memory(const launcher *l, uint32_t i) {
+static bool is_memory(const bl_launcher *l, uint32_t i) {
     return l->routine->func->signature.params[i] == BL_MEM;
 }
-static uint32_t primal_count(const launcher *l) {
+static uint32_t primal_count(const bl_launcher *l) {
     return BL_COORDINATES + (uint32_t)l->launch->argument_count;
 }
 
 /* --- The routine and its memory --- */
 
-static void find_routine(launcher *l) {
+static void find_routine(bl_launcher *l) {
     const bl_kernel_launch *launch = l->launch;
     bl_signature signature = l->source->routine->func->signature;
     if (primal_count(l) != signature.param_count)
@@ -50,16 +37,11 @@ static void find_routine(launcher *l) {
             bl_routine_derive(&l->routine, l->source->routine, launch->mode == BL_KERNEL_REVERSE, active));
 }
 
-static bool overlap(bl_span a, bl_span b) {
-    uintptr_t x = (uintptr_t)a.data, y = (uintptr_t)b.data;
-    return a.size && b.size && x < y + b.size && y < x + a.size;
-}
-
 /* The least span that holds that one and all of the primal memory that touches it. */
-static bl_span with_neighbours(const launcher *l, bl_span all) {
+static bl_span with_neighbours(const bl_launcher *l, bl_span all) {
     for (uint32_t i = 0; i < primal_count(l); i++) {
         char *start = BL_MIN((char *)all.data, (char *)l->spans[i].data);
-        if (!overlap(all, l->spans[i])) continue;
+        if (!bl_spans_overlap(all, l->spans[i])) continue;
         size_t size =
             BL_MAX((char *)all.data + all.size, (char *)l->spans[i].data + l->spans[i].size) - start;
         if (size > all.size) return with_neighbours(l, (bl_span){start, size});
@@ -67,54 +49,52 @@ static bl_span with_neighbours(const launcher *l, bl_span all) {
     return all;
 }
 
-static bool is_read(const launcher *l, bl_span span) {
+static bool is_read(const bl_launcher *l, bl_span span) {
     for (uint32_t i = 0; i < primal_count(l); i++)
-        if (l->routine->uses[i] & (BL_LOADS | BL_FETCHES) && overlap(span, l->spans[i])) return true;
+        if (l->routine->uses[i] & (BL_LOADS | BL_FETCHES) && bl_spans_overlap(span, l->spans[i])) return true;
     return false;
 }
 
-static void move_to_copy(launcher *l, bl_span all, bool *copied) {
+static void move_to_copy(bl_launcher *l, bl_span all, bool *copied) {
     size_t slack = (uintptr_t)all.data % 16;
     char *copy = memcpy(BL_NEW(&l->arena, char, all.size + slack) + slack, all.data, all.size);
     for (uint32_t i = 0; i < primal_count(l); i++) {
-        if (!overlap(all, l->spans[i])) continue;
+        if (!bl_spans_overlap(all, l->spans[i])) continue;
         l->spans[i].data = copy + ((char *)l->spans[i].data - (char *)all.data);
         copied[i] = true;
-        l->discarded[i] = false;
+        l->forms[i].discarded = false;
     }
 }
 
 /* A derivative repeats the writes. Those that nothing reads are left out; the others go to a copy. Those to
  * empty memory stay, as they fault. */
-static void protect_primal(launcher *l) {
+static void protect_primal(bl_launcher *l) {
     bool *copied = BL_NEW(&l->arena, bool, l->count);
     for (uint32_t i = 0; i < primal_count(l); i++) {
         if (!(l->routine->uses[i] & BL_CHANGES) || copied[i] || !l->spans[i].size) continue;
         if (l->launch->arguments[i - BL_COORDINATES].is_shadow) continue;
         if (is_read(l, l->spans[i])) move_to_copy(l, with_neighbours(l, l->spans[i]), copied);
-        else l->discarded[i] = true;
+        else l->forms[i].discarded = true;
     }
 }
 
-static uint32_t uses_of(const launcher *l, uint32_t i) { return l->discarded[i] ? 0 : l->routine->uses[i]; }
-
-static void find_shared(launcher *l) {
+static void find_shared(bl_launcher *l) {
     for (uint32_t i = 0; i < l->count; i++)
         for (uint32_t j = 0; j < i; j++) {
-            uint32_t both = uses_of(l, i) | uses_of(l, j);
+            uint32_t both = bl_uses_in_launch(l, i) | bl_uses_in_launch(l, j);
             /* Sums into one place may go their own ways, since each adds to what is there. */
-            if (uses_of(l, i) && uses_of(l, j) && both & BL_CHANGES && both != BL_ADDS &&
-                overlap(l->spans[i], l->spans[j]))
+            if (bl_uses_in_launch(l, i) && bl_uses_in_launch(l, j) && both & BL_CHANGES && both != BL_ADDS &&
+                bl_spans_overlap(l->spans[i], l->spans[j]))
                 l->shared[i] = l->shared[j] = true;
         }
 }
 
 /* --- The scheduler's view --- */
 
-static bl_binding binding_for(const launcher *l, uint32_t i) {
-    uint32_t uses = uses_of(l, i);
+static bl_binding binding_for(const bl_launcher *l, uint32_t i) {
+    uint32_t uses = bl_uses_in_launch(l, i);
     bl_type type = l->routine->sum_types[i];
-    bool summable = !l->shared[i] && type != BL_MEM && type != BL_F16;
+    bool summable = !l->shared[i] && !l->apart[i] && type != BL_MEM && type != BL_F16;
     return (bl_binding){.role = uses & BL_CHANGES ? BL_TARGET : BL_INPUT,
                         .type = summable ? type : BL_I8,
                         .span = l->spans[i],
@@ -122,7 +102,7 @@ static bl_binding binding_for(const launcher *l, uint32_t i) {
                         .distinct = !summable};
 }
 
-static void bind(launcher *l) {
+static void bind(bl_launcher *l) {
     bl_kernel *k = &l->kernel;
     const bl_kernel_launch *launch = l->launch;
     bl_must(BL_PUSH(k->bindings, (bl_binding){0}));
@@ -136,66 +116,83 @@ static void bind(launcher *l) {
                         (bl_binding){.span = {launch->resources[i].data, launch->resources[i].size}}));
 }
 
-static void pass_numbers(launcher *l) {
+static void pass_numbers(bl_launcher *l) {
     const bl_kernel_launch *launch = l->launch;
-    const uint64_t first[] = {0, 0, 0, launch->extents[0], launch->extents[1], launch->extents[2]};
+    const uint64_t first[] = {0, 0, launch->extents[0], launch->extents[1], launch->extents[2]};
     for (size_t i = 0; i < BL_COUNT(first); i++) bl_must(BL_PUSH(l->kernel.args, first[i]));
     for (uint32_t i = BL_COORDINATES; i < primal_count(l); i++)
         if (!is_memory(l, i)) bl_must(BL_PUSH(l->kernel.args, launch->arguments[i - BL_COORDINATES].bits));
 }
 
 /* What a fetch_add gives must come out the same when the kernel is differentiated. */
-static bl_pace pace_of(const launcher *l) {
+static bl_pace pace_of(const bl_launcher *l) {
     const bl_ir_kernel *source = l->source;
     if (source->serial || source->rereads || (source->meets && l->launch->mode != BL_KERNEL_PRIMAL))
         return BL_ONE_BY_ONE;
     uint32_t unordered = l->routine->other_uses;
-    for (size_t i = 0; i < l->kernel.bindings.count; i++)
-        if (!bl_is_summed(&l->kernel.bindings.items[i])) unordered |= l->kernel.bindings.items[i].uses;
+    const bl_binding *b = l->kernel.bindings.items;
+    for (uint32_t i = 0; i < l->count; i++)
+        if (is_memory(l, i) && !bl_is_summed(++b) && !l->apart[i]) unordered |= b->uses;
     bool in_order =
         unordered & BL_FETCHES || (unordered & BL_ADDS && bl_graph_flag_is_set(BL_GRAPH_DETERMINISTIC));
     return in_order || source->meets ? BL_IN_ORDER : BL_IN_PARALLEL;
 }
 
-static void write_key(launcher *l) {
+/* A private vector store rewrites its idle lanes, which could undo a store of a neighbouring chunk. */
+static uint8_t flags_for(const bl_launcher *l, uint32_t i, const bl_binding *b) {
+    const bl_kernel *k = &l->kernel;
+    if (b->role == BL_INPUT) return l->shared[i] ? BL_PRIVATE : BL_READ_ONLY;
+    return !k->parallel || l->apart[i] || (bl_is_summed(b) && !k->atomic) ? BL_PRIVATE : 0;
+}
+
+static void write_key(bl_launcher *l) {
     bl_kernel *k = &l->kernel;
     uint32_t hash[4];
     memcpy(hash, l->routine->hash, sizeof hash);
     for (size_t i = 0; i < BL_COUNT(hash); i++) bl_must(BL_PUSH(k->key, hash[i]));
-    bl_must(BL_PUSH(k->key, (k->row != 0) << 1 | (k->pace == BL_ONE_BY_ONE)));
+    bl_must(BL_PUSH(k->key, (k->rows[0] != 0) << 1 | (k->pace == BL_ONE_BY_ONE)));
     const bl_binding *b = k->bindings.items;
     for (uint32_t i = 0; i < l->count; i++) {
         if (!is_memory(l, i)) continue;
-        b++;
-        bool contended = k->parallel && b->uses & (BL_ADDS | BL_FETCHES) && (k->atomic || !bl_is_summed(b));
-        l->flags[i] = b->role == BL_INPUT && !l->shared[i] ? BL_READ_ONLY : contended ? 0 : BL_PRIVATE;
-        bl_must(BL_PUSH(k->key, l->flags[i] << 1 | l->discarded[i]));
+        bl_memory_form *form = &l->forms[i];
+        form->flags = flags_for(l, i, ++b);
+        form->faults = !b->span.size && b->uses == BL_ADDS && b->type == BL_I32;
+        bl_must(BL_PUSH(k->key, form->flags << 2 | form->faults << 1 | form->discarded));
     }
 }
 
 static bl_func *build(bl_module *module, const bl_kernel *kernel) {
-    const launcher *l = kernel->user;
-    return bl_wrap_routine(module, &(bl_wrapping){l->routine, l->flags, l->discarded, kernel->row != 0});
+    const bl_launcher *l = kernel->user;
+    return bl_wrap_routine(module, &(bl_wrapping){l->routine, l->forms, kernel->rows[0] != 0});
 }
 
-static void lay_out(void *argument) {
-    launcher *l = argument;
+static void size_up(bl_launcher *l) {
     bl_kernel *k = &l->kernel;
-    find_routine(l);
-    l->flags = BL_NEW(&l->arena, uint8_t, l->count);
-    l->discarded = BL_NEW(&l->arena, bool, l->count);
-    l->shared = BL_NEW(&l->arena, bool, l->count);
-    if (l->launch->mode != BL_KERNEL_PRIMAL) protect_primal(l);
-    find_shared(l);
-    bind(l);
-    pass_numbers(l);
-    uint32_t row = l->launch->extents[0];
-    k->row = row >= SHORTEST_ROW || row == k->size ? row : 0;
+    const uint32_t *extents = l->launch->extents;
+    if (extents[0] >= SHORTEST_ROW || extents[0] == k->size) memcpy(k->rows, extents, sizeof k->rows);
     k->operations = l->routine->weight;
     k->loops = l->routine->loops;
     k->weight = (1 + (uint64_t)l->routine->weight) * (k->loops ? LOOP_WEIGHT : 1);
+    k->pace = BL_IN_PARALLEL;
+    bl_kernel_divide(k, 1);
+}
+
+static void lay_out(void *argument) {
+    bl_launcher *l = argument;
+    bl_kernel *k = &l->kernel;
+    find_routine(l);
+    l->forms = BL_NEW(&l->arena, bl_memory_form, l->count);
+    l->shared = BL_NEW(&l->arena, bool, l->count);
+    l->apart = BL_NEW(&l->arena, bool, l->count);
+    if (l->launch->mode != BL_KERNEL_PRIMAL) protect_primal(l);
+    find_shared(l);
+    size_up(l);
+    if (k->parallel) bl_find_apart(l);
+    bind(l);
+    pass_numbers(l);
     k->pace = pace_of(l);
     bl_kernel_divide(k, bl_graph_threads());
+    bl_assign_phases(l);
     write_key(l);
 }
 
@@ -210,7 +207,8 @@ static bl_status count_threads(uint32_t *out, const uint32_t extents[BL_COORDINA
 
 bl_status bl_ir_kernel_launch(const bl_ir_kernel *kernel, const bl_kernel_launch *launch) {
     BL_LOCKED;
-    launcher l = {.source = kernel, .launch = launch, .kernel = {.build = build, .user = &l, .vectors = 1}};
+    bl_launcher l = {
+        .source = kernel, .launch = launch, .kernel = {.build = build, .user = &l, .vectors = 1}};
     BL_TRY(count_threads(&l.kernel.size, launch->extents));
     if (!l.kernel.size) return BL_OK;
     BL_TRY(bl_turn_take());

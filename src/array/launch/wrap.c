@@ -3,13 +3,16 @@
 #include "array/launch/kernel.h"
 #include "ir/copy.h"
 
-enum { ELEMENT, ROW, EXTENTS, NUMBERS = EXTENTS + BL_COORDINATES - 1 };
+#include <string.h>
+
+enum { ELEMENT, EXTENTS, NUMBERS = BL_COORDINATES };
 
 static bool discard(bl_copier *c, const bl_inst *inst) {
     const bl_wrapping *w = c->user;
     if (inst->op != BL_OP_store && inst->op != BL_OP_accumulate) return false;
     bl_value mem = inst->args[BL_ARG_MEM];
-    return mem->kind == BL_PARAMETER && mem->region == w->routine->func->body && w->discarded[mem->index];
+    return mem->kind == BL_PARAMETER && mem->region == w->routine->func->body &&
+           w->forms[mem->index].discarded;
 }
 
 static bl_signature signature_for(bl_arena *arena, bl_signature inner) {
@@ -21,14 +24,17 @@ static bl_signature signature_for(bl_arena *arena, bl_signature inner) {
     return (bl_signature){types, NULL, count, 0};
 }
 
-static void find_coordinates(bl_value *out, bl_builder *b, const bl_value *params, bool by_rows) {
-    bl_value rest = params[by_rows ? ROW : ELEMENT];
-    out[0] = params[ELEMENT];
-    for (uint32_t axis = by_rows; axis + 1 < BL_COORDINATES; axis++) {
+static void find_coordinates(bl_value *out, bl_builder *b, const bl_value *params) {
+    bl_value rest = params[ELEMENT];
+    for (uint32_t axis = 0; axis + 1 < BL_COORDINATES; axis++) {
         out[axis] = BL_OP(b, urem, rest, params[EXTENTS + axis]);
         rest = BL_OP(b, udiv, rest, params[EXTENTS + axis]);
     }
     out[BL_COORDINATES - 1] = rest;
+}
+
+static bl_value memory(bl_builder *b, uint32_t handle, bl_memory_form form) {
+    return form.faults ? bl_zero(b, BL_MEM) : bl_buffer(b, bl_i32(b, handle), form.flags);
 }
 
 bl_func *bl_wrap_routine(bl_module *module, const bl_wrapping *wrapping) {
@@ -38,11 +44,10 @@ bl_func *bl_wrap_routine(bl_module *module, const bl_wrapping *wrapping) {
     bl_value *params =
         bl_begin(&b, bl_func_new(module, "kernel", signature_for(&module->arena, inner->signature)));
     bl_value *args = BL_NEW(b.scratch, bl_value, count), *number = params + NUMBERS;
-    find_coordinates(args, &b, params, wrapping->by_rows);
+    if (wrapping->by_rows) memcpy(args, params, BL_COORDINATES * sizeof(bl_value));
+    else find_coordinates(args, &b, params);
     for (uint32_t i = BL_COORDINATES; i < count; i++)
-        args[i] = inner->signature.params[i] == BL_MEM
-                      ? bl_buffer(&b, bl_i32(&b, handle++), wrapping->flags[i])
-                      : *number++;
+        args[i] = inner->signature.params[i] == BL_MEM ? memory(&b, handle++, wrapping->forms[i]) : *number++;
     bl_finish(&b, bl_inline(&b, inner, bl_values_at(args, count), discard, (void *)wrapping));
     return b.func;
 }

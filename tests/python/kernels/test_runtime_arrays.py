@@ -93,7 +93,9 @@ def test_makers_infer_types_and_follow_their_model():
 
 def test_foreign_memory_is_given_back_after_its_last_view():
     memory, freed = np.arange(4, dtype=np.float32), []
-    view = wp.array(ptr=memory.ctypes.data, dtype=float, shape=4, deleter=lambda *span: freed.append(span))[1:]
+    view = wp.array(ptr=memory.ctypes.data, dtype=float, shape=4, deleter=lambda *span: freed.append(span))[
+        1:
+    ]
     view.zero_()
     gc.collect()
     assert memory.tolist() == [0, 0, 0, 0] and not freed

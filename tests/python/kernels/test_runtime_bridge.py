@@ -60,7 +60,7 @@ def test_a_gradient_passes_the_renderer_and_then_a_kernel():
     def brightness(colour):
         params["sky.radiance.value"] = dr.unravel(mi.Color3f, colour.array)
         params.update()
-        return dr.mean(mi.render(scene, params, spp=1), axis=None)
+        return dr.mean(mi.render(scene, params, integrator=mi.load_dict({"type": "prb"}), spp=1), axis=None)
 
     weights = wp.ones(3, requires_grad=True)
     with wp.Tape() as tape:

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from backlight import jit as dr
 from backlight import kernels as wp
 
 
@@ -26,6 +27,33 @@ def test_an_adjoint_launch_takes_any_adjoints_and_leaves_the_arrays():
     wp.launch(scale, 2, [x, 3.0], [y], adj_inputs=[dx, 0.0], adj_outputs=[dy], adjoint=True)
     assert dx.numpy().tolist() == [106, 220] and dy.numpy().tolist() == [0, 0]
     assert x.numpy().tolist() == [1, 2] and y.numpy().tolist() == [7, 7]
+
+
+@pytest.fixture
+def four_threads():
+    before = dr.thread_count()
+    dr.set_thread_count(4)
+    yield
+    dr.set_thread_count(before)
+
+
+@pytest.mark.parametrize("shift", [0, 1, 150])
+def test_the_adjoint_of_a_large_stencil_loses_no_addition(four_threads, shift):
+    @wp.kernel
+    def stencil(x: wp.array2d[float], shift: int, y: wp.array2d[float]):
+        i, j = wp.tid()
+        y[i, j] = x[i - shift, j] * x[i, j - 1] + x[i, j]
+
+    values, seed = np.random.default_rng(0).integers(-9, 9, (2, 601, 333)).astype(np.float32)
+    x, y = wp.array(values, requires_grad=True), wp.zeros(values.shape, requires_grad=True)
+    with wp.Tape() as tape:
+        wp.launch(stencil, x.shape, [x, shift, y])
+    tape.backward(grads={y: wp.array(seed)})
+    above, left = np.roll(values, shift, 0), np.roll(values, 1, 1)
+    assert np.array_equal(y.numpy(), above * left + values) and not y.grad.numpy().any()
+    assert np.array_equal(
+        x.grad.numpy(), np.roll(seed * left, -shift, 0) + np.roll(seed * above, -1, 1) + seed
+    )
 
 
 def test_a_command_runs_only_when_asked_and_can_be_changed():

@@ -10,7 +10,9 @@ DATA = np.random.default_rng(0).normal(size=(4, 5, 3)).astype(np.float32)
 def test_sums_and_inner_products():
     x = wp.array(DATA, dtype=wp.vec3)
     assert np.allclose(wp.utils.array_sum(x), DATA.sum((0, 1)), atol=1e-5)
-    assert np.allclose(wp.utils.array_sum(x, value_count=2, axis=1).numpy(), DATA[:, :2].sum(1, keepdims=True))
+    assert np.allclose(
+        wp.utils.array_sum(x, value_count=2, axis=1).numpy(), DATA[:, :2].sum(1, keepdims=True)
+    )
     assert np.isclose(wp.utils.array_inner(x, x, count=7), np.sum(DATA.reshape(-1, 3)[:7] ** 2))
     assert np.allclose(wp.utils.array_inner(x, x, axis=0).numpy(), np.sum(DATA**2, (0, 2)))
 

@@ -107,7 +107,8 @@ def _matching_parts(dest: Any, src: Any, dest_offset: int, src_offset: int, coun
         return dest, src
     if all(not each._indexed and (each.is_contiguous or each.ndim == 1) for each in (dest, src)):
         count = count or src.size
-        return _run(dest, dest_offset, count, "destination"), _run(src, src_offset, count, "source")
+        source = _run(src, src_offset, count, "source")
+        return _run(dest, dest_offset, count, "destination"), source
     if whole:
         raise RuntimeError(
             f"Incompatible array shapes: destination shape={dest.shape}, source shape={src.shape}"
