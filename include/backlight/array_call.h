@@ -31,6 +31,12 @@ BL_API bl_status bl_array_call(bl_array *out[BL_MAX_CALL_RESULTS], size_t *count
 /* The object's id, which from now on calls with its kind among `published` know. 0 is no object. */
 BL_API uint32_t bl_object_publish(bl_object *object);
 
+/* A render goes between these, on one thread. Its calls then leave out the objects that only earlier renders
+ * have published, so other scenes add nothing to its kernels. The first publishes the scene's own, unless
+ * that is NULL, and the second takes what the first gave. */
+BL_API uint64_t bl_focus_begin(const bl_scene *scene);
+BL_API void bl_focus_end(uint64_t outer);
+
 /* Visits the published objects of a kind, until `visit` fails. */
 typedef bl_status bl_object_visitor(void *user, bl_object *object);
 BL_API bl_status bl_visit_published(const char *kind, bl_object_visitor *visit, void *user);

@@ -19,6 +19,10 @@ typedef struct bl_extent {
 BL_API bl_extent bl_shape_extent(const bl_object *shape);
 BL_API bl_extent bl_scene_extent(const bl_scene *scene);
 
+/* Every scene that has the shape sees the change. Their lists of parameters by number stay as they were
+ * loaded. Fails with BL_INVALID unless they are a BSDF and a shape that has one. */
+BL_API bl_status bl_shape_set_bsdf(bl_object *shape, bl_object *bsdf);
+
 typedef struct bl_attribute_info {
     const char *name, *field; /* NULL past the last; and the field that holds its values */
     uint32_t channels;

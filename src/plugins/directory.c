@@ -9,7 +9,7 @@ typedef struct row {
     bl_object *object;
     uint32_t next_free;
     uint8_t reuses;
-    bool published;
+    uint64_t published; /* the latest focus that it was published in, or 0 */
 } row;
 
 /* An empty table holds no memory. Its next rows count their reuses from `epoch`, beyond the old ones. */
@@ -23,6 +23,7 @@ typedef struct table {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static table tables[BL_KIND_COUNT];
+static _Thread_local uint64_t focus; /* a number that rises with each; 0 outside any */
 
 static bl_status add(table *t, bl_object *object) {
     if (!t->first_free) {
@@ -50,7 +51,7 @@ void bl_directory_remove(const bl_object *object) {
     pthread_mutex_lock(&lock);
     table *t = &tables[object->plugin->kind];
     row *r = &t->rows[bl_id_row(object->id)];
-    t->published -= r->published;
+    t->published -= r->published != 0;
     *r = (row){.next_free = t->first_free, .reuses = r->reuses + 1};
     t->first_free = bl_id_row(object->id);
     t->most_reuses = BL_MAX(t->most_reuses, r->reuses);
@@ -66,8 +67,14 @@ void bl_directory_publish(const bl_object *object) {
     table *t = &tables[object->plugin->kind];
     row *r = &t->rows[bl_id_row(object->id)];
     t->published += !r->published;
-    r->published = true;
+    r->published = BL_MAX(r->published, focus ? focus : UINT64_MAX);
     pthread_mutex_unlock(&lock);
+}
+
+uint64_t bl_directory_focus(uint64_t number) {
+    uint64_t outer = focus;
+    focus = number;
+    return outer;
 }
 
 bl_status bl_directory_list(bl_object ***out, size_t *count, bl_kind kind) {
@@ -76,7 +83,7 @@ bl_status bl_directory_list(bl_object ***out, size_t *count, bl_kind kind) {
     *count = 0;
     *out = BL_ALLOC(bl_object *, t->published);
     for (uint32_t i = 1; *out && i <= t->last; i++)
-        if (t->rows[i].published && bl_object_try_retain(t->rows[i].object))
+        if (t->rows[i].published >= BL_MAX(focus, 1) && bl_object_try_retain(t->rows[i].object))
             (*out)[(*count)++] = t->rows[i].object;
     pthread_mutex_unlock(&lock);
     return *out ? BL_OK : BL_NO_MEMORY;

@@ -14,6 +14,10 @@ void bl_directory_remove(const bl_object *object);
 /* Says that an array may hold its id, so calls through such arrays must reckon with it. */
 void bl_directory_publish(const bl_object *object);
 
+/* Sets this thread's focus, and gives the old one. Within one, lists leave out what was published only within
+ * those of lower numbers. 0 is none. */
+uint64_t bl_directory_focus(uint64_t number);
+
 /* The published objects of a kind, by row. Release each, and free the list. */
 bl_status bl_directory_list(bl_object ***out, size_t *count, bl_kind kind);
 

@@ -17,6 +17,9 @@ bool bl_object_try_retain(bl_object *object);
 void bl_object_set_child(bl_object *holder, bl_slot *slot, bl_object *child);
 void bl_object_attach(bl_object *holder, bl_object *attached);
 
+/* In the place of the attachment of its kind, which must be there. */
+void bl_object_reattach(bl_object *holder, bl_object *attached);
+
 /* The oldest link to it, or NULL. */
 const bl_holder *bl_object_first_holder(const bl_object *object);
 

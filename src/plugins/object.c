@@ -91,6 +91,11 @@ static bool is_weak(const bl_holder *link) {
     return link->field && is_endpoint(link->object) && !strcmp(link->field->name, "shape");
 }
 
+static void leave_holders(const bl_holder *link) {
+    *link->place = link->next;
+    if (link->next) link->next->place = link->place;
+}
+
 /* Only the emitter and the sensor of a shape still point to it when it dies. */
 static void cut_links(bl_object *object) {
     pthread_mutex_lock(&links_lock);
@@ -99,11 +104,8 @@ static void cut_links(bl_object *object) {
         link->object->extent -= object->extent;
         link->held = NULL;
     }
-    for (bl_holder *link = object->links; link; link = link->sibling) {
-        if (!link->held) continue;
-        *link->place = link->next;
-        if (link->next) link->next->place = link->place;
-    }
+    for (const bl_holder *link = object->links; link; link = link->sibling)
+        if (link->held) leave_holders(link);
     pthread_mutex_unlock(&links_lock);
 }
 
@@ -157,6 +159,30 @@ void bl_object_set_child(bl_object *holder, bl_slot *slot, bl_object *child) {
 void bl_object_attach(bl_object *holder, bl_object *attached) {
     hold(holder, NULL, attached);
     holder->attached[attached->plugin->kind] = attached;
+}
+
+/* The holders of a shape are groups and instances, so this ends within three levels. */
+static void mark_holders_foreign(const bl_object *object) {
+    for (const bl_holder *link = object->holders; link; link = link->next) {
+        if (is_weak(link)) continue;
+        link->object->holds_foreign = true;
+        mark_holders_foreign(link->object);
+    }
+}
+
+void bl_object_reattach(bl_object *holder, bl_object *attached) {
+    bl_object *old = holder->attached[attached->plugin->kind];
+    bl_object_attach(holder, attached);
+    pthread_mutex_lock(&links_lock);
+    bl_holder **place = &holder->links;
+    while ((*place)->field || (*place)->held != old) place = &(*place)->sibling;
+    bl_holder *link = *place;
+    *place = link->sibling;
+    leave_holders(link);
+    if (attached->holds_foreign) mark_holders_foreign(holder);
+    pthread_mutex_unlock(&links_lock);
+    bl_free(link);
+    bl_object_release(old);
 }
 
 /* The list has room up to the next power of two. */

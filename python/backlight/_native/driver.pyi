@@ -21,5 +21,5 @@ def integrator_aovs(integrator: Handle, /) -> list[tuple[str, int, int]]:
     """See `bl_aov_info`."""
 
 def round_samples(sampler: Handle, count: int, /) -> int: ...
-def survey_params(cls: type[Flat], scene: Handle, sensor: Handle, /) -> tuple[list[Flat], int]:
-    """The attached parameters of both, and a number that rises when any parameter is edited."""
+def survey_params(cls: type[Flat], scene_or_object: Handle, /) -> tuple[list[Flat], int]:
+    """Its attached parameters, and a number that rises when any parameter is edited."""

@@ -6,6 +6,7 @@ from .objects import Handle
 def extent(shape_or_scene: Handle, /) -> tuple[tuple[float, ...], tuple[float, ...], int]:
     """The lower and upper corners of its box, and its primitives."""
 
+def shape_set_bsdf(shape: Handle, bsdf: Handle, /) -> None: ...
 def attribute_key(name: str, /) -> int: ...
 def mesh_attributes(mesh: Handle, /) -> list[tuple[str, str, int]]:
     """The name, the field and the channels of each."""

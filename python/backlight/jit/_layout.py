@@ -55,7 +55,10 @@ def _width(array: ArrayBase) -> int:
 
 def width(*trees: Any) -> int:
     """The number of lanes that the arrays in these PyTrees share. A tensor has one for each entry."""
-    return _joint_size(set(map(_width, arrays(trees))))
+    found = [*arrays(trees)]
+    # One without components, such as the wavelengths of a ray in RGB, fits any width.
+    with_lanes = [array for array in found if not (isinstance(array, Nested) and array._spec.dims == (0,))]
+    return _joint_size(set(map(_width, with_lanes or found)))
 
 
 def only_entry(array: Any) -> Any:

@@ -56,6 +56,17 @@ static PyObject *publish(call *c) {
     return object ? PyLong_FromUnsignedLong(bl_object_publish(object)) : NULL;
 }
 
+static PyObject *focus_begin(call *c) {
+    const bl_scene *scene = take_scene(c, 0);
+    return c->failed ? NULL : PyLong_FromUnsignedLongLong(bl_focus_begin(scene));
+}
+
+static PyObject *focus_end(call *c) {
+    size_t outer = take_size(c, 0);
+    if (!c->failed) bl_focus_end(outer);
+    return give_none(c);
+}
+
 typedef struct finding {
     size_t wanted; /* 0: all */
     PyObject *found;
@@ -112,6 +123,7 @@ static PyObject *trace_end(call *c) {
 
 static const function functions[] = {
     {"call", 4, 9, call_entry},         {"publish", 1, 1, publish},
+    {"focus_begin", 1, 1, focus_begin}, {"focus_end", 1, 1, focus_end},
     {"published", 2, 2, published},     {"of_objects", 3, 3, of_objects},
     {"trace_begin", 2, 2, trace_begin}, {"trace_argument", 2, 2, trace_argument},
     {"trace_end", 2, 2, trace_end},     {0},

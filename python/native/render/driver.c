@@ -62,10 +62,10 @@ static bl_status note_param(void *user, const bl_entry *entry) {
 
 static PyObject *survey_params(call *c) {
     survey s = {.kind = take_class(c, 0)};
-    const bl_scene *scene = take_scene(c, 1);
-    bl_object *sensor = take_handle(c, 2);
+    const bl_scene *scene = as_scene(c->args[1]);
+    bl_object *object = scene ? NULL : take_handle(c, 1);
     if (c->failed || !(s.sources = PyList_New(0))) return NULL;
-    if (RUN(c, bl_scene_entries(scene, note_param, &s)) && RUN(c, bl_object_params(sensor, note_param, &s)))
+    if (RUN(c, scene ? bl_scene_entries(scene, note_param, &s) : bl_object_params(object, note_param, &s)))
         return Py_BuildValue("NK", s.sources, (unsigned long long)s.stamps);
     Py_XDECREF(s.sources);
     return NULL;
@@ -74,6 +74,6 @@ static PyObject *survey_params(call *c) {
 static const function functions[] = {{"render", 6, 6, render},
                                      {"integrator_aovs", 1, 1, aovs},
                                      {"round_samples", 2, 2, round_samples},
-                                     {"survey_params", 3, 3, survey_params},
+                                     {"survey_params", 2, 2, survey_params},
                                      {0}};
 PART(functions, NULL)

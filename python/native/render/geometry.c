@@ -12,6 +12,11 @@ static PyObject *extent(call *c) {
                          (Py_ssize_t)e.primitives);
 }
 
+static PyObject *shape_set_bsdf(call *c) {
+    bl_object *shape = take_handle(c, 0), *bsdf = take_handle(c, 1);
+    return RUN(c, bl_shape_set_bsdf(shape, bsdf)) ? give_none(c) : NULL;
+}
+
 static const char *take_name(call *c, size_t i) {
     const char *name = take_string(c, i);
     return name ? name : "";
@@ -64,6 +69,7 @@ static PyObject *mesh_write_ply(call *c) {
 }
 
 static const function geometry_functions[] = {{"extent", 1, 1, extent},
+                                              {"shape_set_bsdf", 2, 2, shape_set_bsdf},
                                               {"attribute_key", 1, 1, attribute_key},
                                               {"mesh_attributes", 1, 1, mesh_attributes},
                                               {"mesh_add_attribute", 4, 4, mesh_add_attribute},

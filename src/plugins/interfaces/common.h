@@ -73,6 +73,7 @@ typedef struct bl_hit {
     bl_vec3 dp_du, dp_dv;
     uint32_t shape_id, primitive; /* for the shape's attributes, as is the next */
     bl_vec2 within;
+    float distance; /* along the ray; 0 at a sample of a light */
     bl_lobes lobes;
 } bl_hit;
 

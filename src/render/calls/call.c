@@ -36,8 +36,6 @@ static bl_status read_call(caller *c) {
     return call->published ? bl_read_kinds(&c->recipe.published, call->published) : BL_OK;
 }
 
-static bl_status refresh(void *scene, bl_context *context) { return bl_scene_refresh(scene, context); }
-
 /* Its results may be the ids of any of them. */
 static void publish_scene(const bl_baked *baked, const bl_scene *scene) {
     for (uint32_t i = 0; i < baked->geometry->body_count; i++) bl_object_publish(baked->geometry->bodies[i]);
@@ -68,7 +66,7 @@ static bl_status find_function(caller *c) {
 static bl_status prepare(void *user) {
     caller *c = user;
     bl_scene *scene = c->call->scene;
-    if (scene) BL_TRY(bl_array_with_context(refresh, scene));
+    if (scene) BL_TRY(bl_scene_refresh_for_arrays(scene));
     BL_TRY(bl_bake(&c->baked, &c->recipe));
     if (scene) publish_scene(&c->baked, scene);
     BL_TRY(find_function(c));

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "plugins/directory.h"
 #include "render/calls/kinds.h"
+#include "render/scene/scene.h"
 
 #include <backlight/array_call.h>
 #include <string.h>
@@ -19,6 +20,17 @@ uint32_t bl_object_publish(bl_object *object) {
         if (related(object, kind)) bl_directory_publish(related(object, kind));
     return object->id;
 }
+
+uint64_t bl_focus_begin(const bl_scene *scene) {
+    uint64_t outer = bl_directory_focus(bl_next_version());
+    for (uint32_t i = 0; scene && i < scene->objects.count; i++) {
+        bl_kind kind = scene->objects.items[i]->plugin->kind;
+        if (kind == BL_KIND_shape || kind == BL_KIND_emitter) bl_object_publish(scene->objects.items[i]);
+    }
+    return outer;
+}
+
+void bl_focus_end(uint64_t outer) { bl_directory_focus(outer); }
 
 bl_status bl_visit_published(const char *kind, bl_object_visitor *visit, void *user) {
     bl_kind number;

@@ -5,6 +5,7 @@
 #include "plugins/integrators/aovs.h"
 #include "render/driver/shot.h"
 
+#include <backlight/array_call.h>
 #include <backlight/array_grad.h>
 #include <backlight/array_render.h>
 #include <backlight/array_runtime.h>
@@ -160,8 +161,6 @@ static bl_status take_picture(bl_array_picture *out, bl_shot *shot, bl_bake_plan
                             size_of(shot, &layers->picture));
 }
 
-static bl_status refresh(void *scene, bl_context *context) { return bl_scene_refresh(scene, context); }
-
 static bl_status recipe_of(bl_bake_plan *out, bl_scene *scene, const bl_array_render_options *options) {
     bl_object *sensor = options->sensor,
               *integrator = options->integrator ? options->integrator : scene->integrator;
@@ -171,7 +170,7 @@ static bl_status recipe_of(bl_bake_plan *out, bl_scene *scene, const bl_array_re
                        bl_kind_name(sensor->plugin->kind), bl_kind_name(integrator->plugin->kind));
     *out = (bl_bake_plan){.scene = scene,
                           .given = {[BL_KIND_sensor] = sensor, [BL_KIND_integrator] = integrator}};
-    return bl_array_with_context(refresh, scene);
+    return bl_scene_refresh_for_arrays(scene);
 }
 
 bl_status bl_array_render(bl_array_picture *out, bl_scene *scene, const bl_array_render_options *options) {
@@ -181,9 +180,13 @@ bl_status bl_array_render(bl_array_picture *out, bl_scene *scene, const bl_array
     bl_bake_plan recipe;
     BL_TRY(recipe_of(&recipe, scene, options));
     bl_shot shot = {0};
+    uint64_t outer = bl_focus_begin(NULL);
     bl_status status = take_picture(out, &shot, recipe, options);
     bl_shot_clear(&shot);
+    /* Other threads have run meanwhile. */
+    if (status == BL_OK && options->attached) status = bl_scene_refresh_for_arrays(scene);
     if (status == BL_OK && options->attached) status = attach(&out->pixels, recipe, options);
+    bl_focus_end(outer);
     if (status == BL_OK) return BL_OK;
     bl_array_release(out->pixels);
     bl_array_release(out->film);

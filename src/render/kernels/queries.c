@@ -115,6 +115,7 @@ bl_spot bl_scene_surface(bl_ray ray, bl_contact contact) {
     bl_hit hit = bl_hit_on(&surface, ray.direction, bl_scene_facts().needs_tangents);
     hit.shape_id = body.shape_id, hit.primitive = contact.primitive;
     hit.within = (bl_vec2){contact.crossing.u, contact.crossing.v};
+    hit.distance = contact.crossing.t;
     return (bl_spot){body, hit, surface.error};
 }
 

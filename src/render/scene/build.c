@@ -56,6 +56,7 @@ static void list_objects(bl_scene *scene, bl_object *object) {
     for (const bl_holder *link = object->links; link; link = link->sibling)
         if (!own_shape || link->field != own_shape->field) list_objects(scene, link->held);
     bl_object_set_add(&scene->arena, &scene->objects, object);
+    bl_object_retain(object);
 }
 
 /* A scene may refer to an object that it has already. A top that the author did not name has no name yet. */

@@ -134,6 +134,7 @@ void bl_scene_release(bl_scene *scene) {
     bl_geometry_release(scene->geometry);
     for (uint32_t i = 0; i < scene->tops.count; i++) bl_object_release(scene->tops.items[i].object);
     bl_object_release(scene->integrator);
+    for (uint32_t i = scene->objects.count; i--;) bl_object_release(scene->objects.items[i]);
     bl_arena_clear(&scene->arena);
     bl_document_free(scene->document);
     bl_context_release(scene->context);

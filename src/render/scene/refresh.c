@@ -1,5 +1,6 @@
 /* What a scene derives from the values of its objects. Versions only rise, and no two are alike, so the
  * highest among some objects tells whether any of them was edited. */
+#include "array/function.h"
 #include "plugins/edit.h"
 #include "render/scene/geometry.h"
 
@@ -41,6 +42,12 @@ bl_status bl_scene_refresh(bl_scene *scene, bl_context *context) {
     if (status == BL_OK) status = refresh_geometry(scene, context);
     pthread_mutex_unlock(&scene->lock);
     return status;
+}
+
+static bl_status refresh(void *scene, bl_context *context) { return bl_scene_refresh(scene, context); }
+
+bl_status bl_scene_refresh_for_arrays(bl_scene *scene) {
+    return scene->context ? bl_scene_refresh(scene, scene->context) : bl_array_with_context(refresh, scene);
 }
 
 static bl_status check_scene(void *user) {

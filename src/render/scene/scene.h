@@ -50,7 +50,7 @@ struct bl_scene {
     bl_context *context; /* NULL if it serves only for calls on arrays */
     bl_arena arena;
     BL_LIST(bl_scene_top) tops;
-    bl_object_set objects; /* every one, each after those that it owns */
+    bl_object_set objects; /* every one that it was made with, retained; each after those that it owns */
     BL_LIST(bl_scene_shape) shapes;
     BL_LIST(bl_scene_light) lights;
     uint32_t environment;       /* in `lights`, or UINT32_MAX */
@@ -69,6 +69,10 @@ struct bl_scene {
 /* Brings the geometry and the lights' weights up to date with the objects, however those were
  * edited. `context` builds the geometry. Threads may call it at once. */
 bl_status bl_scene_refresh(bl_scene *scene, bl_context *context);
+
+/* The same, for calls on arrays. Where it can, it keeps their host's lock, so that no other thread edits the
+ * objects between this and a bake. */
+bl_status bl_scene_refresh_for_arrays(bl_scene *scene);
 
 /* The view of any sensor, as it is now. */
 bl_view bl_view_of(bl_object *sensor);

@@ -1,5 +1,6 @@
 /* The public calls on shapes. */
 #include "base/file.h"
+#include "plugins/links.h"
 #include "plugins/mesh/mesh.h"
 #include "render/scene/scene.h"
 
@@ -44,6 +45,19 @@ bl_extent bl_scene_extent(const bl_scene *scene) {
         primitives += primitives_of(scene->shapes.items[i].shape);
     }
     return extent_of(box, primitives);
+}
+
+static void reattach(void *argument) {
+    bl_object **pair = argument;
+    bl_object_reattach(pair[0], pair[1]);
+}
+
+bl_status bl_shape_set_bsdf(bl_object *shape, bl_object *bsdf) {
+    if (bsdf->plugin->kind != BL_KIND_bsdf || !shape->attached[BL_KIND_bsdf])
+        return bl_fail(BL_INVALID, "the %s \"%s\" cannot be the BSDF of the %s \"%s\"",
+                       bl_kind_name(bsdf->plugin->kind), bsdf->plugin->name,
+                       bl_kind_name(shape->plugin->kind), shape->plugin->name);
+    return bl_protect(reattach, (void *)(bl_object *[]){shape, bsdf});
 }
 
 static bl_status need_mesh(const bl_object *object) {

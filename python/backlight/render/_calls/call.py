@@ -35,8 +35,9 @@ def call(
         _objects.sync()
     mask = None if active is True else family.Bool(active)
     classes = family.Float, family.UInt32, family.Bool
+    owner = scene or (on._source() if isinstance(on, Pointers) else on)
     scene = None if scene is None else scene._handle
     results = _native.call(
         name, flatten(args, []), mask, classes, handle, scene, parts, published, in_picture
     )
-    return reader_of(results, family if arrays else types.family)
+    return reader_of(results, family if arrays else types.family, owner)

@@ -1,6 +1,8 @@
 """Arrays of objects."""
 
-from typing import Any, ClassVar
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, ClassVar, Self
 
 from ... import _native
 from ... import jit as dr
@@ -8,10 +10,21 @@ from .. import _objects
 from .._types import Family, PerFamily, types
 
 
+@contextmanager
+def focus(scene: Any) -> Iterator[None]:
+    """Around a render: calls through pointers leave out the scenes that other renders have met."""
+    outer = _native.focus_begin(scene._handle)
+    try:
+        yield
+    finally:
+        _native.focus_end(outer)
+
+
 class Pointers(PerFamily):
     """The base of `ShapePtr` and its kin: a UInt32 of the ids of objects of one `kind`, with 0 for none.
 
-    It does not keep them alive. Once one is gone, its id counts as none.
+    One that a scene or an object gave keeps that alive, and so do its copies; the result of an operation on
+    arrays does not. Once an object is gone, its id counts as none.
     """
 
     __slots__ = ()
@@ -21,7 +34,7 @@ class Pointers(PerFamily):
     def _specialise(cls, family: Family) -> Any:
         if not family.jit:
             return None
-        made = family.subclass(cls.__name__, cls, family.UInt32, types=family, __slots__=())
+        made = family.subclass(cls.__name__, cls, family.UInt32, types=family, __slots__=("_owner",))
         made._flat = made
         _native.register(made, "uint32", family.diff, family.Bool)
         return made
@@ -34,6 +47,18 @@ class Pointers(PerFamily):
         if len(values) == 1 and isinstance(values[0], (list, tuple)):
             values = (*values[0],)
         super().__init__(*map(self._id_of, values))
+        if len(values) == 1 and isinstance(values[0], Pointers):
+            self._keeping(values[0]._source())
+        elif objects := [value for value in values if isinstance(value, _objects.Object)]:
+            self._keeping(objects)
+
+    def _keeping(self, owner: Any) -> Self:
+        self._owner = owner  # type: ignore[misc]
+        return self
+
+    def _source(self) -> Any:
+        """What it keeps alive, or None."""
+        return getattr(self, "_owner", None)
 
     @classmethod
     def _id_of(cls, value: Any) -> Any:
@@ -56,7 +81,8 @@ class Pointers(PerFamily):
 
     def _related(self, kind: str, pointers: str) -> Any:
         """The object of that kind that belongs to each, as an array of the class named."""
-        return getattr(self.types, pointers)(_native.of_objects(self._ids(), self.kind, kind))
+        found = getattr(self.types, pointers)(_native.of_objects(self._ids(), self.kind, kind))
+        return found._keeping(self._source())
 
     def instances(self) -> tuple[Any, list[Any]]:
         """For `dr.dispatch`: the objects that it may hold, and each lane's place among them."""

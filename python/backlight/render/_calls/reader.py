@@ -35,10 +35,13 @@ def flatten(value: Any, into: list[Any]) -> list[Any]:
 
 
 class Reader:
-    """Takes scalars in order, as a family's types. `take` gets the class that is expected."""
+    """Takes scalars in order, as a family's types. `take` gets the class that is expected.
 
-    def __init__(self, take: Callable[[Any], Any], family: Family) -> None:
-        self._take, self._types = take, family
+    Pointers keep the `owner` alive.
+    """
+
+    def __init__(self, take: Callable[[Any], Any], family: Family, owner: Any = None) -> None:
+        self._take, self._types, self._owner = take, family, owner
 
     def float(self) -> Any:
         return self._take(self._types.Float)
@@ -56,7 +59,7 @@ class Reader:
     def pointer(self, name: str) -> Any:
         """An array of that class of pointers, or in a scalar variant the object or None."""
         cls = getattr(array_family(), name)
-        return cls(self.uint()) if self._types.jit else cls._object(self.uint())
+        return cls(self.uint())._keeping(self._owner) if self._types.jit else cls._object(self.uint())
 
     def skip(self, count: builtins.int) -> None:
         """Passes over that many floats."""
@@ -64,7 +67,7 @@ class Reader:
             self.float()
 
 
-def reader_of(results: list[Any], family: Family) -> Reader:
+def reader_of(results: list[Any], family: Family, owner: Any = None) -> Reader:
     if not family.jit:
         dr.eval(results)
         results = [each[0] for each in results]
@@ -74,4 +77,4 @@ def reader_of(results: list[Any], family: Family) -> Reader:
         value = next(rest)
         return value if type(value) is cls else cls(value)
 
-    return Reader(take, family)
+    return Reader(take, family, owner)

@@ -101,7 +101,8 @@ class SurfaceInteraction3f(Interaction3f):
 
     def bsdf(self, ray: Any = None) -> Any:
         """No texture is filtered by a ray's differentials, so `ray` changes nothing."""
-        return None if self.shape is None else self.shape.bsdf()
+        found = None if self.shape is None else self.shape.bsdf()
+        return found._keeping(self._owner) if self.types.jit else found
 
     def emitter(self, scene: Any, active: Any = True) -> Any:
         """The shape's emitter, or for a miss the scene's environment."""
@@ -112,7 +113,9 @@ class SurfaceInteraction3f(Interaction3f):
         found = self.shape.emitter()
         if environment is not None:
             found = dr.select(self.is_valid(), found, pointers(environment))
-        return found if active is True else dr.select(self.types.Bool(active), found, dr.zeros(pointers))
+        if active is not True:
+            found = dr.select(self.types.Bool(active), found, dr.zeros(pointers))
+        return found._keeping(scene or self._owner)
 
     def is_sensor(self) -> Any:
         return self.shape is not None and self.shape.is_sensor()

@@ -38,14 +38,12 @@ def pack_hit(si: Any, ctx: BSDFContext | None = None) -> tuple[Any, ...]:
         si = types.SurfaceInteraction3f(si)
     frame = si.sh_frame
     place = si.p, si.n, frame.s, frame.t, frame.n, si.uv, si.wi, si.dp_du, si.dp_dv
-    return *place, si.shape, si.prim_index, si._prim_uv, pack_lobes(ctx)
+    return *place, si.shape, si.prim_index, si._prim_uv, si.t, pack_lobes(ctx)
 
 
 def read_hit(r: Any) -> tuple[Any, Lobes]:
-    """A `bl_hit` has no distance, so `t` is 0."""
     vector, normal = types.Vector3f, types.Normal3f
     si = types.SurfaceInteraction3f._of(
-        t=types.Float(0),
         p=r.vector(types.Point3f),
         n=r.vector(normal),
         sh_frame=types.Frame3f._of(s=r.vector(vector), t=r.vector(vector), n=r.vector(normal)),
@@ -56,6 +54,7 @@ def read_hit(r: Any) -> tuple[Any, Lobes]:
         shape=r.pointer("ShapePtr"),
         prim_index=r.uint(),
         _prim_uv=r.vector(types.Point2f),
+        t=r.float(),
     )
     return si, Lobes(r.uint(), r.uint(), r.uint())
 

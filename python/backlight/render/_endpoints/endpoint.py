@@ -6,8 +6,9 @@ from weakref import ref
 
 from ... import jit as dr
 from .._calls import Pointers, Reader, call
+from .._core.flags import EmitterFlags
 from .._core.packing import read_light_sample, read_ray
-from .._objects import Object, plugins
+from .._objects import Object, SceneBase, plugins
 from .._types import types
 
 
@@ -41,7 +42,18 @@ class Endpoint(Object):
     def _call(self, method: str, *args: Any, active: Any = True) -> Reader:
         if self._is_plugin():
             self._lacks(method)
-        return call(f"{self._kind}.{method}", *args, on=self, scene=self._scene(), parts="", active=active)
+        scene = self._scene()
+        if scene is None and self._scene is not _no_scene and method == "sample_ray":
+            self._refuse_if_far()
+        return call(f"{self._kind}.{method}", *args, on=self, scene=scene, parts="", active=active)
+
+    def _refuse_if_far(self) -> None:
+        if self.class_name() == "distant" or (
+            self._kind == "emitter" and self._flags() & EmitterFlags.Infinite
+        ):
+            raise RuntimeError(
+                f"the rays of the {self._kind} {self.class_name()!r} start round its scene, which is gone: keep it"
+            )
 
     def _lacks(self, method: str) -> NoReturn:
         raise NotImplementedError(f"the {self._kind} {self.class_name()!r} has no {method}()")
@@ -102,14 +114,15 @@ class Endpoint(Object):
 class EndpointPointers(Pointers):
     __slots__ = ()
     _scene: ClassVar[Any] = staticmethod(_no_scene)
-    """Gives the scene that last handed out an emitter or a sensor. An array cannot remember its own."""
+    """Gives the scene that last handed out an emitter or a sensor, for an array that has lost its own."""
 
     @staticmethod
     def _come_from(scene: Any) -> None:
         EndpointPointers._scene = ref(scene)
 
     def _call(self, method: str, *args: Any, active: Any = True) -> Reader:
-        scene = EndpointPointers._scene() if method.startswith("sample") else None
+        scene = self._source() if isinstance(self._source(), SceneBase) else EndpointPointers._scene()
+        scene = scene if method.startswith("sample") else None
         return call(f"{self.kind}.{method}", *args, on=self, scene=scene, parts="", active=active)
 
     def get_shape(self) -> Any:

@@ -41,7 +41,7 @@ class SceneLights(SceneBase):
         return [*map(self._hand_out, self._emitters)]
 
     def emitters_dr(self) -> Any:
-        return types.EmitterPtr(self.emitters()) if types.jit else self.emitters()
+        return types.EmitterPtr(self.emitters())._keeping(self) if types.jit else self.emitters()
 
     def environment(self) -> Any:
         return self._hand_out(self._environment)
@@ -50,7 +50,7 @@ class SceneLights(SceneBase):
         return [*map(self._hand_out, self._sensors)]
 
     def sensors_dr(self) -> Any:
-        return types.SensorPtr(self.sensors()) if types.jit else self.sensors()
+        return types.SensorPtr(self.sensors())._keeping(self) if types.jit else self.sensors()
 
     def sample_emitter(self, sample: Any, active: Any = True) -> tuple[Any, Any, Any]:
         """A place in `emitters()`, one over its chance, and what is left of the random number."""

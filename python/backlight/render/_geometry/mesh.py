@@ -34,6 +34,8 @@ class Mesh(MeshMethods, Shape):
     ) -> None:
         if isinstance(name, Properties):
             props = name
+        elif not isinstance(name, str):
+            raise TypeError(f"a new Mesh takes a name, not a {type(name).__name__}")
         elif isinstance(props, bool):
             # Before version 3.5 the properties came last.
             last: Any = has_vertex_texcoords

@@ -6,14 +6,17 @@ from typing import Any
 from ... import _native
 from ... import jit as dr
 from .._calls import Pointers
-from .._core.flags import ShapeType
+from .._core.flags import RayFlags, ShapeType
 from .._objects import Object, sync
-from .._objects.base import About
+from .._objects.base import About, keep_plugins
 from .._types import SCALAR, types
 from .methods import ShapeMethods
 
 _INSTANCE, _GROUP = 1 << 10, 1 << 11
 """The values of `shape_type` that `ShapeType` has no name for."""
+
+_SIMPLE = ShapeType.Sphere | ShapeType.Disk | ShapeType.Cylinder
+"""The shapes of one primitive."""
 
 
 def box_of(holder: Object) -> Any:
@@ -39,9 +42,14 @@ class Shape(ShapeMethods, Object):
         return self._child("bsdf")
 
     def set_bsdf(self, bsdf: Any) -> None:
-        raise NotImplementedError(
-            "a shape's BSDF cannot be replaced; edit its parameters, or load another shape"
-        )
+        """Every scene that has the shape sees it. `traverse` again for its parameters."""
+        if not isinstance(bsdf, types.BSDF):
+            raise TypeError(f"set_bsdf() takes an mi.BSDF, not a {type(bsdf).__name__}")
+        if bsdf._is_plugin():
+            bsdf._settle()
+        _native.shape_set_bsdf(self._handle, bsdf._handle)
+        if _native.object_foreigners(self._handle):
+            keep_plugins()
 
     def emitter(self) -> Any:
         return self._child("emitter")
@@ -87,7 +95,7 @@ class Shape(ShapeMethods, Object):
 
     def ray_intersect_preliminary(self, ray: Any, prim_index: Any = 0, active: Any = True) -> Any:
         """A shape of many primitives tests them all, and for that builds a tree at each call."""
-        if self.shape_type() & (ShapeType.Sphere | ShapeType.Disk | ShapeType.Cylinder):
+        if self.shape_type() & _SIMPLE:
             return super().ray_intersect_preliminary(ray, prim_index, active)
         return self._scene().ray_intersect_preliminary(ray, active=active)
 
@@ -135,3 +143,26 @@ class ShapePtr(ShapeMethods, Pointers):
 
     def has_flipped_normals(self) -> Any:
         return self._ask_each(self.types.Bool, Shape.has_flipped_normals)
+
+    def _with_trees(self, found: Any, needs_one: Callable[[Any], Any], ask: Callable[[Any, Any], Any]) -> Any:
+        """Replaces the results of the lanes whose shapes need a tree. `ask` takes one of those, and a mask."""
+        places, shapes = self.instances()
+        present = range(len(shapes)) if places.state == dr.VarState.Symbolic else {*places} - {len(shapes)}
+        for place in present:
+            if needs_one(shapes[place]):
+                found = dr.select(places == place, ask(shapes[place], places == place), found)
+        return found
+
+    def ray_intersect_preliminary(self, ray: Any, prim_index: Any = 0, active: Any = True) -> Any:
+        return self._with_trees(
+            super().ray_intersect_preliminary(ray, prim_index, active),
+            lambda shape: not shape.shape_type() & (_SIMPLE | _GROUP),
+            lambda shape, chosen: shape.ray_intersect_preliminary(ray, active=chosen & active),
+        )
+
+    def eval_parameterization(self, uv: Any, ray_flags: int = RayFlags.All, active: Any = True) -> Any:
+        return self._with_trees(
+            super().eval_parameterization(uv, ray_flags, active),
+            lambda shape: shape.is_mesh() and shape.has_vertex_texcoords(),
+            lambda mesh, chosen: mesh.eval_parameterization(uv, ray_flags, chosen & active),
+        )

@@ -83,15 +83,18 @@ class Object:
     def _adopt(self, handle: _native.Handle) -> Self:
         """Becomes the wrapper of an object that has none."""
         self._handle = handle
-        within = (_wrappers.get(entry[1].address) for entry in _native.object_foreigners(handle))
-        self._kept = [plugin for plugin in within if plugin is not self]
         _wrappers[handle.address] = self
-        if self._kind == "scene":
-            self._kept += map(wrap, _native.scene_objects(handle, "sensor"))
-        if self._kind in ("emitter", "sensor"):  # whose shape would otherwise die with its scene
-            self._kept.append(_native.object_child(handle, "shape"))
-        self._kept += map(self._child, _WITH_STATE.get(self._kind, ()))
+        self._keep()
         return self
+
+    def _keep(self) -> None:
+        within = (_wrappers.get(entry[1].address) for entry in _native.object_foreigners(self._handle))
+        kept = [plugin for plugin in within if plugin is not self]
+        if self._kind == "scene":
+            kept += map(wrap, _native.scene_objects(self._handle, "sensor"))
+        if self._kind in ("emitter", "sensor"):  # whose shape would otherwise die with its scene
+            kept.append(_native.object_child(self._handle, "shape"))
+        self._kept = [*kept, *map(self._child, _WITH_STATE.get(self._kind, ()))]
 
     # --- For the classes of the kinds ---
 
@@ -133,9 +136,9 @@ class Object:
 
     def _settle(self) -> None:
         """Runs when the plugin is made, put in another object, or updated. A kind adds its `_set_traits`."""
-        from .parameters import own_values
+        from .parameters import own_entries
 
-        dr.make_opaque(own_values(self))
+        dr.make_opaque([value for _, value in own_entries(self) if not isinstance(value, Object)])
 
     def _is_plugin(self) -> bool:
         return self._foreign or self._handle is None
@@ -230,6 +233,13 @@ def wrap(handle: _native.Handle | None) -> Any:
     cls = types.family.find(CLASS_NAMES[about.kind]) or (SceneBase if about.kind == "scene" else Object)
     made: Object = object.__new__(cls._class_for(about))
     return made._adopt(handle)
+
+
+def keep_plugins() -> None:
+    """After a shape has taken a plugin in Python: it must live as long as whatever holds that shape."""
+    for wrapper in [*_wrappers.values()]:
+        if wrapper._kind in ("scene", "shape"):
+            wrapper._keep()
 
 
 def kind_of(value: Object) -> str | None:

@@ -5,6 +5,7 @@ place; a snapshot tells whether it has. The library's stamp tells the reverse.
 """
 
 from collections.abc import Collection, Mapping
+from threading import get_ident
 from typing import Any
 from weakref import WeakValueDictionary, ref
 
@@ -74,12 +75,25 @@ def read(handle: _native.Handle, name: str, cls: Any = None) -> Any:
 class Field:
     """One parameter of one object. All who ask for it share it, and so see one Python value."""
 
-    __slots__ = ("__weakref__", "assigned", "cls", "handle", "key", "name", "snapshot", "stamp", "value")
+    __slots__ = (
+        "__weakref__",
+        "assigned",
+        "cls",
+        "handle",
+        "key",
+        "name",
+        "snapshot",
+        "stamp",
+        "thread",
+        "value",
+    )
 
     def __init__(self, handle: _native.Handle, name: str) -> None:
         self.handle, self.name, self.key = handle, name, name
         self.cls: Any = None
         self.assigned = False
+        self.thread = 0
+        """The last to ask for it. Others leave it alone, as that one may be in the middle of an edit."""
 
     def flags(self) -> "traversal.ParamFlags":
         flags = traversal.ParamFlags
@@ -93,6 +107,7 @@ class Field:
         return self.cls or _class_of(self.handle, self.name, types.family)
 
     def get(self) -> Any:
+        self.thread = get_ident()
         if self.cls is None:
             cls = self.value_class()
             self.value = read(self.handle, self.name, cls)
@@ -104,6 +119,7 @@ class Field:
         return self.value
 
     def set(self, value: Any) -> None:
+        self.thread = get_ident()
         if self.cls is None:
             self.get()
         if value is not self.value:
@@ -153,7 +169,8 @@ def _apply(edits: tuple[Any, ...], scene: _native.Handle | None = None) -> None:
 
 
 def _watched_fields() -> list[Field]:
-    return [field for weak in [*_watched] if (field := weak())]
+    thread = get_ident()
+    return [field for weak in [*_watched] if (field := weak()) and field.thread == thread]
 
 
 def _follow_all() -> None:
@@ -161,8 +178,7 @@ def _follow_all() -> None:
         field.follow()
 
 
-def commit(fields: Collection[Field], scene: _native.Handle | None = None) -> None:
-    """Gives the library these values in one edit. If it refuses them, they are as they were."""
+def _store(fields: Collection[Field], scene: _native.Handle | None) -> None:
     try:
         _apply(
             tuple([(f.handle, f.name, f.key, parts(f.value), shape_of(f.value), False) for f in fields]),
@@ -174,20 +190,30 @@ def commit(fields: Collection[Field], scene: _native.Handle | None = None) -> No
         raise
     for field in fields:
         field.settle()
+
+
+def commit(fields: Collection[Field], scene: _native.Handle | None = None) -> None:
+    """Gives the library these values in one edit. If it refuses them, they are as they were."""
+    _store(fields, scene)
     _follow_all()
 
 
 def sync() -> None:
-    """Commits what was done to parameters without an `update`, such as enabling a gradient.
+    """Commits what this thread did to parameters without an `update`, such as enabling a gradient.
 
     An array of another size waits for one, as others may have to change with it.
     """
     if not _watched:
         return
-    edited = [field for field in _watched_fields() if field.is_edited()]
-    if edited:
-        waiting = {field.handle.address for field in edited if field.is_resized()}
-        commit([field for field in edited if field.handle.address not in waiting])
+    by_object: dict[int, list[Field]] = {}
+    for field in _watched_fields():
+        if field.is_edited():
+            by_object.setdefault(field.handle.address, []).append(field)
+    for edited in by_object.values():  # apart, so that a refusal costs other objects nothing
+        if not any(field.is_resized() for field in edited):
+            _store(edited, None)
+    if by_object:
+        _follow_all()
 
 
 def edit(handle: _native.Handle, values: Mapping[str, Any]) -> None:

@@ -17,6 +17,7 @@ class _Attribute:
 
     def __init__(self, node: Object, name: str, value: Any) -> None:
         self.node, self.name, self.value = node, name, value
+        self.bound = getattr(node, name, None) is value
         self.snapshot: Any = None
         self.assigned = False
 
@@ -27,6 +28,8 @@ class _Attribute:
         return type(self.value)
 
     def get(self) -> Any:
+        if self.bound and (current := getattr(self.node, self.name)) is not self.value:
+            self.value, self.snapshot = current, None  # the plugin has replaced it, as by clamping it
         self.snapshot = self.snapshot or Snapshot(self.value)
         return self.value
 
@@ -37,7 +40,7 @@ class _Attribute:
 
     def _become(self, value: Any) -> None:
         if value is not self.value:
-            if getattr(self.node, self.name, None) is not self.value:
+            if not self.bound:
                 raise TypeError(
                     f"a {type(value).__name__} cannot change in place, and is no attribute {self.name!r}"
                 )
@@ -113,25 +116,25 @@ class _Collector(TraversalCallback):
         self.above, self.node, self.prefix, self.inherited = outer
 
 
-class _OwnValues(TraversalCallback):
+class _OwnEntries(TraversalCallback):
     def __init__(self) -> None:
-        self.values: list[Any] = []
+        self.entries: list[tuple[str, Any]] = []
 
     def put_value(self, name: str, value: Any, flags: int, cpptype: Any = None) -> None:
-        self.values.append(value)
+        self.entries.append((name, value))
 
     def put_object(self, name: str, obj: Any, flags: int = ParamFlags.Differentiable) -> None:
-        pass
+        self.entries.append((name, obj))
 
     def _put_field(self, name: str, field: Field) -> None:
         pass
 
 
-def own_values(plugin: Object) -> list[Any]:
-    """The parameters that a plugin in Python holds itself."""
-    found = _OwnValues()
+def own_entries(plugin: Object) -> list[tuple[str, Any]]:
+    """The parameters and the objects that a plugin in Python lists itself, with their names."""
+    found = _OwnEntries()
     plugin.traverse(found)
-    return found.values
+    return found.entries
 
 
 class SceneParameters(Mapping[str, Any]):

@@ -2,17 +2,14 @@
 
 from typing import Any
 
-from ... import _native
 from ... import jit as dr
-from .. import _objects
-from .._calls.reader import array_family
+from .._calls.pointers import focus
 from .._core import sample_tea_32
-from .._objects.parameters import own_values
-from .._objects.values import Snapshot
 from .._types import types
 from .built_in import BuiltIn
 from .integrator import Integrator
 from .picture import Samples, seed_number, sensor_of, take_picture
+from .survey import Survey
 
 
 def render(
@@ -44,7 +41,7 @@ def render(
     if isinstance(integrator, BuiltIn):
         return take_picture(integrator, scene, sensor, own, None if params is None else derivative)
     job = _Job(scene, params, sensor, integrator)
-    return dr.custom(_Render, job.attached, job, own, derivative)
+    return dr.custom(_Render, job.survey.attached, job, own, derivative)
 
 
 def _require(name: str, value: Any, cls: type) -> None:
@@ -65,20 +62,10 @@ class _Job:
 
     def __init__(self, scene: Any, params: Any, sensor: Any, integrator: Any) -> None:
         self.scene, self.params, self.sensor, self.integrator = scene, params, sensor, integrator
-        sources, self.stamp, own = self._survey()
-        self.attached = [sources, own] if params is not None and types.diff else []
-        self.snapshots = [Snapshot(value) for value in own]
-
-    def _survey(self) -> tuple[list[Any], int, list[Any]]:
-        _objects.sync()
-        sources, stamp = _native.survey_params(array_family().Float, self.scene._handle, self.sensor._handle)
-        plugins = {*self.scene._kept, *self.sensor._kept, self.sensor} - {self.integrator}
-        ordered = sorted((each for each in plugins if each and each._is_plugin()), key=id)
-        return sources, stamp, [value for each in (*ordered, self.integrator) for value in own_values(each)]
+        self.survey = Survey(scene, sensor, integrator) if params is not None and types.diff else Survey()
 
     def require_unedited(self) -> None:
-        _, stamp, own = self._survey()
-        if stamp != self.stamp or not all(map(Snapshot.holds, self.snapshots, own)):
+        if not Survey(self.scene, self.sensor, self.integrator).follows(self.survey):
             raise RuntimeError(
                 f"the scene was edited after {type(self.integrator).__name__} rendered it. An integrator "
                 "written in Python differentiates the scene as it is now, so do that before params.update()."
@@ -88,7 +75,7 @@ class _Job:
 class _Render(dr.CustomOp):
     def eval(self, attached: Any, job: _Job, own: Samples, derivative: Samples) -> Any:
         self.job, self.derivative = job, derivative
-        with dr.suspend_grad():
+        with focus(job.scene), dr.suspend_grad():
             return job.integrator.render(
                 scene=job.scene, sensor=job.sensor, seed=own.seed, spp=own.spp, develop=True, evaluate=False
             )
@@ -96,12 +83,18 @@ class _Render(dr.CustomOp):
     def forward(self) -> None:
         job = self.job
         job.require_unedited()
-        self.set_grad_out(job.integrator.render_forward(job.scene, job.params, job.sensor, *self.derivative))
+        with focus(job.scene):
+            self.set_grad_out(
+                job.integrator.render_forward(job.scene, job.params, job.sensor, *self.derivative)
+            )
 
     def backward(self) -> None:
         job = self.job
         job.require_unedited()
-        job.integrator.render_backward(job.scene, job.params, self.grad_out(), job.sensor, *self.derivative)
+        with focus(job.scene):
+            job.integrator.render_backward(
+                job.scene, job.params, self.grad_out(), job.sensor, *self.derivative
+            )
 
     def name(self) -> str:
         return "RenderOp"
