@@ -37,18 +37,16 @@ def _apply(function: Function | Builtin, elements: Sequence[Value]) -> tuple[Val
     result = run(_CALL, {"function": function, "elements": tuple(elements)})
     results = result if isinstance(result, tuple) else (result,)
     if not all(isinstance(each, Value) for each in results):
-        raise TypeError("The provided function must return a value")
+        raise TypeError("The function that is mapped gives no value")
     return results
 
 
 def _result_types(function: Function | Builtin, operands: Sequence[Operand]) -> tuple[Type, ...]:
-    with Program(Variant((), 1, debug=False)) as scratch:
+    with Program(Variant((), 1, debug=False), {}) as scratch:
         types = [each.type.dtype if each.varies else each.type for each in operands]
         elements = [Value(type_, builtins.map(scratch.parameter, type_._layout_.kinds)) for type_ in types]
         if isinstance(function, Function) and not function.resolve(elements, {}):
-            raise TypeError(
-                f"Function {function.key} does not support the argument types {describe(tuple(elements))}"
-            )
+            raise TypeError(f"No overload of '{function.key}' takes {describe(tuple(elements))}")
         return tuple(result.type for result in _apply(function, elements))
 
 
@@ -90,7 +88,7 @@ def map(
     """Gives an array, or a list of them if `func` has several results. The inputs broadcast as in NumPy."""
     arrays = [each for each in inputs if isinstance(type_of(each), ArrayType)]
     if not arrays:
-        raise ValueError("map requires at least one warp.array input")
+        raise ValueError("map needs an array among its inputs")
     shape = functools.reduce(_broadcast, [each.shape for each in arrays])
     operands = tuple(_operand(each, shape) for each in inputs)
     is_kept = isinstance(func, Function | Builtin)
@@ -114,7 +112,7 @@ def _broadcast(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
     try:
         return np.broadcast_shapes(a, b)
     except ValueError:
-        raise ValueError(f"Shapes {a} and {b} are not broadcastable") from None
+        raise ValueError(f"The shapes {a} and {b} do not broadcast") from None
 
 
 def _operand(value: Any, shape: tuple[int, ...]) -> Operand:
@@ -130,17 +128,8 @@ def _operand(value: Any, shape: tuple[int, ...]) -> Operand:
 
 def _checked_outputs(out: Any, shape: tuple[int, ...], dtypes: Sequence[Type]) -> list[Any]:
     outputs = list(out) if isinstance(out, list | tuple) else [out]
-    if len(outputs) != len(dtypes) or not all(isinstance(type_of(each), ArrayType) for each in outputs):
-        raise TypeError(
-            f"Invalid output provided, expected {len(dtypes)} Warp arrays "
-            f"with shape {shape} and dtypes ({', '.join(builtins.map(name_of, dtypes))})"
-        )
-    for k, (each, dtype) in enumerate(zip(outputs, dtypes, strict=True)):
-        name = f"Output array {k}" if len(outputs) > 1 else "Output array"
-        if each.dtype is not dtype:
-            raise TypeError(
-                f"{name} dtype {name_of(each.dtype)} does not match expected dtype {name_of(dtype)}"
-            )
-        if each.shape != shape:
-            raise TypeError(f"{name} shape {each.shape} does not match expected shape {shape}")
+    found = [(getattr(each, "shape", None), getattr(each, "dtype", None)) for each in outputs]
+    if found != [(shape, dtype) for dtype in dtypes]:
+        names = ", ".join(builtins.map(name_of, dtypes))
+        raise TypeError(f"`out` must have an array of shape {shape} for each of these types: {names}")
     return outputs

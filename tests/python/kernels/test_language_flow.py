@@ -10,7 +10,7 @@ from language_support import Doubles, Ints, assert_gradient_matches_differences,
 def collatz(n: int):
     steps = 0
     while n > 1:
-        if n % 2 == 0:
+        if n % 2 == 0:  # noqa: SIM108
             n = n // 2
         else:
             n = 3 * n + 1

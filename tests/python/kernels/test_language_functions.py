@@ -90,9 +90,9 @@ def test_structs_lie_in_arrays_as_in_c():
 
 def test_a_struct_refuses_what_its_field_cannot_hold():
     model = Model()
-    with pytest.raises(TypeError, match="'weights' expects dtype float64, got float32"):
+    with pytest.raises(TypeError, match=r"'weights' must be .*float64.*, not .*float32"):
         model.weights = wp.zeros(1)
-    with pytest.raises(TypeError, match="'position' expects vec2d"):
+    with pytest.raises(TypeError, match="'position' must be a vec2d"):
         model.first.position = 1.0
     with pytest.raises(RuntimeError, match="weigths"):
         model.weigths = None
@@ -118,7 +118,7 @@ def test_static_sees_names_as_they_were_and_unrolls_what_it_needs():
         def chain(out: Floats):
             x = 4.0
             for k in range(wp.static(count)):  # noqa: B023
-                if wp.static(k < 100):
+                if wp.static(k < 100):  # noqa: SIM108
                     x = wp.static(steps[k])(x)
                 else:
                     x = wp.does_not_exist()
@@ -159,6 +159,30 @@ def test_values_and_sizes_never_cause_another_translation():
     assert calls[0].translation is calls[1].translation is calls[2].translation
 
 
+def test_the_gradient_sees_the_outer_values_that_the_launch_saw(capsys):
+    factor = 3.0
+
+    @wp.kernel
+    def scale(x: Floats, out: Floats):
+        print(factor)  # so that going back needs a translation of its own
+        out[0] = factor * x[0]
+
+    assert run(scale, 1, wp.ones(1)) == 3
+    factor = 5.0
+    assert gradient(scale, 1, [1], weights=[1]) == 3
+
+
+def test_a_pointer_gives_a_checked_view_of_the_same_bytes():
+    @wp.kernel
+    def pairs(x: wp.array2d[float], k: int, out: wp.array[wp.vec2]):
+        out[0] = wp.array(ptr=x[1].ptr, shape=9, dtype=wp.vec2)[k]
+
+    x = wp.array(np.arange(8, dtype=np.float32).reshape(2, 4))
+    assert run(pairs, 1, x, 1, dtype=wp.vec2).tolist() == [[6, 7]]
+    with pytest.raises(IndexError):
+        run(pairs, 1, x, 2, dtype=wp.vec2)
+
+
 def test_map_broadcasts_and_is_differentiable():
     a, b = np.arange(6, dtype=np.float32).reshape(2, 1, 3), np.array([[1], [2]], np.float32)
     x = wp.array(a, requires_grad=True)
@@ -167,7 +191,7 @@ def test_map_broadcasts_and_is_differentiable():
     np.testing.assert_array_equal(product.numpy(), 2 * a * b)
     tape.backward(grads={product: wp.ones_like(product)})
     assert (x.grad.numpy() == 6).all()
-    with pytest.raises(ValueError, match="not broadcastable"):
+    with pytest.raises(ValueError, match="do not broadcast"):
         wp.map(wp.add, x, wp.zeros(2))
 
 
@@ -207,6 +231,54 @@ def test_a_custom_gradient_reaches_the_adjoints_of_arrays():
         exponential(wp.tid(), x, out)
 
     np.testing.assert_allclose(gradient(each, 2, [0, 1], weights=[2, 3]), [200, 300 * np.e], rtol=1e-6)
+
+
+def test_what_a_custom_gradient_writes_and_prints_lasts(capsys):
+    @wp.func
+    def watched(x: float, seen: Floats):
+        return x
+
+    @wp.func_grad(watched)
+    def _(x: float, seen: Floats, seed: float):
+        seen[wp.tid()] = seed
+        print(seed)
+        wp.adjoint[x] += seed
+
+    @wp.kernel
+    def triple(x: Floats, seen: Floats, out: Floats):
+        out[wp.tid()] = 3.0 * watched(x[wp.tid()], seen)
+
+    seen = wp.zeros(2)
+    assert gradient(triple, 2, [1, 1], seen, weights=[1, 2]).tolist() == seen.numpy().tolist() == [3, 6]
+    assert capsys.readouterr().out == "3\n6\n"
+
+
+def test_grad_differentiates_a_loop_within_a_kernel():
+    @wp.func
+    def power(v: wp.vec2, n: int):
+        product = v.y
+        for _ in range(n):
+            product *= v.x
+        return product
+
+    @wp.kernel
+    def slopes(out: wp.array[wp.vec2]):
+        out[wp.tid()], _ = wp.grad(power)(wp.vec2(2.0, 5.0), wp.tid())
+
+    assert run(slopes, 12, dtype=wp.vec2).tolist() == [[5 * n * 2 ** (n - 1), 2**n] for n in range(12)]
+
+
+@pytest.mark.parametrize("size", [3, 40_000])
+def test_gradient_of_half_precision_memory(size):
+    @wp.kernel
+    def squares(x: wp.array[wp.float16], out: wp.array[wp.float16]):
+        k = wp.tid()
+        out[k] += x[k] * x[k] + x[k // 2]
+
+    values = np.arange(size) % 7
+    expected = 2 * values + np.bincount(np.arange(size) // 2, minlength=size)
+    found = gradient(squares, size, values, weights=np.ones(size), dtype=wp.float16)
+    np.testing.assert_array_equal(found, expected)
 
 
 def test_a_custom_replay_serves_an_adjoint_launch():

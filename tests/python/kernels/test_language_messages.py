@@ -53,12 +53,12 @@ def plain_function(out: Floats):
     ("function", "kind", "words"),
     [
         (mixed_types, RuntimeError, "int32"),
-        (misspelt, AttributeError, "Could not find function wp.squareroot"),
-        (undefined, KeyError, "undefined symbol: nowhere"),
+        (misspelt, AttributeError, "`wp` has no `squareroot`"),
+        (undefined, KeyError, "'nowhere' is not defined"),
         (outer_array, TypeError, "only as an argument"),
-        (too_many_indices, RuntimeError, "number of indices"),
+        (too_many_indices, RuntimeError, "too many"),
         (wrong_element, TypeError, "float32, not vec2f"),
-        (new_type, TypeError, "different type"),
+        (new_type, TypeError, "cannot become float32"),
         (tiled, NotImplementedError, "does not support warp.tile_store"),
         (returns, TypeError, "cannot return"),
         (plain_function, RuntimeError, "wp.func"),
@@ -88,7 +88,7 @@ def test_a_mistake_in_a_function_shows_the_way_there():
 
 
 def test_a_wrong_argument_is_named():
-    with pytest.raises(TypeError, match="'out' of kernel 'returns' expects dtype float32, got int32"):
+    with pytest.raises(TypeError, match=r"'out' of kernel 'returns' must be .*float32.*, not .*int32"):
         run(wp.kernel(returns), 1, dtype=int)
 
 
@@ -123,7 +123,7 @@ def test_expectations_speak_only_when_they_fail(capsys):
     wp.launch(expect, 1, [1.0])
     assert capsys.readouterr().out == ""
     wp.launch(expect, 1, [2.0])
-    assert capsys.readouterr().out.count("failed at") == 3
+    assert capsys.readouterr().out.count("failed for") == 3
 
 
 def test_assert_holds_in_debug_mode(monkeypatch):

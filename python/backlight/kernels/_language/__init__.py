@@ -14,12 +14,13 @@ from .errors import (
 )
 from .functions import Function, adjoint, func, func_grad, func_native, func_replay, grad, ref
 from .kernels import Kernel, kernel, overload
+from .local_arrays import fixedarray
 from .structs import Struct, StructInstance, struct
 from .translate import Translation
 
 __all__ = [
     "Call", "Function", "Kernel", "Memory", "Struct", "StructInstance", "Translation",
     "WarpCodegenAttributeError", "WarpCodegenError", "WarpCodegenIndexError", "WarpCodegenKeyError",
-    "WarpCodegenTypeError", "WarpCodegenValueError", "adjoint", "constant", "func", "func_grad", "func_native",
-    "func_replay", "grad", "kernel", "overload", "ref", "settings", "static", "struct",
+    "WarpCodegenTypeError", "WarpCodegenValueError", "adjoint", "constant", "fixedarray", "func", "func_grad",
+    "func_native", "func_replay", "grad", "kernel", "overload", "ref", "settings", "static", "struct",
 ]  # fmt: skip

@@ -22,7 +22,7 @@ class Memory(NamedTuple):
     array: Any = None  # the host array, whose gradient is this memory's shadow
     path: Path = ()  # its argument's position, and then the names of fields
     is_adjoint: bool = False  # the shadow itself is wanted, as plain memory that the launch may change
-    is_log: bool = False  # what is written to it lasts, even in reverse mode
+    lasts: bool = False  # what is written to it lasts, even in reverse mode
     owner: Any = None  # keeps memory alive that is not `array`'s
 
 
@@ -41,7 +41,7 @@ class Flattened:
             self._add_array(type_, value, path, what)
         elif type_._family_ == "struct":
             if type(value) is not type_:
-                raise TypeError(f"{what} expects {name_of(type_)}, got {type(value).__name__}")
+                raise TypeError(f"{what} must be a {name_of(type_)}, not {type(value).__name__}")
             for name, member in type_._members_.items():
                 self.add(member, value.__dict__[name], (*path, name), what)
         else:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .._ir import FALSE, HANDLE, I32, MEM, TRUE, U32, Reg, call, constant, emit, load, select
-from .._types import ArrayType, Type
+from .._types import ArrayType, Layout, Type
 from .._value import Value
 from .elements import Element, Picks, Spot
 from .errors import UnsupportedError, WarpCodegenError, WarpCodegenValueError
@@ -12,6 +12,11 @@ from .objects import integer
 from .program import Bank, fault, program
 
 ZERO, NO_MEMORY = constant(I32, 0), constant(HANDLE, 0)
+
+# Memory, an offset, and the bytes that this counts. It is not a number: no kernel can make an address up.
+POINTER = type(
+    "pointer", (), {"_family_": "record", "_layout_": Layout((HANDLE, I32, I32), (0, 4, 8), 12, 4)}
+)
 
 
 class Axis(NamedTuple):
@@ -80,8 +85,8 @@ class Array(NamedTuple):
             position, inside = position + entry * axis.stride, inside & fits
         last = self._last_axis(index, f"axis {len(outer)} of {name}" if outer else name)
         spots = [
-            Spot(memory, position + entry * self.axes[-1].stride, chosen & inside & fits)
-            for memory, chosen in self._memories()
+            Spot(bank.memory, position + entry * self.axes[-1].stride, chosen & inside & fits, bank.twin)
+            for bank, chosen in self._banks()
             for entry, fits in last
         ]
         through = [_indices_of(axis).argument for axis in self.axes if axis.indices.number != 0]
@@ -89,6 +94,11 @@ class Array(NamedTuple):
 
     def read(self, *indices: Value) -> Value:
         return Value(self.dtype, self.element(indices).read(Picks(range(len(self.dtype._layout_.kinds)))))
+
+    def pointer(self) -> Value:
+        if self.indexed or self._resources():
+            raise UnsupportedError("This array has no `ptr` in a kernel")
+        return Value(POINTER, [self.handle, self.offset, ZERO + self.dtype._layout_.alignment])
 
     def _resources(self) -> int:
         bank = program().banks.get(int(self.handle.number or 0))
@@ -103,22 +113,20 @@ class Array(NamedTuple):
 
     def _check_count(self, keys: Sequence[Any]) -> None:
         if len(keys) > len(self.axes):
-            raise WarpCodegenError(
-                f"Incorrect number of indices specified for array indexing: {len(keys)}, for {len(self.axes)} axes"
-            )
+            raise WarpCodegenError(f"{len(keys)} indices are too many for {len(self.axes)} axes")
 
-    def _memories(self) -> list[tuple[Reg, Reg]]:
+    def _banks(self) -> list[tuple[Bank, Reg]]:
         """Each that it may lie in, and whether it does."""
         banks = program().banks
         if self.handle.number:
-            return [(banks[int(self.handle.number)].memory, TRUE)]
+            return [(banks[int(self.handle.number)], TRUE)]
         found, is_known = [], self.handle.eq(0)
         for k, bank in banks.items():
             if bank.dtype is self.dtype and not bank.resources and self.handle.number is None:
-                found.append((bank.memory, self.handle.eq(k)))
+                found.append((bank, self.handle.eq(k)))
                 is_known |= found[-1][1]
         fault(~is_known, "this array cannot be chosen at run time")
-        return found or [(program().extra("nowhere"), FALSE)]
+        return found or [(Bank(program().extra("nowhere"), self.dtype), FALSE)]
 
     def _last_axis(self, index: Reg, what: str) -> list[tuple[Reg, Reg]]:
         """The entries that the index may mean, each with whether it does."""
@@ -161,7 +169,7 @@ def as_index(key: Any) -> Reg:
 
 
 def checked(index: Reg, extent: Reg, what: str) -> tuple[Reg, Reg]:
-    """The index, counted from the end if it is negative, and whether it is inside. If not, the launch fails."""
+    """The index, from the end if it is negative, and whether it is inside. If not, the launch fails."""
     if index.below == extent.text:
         return index, TRUE
     known, key = program().known, (index.text, extent.text)

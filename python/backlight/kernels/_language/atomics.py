@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .._builtins import Mismatch, builtin, of_family
+from .._builtins.scalars import maximum, minimum
 from .._ir import Reg, select
 from .._value import Value
 from .arrays import Array
@@ -17,8 +18,8 @@ from .references import SHAPED, Reference
 
 # A tie goes to the new value, which so has the gradient even if the element already holds the outcome.
 _EXCHANGES: dict[str, Callable[..., Reg]] = {
-    "min": lambda old, new: select(new <= old, new, old),
-    "max": lambda old, new: select(new >= old, new, old),
+    "min": minimum,
+    "max": maximum,
     "and": operator.and_,
     "or": operator.or_,
     "xor": operator.xor,

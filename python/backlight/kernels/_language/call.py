@@ -40,10 +40,12 @@ class Call:
             return Memory()
         if role == "log":
             self._log = mmap.mmap(-1, 8 * LOG_WORDS)  # only the pages that are written take room
-            return Memory(ctypes.addressof(ctypes.c_char.from_buffer(self._log)), 8 * LOG_WORDS, is_log=True)
+            return Memory(ctypes.addressof(ctypes.c_char.from_buffer(self._log)), 8 * LOG_WORDS, lasts=True)
         memory = self.arguments[which]
         assert isinstance(memory, Memory)
-        return memory._replace(is_adjoint=True) if role == "adjoint" else Memory(memory.address, memory.size)
+        if role == "adjoint":
+            return memory._replace(is_adjoint=True)
+        return Memory(memory.address, memory.size, lasts=role == "lasting")
 
     def __enter__(self) -> Self:
         return self

@@ -14,6 +14,7 @@ from .errors import UnsupportedError, WarpCodegenError, WarpCodegenTypeError
 from .expressions import Expressions
 from .functions import Definition, Function, Resolved, grad, ref
 from .objects import conform, describe
+from .program import Role
 from .references import Reference
 
 
@@ -68,9 +69,7 @@ class Calls(Expressions):
             return BUILTINS[function.key].expand(args, kwargs)
         if found is None:
             types = describe((*args, *kwargs.values()))
-            raise WarpCodegenError(
-                f"Couldn't find function overload for '{function.key}' that matched {types}"
-            )
+            raise WarpCodegenError(f"No overload of '{function.key}' takes {types}")
         if found.definition in self.program.calls:
             raise UnsupportedError(f"'{function.key}' is recursive, which kernels cannot be")
         self.program.calls.append(found.definition)
@@ -81,8 +80,9 @@ class Calls(Expressions):
 
     def _enter(self, found: Resolved) -> Any:
         definition, variables, variant = found.definition, found.arguments(), self.program.variant
+        self.program.has_rules |= bool(definition.gradient or definition.replay)
         body = definition.replay if variant.replay and definition.replay else definition
-        if definition.gradient and self.program.is_differentiated:
+        if definition.gradient and self.program.role is Role.DIFFERENTIATED:
             return gradients.call_with_rule(self.inline, body, definition.gradient, list(variables.values()))
         variables = dict(zip(body.types, variables.values(), strict=True))
         result = self.inline(body, variables)
@@ -97,7 +97,7 @@ def _as_callable(callee: Any, node: ast.Call) -> Any:
         return callee
     if name := getattr(callee, "_builtin_", None):
         return BUILTINS[name]
-    if hasattr(canonical(callee), "_family_") and isinstance(callee, type):
+    if isinstance(callee, type) and hasattr(canonical(callee), "_family_"):
         return canonical(callee)
     if refused := getattr(callee, "_refused_", None):
         raise UnsupportedError(f"Backlight does not support {refused}")
@@ -107,9 +107,7 @@ def _as_callable(callee: Any, node: ast.Call) -> Any:
     written = ast.unparse(node.func)
     if module.startswith("backlight"):
         raise UnsupportedError(f"Backlight does not support calling `{written}` in a kernel")
-    raise WarpCodegenError(
-        f"Could not find function {written}: kernels call only built-ins and `wp.func` functions"
-    )
+    raise WarpCodegenError(f"`{written}` is neither a built-in nor marked with `wp.func`")
 
 
 def _construct_struct(type_: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Value:

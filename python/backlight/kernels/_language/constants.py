@@ -24,7 +24,7 @@ def constant(x: T) -> T:
     """Checks that kernels can use this value. They see outer variables with or without it."""
     type_ = type_of(x)
     if not isinstance(x, str) and (type_ is None or isinstance(type_, ArrayType)):
-        raise TypeError(f"Invalid constant type: {type(x)}")
+        raise TypeError(f"Kernels have no constants of type {type(x).__name__}")
     return x
 
 
@@ -40,14 +40,11 @@ def evaluate(node: ast.expr, frame: Frame) -> Any:
     try:
         result = eval(compile(ast.Expression(node), source.file, "eval"), names)
     except NameError as error:
-        raise WarpCodegenError(
-            f"Error evaluating static expression: {error}. "
-            "Make sure all variables used in the static expression are constant."
-        ) from None
+        raise WarpCodegenError(f"`wp.static` sees only outer names and constants: {error}") from None
     except Exception as error:
-        raise WarpCodegenError(f"Error evaluating static expression: {error}") from error
+        raise WarpCodegenError(f"`wp.static` failed: {error}") from error
     if flaw := _flaw_of(result):
-        raise WarpCodegenError(f"Static expression returns an unsupported value: {flaw}")
+        raise WarpCodegenError(f"A kernel cannot use what `wp.static` gave: {flaw}")
     return admit(result)
 
 
@@ -69,7 +66,7 @@ def _seen_from_python(held: Any) -> Any:
 
 def _flaw_of(result: Any) -> str:
     if result is None:
-        return "None is returned"
+        return "it is None"
     if result is MISSING:
         return "it is known only at run time"
     if isinstance(result, tuple):
@@ -78,5 +75,5 @@ def _flaw_of(result: Any) -> str:
         return ""
     type_ = type_of(result)
     if isinstance(type_, ArrayType):
-        return "a Warp array cannot be created inside Warp kernels"
-    return "" if type_ or isinstance(result, int) else f"value of type {type(result).__qualname__}"
+        return "an array must be an argument"
+    return "" if type_ or isinstance(result, int) else f"it is a {type(result).__qualname__}"

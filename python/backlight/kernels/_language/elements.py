@@ -13,6 +13,7 @@ class Spot(NamedTuple):
     memory: Reg
     position: Reg  # in units of the element's alignment
     mask: Reg
+    twin: Reg | None = None  # memory that is written alike
 
 
 class Picks(NamedTuple):
@@ -58,6 +59,10 @@ class Element:
             return [_ir.fetch_add(memory, index + k, reg, mask) for k, reg in enumerate(regs[run.among])]
 
         self._check_writable()
+        if twins := [
+            Spot(spot.twin, spot.position, spot.mask) for spot in self.spots if spot.twin is not None
+        ]:
+            Element(self.type, twins).add(picks, regs)
         return self._fetch(picks, exchange)
 
     def _check_writable(self) -> None:
@@ -88,6 +93,8 @@ class Element:
             with when(spot.mask if k else TRUE):
                 for run, index in self._runs(spot, picks):
                     access(spot.memory, index, regs[run.among], mask)
+                    if spot.twin is not None:
+                        access(spot.twin, index, regs[run.among], mask)
 
     def _runs(self, spot: Spot, picks: Picks) -> Iterator[tuple[_Run, Reg]]:
         kinds, offsets, _, alignment = self.type._layout_

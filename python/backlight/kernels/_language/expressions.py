@@ -1,7 +1,6 @@
 """Expressions, but for calls."""
 
 import ast
-import builtins
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from types import ModuleType
@@ -9,7 +8,7 @@ from typing import Any
 
 from .._builtins import BUILTINS
 from .._ir import FALSE, TRUE, Reg
-from .._types import ArrayType, name_of
+from .._types import ArrayType, name_of, named
 from .._value import Value, literal, scalar
 from .arrays import ZERO, Array, as_index, checked
 from .errors import (
@@ -27,6 +26,9 @@ from .operators import BUILTIN_OF, compare
 from .references import SHAPED, Reference, Variable, refer
 from .source import MISSING
 
+_PYTHONS = {"int": int, "float": float, "type": type}
+_BARE_NAMES = {name: each for name, each in vars(named).items() if hasattr(each, "_layout_")} | _PYTHONS
+
 
 def adjoint_name(name: str) -> str:
     return f"<adjoint of {name}>"
@@ -40,7 +42,7 @@ class Expressions(Frame, ABC):
         """A Reference if the node names a place, so that only the part that is used is read."""
         translate = getattr(self, "expression_" + type(node).__name__, None)
         if translate is None:
-            raise WarpCodegenError(f"Construct `ast.{type(node).__name__}` not supported in kernels.")
+            raise WarpCodegenError(f"Kernels have no `{type(node).__name__}` expressions")
         return translate(node)
 
     def value(self, node: ast.expr) -> Any:
@@ -84,13 +86,15 @@ class Expressions(Frame, ABC):
     def expression_Name(self, node: ast.Name) -> Any:
         if node.id in self.variables:
             return self.variable(node.id)
-        found = self.source.find(node.id)
+        found = self.outer(node.id)
         if found is MISSING:
-            is_pythons = node.id in ("bool", "int", "float", "type")
-            found = getattr(builtins, node.id) if is_pythons else BUILTINS.get(node.id, MISSING)
+            found = BUILTINS.get(node.id) or _BARE_NAMES.get(node.id, MISSING)
         if found is MISSING:
-            raise WarpCodegenKeyError(f"Referencing undefined symbol: {node.id}")
+            raise WarpCodegenKeyError(f"'{node.id}' is not defined")
         return found
+
+    def outer(self, name: str) -> Any:
+        return self.program.look_up(self.source, name, lambda: self.source.find(name))
 
     def variable(self, name: str) -> Any:
         held = self.variables[name]
@@ -110,16 +114,14 @@ class Expressions(Frame, ABC):
                 found = base.attribute(name) or _type_attribute(base.type, name)
         else:
             found = _type_attribute(base, name)
-            found = getattr(base, name, MISSING) if found is MISSING else found
+            if found is MISSING:
+                found = self.program.look_up(base, name, lambda: getattr(base, name, MISSING))
         if found is not MISSING:
             return found
-        owner = ast.unparse(node.value)
-        if isinstance(base, ModuleType):
-            raise WarpCodegenAttributeError(
-                f"Could not find function {owner}.{name}: `{name}` is not an attribute of '{owner}'"
-            )
-        kind = name_of(base.type if isinstance(base, Reference) else base)
-        raise WarpCodegenAttributeError(f"`{name}` is not an attribute of '{owner}' ({kind})")
+        if isinstance(base, ModuleType) and name in _PYTHONS:
+            return _PYTHONS[name]  # `wp.float` and `wp.int` exist only in kernels
+        kind = f", a {name_of(base.type)}," if isinstance(base, Reference) else ""
+        raise WarpCodegenAttributeError(f"`{ast.unparse(node.value)}`{kind} has no `{name}`")
 
     def expression_Subscript(self, node: ast.Subscript) -> Any:
         base = self.reference(node.value)
@@ -157,16 +159,14 @@ class Expressions(Frame, ABC):
         return tuple(held for _, held in self.references(node.elts))
 
     def expression_List(self, node: ast.List) -> None:
-        raise WarpCodegenError(
-            "List constructs are not supported in kernels: use a tuple, a vector, or `wp.zeros(shape, dtype)`"
-        )
+        raise WarpCodegenError("Kernels have no lists: use a tuple, a vector, or `wp.zeros(shape, dtype)`")
 
     # --- Operators ---
 
     def operate(self, op: ast.AST, *operands: Any) -> Any:
         """A function with the name of the operator's built-in overloads it."""
         name = BUILTIN_OF[type(op)]
-        own = self.source.find(name)
+        own = self.outer(name)
         found = own.resolve(operands, {}) if isinstance(own, Function) else None
         if found and found.definition not in self.program.calls:
             return self.apply(own, operands, {})
@@ -222,8 +222,10 @@ def _array_attribute(array: Array, name: str) -> Any:
         return (*[scalar(axis.length) for axis in array.axes], *padding)
     if name == "strides":
         return (*[scalar(axis.stride * array.dtype._layout_.alignment) for axis in array.axes], *padding)
-    if name in ("ptr", "grad"):
-        raise UnsupportedError(f"Backlight does not support an array's `{name}` in kernels")
+    if name == "ptr":
+        return array.pointer()
+    if name == "grad":
+        raise UnsupportedError("Backlight does not support an array's `grad` in kernels")
     return {"ndim": len(array.axes), "dtype": array.dtype}.get(name, MISSING)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from .._ir import FALSE, HANDLE, MEM, TRUE, Reg, Region, close_loop, fresh, join
 from .._value import scalar
-from .errors import WarpCodegenError, WarpCodegenTypeError
+from .errors import WarpCodegenTypeError
 from .objects import alike, blank, describe, family_of, leaves, rebuilt
 from .program import program
 from .references import SHAPED
@@ -39,11 +39,7 @@ class Frame:
     def bind(self, name: str, held: Any) -> None:
         old = self.variables.get(name, Ambiguous)
         if old is not Ambiguous and name != "_" and not alike(old, held):
-            if not leaves(old):
-                raise WarpCodegenError(f"Cannot reassign local '{name}', which stands for {describe(old)}")
-            raise WarpCodegenTypeError(
-                f"Assigning to existing symbol '{name}' ({describe(old)}) with different type ({describe(held)})"
-            )
+            raise WarpCodegenTypeError(f"'{name}' is {describe(old)}, and cannot become {describe(held)}")
         self.variables[name] = held
 
     def is_wanted(self, name: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from .._builtins import Builtin
 from .._types import Type, canonical, is_generic, matches, type_of
-from .._value import Value
+from .._value import Value, scalar
 from .errors import UnsupportedError, WarpCodegenError
 from .objects import admit
 from .source import Source, annotations_of, callers_scope
@@ -38,9 +38,7 @@ class Definition:
         self.result = found.get("return", Any)
         missing = [name for name in self.signature.parameters if name not in found]
         if missing and not untyped:
-            raise WarpCodegenError(
-                f"Incomplete argument annotations on function {self.source.name}: {missing}"
-            )
+            raise WarpCodegenError(f"Parameter '{missing[0]}' of '{self.source.name}' needs a type")
         self.types = {name: found.get(name, Any) for name in self.signature.parameters}
         self.gradient: Definition | None = None
         self.replay: Definition | None = None
@@ -85,17 +83,13 @@ class Resolved(NamedTuple):
     given: dict[str, Any]
 
     def arguments(self) -> dict[str, Any]:
-        """With the defaults, which take their parameter's type."""
+        """With the defaults. These and literals are rounded to their parameter's type."""
         found = {}
         for name, parameter in self.definition.signature.parameters.items():
             found[name] = held = self.given[name] if name in self.given else admit(parameter.default)
-            type_ = self.definition.types[name]
-            if (
-                name not in self.given
-                and getattr(type_, "_family_", "") == "scalar"
-                and not is_generic(type_)
-            ):
-                found[name] = Value(type_, [held.reg.cast(type_._layout_.kinds[0])])
+            if isinstance(held, Value) and held.number is not None:
+                layout = getattr(self.definition.types[name], "_layout_", held.type._layout_)
+                found[name] = scalar(held.reg.cast(layout.kinds[0]))
         return found
 
 
@@ -119,7 +113,7 @@ class Function:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if found := self.resolve(args, kwargs):
             return found.definition.source.function(*args, **kwargs)
-        raise RuntimeError(f"Error calling function '{self.key}', no overload found for arguments {args}")
+        raise RuntimeError(f"No overload of '{self.key}' takes {(*args, *kwargs.values())}")
 
     def inherit(self, earlier: "Function") -> None:
         """Keeps the overloads that this one does not replace, with the concrete ones first."""

@@ -1,20 +1,19 @@
 """Gradients that a kernel asks for, and those that a function brings with it.
 
-Both need a function of the text's own, on which src/array/launch sets the compiler's differentiation to work."""
+Both need a separate function in the text, which src/array/launch/rules.c hands to differentiation."""
 
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from .._ir import HANDLE, MEM, Reg, call, constant, fresh, maths, quoted
+from .._ir import HANDLE, Reg, call, constant, fresh, maths, quoted
 from .._ir.registers import declared, listed
 from .._value import Value
-from .arrays import NO_MEMORY
 from .errors import UnsupportedError, WarpCodegenError, WarpCodegenTypeError
 from .expressions import adjoint_name
 from .functions import Definition
 from .objects import blank, describe, leaves, rebuilt
-from .program import Bank, program
+from .program import Bank, Role, program
 
 Inline = Callable[[Definition, dict[str, Any]], Any]
 
@@ -64,7 +63,7 @@ def derivative(function: Callable[..., Any], args: Sequence[Any]) -> Any:
     parameters = fresh([reg.kind for reg in inputs])
 
     def body() -> list[Reg]:
-        with program().differentiated(True):
+        with program().acting_as(Role.DIFFERENTIATED):
             result = function(*_with_floats(tuple(args), parameters))
         if not isinstance(result, Value) or len(_floats(result)) != 1:
             raise WarpCodegenTypeError(
@@ -78,7 +77,8 @@ def derivative(function: Callable[..., Any], args: Sequence[Any]) -> Any:
     given = [*inputs, *captured]
     kinds = [result.kind, *[reg.kind for reg in given if reg.kind.is_float]]
     slopes = call(f"reverse.{name}", [*given, constant(result.kind, 1)], kinds)[1:]
-    found = _with_floats(tuple(args), slopes, _zeros(tuple(args)))
+    values = tuple(arg for arg in args if isinstance(arg, Value | tuple))
+    found = _with_floats(values, slopes, _zeros(values))
     return found[0] if len(found) == 1 else found
 
 
@@ -86,32 +86,43 @@ def _zeros(model: Any) -> Any:
     return rebuilt(model, (constant(reg.kind, 0) for reg in leaves(model)))
 
 
-def _rebanked(held: Any, role: str) -> Any:
-    """With its arrays in other memory: the same bytes without a shadow, or the shadow."""
+def _rebanked(held: Any, change: Callable[[Bank, int], Bank]) -> Any:
+    """With its arrays in other memory. `change` also gets the number of the bank's argument."""
     p = program()
 
     def moved(handle: Reg) -> Reg:
         if handle.number == 0:
-            return NO_MEMORY
+            return handle
         bank = p.banks.get(int(handle.number or 0))
         if bank is None or bank.argument is None:
             raise UnsupportedError(
                 "A function with its own gradient takes only arrays that are the kernel's arguments"
             )
-        if bank.dtype is None or (role == "plain" and not any(k.is_float for k in bank.dtype._layout_.kinds)):
-            return handle
-        whole = bank.whole if role == "plain" else ""
-        return p.add_bank(Bank(p.extra(role, bank.argument, MEM), bank.dtype, bank.argument, whole))
+        return handle if bank.dtype is None else p.add_bank(change(bank, bank.argument))
 
     return rebuilt(held, (moved(reg) if reg.kind is HANDLE else reg for reg in leaves(held)))
+
+
+def _without_shadow(bank: Bank, argument: int) -> Bank:
+    has_floats = any(kind.is_float for kind in bank.dtype._layout_.kinds)
+    return bank._replace(memory=program().extra("plain", argument)) if has_floats else bank
+
+
+def _lasting(bank: Bank, argument: int) -> Bank:
+    return bank._replace(twin=program().extra("lasting", argument))
+
+
+def _shadow(bank: Bank, argument: int) -> Bank:
+    return Bank(program().extra("adjoint", argument), bank.dtype, argument)
 
 
 def call_with_rule(inline: Inline, forward: Definition, rule: Definition, args: Sequence[Any]) -> Any:
     """The function runs cut off from differentiation. Its results then pass, with its arguments, through a
     function that returns them as they are, and whose reverse derivative is the rule."""
     p, inputs = program(), _floats(tuple(args))
-    plain = _rebanked(_with_floats(tuple(args), [maths("detach", reg) for reg in inputs]), "plain")
-    result = inline(forward, dict(zip(forward.types, plain, strict=True)))
+    plain = _rebanked(_with_floats(tuple(args), [maths("detach", reg) for reg in inputs]), _without_shadow)
+    with p.acting_as(Role.REPEAT):
+        result = inline(forward, dict(zip(forward.types, plain, strict=True)))
     results = () if result is None else result if isinstance(result, tuple) else (result,)
     if len(rule.types) != len(args) + len(results):
         raise WarpCodegenError(
@@ -124,14 +135,17 @@ def call_with_rule(inline: Inline, forward: Definition, rule: Definition, args: 
 
     def back() -> list[Reg]:
         names = list(map(adjoint_name, list(rule.types)[: len(args)]))
-        adjoints = _with_floats(_rebanked(tuple(args), "adjoint"), _floats(_zeros(tuple(args))))
-        given = [*_with_floats(plain, xs), *_with_floats(results, seeds, _zeros(results))]
+        adjoints = _with_floats(_rebanked(tuple(args), _shadow), _floats(_zeros(tuple(args))))
+        given = [
+            *_with_floats(_rebanked(plain, _lasting), xs),
+            *_with_floats(results, seeds, _zeros(results)),
+        ]
         variables = dict(zip(rule.types, given, strict=True)) | dict(zip(names, adjoints, strict=True))
         # The rule may call the function, but must not lead back to itself.
         if rule in p.calls:
             raise UnsupportedError(f"'{rule.source.name}' is recursive, which kernels cannot be")
         p.calls[-1] = rule
-        with p.differentiated(False):
+        with p.acting_as(Role.PLAIN):
             inline(rule, variables)
         return _floats(tuple(variables[name] for name in names))
 

@@ -1,17 +1,14 @@
-"""The built-ins that belong to the language itself: coordinates, ranges, choices and local arrays."""
+"""The built-ins that belong to the language itself: coordinates, ranges, choices and searches."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
-from .._builtins import Mismatch, builtin, of_family
-from .._ir import FALSE, I32, MEM, TRUE, U32, Reg, branch, constant, fresh, loop, select
-from .._types import ArrayType, canonical, float32, is_generic
-from .._value import Value, literal, scalar, zero
-from .arrays import ZERO, Array, Axis, as_index
-from .elements import Element, Picks, Spot
-from .objects import choose, conform, describe, family_of, known_integer, truth
-from .program import Bank, program
+from .._builtins import BUILTINS, Mismatch, builtin, of_family
+from .._ir import FALSE, U32, Reg, branch, loop, select
+from .._value import Value, literal, scalar
+from .arrays import ZERO, Array, as_index
+from .objects import choose, conform, describe, family_of, truth
+from .program import program
 from .references import SHAPED
 
 ARRAY = of_family("array")
@@ -123,31 +120,4 @@ def lower_bound_within(arr: Value, arr_begin: Value, arr_end: Value, value: Valu
     return scalar(loop([as_index(arr_begin), as_index(arr_end) - 1], halve)[0])
 
 
-@builtin()
-def zeros(shape: Any, dtype: Any = float32) -> Value:
-    """An array of the thread's own."""
-    p, dtype = program(), canonical(dtype)
-    extents = [
-        known_integer(n, "The `shape` of a local array")
-        for n in (shape if isinstance(shape, tuple) else [shape])
-    ]
-    if not hasattr(dtype, "_layout_") or is_generic(dtype) or isinstance(dtype, ArrayType):
-        raise Mismatch(f"{describe(dtype)} cannot be the elements of an array")
-    if not 1 <= len(extents) <= 4 or min(extents) < 1:
-        raise Mismatch("the shape needs 1 to 4 positive extents")
-    layout, count = dtype._layout_, math.prod(extents)
-    step = layout.size // layout.alignment
-    # It is made at the start, so that it outlasts this region. In a loop it must then be cleared each time.
-    (memory,) = fresh([MEM])
-    p.preamble.append(f"{memory.text}: mem = local bytes={count * layout.size}")
-
-    def clear(k: Reg) -> tuple[Reg, list[Reg]]:
-        Element(dtype, [Spot(memory, k * step, TRUE)]).write(
-            Picks(range(len(layout.kinds))), zero(dtype).regs
-        )
-        return k + 1 < count, [k + 1]
-
-    if p.loops:
-        loop([ZERO], clear)
-    axes = [Axis(ZERO + n, constant(I32, step * math.prod(extents[k + 1 :]))) for k, n in enumerate(extents)]
-    return Array(dtype, p.add_bank(Bank(memory, dtype)), ZERO, axes).value()
+BUILTINS["len"].in_python = len

@@ -14,7 +14,7 @@ from .errors import UnsupportedError
 from .functions import Definition
 from .program import Variant
 from .source import annotations_of, callers_scope
-from .statements import run_kernel
+from .statements import KERNELS_RETURN_NOTHING, run_kernel
 from .translate import Body, Plan, shared_translation, translate
 
 
@@ -27,7 +27,7 @@ class Kernel:
         options: Mapping[str, Any] | None = None,
     ) -> None:
         self.func, self.key, self.options = func, key or func.__name__, dict(options or {})
-        module = func.__module__ if module is None or module == "unique" else module
+        module = (func.__module__ or "__main__") if module is None or module == "unique" else module
         self.module: Any = settings.module_named(module) if isinstance(module, str) else module
         definition = Definition(func)
         self._body: Body = functools.partial(run_kernel, definition)
@@ -44,15 +44,12 @@ class Kernel:
         return made
 
     def _take(self, types: dict[str, Type]) -> None:
-        for name, type_ in types.items():
-            if not is_generic(type_) and not hasattr(type_, "_layout_"):
-                raise TypeError(
-                    f"Parameter '{name}' of kernel '{self.key}' cannot be of type {name_of(type_)}"
-                )
         self.names, self.types = list(types), list(types.values())
         self.is_generic = any(map(is_generic, self.types))
+        self._unusable = [name_of(t) for t in self.types if not is_generic(t) and not hasattr(t, "_layout_")]
         self.overloads: dict[tuple[Type, ...], Kernel] = {}
         self._plans: dict[Variant, Plan] = {}
+        self._outer: dict[object, Any] = {}
         self._labels = [f"Argument '{name}' of kernel '{self.key}'" for name in types]
 
     def __repr__(self) -> str:
@@ -78,9 +75,9 @@ class Kernel:
     ) -> Call:
         """With `replay`, memory was not put back as the launch found it, so custom replays apply."""
         if len(args) != len(self.types):
-            raise RuntimeError(
-                f"Error launching kernel '{self.key}', passed {len(args)} arguments but kernel requires {len(self.types)}."
-            )
+            raise RuntimeError(f"Kernel '{self.key}' takes {len(self.types)} arguments, not {len(args)}")
+        if self._unusable:
+            raise UnsupportedError(f"Backlight does not support {self._unusable[0]} as a kernel's parameter")
         if self.is_generic:
             return self.add_overload(self._infer(args)).bind(args, dim, reverse, replay)
         flat = Flattened()
@@ -89,21 +86,24 @@ class Kernel:
                 flat.add(self.types[k], arg, (k,), self._labels[k])
         except TypeError as error:
             raise ArgumentError(str(error)) from None
-        variant = Variant(tuple(flat.forms), len(dim), settings.debug(self.module.name), reverse, replay)
+        variant = Variant(tuple(flat.forms), len(dim), settings.debug(self.module.name))
         plan = self._plan(variant)
-        translation = plan.translation
-        if any(_has_repeats(flat.arguments[k]) for k in plan.scatters):
-            translation = shared_translation(translation.text, True)
-        if reverse and translation.serial and dim:
+        repeats = any(_has_repeats(flat.arguments[k]) for k in plan.scatters)
+        serial = repeats or plan.translation.serial
+        variant = variant._replace(reverse=True, replay=replay)
+        if reverse and not serial and not plan.serves_in_reverse:
+            plan = self._plan(variant)
+        if reverse and (serial or plan.translation.serial):
             plan = self._plan(variant._replace(as_one_thread=True))
-            translation = plan.translation
+        translation = shared_translation(plan.translation.text, True) if repeats else plan.translation
         return Call(self.key, plan, translation, flat.arguments, dim)
 
     def _plan(self, variant: Variant) -> Plan:
         if variant not in self._plans:
-            self._plans[variant] = translate(
-                self._body, dict(zip(self.names, self.types, strict=True)), variant
-            )
+            types = dict(zip(self.names, self.types, strict=True))
+            outer = dict(self._outer)  # a translation that fails leaves no trace
+            self._plans[variant] = translate(self._body, types, variant, outer)
+            self._outer = outer
         return self._plans[variant]
 
     def _infer(self, args: Sequence[Any]) -> list[Type]:
@@ -144,7 +144,7 @@ _OPTIONS = {
 
 
 def overload(kernel: Any, arg_types: Sequence[Any] | Mapping[str, Any] | None = None) -> Kernel:
-    """Gives a generic kernel's version for these types. It also decorates a stub that has the kernel's name."""
+    """A generic kernel's version for these types. It also decorates a stub with the kernel's name."""
     if isinstance(kernel, Kernel):
         if isinstance(arg_types, Mapping):
             if unknown := arg_types.keys() - set(kernel.names):
@@ -156,7 +156,7 @@ def overload(kernel: Any, arg_types: Sequence[Any] | Mapping[str, Any] | None = 
     scope = callers_scope()
     types = annotations_of(kernel, scope)
     if types.pop("return", None) not in (None, type(None)):
-        raise TypeError("Return annotations are not allowed on @wp.overload stubs")
+        raise TypeError(KERNELS_RETURN_NOTHING)
     generic = scope.get(kernel.__name__, kernel.__globals__.get(kernel.__name__))
     if not isinstance(generic, Kernel):
         raise RuntimeError(f"There is no kernel '{kernel.__name__}' in this scope to overload")

@@ -96,8 +96,8 @@ class Loops(Calls):
         state = f"<query {self.program.loops}>"
 
         def trip() -> Reg:
-            found: Reg
-            found, item, self.variables[state] = query.type._next_(self.variables[state])
+            step: tuple[Reg, Value, Value] = query.type._next_(self.variables[state])
+            found, item, self.variables[state] = step
 
             def body() -> None:
                 self.bind(name, item)

@@ -36,10 +36,9 @@ def compare(op: ast.cmpop, a: Any, b: Any) -> Reg:
 
 
 def equal(a: Any, b: Any) -> Reg:
-    if family_of(a) not in ("scalar", *SHAPED) or not family_of(b) or a.type is not b.type:
-        raise WarpCodegenTypeError(
-            f"{describe(a)} and {describe(b)}: Can't test equality for objects with different types"
-        )
+    is_comparable = family_of(a) == family_of(b) and family_of(a) in ("scalar", *SHAPED)
+    if not is_comparable or (a.type is not b.type and (a.regs or b.regs)):
+        raise WarpCodegenTypeError(f"{describe(a)} and {describe(b)} cannot be compared")
     return functools.reduce(operator.and_, map(Reg.eq, a.regs, b.regs), TRUE)
 
 

@@ -1,4 +1,4 @@
-"""Printing, and the checks that print. Threads append records to a log, which is formatted after the launch."""
+"""Printing, and the checks that print. Threads append to a log, which is formatted after the launch."""
 
 import functools
 import mmap
@@ -8,13 +8,13 @@ import struct
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from .._builtins import Mismatch, builtin, of_family
+from .._builtins import BUILTINS, Mismatch, builtin, of_family
 from .._ir import F64, FALSE, I32, I64, TRUE, U32, Reg, constant, fetch_add, maths, store, when
-from .._types import Type, name_of
+from .._types import Type, name_of, scalars_of, type_of
 from .._value import Value, literal
 from .objects import conform, describe, family_of
 from .operators import equal
-from .program import Message, program
+from .program import Message, Role, program
 from .references import SHAPED
 
 # The log is of 64-bit words. The first counts the others; a record is its message's number from 1, the
@@ -27,7 +27,7 @@ _CONVERSION = re.compile(r"%([-+ #0]*\d*(?:\.\d*)?)(hh|h|ll|l|z|j|t|L)?(.?)", re
 
 def _log(condition: Reg, regs: Sequence[Reg], format: Callable[..., str], is_failure: bool = False) -> None:
     p = program()
-    if p.is_differentiated or condition.number == 0:
+    if p.role is not Role.PLAIN or condition.number == 0:
         return
     p.messages.append(Message(tuple(reg.kind for reg in regs), format, is_failure))
     with when(condition):
@@ -115,12 +115,16 @@ def printf(fmt: str, *args: Any) -> None:
     _log(TRUE, [arg.reg for arg in args if family_of(arg) == "scalar"], format)
 
 
+def _complaint(name: str, actual: object, expected: object) -> str:
+    return f"{name} failed for\n{str(actual).rstrip()}\nand\n{str(expected).rstrip()}\n"
+
+
 def _expect(name: str, failed: Reg, a: Value, b: Value) -> None:
     where, type_, count = f"{program().file}:{program().line}", a.type, len(a.regs)
 
     def format(*numbers: float) -> str:
         actual, expected = _shown(type_, numbers[:count]), _shown(type_, numbers[count:])
-        return f"Error, {name}() failed at {where}:\n\t Expected: {expected}\t Actual: {actual}"
+        return _complaint(f"{where}: {name}", actual, expected)
 
     _log(failed, [*a.regs, *b.regs], format)
 
@@ -146,3 +150,24 @@ def expect_near(a: Value, b: Value, tolerance: Value | None = None) -> None:
     )
     apart = [maths("abs", x - y) > limit.reg for x, y in zip(a.regs, b.regs, strict=True)]
     _expect("expect_near", functools.reduce(operator.or_, apart, FALSE), a, b)
+
+
+def _in_python(name: str, holds: Callable[..., Any]) -> None:
+    """For a function that makes the check, and is called from Python."""
+
+    def check(a: Any, b: Any, *more: Any, **named: Any) -> None:
+        if not holds(a, b, *more, **named):
+            print(_complaint(name, a, b), end="")
+
+    BUILTINS[name].in_python = check
+
+
+def _is_near(a: Any, b: Any, tolerance: Any = 1e-6) -> bool:
+    pairs = zip(*[scalars_of(type_of(each), each) for each in (a, b)], strict=True)
+    return not any(abs(x - y) > float(tolerance) for x, y in pairs)
+
+
+_in_python("expect_eq", operator.eq)
+_in_python("expect_neq", operator.ne)
+_in_python("expect_near", _is_near)
+BUILTINS["print"].in_python = print

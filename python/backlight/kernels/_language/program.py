@@ -1,6 +1,7 @@
 """One kernel while it is translated: its memories, and what its launches must know of it."""
 
 import ast
+import enum
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -20,6 +21,14 @@ class Variant(NamedTuple):
     as_one_thread: bool = False
 
 
+class Role(enum.Enum):
+    """Of the code being written. Only plain code prints, since the rest has run before."""
+
+    PLAIN = enum.auto()
+    DIFFERENTIATED = enum.auto()
+    REPEAT = enum.auto()  # of a function that has its own gradient
+
+
 class Bank(NamedTuple):
     """A memory that arrays can lie in."""
 
@@ -27,6 +36,7 @@ class Bank(NamedTuple):
     dtype: Type
     argument: int | None = None  # its place among the flat arguments
     whole: str = ""  # the extent of a 1-D array of scalars that fills it
+    twin: Reg | None = None  # is written too: the caller's own bytes, where `memory` is reverse mode's copy
     resources: int = 0  # if not 0, `memory` is unused: 1 is a resource, and 2 one whose shadow follows it
 
 
@@ -46,9 +56,11 @@ class Message(NamedTuple):
 
 
 class Program(Builder):
-    def __init__(self, variant: Variant) -> None:
+    def __init__(self, variant: Variant, outer: dict[object, Any]) -> None:
         super().__init__()
         self.variant = variant
+        self.outer = outer  # what the kernel's variants have looked up, so that all see the same
+        self.has_rules = False  # it calls a function with its own gradient or replay
         self.coordinates = [Reg(I32, f"%c{axis}") for axis in range(4)]
         self.banks: dict[int, Bank] = {}  # by handle; 0 is no memory
         self.extras: dict[tuple[str, int], Reg] = {}  # the parameters after the arguments; see call.py
@@ -56,7 +68,7 @@ class Program(Builder):
         self.messages: list[Message] = []
         self.scatters: set[int] = set()  # the flat arguments that are the indices of a store
         self.serial = False
-        self.is_differentiated = variant.reverse  # at this point; what printed once does not print again
+        self.role = Role.DIFFERENTIATED if variant.reverse else Role.PLAIN
         self.file, self.line = "", 0
         self.calls: list[object] = []  # the functions being inlined
         self.carried: dict[ast.AST, set[tuple[str, int]]] = {}  # what each loop was found to change
@@ -73,12 +85,17 @@ class Program(Builder):
         self.serial, self.loops, self.copies, self.scatters = saved
 
     @contextmanager
-    def differentiated(self, within: bool) -> Iterator[None]:
-        outer, self.is_differentiated = self.is_differentiated, within
+    def acting_as(self, role: Role) -> Iterator[None]:
+        outer, self.role = self.role, role
         try:
             yield
         finally:
-            self.is_differentiated = outer
+            self.role = outer
+
+    def look_up(self, owner: object, name: str, find: Callable[[], Any]) -> Any:
+        if (id(owner), name) not in self.outer:
+            self.outer[id(owner), name] = owner, find()
+        return self.outer[id(owner), name][1]
 
     def move_to(self, file: str, line: int) -> None:
         self.file, self.line, self.place = file, line, f" at {quoted(file)}:{line}"

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._types import name_of
-from .._value import Value
 from .atomics import update
 from .errors import WarpCodegenError, WarpCodegenTypeError, WarpCodegenValueError, placed
 from .frame import LIVE, LOOPING, NO, RESULT, RETURNED, YES
@@ -17,7 +16,7 @@ from .operators import BUILTIN_OF
 from .printing import report_failure
 from .references import Reference
 
-KERNELS_RETURN_NOTHING = "Warp kernels cannot return values. Write results to output arguments instead."
+KERNELS_RETURN_NOTHING = "A kernel cannot return a value: it stores its results in arrays"
 
 
 def run_kernel(definition: Definition, variables: dict[str, Any]) -> None:
@@ -62,7 +61,7 @@ class Statements(Loops):
         try:
             translate = getattr(self, "statement_" + type(node).__name__, None)
             if translate is None:
-                raise WarpCodegenError(f"Construct `ast.{type(node).__name__}` not supported in kernels.")
+                raise WarpCodegenError(f"Kernels have no `{type(node).__name__}` statements")
             translate(node)
         except Exception as error:
             if getattr(error, "is_placed", False):
@@ -125,10 +124,6 @@ class Statements(Loops):
     def statement_AugAssign(self, node: ast.AugAssign) -> None:
         if isinstance(node.target, ast.Name):
             old = self.value(node.target)
-            if not isinstance(old, Value):
-                raise WarpCodegenError(
-                    f"Cannot reassign local '{node.target.id}', which stands for {describe(old)}"
-                )
             return self.bind(node.target.id, self.operate(node.op, old, self.value(node.value)))
         place, operand = self.place(node.target), self.value(node.value)
         if place.is_slice and not isinstance(node.op, ast.Mult | ast.Div):
@@ -174,10 +169,7 @@ class Statements(Loops):
         held = self.value(node.value) if node.value else None
         promised, name = self.definition.result, self.source.name
         if held is not None and not fits(promised, held):
-            raise WarpCodegenError(
-                f"The function `{name}` has its return type annotated as `{name_of(promised)}` "
-                f"but the code returns a value of type `{describe(held)}`."
-            )
+            raise WarpCodegenError(f"`{name}` promises {name_of(promised)}, but returns {describe(held)}")
         if self.results and not alike(self.results[0], held):
             raise WarpCodegenTypeError(
                 f"`{name}` returns both {describe(self.results[0])} and {describe(held)}"

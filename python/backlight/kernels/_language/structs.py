@@ -1,7 +1,6 @@
 """Structs: their types, and their instances on the host."""
 
 import struct as packing
-from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -17,24 +16,6 @@ class Var(NamedTuple):
 
 class Struct(type):
     """The class of each struct's type."""
-
-    _members_: dict[str, Type]
-    _layout_: Layout
-
-    def offsets(cls) -> dict[str, int]:
-        found, end = {}, 0
-        for name, member in cls._members_.items():
-            found[name] = end + -end % member._layout_.alignment
-            end = found[name] + member._layout_.size
-        return found
-
-    def numpy_dtype(cls) -> dict[str, Any]:
-        return {
-            "names": list(cls._members_),
-            "formats": [_numpy_format(member) for member in cls._members_.values()],
-            "offsets": list(cls.offsets().values()),
-            "itemsize": cls._layout_.size,
-        }
 
 
 class StructInstance:
@@ -52,7 +33,7 @@ class StructInstance:
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in self._members_:
-            raise RuntimeError(f"Trying to set Warp struct attribute that does not exist: {name}")
+            raise RuntimeError(f"{type(self).__name__} has no field '{name}'")
         self.__dict__[name] = _field(self._members_[name], value, f"Struct field '{name}'")
 
     def __repr__(self) -> str:
@@ -63,33 +44,49 @@ class StructInstance:
         fields = [self.__dict__[name] for name in self._members_]
         return type(self)(*[field.to(device) if hasattr(field, "to") else field for field in fields])
 
-    def numpy_dtype(self) -> dict[str, Any]:
-        return Struct.numpy_dtype(type(self))  # type: ignore[arg-type]
+    @classmethod
+    def _offsets_(cls) -> dict[str, int]:
+        found, end = {}, 0
+        for name, member in cls._members_.items():
+            found[name] = end + -end % member._layout_.alignment
+            end = found[name] + member._layout_.size
+        return found
+
+    @classmethod
+    def numpy_dtype(cls) -> Any:
+        return {
+            "names": list(cls._members_),
+            "formats": [_numpy_format(member) for member in cls._members_.values()],
+            "offsets": list(cls._offsets_().values()),
+            "itemsize": cls._layout_.size,
+        }
 
     def numpy_value(self) -> Any:
-        return np.frombuffer(self._pack_(), self.numpy_dtype())[0].item()  # type: ignore[call-overload]
+        return np.frombuffer(self._pack_(), self.numpy_dtype())[0].item()
 
     def _pack_(self) -> bytes:
         data = bytearray(self._layout_.size)
-        for name, offset in Struct.offsets(type(self)).items():  # type: ignore[arg-type]
+        for name, offset in self._offsets_().items():
             part = _packed(self._members_[name], self.__dict__[name])
             data[offset : offset + len(part)] = part
         return bytes(data)
 
     @classmethod
     def _unpack_(cls, data: bytes) -> Self:
-        starts = Struct.offsets(cls)  # type: ignore[arg-type]
+        starts = cls._offsets_()
         return cls(*[_unpacked(member, data[starts[name] :]) for name, member in cls._members_.items()])
 
 
 def struct(c: type | None = None, *, module: object = None) -> Any:
     """Makes a class's annotated fields a type of kernels."""
 
-    def define(cls: type) -> Struct:
+    def define(cls: type) -> Any:
         if cls.__bases__ != (object,):
-            raise RuntimeError("Warp structs must be defined as base classes")
+            raise RuntimeError("A struct cannot inherit from another class")
         members = annotations_of(cls, callers_scope())
         for name, member in members.items():
+            if hasattr(member, "_refused_"):
+                return member  # it can be defined, and any use says what is left out
             if is_generic(member) or not hasattr(member, "_layout_"):
                 raise TypeError(
                     f"Field '{name}' of {cls.__name__} needs a concrete type, not {name_of(member)}"
@@ -104,35 +101,26 @@ def struct(c: type | None = None, *, module: object = None) -> Any:
             "key": cls.__name__,
             "vars": {name: Var(name, member) for name, member in members.items()},
         }
-        made = Struct(cls.__name__, (StructInstance, cls), namespace)
-        made.numpy_dtype = staticmethod(lambda: Struct.numpy_dtype(made))  # type: ignore[method-assign]
-        return made
+        return Struct(cls.__name__, (StructInstance, cls), namespace)
 
-    decorator: Callable[[type], Struct] = define
-    return decorator if c is None else define(c)
+    return define if c is None else define(c)
 
 
 def check_array(type_: ArrayType, value: Any, what: str) -> None:
     found = type_of(value)
-    if found == type_:
-        return
-    if not isinstance(found, ArrayType) or found.indexed != type_.indexed:
-        kind = "indexed array" if type_.indexed else "array"
-        raise TypeError(f"{what} expects a Warp {kind}, got {type(value).__name__}")
-    if found.dtype is not type_.dtype:
-        raise TypeError(f"{what} expects dtype {name_of(type_.dtype)}, got {name_of(found.dtype)}")
-    raise TypeError(f"{what} expects an array with {type_.ndim} dimension(s), got {found.ndim} dimension(s)")
+    if found != type_:
+        raise TypeError(f"{what} must be an {type_}, not {name_of(found or type(value))}")
 
 
 def check_value(type_: Type, value: Any, what: str) -> list[float]:
     """The scalars of a number, a vector or the like."""
     is_single = isinstance(value, int | float) or getattr(value, "_family_", "") == "scalar"
     if is_single and type_._family_ != "scalar":
-        raise TypeError(f"{what} expects {name_of(type_)} but got a single value")
+        raise TypeError(f"{what} must be a {name_of(type_)}, not a single number")
     try:
         return scalars_of(type_, value)
     except (TypeError, ValueError) as error:
-        raise TypeError(f"{what} expects {name_of(type_)}, got {type(value).__name__}: {error}") from None
+        raise TypeError(f"{what} must be a {name_of(type_)}, not {type(value).__name__}: {error}") from None
 
 
 def _field(type_: Type, value: Any, what: str) -> Any:
@@ -149,7 +137,7 @@ def _field(type_: Type, value: Any, what: str) -> Any:
         check_array(type_, value, what)
     elif isinstance(type_, Struct):
         if type(value) is not type_:
-            raise TypeError(f"{what} expects {name_of(type_)}, got {type(value).__name__}")
+            raise TypeError(f"{what} must be a {name_of(type_)}, not {type(value).__name__}")
     elif type(value) is not type_:
         numbers = check_value(type_, value, what)
         return (
@@ -191,6 +179,6 @@ def _unpacked(type_: Type, data: bytes) -> Any:
 def _numpy_format(type_: Type) -> Any:
     if isinstance(type_, ArrayType):
         return f"V{type_._layout_.size}"
-    if isinstance(type_, Struct):
+    if type_._family_ == "struct":
         return type_.numpy_dtype()
     return ("<" + type_._layout_.kinds[0].code, type_._shape_)

@@ -29,10 +29,11 @@ class Plan(NamedTuple):
     checks: list[Check]  # an extent that is a parameter is named "#position"
     messages: list[Message]
     scatters: set[int]
+    serves_in_reverse: bool
 
 
-def translate(body: Body, types: Mapping[str, Type], variant: Variant) -> Plan:
-    with Program(variant) as program:
+def translate(body: Body, types: Mapping[str, Type], variant: Variant, outer: dict[object, Any]) -> Plan:
+    with Program(variant, outer) as program:
         forms = iter(variant.forms)
         variables = {name: declare(program, type_, forms) for name, type_ in types.items()}
         program.coordinates[0].is_ramp = True
@@ -49,7 +50,8 @@ def translate(body: Body, types: Mapping[str, Type], variant: Variant) -> Plan:
     places = {text.partition(":")[0]: f"#{k}" for k, text in enumerate(program.parameters[4:])}
     checks = [Check(what, places.get(str(extent), extent)) for what, extent in program.checks]
     translation = shared_translation(program.text(), program.serial)
-    return Plan(translation, list(program.extras), checks, program.messages, program.scatters)
+    serves = not program.messages and not program.has_rules
+    return Plan(translation, list(program.extras), checks, program.messages, program.scatters, serves)
 
 
 def _for_each_thread(program: Program, axis: int, thread: Callable[[], None]) -> None:
