@@ -17,7 +17,8 @@ enum {
     /* What compiling costs, in lanes of interpreted operations. */
     COMPILE_START = 100000,
     COMPILE_EACH = 1000,
-    INTERPRET_START = 32, /* lanes' worth, for each launch */
+    INTERPRET_START = 32,            /* lanes' worth, for each launch */
+    MOST_INTERPRETED_LAUNCHES = 128, /* of a kernel given as text: by then it is part of a main loop */
 };
 
 typedef struct kept {
@@ -185,8 +186,9 @@ static bl_status make(kept *k, bl_launch_record *record, job *j, bool compiles) 
 static bool is_worth_compiling(kept *k, const bl_kernel *kernel) {
     uint64_t operations = kernel->operations + kernel->bindings.count;
     k->spent += (kernel->size + INTERPRET_START) * operations;
-    return kernel->loops || k->spent > COMPILE_START + COMPILE_EACH * kernel->weight ||
-           bl_graph_flag_is_set(BL_GRAPH_ALWAYS_COMPILE);
+    uint64_t price = COMPILE_START + COMPILE_EACH * kernel->weight;
+    if (kernel->build) k->spent += price / MOST_INTERPRETED_LAUNCHES;
+    return kernel->loops || k->spent > price || bl_graph_flag_is_set(BL_GRAPH_ALWAYS_COMPILE);
 }
 
 bl_status bl_kernel_code(bl_runnable *out, bl_launch_record *record, const bl_kernel *kernel) {

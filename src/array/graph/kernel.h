@@ -120,6 +120,11 @@ size_t bl_kernel_spare_bytes(const bl_kernel *kernel, uint32_t threads);
 bl_status bl_kernel_execute(bl_fault *fault, const bl_kernel *kernel, bl_runnable code, void *spare,
                             bl_pool *pool);
 
+/* --- watch.c --- */
+
+/* Does the work on another thread, and sets `cancel` if this one is interrupted meanwhile. */
+bl_status bl_run_watched(bl_status (*work)(void *user), void *user, atomic_bool *cancel);
+
 /* --- run.c --- */
 
 bl_status bl_kernel_run(bl_kernel *kernel);

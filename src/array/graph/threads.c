@@ -4,9 +4,6 @@
 #include "ir/eval.h"
 #include "ir/interpret.h"
 
-#include <pthread.h>
-#include <signal.h>
-#include <stdio.h>
 #include <string.h>
 
 /* Work is elements times weight. */
@@ -74,8 +71,6 @@ typedef struct run {
     uint64_t *totals;             /* for each chunk */
     uint8_t phase[BL_MOST_PARTS]; /* the parts that are running */
     atomic_bool cancel;
-    bl_status status;
-    char *message;
 } run;
 
 static size_t worker_bytes(const bl_kernel *k) {
@@ -253,7 +248,8 @@ static bl_status gather_results(const run *r) {
     return BL_OK;
 }
 
-static bl_status run_all(run *r) {
+static bl_status run_all(void *user) {
+    run *r = user;
     const bl_kernel *k = r->kernel;
     if (!k->by_parts && k->copies > 1) {
         memset(r->copies, 0, (k->copies - 1) * r->copy_bytes);
@@ -262,35 +258,6 @@ static bl_status run_all(run *r) {
     if (k->parts) BL_TRY(run_phases(r));
     else BL_TRY(bl_pool_run(r->pool, bl_chunk_count(k), run_chunk, r));
     return gather_results(r);
-}
-
-/* --- Interruption. Only the calling thread can be asked, so another takes its place in the kernel. --- */
-
-static void *stand_in(void *argument) {
-    run *r = argument;
-    r->status = run_all(r);
-    if (r->status != BL_OK) snprintf(r->message, BL_MESSAGE_SIZE, "%s", bl_last_error());
-    return NULL;
-}
-
-static bl_status run_watched(run *r) {
-    char message[BL_MESSAGE_SIZE];
-    r->message = message;
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread;
-    int error = pthread_create(&thread, NULL, stand_in, r);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    for (bool done = error; !done;) {
-        struct timespec until = bl_next_poll();
-        done = pthread_timedjoin_np(thread, NULL, &until) == 0;
-        if (!done && !r->cancel && bl_is_interrupted()) r->cancel = true;
-    }
-    r->message = NULL;
-    if (error) return bl_fail(BL_NO_MEMORY, "cannot start a thread: %s", strerror(error));
-    if (r->cancel) return bl_fail(BL_CANCELLED, "the evaluation was interrupted");
-    return r->status == BL_OK ? BL_OK : bl_fail(r->status, "%s", message);
 }
 
 bl_status bl_kernel_execute(bl_fault *fault, const bl_kernel *k, bl_runnable code, void *spare,
@@ -304,7 +271,7 @@ bl_status bl_kernel_execute(bl_fault *fault, const bl_kernel *k, bl_runnable cod
     r.totals = (uint64_t *)(r.copies + (k->copies - 1) * r.copy_bytes);
     for (uint32_t i = 0; i < r.worker_count; i++) start_worker(&r, worker_at(&r, i));
     bool watched = (k->loops || work_of(k) >= LONG_WORK) && bl_can_be_interrupted();
-    bl_status status = watched ? run_watched(&r) : run_all(&r);
+    bl_status status = watched ? bl_run_watched(run_all, &r, &r.cancel) : run_all(&r);
     *fault = (bl_fault){0};
     for (uint32_t i = 0; i < r.worker_count; i++) {
         bl_launch *launch = &worker_at(&r, i)->launch;

@@ -40,7 +40,8 @@ def _check(*arrays: Any) -> None:
 
 def fill(dest: Array, value: Any) -> None:
     _check(dest)
-    data = elements.element(dest.dtype, value)
+    is_zero = type(value) is int and value == 0
+    data = np.zeros((), plain(dest)._data.dtype) if is_zero else elements.element(dest.dtype, value)
     if _is_taped(dest, False):
         inner = elements.form_of(dest.dtype)[1]
         one = np.broadcast_to(data, inner).copy()

@@ -44,10 +44,12 @@ def shape_from(shape: Any) -> tuple[int, ...]:
     return sizes
 
 
+@functools.lru_cache(1024)
 def dense_strides(shape: tuple[int, ...], size: int) -> tuple[int, ...]:
     return tuple(size * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
+@functools.lru_cache(1024)
 def reach(shape: tuple[int, ...], strides: tuple[int, ...], size: int) -> tuple[int, int]:
     """The bytes that the elements span, relative to the first."""
     if 0 in shape:

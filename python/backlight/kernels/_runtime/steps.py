@@ -24,6 +24,7 @@ class Native(NamedTuple):
     handle: object
     uses: dict[int, int]  # by position, for each memory
     has_resources: bool
+    threads_meet: bool
 
 
 def _native_of(call: Any) -> Native:
@@ -32,7 +33,9 @@ def _native_of(call: Any) -> Native:
         handle = _native.kernel_new(translation.text, translation.serial)
         memories = [i for i, each in enumerate(call.arguments) if not isinstance(each, int)]
         uses = {i: _native.kernel_uses(handle, i) for i in memories}
-        translation.native = Native(handle, uses, _native.kernel_has_resources(handle))
+        translation.native = Native(
+            handle, uses, _native.kernel_has_resources(handle), _native.kernel_threads_meet(handle)
+        )
     native: Native = translation.native
     return native
 
@@ -114,7 +117,7 @@ class Step:
 
     def _bind_for(self, mode: int) -> Any:
         call = self.kernel.bind(self.args, self.shape, reverse=mode == REVERSE, replay=not self.is_taped)
-        if call.translation.serial or not _native.kernel_threads_meet(_native_of(call).handle):
+        if call.translation.serial or not _native_of(call).threads_meet:
             return call
         call.translation.serial = True  # its reverse is then one thread that loops
         return self._bind_for(mode)
