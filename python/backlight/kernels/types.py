@@ -4,6 +4,7 @@ import ctypes
 from collections.abc import Callable
 from typing import Any
 
+from ._runtime.base import Array
 from ._types import FLOAT_TYPES, INT_TYPES, ArrayType, canonical, is_generic, name_of
 from ._types.shaped import (
     Matrix,
@@ -52,7 +53,7 @@ type_is_tile, is_tile = _family()  # there are none
 
 
 def type_is_array(t: Any) -> bool:
-    return isinstance(t, type) and hasattr(t, "_array_type_")
+    return isinstance(t, type) and issubclass(t, Array)
 
 
 def is_array(x: Any) -> bool:

@@ -127,6 +127,13 @@ def test_value_and_gradient(name, codes, reference):
     launched.check_gradients()
 
 
+@pytest.mark.parametrize("b", [(3, -1, 2), (2, 4, 6), (-2, -4, -6)])
+def test_the_rotation_between_vectors_turns_one_to_the_other(b):
+    a = wp.vec3d(1, 2, 3)
+    turned = wp.quat_rotate(wp.quat_between_vectors(a, wp.vec3d(b)), a)
+    np.testing.assert_allclose(unit(to_numpy(turned)), unit(np.array(b)), atol=1e-12)
+
+
 def test_rotations_convert_back():
     rng = np.random.default_rng(4)
     for _ in range(30):

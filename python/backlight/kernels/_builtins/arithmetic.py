@@ -7,7 +7,7 @@ from typing import Any
 from .._ir import Reg, maths
 from .._value import Value
 from .library import routine
-from .patterns import COMPOSITE, NUMBER, of, same_kind, same_type
+from .patterns import COMPOSITE, FLOAT, NUMBER, of, same_kind, same_type
 from .registry import Pattern, builtin
 
 
@@ -55,6 +55,7 @@ each("add", _ALL, operator.add)
 each("sub", _ALL, operator.sub)
 each("mul", NUMBER, operator.mul)
 each("div", NUMBER, operator.truediv)
+each("div_approx", FLOAT, operator.truediv)
 each("floordiv", NUMBER, _floor_quotient)
 each("mod", of("scalar", "vector"), _remainder)
 each("cw_mul", of("vector", "matrix"), operator.mul)
@@ -66,6 +67,7 @@ each("lshift", _INTS, operator.lshift)
 each("rshift", _INTS, operator.rshift)
 _scaling("mul", of(*COMPOSITE), operator.mul)
 _scaling("div", of("vector", "matrix", "quaternion"), operator.truediv)
+_scaling("div_approx", of("vector", "matrix", "quaternion", holding="floats"), operator.truediv)
 
 
 @builtin(_ALL)

@@ -61,6 +61,17 @@ def quat_to_axis_angle(quat: Quat) -> tuple[Vec, Reg]:
 with_outputs("quat_to_axis_angle", "quat", "axis", "angle")
 
 
+@formula(VEC3, VEC3, wide=True)
+def quat_between_vectors(a: Vec, b: Vec) -> Vec:
+    """The least rotation that turns `a` towards `b`. If they are opposite, any half turn does."""
+    a, b = normalize(a), normalize(b)
+    halfway = a + b
+    x, y, z = a
+    across = choose(magnitude(x) > magnitude(z), Vec([-y, x, x.like(0)]), [0, -z, y])
+    turn = Quat([*cross(a, b), 1 + dot(a, b)])
+    return normalize(choose(dot(halfway, halfway) > 1e-12, turn, [*across, 0]))
+
+
 @formula(VEC3, QUAT)
 def quat_twist(axis: Vec, q: Quat) -> Vec:
     """The part of the rotation that is about the axis."""

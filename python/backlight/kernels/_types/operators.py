@@ -1,15 +1,19 @@
 """The operators of host values. They are the kernels' own built-ins, so both round and wrap alike."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
 
-def _apply(name: str, *operands: Any) -> Any:
+@functools.cache
+def _evaluator() -> Callable[[str, tuple[Any, ...]], Any]:
     from .._builtins.host import operate  # the built-ins are written in these types
 
-    if any(hasattr(operand, "_array_type_") for operand in operands):
-        return NotImplemented
-    return operate(name, operands)
+    return operate
+
+
+def _apply(name: str, *operands: Any) -> Any:
+    return NotImplemented if hasattr(operands[-1], "_array_type_") else _evaluator()(name, operands)
 
 
 def _unary(name: str) -> Callable[[Any], Any]:

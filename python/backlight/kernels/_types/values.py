@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from .layout import Layout
 from .operators import Operators
-from .scalars import SCALAR_OF, Scalar, shown, stored
+from .scalars import SCALAR_OF, Scalar, bool_, shown, stored
 from .spelling import spelled
 
 
@@ -51,6 +51,7 @@ class Shaped(Operators):
     _length_: ClassVar[int]
     _type_: ClassVar[Any]
     _layout_: ClassVar[Layout]
+    _codec_: ClassVar[struct.Struct]
     _canonical_: ClassVar[type["Shaped"]]  # what a user's subclass stands for
     _wp_scalar_type_: ClassVar[type[Scalar]]
 
@@ -59,6 +60,12 @@ class Shaped(Operators):
         name, dtype = type(self).__name__, self._wp_scalar_type_
         if not hasattr(self, "_layout_"):
             raise TypeError(f"{name} is generic, and has no values")
+        if len(args) == self._length_ and dtype is not bool_:
+            try:
+                self._numbers = list(self._codec_.unpack(self._codec_.pack(*args)))
+                return
+            except (struct.error, OverflowError, TypeError):
+                pass  # the slow way wraps, or says what is wrong
         elements, shape = _flattened(args[0] if len(args) == 1 else args or 0)
         if shape not in ((), (1,), self._shape_, (self._length_,)):
             raise ValueError(f"{name} has the shape {self._shape_}, and cannot be made from {shape}")
@@ -75,14 +82,10 @@ class Shaped(Operators):
     def from_ptr(cls, ptr: int) -> Self:
         if not ptr:
             raise RuntimeError(f"cannot read a {cls.__name__} from a null pointer")
-        return cls._holding(struct.unpack(cls._format(), ctypes.string_at(ptr, cls._layout_.size)))
-
-    @classmethod
-    def _format(cls) -> str:
-        return f"<{cls._length_}{cls._wp_scalar_type_._kind_.code}"
+        return cls._holding(cls._codec_.unpack(ctypes.string_at(ptr, cls._layout_.size)))
 
     def __bytes__(self) -> bytes:
-        return struct.pack(self._format(), *self._numbers)
+        return self._codec_.pack(*self._numbers)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -121,6 +124,8 @@ class Shaped(Operators):
         return places, tuple(shape)
 
     def __getitem__(self, key: Any) -> Any:
+        if type(key) is int and len(self._shape_) == 1 and 0 <= key < self._length_:
+            return shown(self._wp_scalar_type_, self._numbers[key])
         places, shape = self._places(key)
         if not shape:
             return shown(self._wp_scalar_type_, self._numbers[places[0]])
@@ -240,10 +245,11 @@ def shaped(family: str, shape: tuple[Any, ...], dtype: Any) -> type[Shaped]:
 
 
 def _new_class(family: str, shape: tuple[Any, ...], dtype: Any) -> type[Shaped]:
-    members = {"__slots__": (), "_family_": family, "_shape_": shape, "_wp_scalar_type_": dtype}
+    members = {"_family_": family, "_shape_": shape, "_wp_scalar_type_": dtype}
     members["_length_"] = length = 0 if Any in shape else math.prod(shape)
     if Any not in shape and hasattr(dtype, "_kind_"):
         members |= {"_layout_": Layout.packed(dtype._kind_, length), "_type_": dtype._type_}
+        members["_codec_"] = struct.Struct(f"<{length}{dtype._kind_.code}")
     made: type[Shaped] = type(spelled(family, shape, dtype), (_BASES[family],), members)
     made._canonical_ = made
     return made
