@@ -111,8 +111,4 @@ def stored(dtype: type[Scalar], value: Any) -> float:
 
 def shown(dtype: type[Scalar], number: float) -> Any:
     """As Python scope sees a result: `int32`, `float32` and `bool` are Python's own types."""
-    return (
-        number
-        if dtype in _AS_PYTHON or config.legacy_scalar_return_types
-        else dtype(number)
-    )
+    return number if dtype in _AS_PYTHON or config.legacy_scalar_return_types else dtype(number)

@@ -1,9 +1,10 @@
 /* For decompose.c: singular values and eigenvalues by Jacobi's rotations, and QR.
  *
- * The singular value decomposition is two-sided (Kogbetliantz; Golub and Van Loan, "Matrix Computations", 8.6):
- * one rotation makes a 2×2 block symmetric, and a second, applied on both sides, makes it diagonal. The
- * compiler differentiates the iteration. Where two values coincide, the second angle is arbitrary and gets no
- * derivative. The first still has one, so the polar factor U Vᵀ has the right gradient even at the identity. */
+ * The singular value decomposition is two-sided (Kogbetliantz; Golub and Van Loan, "Matrix
+ * Computations", 8.6): one rotation makes a 2×2 block symmetric, and a second, applied on both sides, makes
+ * it diagonal. The compiler differentiates the iteration. Where two values coincide, the second angle is
+ * arbitrary and gets no derivative. The first still has one, so the polar factor U Vᵀ has the right gradient
+ * even at the identity. */
 
 /* Relative to the largest element: values this close count as equal, and this is rounding. */
 #define CLOSE EITHER(1e-5F, 1e-11)
@@ -72,7 +73,8 @@ HELPER FACTORS F(diagonalised)(MAT a, bool is_symmetric) {
     bool settled = false;
     for (int sweep = 0; sweep < 16 && !settled; sweep++) {
         MAT c = f.core;
-        settled = F(largest)((VEC3){c.x.y, c.y.z, c.z.x}) + F(largest)((VEC3){c.y.x, c.z.y, c.x.z}) < ROUNDING;
+        settled =
+            F(largest)((VEC3){c.x.y, c.y.z, c.z.x}) + F(largest)((VEC3){c.y.x, c.z.y, c.x.z}) < ROUNDING;
         for (int pair = 0; pair < 3; pair++) {
             f = F(stepped)(f, is_symmetric);
             c = F(cycled)(f.core);

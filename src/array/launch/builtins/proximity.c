@@ -6,9 +6,9 @@
 /* On a bound x keeps its gradient. */
 HELPER float saturated(float x) { return x < 0 ? 0 : x > 1 ? 1 : x; }
 
-/* Ericson, "Real-Time Collision Detection", 5.1.9. An edge whose squared length is at most `epsilon` counts as
- * its first point. The lines' closest point comes from cross products, which keep their digits when the edges
- * are nearly parallel. */
+/* Ericson, "Real-Time Collision Detection", 5.1.9. An edge whose squared length is at most `epsilon` counts
+ * as its first point. The lines' closest point comes from cross products, which keep their digits when the
+ * edges are nearly parallel. */
 BUILTIN(float3, proximity, edges, float3 p1, float3 q1, float3 p2, float3 q2, float epsilon) {
     float3 d1 = q1 - p1, d2 = q2 - p2, r = p1 - p2, normal = CROSS(d1, d2), across = CROSS(d2, r);
     float a = DOT(d1, d1), b = DOT(d1, d2), c = DOT(d1, r), e = DOT(d2, d2), f = DOT(d2, r);

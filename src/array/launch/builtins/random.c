@@ -67,7 +67,8 @@ HELPER uint32_t poisson(uint32_t *state, float mean) {
 }
 
 SAMPLER(drawn_integer, integer, state = pcg(state))
-SAMPLER(drawn_integer, integer_between, low + (state = pcg(state)) % (high - low), uint32_t low, uint32_t high)
+SAMPLER(drawn_integer, integer_between, low + (state = pcg(state)) % (high - low), uint32_t low,
+        uint32_t high)
 SAMPLER(drawn_integer, poisson, poisson(&state, mean), float mean)
 SAMPLER(drawn_float, uniform, next_float(&state))
 SAMPLER(drawn_float, uniform_between, low + (high - low) * next_float(&state), float low, float high)
