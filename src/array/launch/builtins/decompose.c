@@ -1,5 +1,4 @@
-/* Decompositions of small matrices. Each is written once, in decompose.h, and included for both precisions.
- */
+/* Decompositions of small matrices, written once in decompose.h and included for both precisions. */
 #include "array/launch/builtins/common.h"
 
 #include <float.h>

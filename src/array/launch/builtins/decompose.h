@@ -1,10 +1,9 @@
 /* For decompose.c: singular values and eigenvalues by Jacobi's rotations, and QR.
  *
- * The singular value decomposition is two-sided (Kogbetliantz; Golub and Van Loan, "Matrix
- * Computations", 8.6): one rotation makes a 2×2 block symmetric, and a second, applied on both sides, makes
- * it diagonal. The compiler differentiates the iteration. Where two values coincide, the second angle is
- * arbitrary and gets no derivative. The first still has one, so the polar factor U Vᵀ has the right gradient
- * even at the identity. */
+ * The singular value decomposition is Kogbetliantz's, two-sided: one rotation makes a 2×2 block symmetric,
+ * and a second, applied on both sides, makes it diagonal. The compiler differentiates the iteration. Where
+ * two values coincide, the second angle is arbitrary and gets no derivative. The first still has one, so the
+ * polar factor U Vᵀ has the right gradient even at the identity. */
 
 /* Relative to the largest element: values this close count as equal, and this is rounding. */
 #define CLOSE EITHER(1e-5F, 1e-11)

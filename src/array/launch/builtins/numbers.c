@@ -30,8 +30,7 @@ double library_erfinv(double x) __asm__("library.erfinv.f64");
 REMAINDER(float, "f32", SINGLE)
 REMAINDER(double, "f64", DOUBLE)
 
-/* In the tails 1 - y would lose y's digits, so Newton's method solves log erfc x = log y from the asymptote.
- */
+/* In the tails 1 - y would lose y's digits, so there Newton's method solves log erfc x = log y. */
 BUILTIN(double, numbers, erfcinv, double y) {
     double tail = y > 1 ? 2 - y : y;
     if (!(tail > 0 && tail < 0.01)) return library_erfinv(1 - y);
