@@ -29,8 +29,6 @@ typedef enum bl_spatial_kind {
 
 /* --- Trees --- */
 
-typedef struct bl_spatial_tree bl_spatial_tree;
-
 typedef struct bl_spatial_items {
     bl_spatial_kind kind; /* a mesh or boxes */
     uint32_t count;       /* of triangles or boxes */
@@ -42,13 +40,12 @@ typedef struct bl_spatial_items {
 
 /* `groups` is NULL, or has a number for each item; each group can then be searched alone. With `dipoles` a
  * mesh gives winding numbers. Fails with BL_INVALID if an index is out of range. */
-BL_API bl_status bl_spatial_tree_new(bl_spatial_tree **out, const bl_spatial_items *items,
+BL_API bl_status bl_spatial_tree_new(void **structure, size_t *size, const bl_spatial_items *items,
                                      const int32_t *groups, bool dipoles);
-/* Follows the same items to new places. Fails as above. */
-BL_API bl_status bl_spatial_tree_refit(bl_spatial_tree *tree, const bl_spatial_items *items);
-/* Good until the next refit. */
-BL_API const void *bl_spatial_tree_peek(const bl_spatial_tree *tree, size_t *size);
-BL_API void bl_spatial_tree_release(bl_spatial_tree *tree);
+BL_API void bl_spatial_tree_free(void *structure);
+
+/* Makes a structure, or a copy of one, follow its items to new places. Fails as above, changing nothing. */
+BL_API bl_status bl_spatial_tree_refit(void *structure, const bl_spatial_items *items);
 
 /* --- Hash grids --- */
 

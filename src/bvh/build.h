@@ -30,6 +30,24 @@ static inline bounds child_bounds(const bl_bvh_node *node, int i) {
 static inline bool in_range(float4 point) { return BITS(ABS(point) <= BL_BVH_RANGE) == 15; }
 static inline float4 point_at(const float *xyz) { return (float4){xyz[0], xyz[1], xyz[2], 0}; }
 
+/* Widens a box by more than the box and triangle tests can err at its coordinates. The error that grows
+ * with distance is covered by BL_BVH_NEAR_SLACK. */
+static inline bounds pad(bounds box) {
+    if (is_empty(box)) return box;
+    float4 reach = GREATER(ABS(box.lower), ABS(box.upper));
+    float margin = 0x1p-20F * BL_MAX(reach.x, BL_MAX(reach.y, reach.z));
+    return (bounds){box.lower - margin, box.upper + margin};
+}
+
+static inline bounds bound_points(const float4 *points, int count) {
+    bounds box = no_bounds();
+    for (int i = 0; i < count; i++) {
+        if (!in_range(points[i])) return no_bounds();
+        box = join(box, (bounds){points[i], points[i]});
+    }
+    return box;
+}
+
 static inline bl_bvh_kind kind_of_shape(const bl_bvh_shape *shape) {
     if (shape->group) return BL_BVH_INSTANCE;
     return shape->boxes ? BL_BVH_BOX : BL_BVH_TRIANGLES;

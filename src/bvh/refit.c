@@ -60,24 +60,6 @@ static void set_child_bounds(bl_bvh_node *node, int i, bounds box) {
     }
 }
 
-/* Widens a box by more than the box and triangle tests can err at its coordinates. The error that grows
- * with distance is covered by BL_BVH_NEAR_SLACK. */
-static bounds pad(bounds box) {
-    if (is_empty(box)) return box;
-    float4 reach = GREATER(ABS(box.lower), ABS(box.upper));
-    float margin = 0x1p-20F * BL_MAX(reach.x, BL_MAX(reach.y, reach.z));
-    return (bounds){box.lower - margin, box.upper + margin};
-}
-
-static bounds bound_points(const float4 *points, int count) {
-    bounds box = no_bounds();
-    for (int i = 0; i < count; i++) {
-        if (!in_range(points[i])) return no_bounds();
-        box = join(box, (bounds){points[i], points[i]});
-    }
-    return box;
-}
-
 INLINE bounds read_triangle(float4 corners[3], const bl_bvh_shape *shape, size_t face) {
     for (int k = 0; k < 3; k++)
         corners[k] = point_at(shape->positions + (size_t)3 * shape->faces[3 * face + k]);

@@ -3,12 +3,6 @@
 
 #include <backlight/spatial.h>
 
-static const char capsule_name[] = "backlight.tree";
-
-static void destroy(PyObject *capsule) {
-    bl_spatial_tree_release(PyCapsule_GetPointer(capsule, capsule_name));
-}
-
 static const void *take_address(call *c, size_t i) {
     const void *address = c->failed ? NULL : PyLong_AsVoidPtr(c->args[i]);
     require(c, !PyErr_Occurred());
@@ -27,28 +21,24 @@ static bl_spatial_items take_items(call *c) {
     return items;
 }
 
-static PyObject *tree_new(call *c) {
+static PyObject *tree_structure(call *c) {
     bl_spatial_items items = take_items(c);
     const int32_t *groups = take_address(c, 5);
     bool dipoles = take_bool(c, 6);
-    bl_spatial_tree *tree = NULL;
-    if (!RUN(c, bl_spatial_tree_new(&tree, &items, groups, dipoles))) return NULL;
-    PyObject *capsule = PyCapsule_New(tree, capsule_name, destroy);
-    if (!capsule) bl_spatial_tree_release(tree);
-    return capsule;
-}
-
-static PyObject *tree_refit(call *c) {
-    bl_spatial_items items = take_items(c);
-    bl_spatial_tree *tree = c->failed ? NULL : PyCapsule_GetPointer(c->args[5], capsule_name);
-    return tree && RUN(c, bl_spatial_tree_refit(tree, &items)) ? give_none(c) : NULL;
-}
-
-static PyObject *tree_structure(call *c) {
-    const bl_spatial_tree *tree = PyCapsule_GetPointer(c->args[0], capsule_name);
+    void *built = NULL;
     size_t size = 0;
-    const void *structure = tree ? bl_spatial_tree_peek(tree, &size) : NULL;
-    return tree ? PyBytes_FromStringAndSize(structure, (Py_ssize_t)size) : NULL;
+    if (!RUN(c, bl_spatial_tree_new(&built, &size, &items, groups, dipoles))) return NULL;
+    PyObject *structure = PyBytes_FromStringAndSize(built, (Py_ssize_t)size);
+    bl_spatial_tree_free(built);
+    return structure;
+}
+
+static PyObject *tree_refitted(call *c) {
+    bl_spatial_items items = take_items(c);
+    const char *before = c->failed ? NULL : PyBytes_AsString(c->args[5]);
+    PyObject *structure = before ? PyBytes_FromStringAndSize(before, PyBytes_Size(c->args[5])) : NULL;
+    if (structure && !RUN(c, bl_spatial_tree_refit(PyBytes_AsString(structure), &items))) Py_CLEAR(structure);
+    return structure;
 }
 
 static PyObject *grid_structure(call *c) {
@@ -65,9 +55,8 @@ static PyObject *grid_structure(call *c) {
 }
 
 static const function functions[] = {
-    {"tree_new", 7, 7, tree_new},
-    {"tree_refit", 6, 6, tree_refit},
-    {"tree_structure", 1, 1, tree_structure},
+    {"tree_structure", 7, 7, tree_structure},
+    {"tree_refitted", 6, 6, tree_refitted},
     {"grid_structure", 8, 8, grid_structure},
     {0},
 };

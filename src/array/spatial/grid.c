@@ -52,8 +52,8 @@ static uint64_t key_of(const bl_spatial_grid *grid, double density, size_t point
 
 static void note_starts(uint32_t *starts, size_t cells, const uint64_t *sorted, uint32_t count) {
     size_t cell = 0;
-    for (uint32_t i = 0; i <= count; i++)
-        for (size_t last = i < count ? sorted[i] >> 32 : cells; cell <= last; cell++) starts[cell] = i;
+    for (uint32_t i = 0, word = (uint32_t)cells + 1; i <= count; i++, word++)
+        for (size_t last = i < count ? sorted[i] >> 32 : cells; cell <= last; cell++) starts[cell] = word;
 }
 
 typedef struct building {

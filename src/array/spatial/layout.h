@@ -9,6 +9,8 @@
 
 /* The flat trees follow the roots. In their leaves, an item's number is `shape + primitive`. */
 typedef struct bl_forest {
+    bl_spatial_kind kind;
+    uint32_t item_count;
     float mean_edge;
     uint32_t has_dipoles;
     uint32_t root_count;
@@ -33,7 +35,7 @@ typedef struct bl_dipole {
 
 /* --- Hash grids --- */
 
-/* The words are: where each cell's points start, and where the last one's end; the points' numbers, sorted
+/* The words are: at which word each cell's points start, and the last one's end; the points' numbers, sorted
  * by cell, unsigned group and number; and their groups in that order, if they have any. */
 typedef struct bl_grid {
     double density; /* cubes per unit of length, rounded to the points' precision */

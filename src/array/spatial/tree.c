@@ -1,8 +1,7 @@
-/* A mesh's or some boxes' trees: one of all the items and one of each group, built and refitted by src/bvh
- * and flattened into a forest. */
+/* Lays out a forest: a tree of all the items and one of each group, built by src/bvh and flattened. */
 #include "array/across/across.h"
 #include "array/function.h"
-#include "array/spatial/notes.h"
+#include "array/spatial/refit.h"
 #include "base/memory.h"
 #include "bvh/flatten.h"
 #include "bvh/margins.h"
@@ -13,214 +12,144 @@
 
 #define WORDS(type) (sizeof(type) / sizeof(uint32_t))
 
-typedef struct root {
-    int32_t group;
-    size_t first, count; /* its runs */
-    bl_bvh *bvh;
-} root;
-
-typedef struct words {
-    uint32_t *items;
-    size_t count, capacity;
-} words;
-
-struct bl_spatial_tree {
-    bl_spatial_kind kind;
-    uint32_t count;
+typedef struct builder {
+    const bl_spatial_items *items;
+    const int32_t *groups;
     bool dipoles;
+    const bl_context *context;
+    float *coordinates; /* of the points or boxes */
+    uint32_t *order;    /* of the items, by group */
     bl_bvh_shape *runs; /* of neighbouring items in one group; the id is the first one's number */
-    size_t run_count, run_capacity;
-    root *roots;
-    size_t root_count, root_capacity;
-    words forest;
-};
+    size_t run_capacity;
+    uint32_t *words;
+    size_t count, capacity;
+} builder;
 
-/* --- Roots and runs --- */
+/* --- What src/bvh is given --- */
 
-static bl_status add_root(bl_spatial_tree *tree, int32_t group) {
-    BL_TRY(BL_RESERVE(tree->roots, tree->root_capacity, tree->root_count + 1));
-    tree->roots[tree->root_count++] = (root){.group = group, .first = tree->run_count};
-    return BL_OK;
-}
+/* Every item gets a place in the tree, since a refit may bring it back into range. */
+static float tamed(float x) { return fabsf(x) <= BL_BVH_RANGE ? x : 0; }
 
-static bl_status add_run(bl_spatial_tree *tree, uint32_t first, uint32_t count) {
-    BL_TRY(BL_RESERVE(tree->runs, tree->run_capacity, tree->run_count + 1));
-    tree->runs[tree->run_count++] = (bl_bvh_shape){.id = first, .count = count};
-    tree->roots[tree->root_count - 1].count++;
-    return BL_OK;
-}
-
-static bl_status add_sorted_groups(bl_spatial_tree *tree, const int32_t *groups, const uint32_t *order) {
-    for (uint32_t i = 0; i < tree->count; i++) {
-        bool begins = i == 0 || groups[order[i]] != groups[order[i - 1]];
-        if (begins) BL_TRY(add_root(tree, groups[order[i]]));
-        if (begins || order[i] != order[i - 1] + 1) BL_TRY(add_run(tree, order[i], 0));
-        tree->runs[tree->run_count - 1].count++;
+static bl_status list_coordinates(builder *b) {
+    const bl_spatial_items *items = b->items;
+    bool is_mesh = items->kind == BL_SPATIAL_MESH;
+    size_t count = is_mesh ? (size_t)3 * items->point_count : (size_t)6 * items->count;
+    b->coordinates = BL_ALLOC(float, count);
+    if (!b->coordinates) return BL_NO_MEMORY;
+    for (size_t i = 0; i < count; i++) {
+        const float *corners = i % 6 < 3 ? items->points : items->uppers;
+        b->coordinates[i] = tamed(is_mesh ? items->points[i] : corners[i / 6 * 3 + i % 3]);
     }
     return BL_OK;
 }
 
-static bl_status add_groups(bl_spatial_tree *tree, const int32_t *groups) {
-    uint32_t *order = BL_ALLOC(uint32_t, tree->count);
-    if (!order) return BL_NO_MEMORY;
-    bl_status status =
-        bl_across_sort(NULL, order, NULL, (bl_element){BL_I32, true}, groups, tree->count, tree->count, false);
-    if (status == BL_OK) status = add_sorted_groups(tree, groups, order);
-    bl_free(order);
+static bl_bvh_shape run_from(const builder *b, uint32_t first, uint32_t count) {
+    bl_bvh_shape run = {.id = first, .count = count, .vertex_count = b->items->point_count};
+    run.positions = b->coordinates;
+    if (b->items->kind == BL_SPATIAL_BOXES) run.boxes = b->coordinates + (size_t)6 * first;
+    else if (count) run.faces = (const uint32_t *)b->items->indices + (size_t)3 * first;
+    return run;
+}
+
+/* --- Trees --- */
+
+static bl_status grow(builder *b, size_t count) {
+    if (b->count + count > INT32_MAX / sizeof(uint32_t))
+        return bl_fail(BL_UNSUPPORTED, "a tree for kernels cannot pass 2 GiB");
+    BL_TRY(BL_RESERVE(b->words, b->capacity, b->count + count));
+    b->count += count;
+    return BL_OK;
+}
+
+/* Gives where the dipoles end. It recurses no deeper than BL_FLAT_STACK. */
+static size_t write_notes(uint32_t *tree, uint32_t link, uint32_t after, size_t dipoles) {
+    if ((link & BL_FLAT_KIND_MASK) != BL_FLAT_FORK) return dipoles;
+    bl_flat_fork *fork = (bl_flat_fork *)(tree + link);
+    fork->notes[BL_NOTE_AFTER] = after;
+    fork->notes[BL_NOTE_DIPOLES] = (uint32_t)dipoles;
+    dipoles = write_notes(tree, fork->links[0], link + 1, dipoles + 2 * WORDS(bl_dipole));
+    return write_notes(tree, fork->links[1], after, dipoles);
+}
+
+static bl_status append(builder *b, uint32_t *flat, size_t count, int32_t group) {
+    size_t start = b->count, with_dipoles = write_notes(flat, 0, BL_FLAT_NOTHING, count);
+    bl_forest *forest = (bl_forest *)b->words;
+    bool is_first = forest->root_count == 0;
+    forest->roots[forest->root_count++] = (struct bl_forest_root){group, (uint32_t)start};
+    BL_TRY(grow(b, b->dipoles && is_first ? with_dipoles : count));
+    memcpy(b->words + start, flat, count * sizeof *flat);
+    return BL_OK;
+}
+
+static bl_status plant(builder *b, const bl_bvh_shape *runs, size_t run_count, int32_t group) {
+    bl_bvh *bvh;
+    BL_TRY(bl_bvh_build(&bvh, runs, run_count, b->context->target.isa, b->context->pool));
+    uint32_t *flat;
+    size_t count;
+    bl_status status = bl_bvh_flatten(&flat, &count, bvh);
+    bl_bvh_free(bvh);
+    if (status == BL_OK) status = append(b, flat, count, group);
+    bl_free(flat);
     return status;
 }
 
-/* --- Fitting --- */
+/* --- Groups --- */
 
-static bl_status check(const bl_spatial_items *items) {
-    if (items->kind == BL_SPATIAL_BOXES) return BL_OK;
-    if (items->kind != BL_SPATIAL_MESH) return bl_fail(BL_INVALID, "a tree is of a mesh or of boxes");
-    for (size_t i = 0; i < (size_t)3 * items->count; i++)
-        if ((uint32_t)items->indices[i] >= items->point_count)
-            return bl_fail(BL_INVALID, "triangle %zu uses point %d of %u", i / 3, items->indices[i],
-                           items->point_count);
+static bool ends_group(const builder *b, uint32_t i) {
+    return i + 1 == b->items->count || b->groups[b->order[i]] != b->groups[b->order[i + 1]];
+}
+
+static bl_status sort_groups(builder *b, size_t *group_count) {
+    uint32_t count = b->items->count;
+    b->order = BL_ALLOC(uint32_t, count);
+    if (!b->order) return BL_NO_MEMORY;
+    BL_TRY(bl_across_sort(NULL, b->order, b->context->pool, (bl_element){BL_I32, true}, b->groups, count, count, false));
+    for (uint32_t i = 0; i < count; i++) *group_count += ends_group(b, i);
     return BL_OK;
 }
 
-/* So that a box without end, such as the ground's, is still found. NaN stays. */
-static float within_range(float x) {
-    return x > BL_BVH_RANGE ? BL_BVH_RANGE : x < -BL_BVH_RANGE ? -BL_BVH_RANGE : x;
-}
-
-static void join_corners(float *boxes, const bl_spatial_items *items) {
-    for (size_t i = 0; i < items->count; i++)
-        for (size_t axis = 0; axis < 3; axis++) {
-            boxes[6 * i + axis] = within_range(items->points[3 * i + axis]);
-            boxes[6 * i + 3 + axis] = within_range(items->uppers[3 * i + axis]);
-        }
-}
-
-static void aim_runs(bl_spatial_tree *tree, const bl_spatial_items *items, const float *boxes) {
-    for (bl_bvh_shape *run = tree->runs; run < tree->runs + tree->run_count; run++) {
-        if (boxes) run->boxes = boxes + (size_t)6 * run->id;
-        else if (run->count) run->faces = (const uint32_t *)items->indices + (size_t)3 * run->id;
-        run->positions = items->points;
-        run->vertex_count = items->point_count;
-    }
-}
-
-static bl_status fit_roots(bl_spatial_tree *tree, const bl_context *context) {
-    for (root *r = tree->roots; r < tree->roots + tree->root_count; r++) {
-        const bl_bvh_shape *runs = tree->runs + r->first;
-        if (r->bvh) BL_TRY(bl_bvh_refit(r->bvh, runs, r->count, context->pool));
-        else BL_TRY(bl_bvh_build(&r->bvh, runs, r->count, context->target.isa, context->pool));
+static bl_status plant_groups(builder *b) {
+    size_t runs = 0;
+    for (uint32_t i = 0; i < b->items->count; i++) {
+        BL_TRY(BL_RESERVE(b->runs, b->run_capacity, runs + 1));
+        if (runs && b->order[i] == b->order[i - 1] + 1) b->runs[runs - 1].count++;
+        else b->runs[runs++] = run_from(b, b->order[i], 1);
+        if (!ends_group(b, i)) continue;
+        BL_TRY(plant(b, b->runs, runs, b->groups[b->order[i]]));
+        runs = 0;
     }
     return BL_OK;
 }
 
 /* --- The forest --- */
 
-static float mean_edge(const bl_spatial_items *items) {
-    if (items->kind != BL_SPATIAL_MESH || !items->count) return 0;
-    double sum = 0;
-    for (const int32_t *face = items->indices; face < items->indices + (size_t)3 * items->count; face += 3)
-        for (int k = 0; k < 3; k++) {
-            const float *a = items->points + (size_t)3 * face[k];
-            const float *b = items->points + (size_t)3 * face[(k + 1) % 3];
-            float x = a[0] - b[0], y = a[1] - b[1], z = a[2] - b[2], edge = sqrtf(x * x + y * y + z * z);
-            sum += isfinite(edge) ? edge : 0;
-        }
-    return (float)(sum / (3.0 * items->count));
-}
-
-static bl_status grow(words *forest, size_t count) {
-    if (forest->count + count > INT32_MAX / sizeof(uint32_t))
-        return bl_fail(BL_UNSUPPORTED, "a tree for kernels cannot pass 2 GiB");
-    BL_TRY(BL_RESERVE(forest->items, forest->capacity, forest->count + count));
-    forest->count += count;
+static bl_status build(void *user, bl_context *context) {
+    builder *b = user;
+    b->context = context;
+    size_t groups = 0;
+    BL_TRY(list_coordinates(b));
+    if (b->groups && b->items->count) BL_TRY(sort_groups(b, &groups));
+    BL_TRY(grow(b, WORDS(bl_forest) + (1 + groups) * WORDS(struct bl_forest_root)));
+    *(bl_forest *)b->words = (bl_forest){b->items->kind, b->items->count, .has_dipoles = b->dipoles};
+    bl_bvh_shape all = run_from(b, 0, b->items->count);
+    BL_TRY(plant(b, &all, 1, 0));
+    if (groups) BL_TRY(plant_groups(b));
+    bl_forest_fill((bl_forest *)b->words, b->items);
     return BL_OK;
 }
 
-static bl_status plant(words *forest, const bl_bvh *bvh, bool dipoles) {
-    uint32_t *flat;
-    size_t count, start = forest->count;
-    BL_TRY(bl_bvh_flatten(&flat, &count, bvh));
-    size_t forks = bl_note_order(flat);
-    bl_status status = grow(forest, count + (dipoles ? 2 * forks * WORDS(bl_dipole) : 0));
-    if (status == BL_OK) memcpy(forest->items + start, flat, count * sizeof *flat);
-    if (status == BL_OK && dipoles) bl_note_dipoles(forest->items + start, (uint32_t)count);
-    bl_free(flat);
-    return status;
-}
-
-static bl_status write_forest(words *forest, const bl_spatial_tree *tree, const bl_spatial_items *items) {
-    BL_TRY(grow(forest, WORDS(bl_forest) + tree->root_count * WORDS(struct bl_forest_root)));
-    *(bl_forest *)forest->items = (bl_forest){mean_edge(items), tree->dipoles, (uint32_t)tree->root_count};
-    for (size_t i = 0; i < tree->root_count; i++) {
-        ((bl_forest *)forest->items)->roots[i] =
-            (struct bl_forest_root){tree->roots[i].group, (uint32_t)forest->count};
-        BL_TRY(plant(forest, tree->roots[i].bvh, tree->dipoles && i == 0));
-    }
-    return BL_OK;
-}
-
-/* --- The interface --- */
-
-typedef struct fitting {
-    bl_spatial_tree *tree;
-    const bl_spatial_items *items;
-    words forest;
-} fitting;
-
-static bl_status fit(void *user, bl_context *context) {
-    fitting *f = user;
-    float *boxes = NULL;
-    if (f->items->kind == BL_SPATIAL_BOXES) {
-        boxes = BL_ALLOC(float, (size_t)6 * f->items->count);
-        if (!boxes) return BL_NO_MEMORY;
-        join_corners(boxes, f->items);
-    }
-    aim_runs(f->tree, f->items, boxes);
-    bl_status status = fit_roots(f->tree, context);
-    bl_free(boxes);
-    return status == BL_OK ? write_forest(&f->forest, f->tree, f->items) : status;
-}
-
-bl_status bl_spatial_tree_refit(bl_spatial_tree *tree, const bl_spatial_items *items) {
-    if (items->kind != tree->kind || items->count != tree->count)
-        return bl_fail(BL_INVALID, "cannot refit a tree of %u items to %u", tree->count, items->count);
-    BL_TRY(check(items));
-    fitting f = {.tree = tree, .items = items};
-    bl_status status = bl_array_with_context(fit, &f);
-    bl_free(status == BL_OK ? tree->forest.items : f.forest.items);
-    if (status == BL_OK) tree->forest = f.forest;
-    return status;
-}
-
-static bl_status start(bl_spatial_tree *tree, const bl_spatial_items *items, const int32_t *groups) {
-    BL_TRY(add_root(tree, 0));
-    BL_TRY(add_run(tree, 0, items->count));
-    if (groups && items->count) BL_TRY(add_groups(tree, groups));
-    return bl_spatial_tree_refit(tree, items);
-}
-
-bl_status bl_spatial_tree_new(bl_spatial_tree **out, const bl_spatial_items *items, const int32_t *groups,
+bl_status bl_spatial_tree_new(void **structure, size_t *size, const bl_spatial_items *items, const int32_t *groups,
                               bool dipoles) {
-    bl_spatial_tree *tree = BL_ALLOC(bl_spatial_tree, 1);
-    *out = NULL;
-    if (!tree) return BL_NO_MEMORY;
-    *tree = (bl_spatial_tree){items->kind, items->count, .dipoles = dipoles && items->kind == BL_SPATIAL_MESH};
-    bl_status status = start(tree, items, groups);
-    if (status == BL_OK) *out = tree;
-    else bl_spatial_tree_release(tree);
+    builder b = {items, groups, .dipoles = dipoles && items->kind == BL_SPATIAL_MESH};
+    bl_status status = bl_spatial_check(items);
+    if (status == BL_OK) status = bl_array_with_context(build, &b);
+    bl_free(b.coordinates);
+    bl_free(b.order);
+    bl_free(b.runs);
+    if (status != BL_OK) bl_free(b.words);
+    *structure = status == BL_OK ? b.words : NULL;
+    *size = b.count * sizeof *b.words;
     return status;
 }
 
-const void *bl_spatial_tree_peek(const bl_spatial_tree *tree, size_t *size) {
-    *size = tree->forest.count * sizeof(uint32_t);
-    return tree->forest.items;
-}
-
-void bl_spatial_tree_release(bl_spatial_tree *tree) {
-    if (!tree) return;
-    for (size_t i = 0; i < tree->root_count; i++) bl_bvh_free(tree->roots[i].bvh);
-    bl_free(tree->roots);
-    bl_free(tree->runs);
-    bl_free(tree->forest.items);
-    bl_free(tree);
-}
+void bl_spatial_tree_free(void *structure) { bl_free(structure); }

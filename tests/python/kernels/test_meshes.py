@@ -299,3 +299,11 @@ def test_bad_indices_are_refused():
     for corner in (-1, FACES.size, 2**30):
         with pytest.raises(IndexError, match="read"):
             wp.launch(read, 1, [mesh.id, corner, wp.zeros(5, dtype=wp.vec3)])
+
+
+def test_a_refit_brings_back_triangles_that_were_not_numbers():
+    broken = np.where(np.arange(len(POINTS))[:, None] < 40, np.nan, POINTS)
+    mesh = mesh_of(broken)
+    check_rays(mesh, POINTS, among=(FACES >= 40).all(1))
+    mesh.points = vectors(POINTS)
+    check_rays(mesh, POINTS)

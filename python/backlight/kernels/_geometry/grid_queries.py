@@ -12,7 +12,7 @@ from .grids import KIND_OF
 from .lookup import advance, ask, detached, find, i32, is_a, is_id
 
 # The `block` and the `cursor` of src/array/launch/builtins/hash_grid.c.
-_BLOCK, _CURSOR = 7, 8
+_BLOCK, _CURSOR = 9, 3
 
 
 def _next(query: Value) -> tuple[Reg, Value, Value]:
@@ -37,7 +37,7 @@ def hash_grid_query(id: Value, point: Value, max_dist: Value, group: Value | Non
         ends = [maths("floor", end * density).cast(F64) for end in (middle - radius, middle + radius)]
         cells += call("builtin.hash_grid.cover", [grid, i32(axis), *ends], [I32] * 2)
     only = [i32(0), i32(0)] if group is None else [i32(1), group.reg]
-    return Value(HashGridQuery, [grid, *only, *cells[:4], *cells, i32(0), i32(0)])
+    return Value(HashGridQuery, [grid, *only, *cells, *[i32(0)] * _CURSOR])
 
 
 @builtin(is_a(HashGridQuery), INT32, updates=True)

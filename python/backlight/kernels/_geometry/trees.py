@@ -1,7 +1,6 @@
 """Meshes and trees of boxes, on the host."""
 
 import enum
-import threading
 from typing import Any, ClassVar
 
 from ... import _native
@@ -64,23 +63,19 @@ class _Tree(Spatial):
 
     def _start(self, kind: int) -> None:
         self.device = get_device()
-        self._changing = threading.Lock()
         self._enrol(kind)
         self._build()
 
-    def _build(self) -> None:
-        with self._changing:
-            self._tree = _native.tree_new(*self._items(), address(self.groups), self._has_dipoles)
-            self._offer(STRUCTURE, resources.holding(_native.tree_structure(self._tree)))
+    def _adopt(self, structure: bytes) -> None:
+        self._structure = structure
+        self._offer(STRUCTURE, resources.holding(structure))
 
-    def _refit(self) -> None:
-        with self._changing:
-            _native.tree_refit(*self._items(), self._tree)
-            self._offer(STRUCTURE, resources.holding(_native.tree_structure(self._tree)))
+    def _build(self) -> None:
+        self._adopt(_native.tree_structure(*self._items(), address(self._groups), self._has_dipoles))
 
     def refit(self) -> None:
         """Call this after changing the arrays in place."""
-        submit(self._refit)
+        submit(lambda: self._adopt(_native.tree_refitted(*self._items(), self._structure)))
 
 
 class Bvh(_Tree):

@@ -6,17 +6,17 @@ typedef struct stretch {
     uint32_t first, count;
 } stretch;
 
-/* What is left of each axis, counting the current row and layer, and of the points that are at hand. */
-typedef struct cursor {
-    stretch x, y, z;
-    uint32_t at, end;
-} cursor;
-
 typedef struct block {
     uint32_t object;
     int32_t is_filtered, group;
-    stretch x, y;
+    stretch x, y, z;
 } block;
+
+/* It is small, because a kernel's lanes carry it round the loop and select it at every branch. */
+typedef struct cursor {
+    uint32_t steps;   /* into the block, to the next cell: x, y and z in fields as wide as the grid needs */
+    uint32_t at, end; /* the grid's words that hold the points at hand */
+} cursor;
 
 typedef struct progress {
     cursor cursor;
@@ -33,12 +33,10 @@ BUILTIN(stretch, hash_grid, cover, uint32_t object, uint32_t axis, double low, d
     return (stretch){bl_grid_wrap(bl_grid_cube(low), cells), count < 1 ? 1 : count < cells ? count : cells};
 }
 
-static const uint32_t *points_of(const bl_grid *grid) {
-    return grid->words + (grid->cells[0] * grid->cells[1] * grid->cells[2] + 1);
-}
+static uint32_t bits_for(uint32_t cells) { return 31 - __builtin_clz(2 * cells - 1); }
 
-static stretch advance(stretch s, uint32_t steps, uint32_t cells) {
-    return (stretch){s.first + steps == cells ? 0 : s.first + steps, s.count - steps};
+static uint32_t cell_at(stretch s, uint32_t steps, uint32_t cells) {
+    return s.first + steps < cells ? s.first + steps : s.first + steps - cells;
 }
 
 static uint32_t first_beyond(const uint32_t *groups, uint32_t first, uint32_t end, int64_t group) {
@@ -51,31 +49,44 @@ static uint32_t first_beyond(const uint32_t *groups, uint32_t first, uint32_t en
 }
 
 /* The cells of a row lie side by side until they wrap, so they are taken at once. */
-static void take_cells(cursor *c, const block *b, const bl_grid *grid) {
-    bool is_filtered = b->is_filtered & grid->has_groups;
-    uint32_t room = grid->cells[0] - c->x.first, run = is_filtered ? 1 : c->x.count < room ? c->x.count : room;
-    uint32_t cell = (c->z.first * grid->cells[1] + c->y.first) * grid->cells[0] + c->x.first;
+static void take_cells(cursor *c, const block *b, const bl_grid *grid, bl_grid head) {
+    uint32_t x_bits = bits_for(head.cells[0]), y_bits = bits_for(head.cells[1]), row = c->steps >> x_bits;
+    uint32_t dx = c->steps - (row << x_bits), dz = row >> y_bits, dy = row - (dz << y_bits);
+    uint32_t x = cell_at(b->x, dx, head.cells[0]), y = cell_at(b->y, dy, head.cells[1]);
+    uint32_t cell = (cell_at(b->z, dz, head.cells[2]) * head.cells[1] + y) * head.cells[0] + x;
+    bool is_filtered = b->is_filtered & head.has_groups;
+    uint32_t left = b->x.count - dx, room = is_filtered ? 1 : head.cells[0] - x, run = left < room ? left : room;
     c->at = grid->words[cell], c->end = grid->words[cell + run];
     if (is_filtered) {
-        const uint32_t *groups = points_of(grid) + grid->count;
-        c->end = first_beyond(groups, c->at, c->end, (uint32_t)b->group);
-        c->at = first_beyond(groups, c->at, c->end, (int64_t)(uint32_t)b->group - 1);
+        c->end = first_beyond(grid->words + head.count, c->at, c->end, (uint32_t)b->group);
+        c->at = first_beyond(grid->words + head.count, c->at, c->end, (int64_t)(uint32_t)b->group - 1);
     }
-    c->x = advance(c->x, run, grid->cells[0]);
-    if (c->x.count == 0) c->x = b->x, c->y = advance(c->y, 1, grid->cells[1]);
-    if (c->y.count == 0) c->y = b->y, c->z = advance(c->z, 1, grid->cells[2]);
+    uint32_t next_row = dy + 1 < b->y.count ? row + 1 : (dz + 1) << y_bits;
+    c->steps = run < left ? c->steps + run : next_row << x_bits;
+}
+
+/* `steps` is this once all cells are taken. */
+static uint32_t last_steps(const block *b, bl_grid head) {
+    return b->z.count << (bits_for(head.cells[0]) + bits_for(head.cells[1]));
 }
 
 BUILTIN(progress, hash_grid, next, block b, cursor c) {
     const bl_grid *grid = structure_of(b.object);
-    while ((c.at == c.end) & (c.z.count > 0)) take_cells(&c, &b, grid);
-    if (c.at == c.end) return (progress){c, -1};
-    int32_t point = (int32_t)points_of(grid)[c.at++];
+    if (c.at == c.end) {
+        bl_grid head = *grid;
+        for (bool going = c.steps != last_steps(&b, head); going;) {
+            take_cells(&c, &b, grid, head);
+            going = (c.at == c.end) & (c.steps != last_steps(&b, head));
+        }
+    }
+    bool found = c.at != c.end;
+    int32_t point = found ? (int32_t)grid->words[c.at] : -1;
+    c.at += found;
     return (progress){c, point};
 }
 
 /* -1 if the grid has no points, and otherwise -2 for an index out of range. */
 BUILTIN(int32_t, hash_grid, point_id, uint32_t object, int32_t index) {
     const bl_grid *grid = structure_of(object);
-    return (uint32_t)index < grid->count ? (int32_t)points_of(grid)[index] : grid->count ? -2 : -1;
+    return (uint32_t)index < grid->count ? (int32_t)grid->words[grid->words[0] + index] : grid->count ? -2 : -1;
 }
