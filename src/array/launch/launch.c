@@ -59,7 +59,8 @@ static void move_to_copy(bl_launcher *l, bl_span all, bool *copied) {
     size_t slack = (uintptr_t)all.data % 16;
     char *copy = memcpy(BL_NEW(&l->arena, char, all.size + slack) + slack, all.data, all.size);
     for (uint32_t i = 0; i < primal_count(l); i++) {
-        if (!bl_spans_overlap(all, l->spans[i])) continue;
+        if (!bl_spans_overlap(all, l->spans[i]) || l->launch->arguments[i - BL_COORDINATES].is_shadow)
+            continue;
         l->spans[i].data = copy + ((char *)l->spans[i].data - (char *)all.data);
         copied[i] = true;
         l->forms[i].discarded = false;

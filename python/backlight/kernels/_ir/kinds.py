@@ -28,6 +28,8 @@ class Kind:
         return (int(number) + half) % (2 * half) - half if self.is_signed else int(number) % (2 * half)
 
     def bits(self, number: float) -> int:
+        if self.is_int:
+            return int(number) % (1 << 8 * self.size)
         return int.from_bytes(struct.pack("<" + self.code, self.fit(number)), "little")
 
     def __repr__(self) -> str:

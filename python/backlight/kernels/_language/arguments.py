@@ -1,12 +1,13 @@
-"""How a launch's arguments become the parameters of the text. `flatten` and `declare` mirror each other.
+"""How a launch's arguments become the parameters of the text. `flattener` and `declare` mirror each other.
 
 An array's form is all of it that the text depends on: whether it is dense, which means that its last axis
 steps by one element and none steps back; and which of its axes have indices."""
 
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from .._ir import I32, MEM, Reg, constant
+from .._ir import I32, MEM, Kind, Reg, constant
 from .._types import ArrayType, Type, name_of
 from .._value import Value
 from .arrays import ZERO, Array, Axis
@@ -31,52 +32,93 @@ class Form(NamedTuple):
     indexed_axes: tuple[bool, ...]
 
 
-class Flattened:
-    def __init__(self) -> None:
-        self.arguments: list[int | Memory] = []
-        self.forms: list[Form] = []
+# Appends a value's arguments and the forms of its arrays. For speed, each parameter has its own.
+Flatten = Callable[[Any, list[int | Memory], list[Form]], None]
 
-    def add(self, type_: Type, value: Any, path: Path, what: str) -> None:
-        if isinstance(type_, ArrayType):
-            self._add_array(type_, value, path, what)
-        elif type_._family_ == "struct":
-            if type(value) is not type_:
-                raise TypeError(f"{what} must be a {name_of(type_)}, not {type(value).__name__}")
-            for name, member in type_._members_.items():
-                self.add(member, value.__dict__[name], (*path, name), what)
-        else:
-            numbers = check_value(type_, value, what)
-            self.arguments += [kind.bits(n) for kind, n in zip(type_._layout_.kinds, numbers, strict=True)]
 
-    def _add_array(self, type_: ArrayType, value: Any, path: Path, what: str) -> None:
-        if value is not None:
-            check_array(type_, value, what)
-        is_indexed = type_.indexed and value is not None
-        data, indices = (
-            (value.data, value.indices[: type_.ndim]) if is_indexed else (value, [None] * type_.ndim)
-        )
-        _, _, size, unit = type_.dtype._layout_
-        shape = (0,) * type_.ndim if data is None else data.shape
-        if 0 in shape:
-            memory, strides, back = Memory(0, 0, data, path), [0] * len(shape), 0
+def flattener(type_: Type, path: Path, what: str) -> Flatten:
+    if isinstance(type_, ArrayType):
+        return (_for_indexed if type_.indexed else _for_array)(type_, path, what)
+    return _for_struct(type_, path, what) if type_._family_ == "struct" else _for_value(type_, what)
+
+
+def _for_value(type_: Type, what: str) -> Flatten:
+    kinds = type_._layout_.kinds
+    plain = () if type_._family_ != "scalar" else (float, int) if kinds[0].is_float else (int, bool)
+
+    def flatten(value: Any, arguments: list[int | Memory], forms: list[Form]) -> None:
+        numbers = [value] if type(value) in plain else check_value(type_, value, what)
+        arguments += map(Kind.bits, kinds, numbers)
+
+    return flatten
+
+
+def _for_struct(type_: Type, path: Path, what: str) -> Flatten:
+    fields = {name: flattener(member, (*path, name), what) for name, member in type_._members_.items()}
+
+    def flatten(value: Any, arguments: list[int | Memory], forms: list[Form]) -> None:
+        if type(value) is not type_:
+            raise TypeError(f"{what} must be a {name_of(type_)}, not {type(value).__name__}")
+        for name, field in fields.items():
+            field(value.__dict__[name], arguments, forms)
+
+    return flatten
+
+
+def _for_array(type_: ArrayType, path: Path, what: str) -> Flatten:
+    dtype, ndim = type_.dtype, type_.ndim
+
+    def flatten(value: Any, arguments: list[int | Memory], forms: list[Form]) -> None:
+        if value is None:
+            back, span, numbers, form = _geometry(dtype, (0,) * ndim, ())
         else:
-            strides = [
-                stride if extent > 1 else 0 for extent, stride in zip(shape, data.strides, strict=True)
-            ]
-            reaches = [(extent - 1) * stride for extent, stride in zip(shape, strides, strict=True)]
-            back, span = -sum(min(reach, 0) for reach in reaches), sum(map(abs, reaches)) + size
-            if any(stride % unit for stride in strides):
-                raise ValueError(f"{what} has strides that are not multiples of {unit} bytes")
-            if span // _smallest(type_.dtype) >= 2**31:
-                raise ValueError(f"{what} spans more than 2^31 - 1 numbers")
-            memory = Memory(data.ptr - back, span, data, path)
-        is_dense = not back and (strides[-1] == size or shape[-1] <= 1 or 0 in shape)
-        numbers = [*shape, *[stride // unit for stride in strides], back // unit]
-        self.arguments += [memory, *[n & 0xFFFFFFFF for n in (numbers[:-2] if is_dense else numbers)]]
+            found = getattr(value, "_array_type_", None)
+            if found is None or found.dtype is not dtype or found.ndim != ndim or found.indexed:
+                check_array(type_, value, what)
+            back, span, numbers, form = _geometry(dtype, value.shape, value.strides)
+        arguments.append(Memory(value.ptr - back if span else 0, span, value, path))
+        arguments += numbers
+        forms.append(form)
+
+    return flatten
+
+
+def _for_indexed(type_: ArrayType, path: Path, what: str) -> Flatten:
+    flatten_data = _for_array(ArrayType(type_.dtype, type_.ndim), path, what)
+
+    def flatten(value: Any, arguments: list[int | Memory], forms: list[Form]) -> None:
+        if value is None:
+            return flatten_data(None, arguments, forms)
+        check_array(type_, value, what)
+        flatten_data(value.data, arguments, forms)
+        indices = value.indices[: type_.ndim]
         for ids in indices:
             if ids is not None:
-                self.arguments += [Memory(ids.ptr or 0, 4 * ids.shape[0], owner=ids), ids.shape[0]]
-        self.forms.append(Form(is_dense, tuple(ids is not None for ids in indices)))
+                arguments += [Memory(ids.ptr or 0, 4 * ids.shape[0], owner=ids), ids.shape[0]]
+        forms[-1] = forms[-1]._replace(indexed_axes=tuple(ids is not None for ids in indices))
+        return None
+
+    return flatten
+
+
+@functools.lru_cache(1024)
+def _geometry(
+    dtype: Type, shape: tuple[int, ...], strides: tuple[int, ...]
+) -> tuple[int, int, list[int], Form]:
+    """The bytes before the first element, all the bytes, the arguments after the memory, and the form."""
+    _, _, size, unit = dtype._layout_
+    if 0 in shape:
+        return 0, 0, [*shape, *[0] * (len(shape) - 1)], Form(True, (False,) * len(shape))
+    steps = [stride if extent > 1 else 0 for extent, stride in zip(shape, strides, strict=True)]
+    reaches = [(extent - 1) * step for extent, step in zip(shape, steps, strict=True)]
+    back, span = -sum(min(reach, 0) for reach in reaches), sum(map(abs, reaches)) + size
+    if any(step % unit for step in steps):
+        raise ValueError(f"A kernel needs an array of {name_of(dtype)} to have strides that {unit} divides")
+    if span // _smallest(dtype) >= 2**31:
+        raise ValueError("An array that a kernel takes can span at most 2^31 - 1 numbers")
+    is_dense = not back and (steps[-1] == size or shape[-1] == 1)
+    numbers = [n & 0xFFFFFFFF for n in (*shape, *[step // unit for step in steps], back // unit)]
+    return back, span, numbers[:-2] if is_dense else numbers, Form(is_dense, (False,) * len(shape))
 
 
 def _smallest(dtype: Type) -> int:

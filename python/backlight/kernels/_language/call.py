@@ -12,7 +12,9 @@ from .arguments import Memory
 from .printing import LOG_WORDS, read_log
 from .translate import Plan, Translation
 
-_FAULT = re.compile(r"\?(\d+)(:\d+): index (\d+).*, in element (\d+)")
+_FAULT = re.compile(r"\?(\d+)(:\d+): index (\d+).*")
+_ELEMENT = re.compile(r", in element \d+")  # of a row, which is not what `tid` gives
+_NOWHERE = Memory()
 
 
 class Call:
@@ -37,7 +39,7 @@ class Call:
         if role == "extent":
             return self.extents[which]
         if role == "nowhere":
-            return Memory()
+            return _NOWHERE
         if role == "log":
             self._log = mmap.mmap(-1, 8 * LOG_WORDS)  # only the pages that are written take room
             return Memory(ctypes.addressof(ctypes.c_char.from_buffer(self._log)), 8 * LOG_WORDS, lasts=True)
@@ -53,7 +55,8 @@ class Call:
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
         failures = self._print() if self._log else []
         if isinstance(error, IndexError):
-            error.args = (f"Kernel '{self.name}', at {_FAULT.sub(self._explain, str(error))}",)
+            message = _FAULT.sub(self._explain, _ELEMENT.sub("", str(error)))
+            error.args = (f"Kernel '{self.name}', at {message}",)
         elif failures and not error:
             raise AssertionError(f"Kernel '{self.name}': {failures[0]}")
 
@@ -68,8 +71,8 @@ class Call:
     def _explain(self, fault: re.Match[str]) -> str:
         what, extent = self.plan.checks[int(fault[1])]
         if extent is None:
-            return f"{fault[2]}: {what}, in thread {fault[4]}"
+            return f"{fault[2]}: {what}"
         index = ctypes.c_int32(int(fault[3])).value
         known = self.arguments[int(extent[1:])] if isinstance(extent, str) and extent[0] == "#" else extent
         size = f", of size {known}" if isinstance(known, int) else ""
-        return f"{fault[2]}: index {index} is out of range for {what}{size}, in thread {fault[4]}"
+        return f"{fault[2]}: index {index} is out of range for {what}{size}"

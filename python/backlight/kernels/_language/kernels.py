@@ -8,7 +8,7 @@ import numpy as np
 
 from .._types import Type, canonical, is_generic, matches, name_of, type_of
 from . import settings
-from .arguments import Flattened, Memory
+from .arguments import Flatten, Form, Memory, flattener
 from .call import Call
 from .errors import UnsupportedError
 from .functions import Definition
@@ -51,6 +51,7 @@ class Kernel:
         self._plans: dict[Variant, Plan] = {}
         self._outer: dict[object, Any] = {}
         self._labels = [f"Argument '{name}' of kernel '{self.key}'" for name in types]
+        self._flatteners: list[Flatten] = []
 
     def __repr__(self) -> str:
         return f"<Kernel {self.key}>"
@@ -80,23 +81,27 @@ class Kernel:
             raise UnsupportedError(f"Backlight does not support {self._unusable[0]} as a kernel's parameter")
         if self.is_generic:
             return self.add_overload(self._infer(args)).bind(args, dim, reverse, replay)
-        flat = Flattened()
+        if not self._flatteners:
+            self._flatteners = [flattener(t, (k,), self._labels[k]) for k, t in enumerate(self.types)]
+        arguments: list[int | Memory] = []
+        forms: list[Form] = []
         try:
-            for k, arg in enumerate(args):
-                flat.add(self.types[k], arg, (k,), self._labels[k])
+            for flatten, arg in zip(self._flatteners, args, strict=True):
+                flatten(arg, arguments, forms)
         except TypeError as error:
             raise ArgumentError(str(error)) from None
-        variant = Variant(tuple(flat.forms), len(dim), settings.debug(self.module.name))
-        plan = self._plan(variant)
-        repeats = any(_has_repeats(flat.arguments[k]) for k in plan.scatters)
-        serial = repeats or plan.translation.serial
-        variant = variant._replace(reverse=True, replay=replay)
-        if reverse and not serial and not plan.serves_in_reverse:
-            plan = self._plan(variant)
-        if reverse and (serial or plan.translation.serial):
-            plan = self._plan(variant._replace(as_one_thread=True))
+        variant = Variant(tuple(forms), len(dim), settings.debug(self.module.name))
+        plan = self._plans.get(variant) or self._plan(variant)
+        repeats = bool(plan.scatters) and any(_has_repeats(arguments[k]) for k in plan.scatters)
+        if reverse:
+            plan = self._reverse_plan(plan, variant._replace(reverse=True, replay=replay), repeats)
         translation = shared_translation(plan.translation.text, True) if repeats else plan.translation
-        return Call(self.key, plan, translation, flat.arguments, dim)
+        return Call(self.key, plan, translation, arguments, dim)
+
+    def _reverse_plan(self, plan: Plan, variant: Variant, serial: bool) -> Plan:
+        if not (serial or plan.translation.serial or plan.serves_in_reverse):
+            plan = self._plan(variant)
+        return self._plan(variant._replace(as_one_thread=True)) if serial or plan.translation.serial else plan
 
     def _plan(self, variant: Variant) -> Plan:
         if variant not in self._plans:

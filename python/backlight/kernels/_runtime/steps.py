@@ -107,7 +107,9 @@ class Step:
         for i, shadow in shadows.items():
             memory, (start, size, _) = arguments[i], _whole(shadow)
             will_write((start, start + size))
-            primal = past.address_of(memory.address), memory.size, None if memory.lasts else start
+            primal: Any = past.address_of(memory.address), memory.size, start
+            if memory.lasts:
+                primal = memory.address, memory.size, None
             arguments[i] = (start, size, None) if memory.is_adjoint else primal
         entries = self.resources or (resources.TABLE if native.has_resources else ())
         sources = [_derivatives(each.array) if isinstance(each, Shadow) else each for each in entries]
