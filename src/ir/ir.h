@@ -78,6 +78,7 @@ enum bl_inst_flags {
     BL_PACKED = 1 << 4,     /* store: likewise, but the k-th lane that is on uses index + k */
     BL_STABLE = 1 << 5,     /* raw: a reverse sweep that loads from it finds what the forward sweep found */
     BL_TYPED = 1 << 6,      /* raw: the source says that it holds the type that is moved, not just bytes */
+    BL_SHADOW = 1 << 7,     /* raw: it holds derivatives, and so overlaps no memory without this flag */
 };
 
 /* The operands of an access. */

@@ -5,7 +5,7 @@
 
 /* By the number of the flag's bit. */
 static const char *const bl_flag_names[] = {"read_only", "private", "unset", "contiguous",
-                                            "packed",    "stable",  "typed"};
+                                            "packed",    "stable",  "typed", "shadow"};
 
 static inline bool bl_is_name_char(char c) {
     return (unsigned)((c | 0x20) - 'a') < 26 || (unsigned)(c - '0') < 10 || c == '_' || c == '.';

@@ -31,7 +31,7 @@ static uint32_t allowed_flags(bl_op op) {
     switch (op) {
     case BL_OP_buffer: return BL_READ_ONLY | BL_PRIVATE;
     case BL_OP_local: return BL_UNSET;
-    case BL_OP_raw: return BL_STABLE | BL_TYPED;
+    case BL_OP_raw: return BL_STABLE | BL_TYPED | BL_SHADOW;
     case BL_OP_load:
     case BL_OP_accumulate: return BL_CONTIGUOUS;
     case BL_OP_store: return BL_CONTIGUOUS | BL_PACKED;

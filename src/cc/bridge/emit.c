@@ -88,13 +88,24 @@ static void emit_branch(cc_emitter *e, const bl_inst *inst) {
     LLVMPositionBuilderAtEnd(e->b, after);
 }
 
+/* LLVM vectorises no loop that branches, calls, or carries a sum of floats. */
+static bool may_vectorise(const bl_region *body) {
+    for (uint32_t i = 0; i < body->param_count; i++)
+        if (bl_is_float(body->params[i]->type)) return false;
+    BL_EACH_INST (inst, body)
+        if (inst->region_count || inst->op == BL_OP_call || inst->op == BL_OP_push || bl_op_is(inst->op, BL_IS_MATH)) return false;
+    return true;
+}
+
 static void emit_loop(cc_emitter *e, const bl_inst *inst) {
     const bl_region *body = inst->regions[0];
     LLVMBasicBlockRef top = block_with_phis(e, body->params, body->param_count);
     feed(e, body->params, inst->args, body->param_count);
     LLVMBuildBr(e->b, top);
     LLVMPositionBuilderAtEnd(e->b, top);
+    e->may_vectorise = may_vectorise(body);
     emit_region(e, body);
+    e->may_vectorise = false;
     feed(e, body->params, body->yields + 1, body->param_count);
     LLVMBasicBlockRef after = cc_block(e);
     LLVMBuildCondBr(e->b, cc_value(e, body->yields[0]), top, after);
@@ -162,19 +173,21 @@ static void emit_call(cc_emitter *e, const bl_inst *call) {
 
 static void emit_region(cc_emitter *e, const bl_region *region) {
     BL_EACH_INST (inst, region) {
+        if (cc_emit_lazily(e, inst)) continue;
         if (inst->op == BL_OP_loop) emit_loop(e, inst);
         else if (inst->region_count) emit_branch(e, inst);
         else if (inst->op == BL_OP_call) (inst->callee->body ? emit_call : cc_emit_foreign)(e, inst);
         else if (inst->op == BL_OP_push) cc_emit_push(e, inst);
         else if (inst->op == BL_OP_pop) cc_emit_pop(e, inst);
         else if (bl_op_is(inst->op, BL_IS_ACCESS)) cc_emit_access(e, inst);
-        else e->values[inst->results[0]->id] = cc_emit_plain(e, inst);
+        else e->values[inst->results[0]->id] = cc_compute(e, inst, cc_values(e, inst->args, inst->arg_count).items);
     }
+    cc_end_region(e, region);
 }
 
 static void define(LLVMValueRef function, const bl_func *func, bool is_stub) {
     cc_emitter emitter = {function, LLVMCreateBuilder(), CC_NEW(LLVMValueRef, func->id_count),
-                          .owns_tape = is_stub},
+                          .untested = CC_NEW(uint32_t, func->id_count), .owns_tape = is_stub},
                *e = &emitter;
     LLVMPositionBuilderAtEnd(e->b, cc_block(e));
     LLVMBasicBlockRef start = cc_block(e);

@@ -40,11 +40,12 @@ static LLVMValueRef call_libm(cc_emitter *e, const bl_inst *inst, LLVMValueRef *
     return BUILD(Call2, type, function, args, inst->arg_count);
 }
 
+/* Each factor clears the other. Where one does not change in a loop, that leaves a comparison and a mask. */
 static LLVMValueRef mulz(cc_emitter *e, LLVMValueRef a, LLVMValueRef b) {
     LLVMValueRef zero = LLVMConstNull(LLVMTypeOf(a));
-    LLVMValueRef a_counts = BUILD(FCmp, LLVMRealUNE, a, zero), b_counts = BUILD(FCmp, LLVMRealUNE, b, zero);
-    LLVMValueRef both = BUILD(And, a_counts, b_counts);
-    return BUILD(Select, both, BUILD(FMul, a, b), zero);
+    LLVMValueRef left = BUILD(Select, BUILD(FCmp, LLVMRealUNE, b, zero), a, zero);
+    LLVMValueRef right = BUILD(Select, BUILD(FCmp, LLVMRealUNE, a, zero), b, zero);
+    return BUILD(FMul, left, right);
 }
 
 static LLVMValueRef cast(cc_emitter *e, const bl_inst *inst, LLVMValueRef x) {
@@ -64,9 +65,7 @@ static LLVMValueRef cast(cc_emitter *e, const bl_inst *inst, LLVMValueRef x) {
                            : BUILD(IntCast2, x, type, is_signed);
 }
 
-LLVMValueRef cc_emit_plain(cc_emitter *e, const bl_inst *inst) {
-    LLVMValueRef x[3] = {0};
-    for (uint32_t i = 0; i < inst->arg_count; i++) x[i] = cc_value(e, inst->args[i]);
+LLVMValueRef cc_compute(cc_emitter *e, const bl_inst *inst, LLVMValueRef *x) {
     if (opcodes[inst->op]) return BUILD(BinOp, opcodes[inst->op], x[0], x[1]);
     if (bl_op_is(inst->op, BL_IS_MATH)) return call_libm(e, inst, x);
     if (bl_op_is(inst->op, BL_IS_TEST))
@@ -84,8 +83,7 @@ LLVMValueRef cc_emit_plain(cc_emitter *e, const bl_inst *inst) {
     case BL_OP_bitcast: return cast(e, inst, x[0]);
     case BL_OP_clz:
     case BL_OP_ctz:
-        x[1] = LLVMConstNull(LLVMInt1Type());
-        return intrinsic(e, inst->op == BL_OP_clz ? "llvm.ctlz" : "llvm.cttz", x);
+        return intrinsic(e, inst->op == BL_OP_clz ? "llvm.ctlz" : "llvm.cttz", (LLVMValueRef[]){x[0], LLVMConstNull(LLVMInt1Type())});
     default:
         if (!llvm_names[inst->op])
             bl_throw(BL_INTERNAL, "%s cannot be emitted as host code", bl_ops[inst->op].name);

@@ -3,23 +3,33 @@
 
 #include <stddef.h>
 
-/* Nothing is taken for granted about alignment: a shadow need not have its primal's. */
-static LLVMValueRef load(cc_emitter *e, LLVMTypeRef type, LLVMValueRef address) {
-    LLVMValueRef value = BUILD(Load2, type, address);
-    LLVMSetAlignment(value, 1);
-    return value;
+/* LLVM is told that the program's memory, shadows and the tape are of three types, which do not overlap. A stub
+ * reads shadows as ordinary memory, so it says nothing. Nor is alignment promised: a shadow need not have its
+ * primal's. */
+static LLVMValueRef describe(cc_emitter *e, LLVMValueRef access, const char *kind) {
+    LLVMSetAlignment(access, 1);
+    if (e->owns_tape) return access;
+    LLVMValueRef zero = LLVMConstNull(LLVMInt64Type()), name = LLVMMDString("backlight", strlen("backlight"));
+    LLVMValueRef type = LLVMMDNode((LLVMValueRef[]){LLVMMDString(kind, strlen(kind)), LLVMMDNode(&name, 1), zero}, 3);
+    LLVMSetMetadata(access, LLVMGetMDKindID("tbaa", strlen("tbaa")), LLVMMDNode((LLVMValueRef[]){type, type, zero}, 3));
+    return access;
 }
 
-static void store(cc_emitter *e, LLVMValueRef value, LLVMValueRef address) {
-    LLVMSetAlignment(LLVMBuildStore(e->b, value, address), 1);
+static LLVMValueRef load(cc_emitter *e, const char *kind, LLVMTypeRef type, LLVMValueRef address) {
+    return describe(e, BUILD(Load2, type, address), kind);
+}
+
+static void store(cc_emitter *e, const char *kind, LLVMValueRef value, LLVMValueRef address) {
+    describe(e, LLVMBuildStore(e->b, value, address), kind);
 }
 
 static LLVMValueRef move_value(cc_emitter *e, const bl_inst *inst) {
+    const char *kind = bl_mem_flags(inst->args[BL_ARG_MEM]) & BL_SHADOW ? "shadow" : "primal";
     LLVMValueRef address = cc_value(e, inst->args[BL_ARG_MEM]);
     LLVMTypeRef type = cc_llvm_type(bl_access_type(inst));
-    if (inst->op == BL_OP_load) return load(e, type, address);
+    if (inst->op == BL_OP_load) return load(e, kind, type, address);
     LLVMValueRef value = cc_value(e, inst->args[BL_ARG_VALUES]);
-    store(e, inst->op == BL_OP_accumulate ? BUILD(FAdd, load(e, type, address), value) : value, address);
+    store(e, kind, inst->op == BL_OP_accumulate ? BUILD(FAdd, load(e, kind, type, address), value) : value, address);
     return NULL;
 }
 
@@ -113,7 +123,7 @@ void cc_emit_push(cc_emitter *e, const bl_inst *inst) {
     make_room(e, order, record_size(inst->args, inst->arg_count));
     LLVMValueRef record = BUILD(Load2, cc_pointer_type(), e->next[order]);
     for (uint32_t i = 0; i < inst->arg_count; i++)
-        store(e, cc_value(e, inst->args[i]), cc_at(e, record, record_size(inst->args, i)));
+        store(e, "tape", cc_value(e, inst->args[i]), cc_at(e, record, record_size(inst->args, i)));
     LLVMBuildStore(e->b, cc_at(e, record, record_size(inst->args, inst->arg_count)), e->next[order]);
 }
 
@@ -124,5 +134,5 @@ void cc_emit_pop(cc_emitter *e, const bl_inst *inst) {
     LLVMBuildStore(e->b, record, next);
     for (uint32_t i = 0; i < inst->result_count; i++)
         e->values[inst->results[i]->id] =
-            load(e, cc_llvm_type(inst->results[i]->type), cc_at(e, record, record_size(inst->results, i)));
+            load(e, "tape", cc_llvm_type(inst->results[i]->type), cc_at(e, record, record_size(inst->results, i)));
 }

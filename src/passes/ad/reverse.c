@@ -274,7 +274,7 @@ static void reverse_loop(sweep *s, const bl_inst *loop) {
         bl_region *work = bl_close(b, next);
         next.items = bl_if(b, BL_OP(b, ult, trip, trips), work, bl_yielding(b, state));
     }
-    BL_APPEND(b->scratch, yields, BL_OP(b, ult, one, left));
+    BL_APPEND(b->scratch, yields, has_lanes ? BL_OP(b, ult, one, left) : BL_OP(b, ine, left, one));
     BL_APPEND(b->scratch, yields, trip);
     for (uint32_t i = 0; i < state.count; i++) BL_APPEND(b->scratch, yields, next.items[i]);
     bl_value *results = bl_loop(b, initial, bl_close(b, yields)) + 1;

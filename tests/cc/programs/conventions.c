@@ -21,7 +21,13 @@ static three powers(double x) { return (three){x, x * x, x * x * x}; }
 static double at_one(double x, double y) { return x == 1 ? x * y : 0; }
 static double guarded(double x) { return x > 0 ? sqrt(x) : 3 * x; }
 
+static double nearer(double x, double zero) { return fmin(x * (1 / zero) * x, 2 * x); }
+static double length(double x) { return sqrt(x * x) + x; }
+
 static void check_results(void) {
+    EQUAL(__enzyme_autodiff((void *)nearer, 3.0, enzyme_const, 0.0), 2);
+    EQUAL(__enzyme_autodiff((void *)length, 0.0), 1);
+    EQUAL(isnan(__enzyme_autodiff((void *)product, NAN, enzyme_const, 1.0)) != 0, 1);
     EQUAL(__enzyme_autodiff((void *)product, enzyme_const, 3.0, enzyme_out, 5.0), 9);
     two both = __enzyme_autodiff_two((void *)product, 3.0, 5.0);
     EQUAL(both.a - both.b, 30 - 9);
