@@ -1,5 +1,6 @@
-/* Bundle adjustment: the weighted squared error of 30,000 sightings of 8,000 points from 50 cameras. A camera has
- * a rotation vector, a centre, a focal length, a principal point and two coefficients of radial distortion. */
+/* Bundle adjustment: the weighted squared error of 30,000 sightings of 8,000 points from 50 cameras. A camera
+ * has a rotation vector, a centre, a focal length, a principal point and two coefficients of radial
+ * distortion. */
 #include "bench.h"
 
 #include <math.h>
@@ -25,12 +26,15 @@ size_t prepare(void) {
     sighting_count = 30000;
     sightings = malloc(sizeof *sightings * sighting_count);
     for (int i = 0; i < sighting_count; i++)
-        sightings[i] = (sighting){(int)(fabs(noise()) * CAMERAS), (int)((long)i * POINTS / sighting_count), {noise(), noise()}};
+        sightings[i] = (sighting){
+            (int)(fabs(noise()) * CAMERAS), (int)((long)i * POINTS / sighting_count), {noise(), noise()}};
     return CAMERA_NUMBERS + 3 * POINTS + sighting_count;
 }
 
 /* The cameras stand well back from the points. */
-double initial(size_t index, double noise) { return index < CAMERA_NUMBERS && index % 11 == 5 ? noise - 6 : 0.4 * noise; }
+double initial(size_t index, double noise) {
+    return index < CAMERA_NUMBERS && index % 11 == 5 ? noise - 6 : 0.4 * noise;
+}
 
 static double dot(const double *a, const double *b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 

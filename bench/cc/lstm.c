@@ -1,5 +1,5 @@
-/* The cross-entropy with which two LSTM layers of 48 cells, with dense weights, predict each of 200 symbols from
- * those before it (Hochreiter and Schmidhuber 1997, with forget gates). */
+/* The cross-entropy with which two LSTM layers of 48 cells, with dense weights, predict each of 200 symbols
+ * from those before it (Hochreiter and Schmidhuber 1997, with forget gates). */
 #include "bench.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
-/* Prints the least time of the objective, or with GRADIENT that of its gradient, and the most heap that a call
- * holds. The gradient is first checked against a central difference. */
+/* Prints the least time of the objective, or with GRADIENT that of its gradient, and the most heap that a
+ * call holds. The gradient is first checked against a central difference. */
 #include "bench.h"
 
 #include <malloc.h>
@@ -26,7 +26,8 @@ static void *counted(void *memory) {
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-void *__real_malloc(size_t), *__real_calloc(size_t, size_t), *__real_realloc(void *, size_t), __real_free(void *);
+void *__real_malloc(size_t), *__real_calloc(size_t, size_t), *__real_realloc(void *, size_t),
+    __real_free(void *);
 void *__wrap_malloc(size_t size) { return counted(__real_malloc(size)); }
 void *__wrap_calloc(size_t count, size_t size) { return counted(__real_calloc(count, size)); }
 

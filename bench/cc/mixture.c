@@ -1,6 +1,7 @@
 /* The log-likelihood of 1,000 points in 20 dimensions under a mixture of 25 Gaussians. Each has a weight's
- * logit, a mean, and a lower-triangular factor Q of its inverse covariance, whose diagonal is kept as logarithms:
- *     Σ_points logsumexp_k(logit_k + log det Q_k - |Q_k (x - mean_k)|² / 2) - points × logsumexp(logits) */
+ * logit, a mean, and a lower-triangular factor Q of its inverse covariance, whose diagonal is kept as
+ * logarithms: Σ_points logsumexp_k(logit_k + log det Q_k - |Q_k (x - mean_k)|² / 2) - points ×
+ * logsumexp(logits) */
 #include "bench.h"
 
 #include <math.h>
@@ -30,7 +31,8 @@ static double squared_distance(const double *diagonal, const double *below, cons
     double sum = 0;
     for (int row = 0; row < d; row++) {
         double y = diagonal[row] * offset[row];
-        for (int column = 0; column < row; column++) y += below[row * (row - 1) / 2 + column] * offset[column];
+        for (int column = 0; column < row; column++)
+            y += below[row * (row - 1) / 2 + column] * offset[column];
         sum += y * y;
     }
     return sum;
@@ -42,11 +44,13 @@ double objective(const double *parameters) {
     double *diagonals = malloc(sizeof(double) * n * d), *log_dets = calloc(n, sizeof(double));
     double *offset = malloc(sizeof(double) * d), *terms = malloc(sizeof(double) * n), sum = 0;
     for (int k = 0; k < n; k++)
-        for (int i = 0; i < d; i++) diagonals[k * d + i] = exp(logs[k * d + i]), log_dets[k] += logs[k * d + i];
+        for (int i = 0; i < d; i++)
+            diagonals[k * d + i] = exp(logs[k * d + i]), log_dets[k] += logs[k * d + i];
     for (int p = 0; p < point_count; p++) {
         for (int k = 0; k < n; k++) {
             for (int i = 0; i < d; i++) offset[i] = points[p * d + i] - means[k * d + i];
-            terms[k] = logits[k] + log_dets[k] - squared_distance(diagonals + k * d, below + k * triangle, offset, d) / 2;
+            terms[k] = logits[k] + log_dets[k] -
+                       squared_distance(diagonals + k * d, below + k * triangle, offset, d) / 2;
         }
         sum += log_sum_exp(terms, n);
     }

@@ -36,7 +36,8 @@ struct Scene {
     double power;
 };
 
-// A floor and two balls. Its numbers, in order: each shape's colour and mirror, the lamp's place and its power.
+// A floor and two balls. Its numbers, in order: each shape's colour and mirror, the lamp's place and its
+// power.
 Scene make_scene();
 std::vector<double *> numbers_of(Scene &scene);
 

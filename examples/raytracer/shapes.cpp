@@ -33,5 +33,7 @@ struct Floor : Shape {
 
 } // namespace
 
-std::unique_ptr<Shape> make_sphere(Vec centre, double radius) { return std::make_unique<Sphere>(centre, radius); }
+std::unique_ptr<Shape> make_sphere(Vec centre, double radius) {
+    return std::make_unique<Sphere>(centre, radius);
+}
 std::unique_ptr<Shape> make_floor() { return std::make_unique<Floor>(); }

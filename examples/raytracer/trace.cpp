@@ -10,7 +10,8 @@ Scene make_scene() {
 
 std::vector<double *> numbers_of(Scene &scene) {
     std::vector<double *> numbers;
-    for (auto &s : scene.shapes) numbers.insert(numbers.end(), {&s->colour.x, &s->colour.y, &s->colour.z, &s->mirror});
+    for (auto &s : scene.shapes)
+        numbers.insert(numbers.end(), {&s->colour.x, &s->colour.y, &s->colour.z, &s->mirror});
     numbers.insert(numbers.end(), {&scene.lamp.x, &scene.lamp.y, &scene.lamp.z, &scene.power});
     return numbers;
 }
@@ -30,10 +31,12 @@ static Vec trace(const Scene &scene, const Ray &ray, int bounces) {
     double distance;
     const Shape *shape = first_hit(scene, ray, distance);
     if (!shape) return sky;
-    Vec point = ray.origin + ray.direction * distance, normal = shape->normal(point), to_lamp = scene.lamp - point;
+    Vec point = ray.origin + ray.direction * distance, normal = shape->normal(point),
+        to_lamp = scene.lamp - point;
     double cosine = normal.dot(to_lamp.unit());
     bool is_lit = cosine > 0 && !first_hit(scene, {point, to_lamp.unit()}, distance);
-    Vec colour = shape->colour * (sky + Vec{1, 1, 1} * (is_lit ? 25 * scene.power * cosine / to_lamp.dot(to_lamp) : 0));
+    Vec colour = shape->colour *
+                 (sky + Vec{1, 1, 1} * (is_lit ? 25 * scene.power * cosine / to_lamp.dot(to_lamp) : 0));
     if (!bounces) return colour;
     Ray reflected{point, ray.direction - normal * (2 * normal.dot(ray.direction))};
     return colour + trace(scene, reflected, bounces - 1) * shape->mirror;

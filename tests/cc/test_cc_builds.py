@@ -113,7 +113,9 @@ int main(void) {
 
 def test_a_callback_from_elsewhere_stops_the_program_rather_than_lose_its_gradient():
     write(cube_c=CUBE + "double (*find(void))(double) { return cube; }\n", main_c=MAIN)
-    write(model_c=MODEL.replace("step(cube(x))", "find()(x)").replace("cube(double)", "(*find(void))(double)"))
+    write(
+        model_c=MODEL.replace("step(cube(x))", "find()(x)").replace("cube(double)", "(*find(void))(double)")
+    )
     cc("--clang", "-c", "cube.c")
     cc("-DSCALE=2", "main.c", "model.c", "cube.o")
     done = attempt("./a.out")
@@ -121,7 +123,10 @@ def test_a_callback_from_elsewhere_stops_the_program_rather_than_lose_its_gradie
 
 
 def test_clangs_own_errors_come_through():
-    write(broken_c="int main(void) { return missing; }\n", lacking_c="int gone(void); int main() { return gone(); }")
+    write(
+        broken_c="int main(void) { return missing; }\n",
+        lacking_c="int gone(void); int main() { return gone(); }",
+    )
     for source, word in [("broken.c", "missing"), ("lacking.c", "gone"), ("nowhere.c", "nowhere.c")]:
         done = attempt("backlight", "cc", source)
         assert done.returncode == 1 and word in done.stderr

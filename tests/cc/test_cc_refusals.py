@@ -32,8 +32,7 @@ def refusal(body="return x;", call=CALL):
         ('__asm__("" : "+m"(x)); return x;', "inline assembly"),
         ("return (*(double (**)(double, int))p)(x, 1);", "a call through a pointer"),
         (
-            "double y[9] = {0};"
-            "for (int i = 0; i < p[0]; i++) ((char *)y)[i] = ((char *)&x)[i]; return y[0];",
+            "double y[9] = {0};for (int i = 0; i < p[0]; i++) ((char *)y)[i] = ((char *)&x)[i]; return y[0];",
             "part of an active float",
         ),
     ],

@@ -33,7 +33,7 @@ typedef enum cc_role {
     CC_FILL,
     CC_VIEW,
     CC_DETACH,     /* of a pointer */
-    CC_FORGET, /* likewise, where there will be no reverse sweep */
+    CC_FORGET,     /* likewise, where there will be no reverse sweep */
     CC_ITERATIONS, /* (n, more): n, and that many more for each order of derivative */
     CC_DECLARE,    /* (pointer, size): holds `declared` */
     CC_OPEN,       /* gives the tape that what follows uses */

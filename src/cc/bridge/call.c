@@ -54,8 +54,10 @@ static bl_values translate_assembly(bl_translator *t, LLVMValueRef call) {
     const char *chars = LLVMGetInlineAsmAsmString(LLVMGetCalledValue(call), &length);
     const char *text = CC_FORMAT("%.*s", (int)length, length ? chars : ""), *name = text + (text[0] == 'v');
     const char *operands = name == text ? " $1, $0" : " $1, $2, $0";
-    bool is_known = cc_is_among(name, "minps* minpd* maxps* maxpd*") && cc_equal(name + strlen("minps"), operands);
-    if (!is_known || LLVMGetNumArgOperands(call) != 2) return cc_call_instruction(t, call, cc_is_doomed(call));
+    bool is_known =
+        cc_is_among(name, "minps* minpd* maxps* maxpd*") && cc_equal(name + strlen("minps"), operands);
+    if (!is_known || LLVMGetNumArgOperands(call) != 2)
+        return cc_call_instruction(t, call, cc_is_doomed(call));
     bl_values x = bl_c_operand(t, call, 1), y = bl_c_operand(t, call, 0), results = {0};
     for (uint32_t i = 0; i < x.count; i++)
         CC_APPEND(results, x86_lane(t->b, CC_FORMAT("llvm.x86.sse.%.3s.p", name), x.items[i], y.items[i]));
@@ -83,7 +85,8 @@ static bl_values detach(bl_translator *t, LLVMValueRef call) {
 static bl_values arguments_of(bl_translator *t, LLVMValueRef call) {
     bl_values args = bl_c_arguments(t, call);
     CC_EACH (v, args) {
-        if (bl_is_float((*v)->type) && cc_is_doomed(call)) *v = bl_c_compute(t->b, BL_OP_detach, (bl_value[3]){*v});
+        if (bl_is_float((*v)->type) && cc_is_doomed(call))
+            *v = bl_c_compute(t->b, BL_OP_detach, (bl_value[3]){*v});
         if ((*v)->type == BL_PTR && cc_is_doomed(call)) *v = cc_forget(t->b, *v);
     }
     return args;

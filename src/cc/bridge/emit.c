@@ -93,7 +93,9 @@ static bool may_vectorise(const bl_region *body) {
     for (uint32_t i = 0; i < body->param_count; i++)
         if (bl_is_float(body->params[i]->type)) return false;
     BL_EACH_INST (inst, body)
-        if (inst->region_count || inst->op == BL_OP_call || inst->op == BL_OP_push || bl_op_is(inst->op, BL_IS_MATH)) return false;
+        if (inst->region_count || inst->op == BL_OP_call || inst->op == BL_OP_push ||
+            bl_op_is(inst->op, BL_IS_MATH))
+            return false;
     return true;
 }
 
@@ -180,7 +182,9 @@ static void emit_region(cc_emitter *e, const bl_region *region) {
         else if (inst->op == BL_OP_push) cc_emit_push(e, inst);
         else if (inst->op == BL_OP_pop) cc_emit_pop(e, inst);
         else if (bl_op_is(inst->op, BL_IS_ACCESS)) cc_emit_access(e, inst);
-        else e->values[inst->results[0]->id] = cc_compute(e, inst, cc_values(e, inst->args, inst->arg_count).items);
+        else
+            e->values[inst->results[0]->id] =
+                cc_compute(e, inst, cc_values(e, inst->args, inst->arg_count).items);
     }
     cc_end_region(e, region);
 }

@@ -83,7 +83,8 @@ LLVMValueRef cc_compute(cc_emitter *e, const bl_inst *inst, LLVMValueRef *x) {
     case BL_OP_bitcast: return cast(e, inst, x[0]);
     case BL_OP_clz:
     case BL_OP_ctz:
-        return intrinsic(e, inst->op == BL_OP_clz ? "llvm.ctlz" : "llvm.cttz", (LLVMValueRef[]){x[0], LLVMConstNull(LLVMInt1Type())});
+        return intrinsic(e, inst->op == BL_OP_clz ? "llvm.ctlz" : "llvm.cttz",
+                         (LLVMValueRef[]){x[0], LLVMConstNull(LLVMInt1Type())});
     default:
         if (!llvm_names[inst->op])
             bl_throw(BL_INTERNAL, "%s cannot be emitted as host code", bl_ops[inst->op].name);

@@ -3,15 +3,17 @@
 
 #include <stddef.h>
 
-/* LLVM is told that the program's memory, shadows and the tape are of three types, which do not overlap. A stub
- * reads shadows as ordinary memory, so it says nothing. Nor is alignment promised: a shadow need not have its
- * primal's. */
+/* LLVM is told that the program's memory, shadows and the tape are of three types, which do not overlap. A
+ * stub reads shadows as ordinary memory, so it says nothing. Nor is alignment promised: a shadow need not
+ * have its primal's. */
 static LLVMValueRef describe(cc_emitter *e, LLVMValueRef access, const char *kind) {
     LLVMSetAlignment(access, 1);
     if (e->owns_tape) return access;
     LLVMValueRef zero = LLVMConstNull(LLVMInt64Type()), name = LLVMMDString("backlight", strlen("backlight"));
-    LLVMValueRef type = LLVMMDNode((LLVMValueRef[]){LLVMMDString(kind, strlen(kind)), LLVMMDNode(&name, 1), zero}, 3);
-    LLVMSetMetadata(access, LLVMGetMDKindID("tbaa", strlen("tbaa")), LLVMMDNode((LLVMValueRef[]){type, type, zero}, 3));
+    LLVMValueRef type =
+        LLVMMDNode((LLVMValueRef[]){LLVMMDString(kind, strlen(kind)), LLVMMDNode(&name, 1), zero}, 3);
+    LLVMSetMetadata(access, LLVMGetMDKindID("tbaa", strlen("tbaa")),
+                    LLVMMDNode((LLVMValueRef[]){type, type, zero}, 3));
     return access;
 }
 
@@ -29,7 +31,8 @@ static LLVMValueRef move_value(cc_emitter *e, const bl_inst *inst) {
     LLVMTypeRef type = cc_llvm_type(bl_access_type(inst));
     if (inst->op == BL_OP_load) return load(e, kind, type, address);
     LLVMValueRef value = cc_value(e, inst->args[BL_ARG_VALUES]);
-    store(e, kind, inst->op == BL_OP_accumulate ? BUILD(FAdd, load(e, kind, type, address), value) : value, address);
+    store(e, kind, inst->op == BL_OP_accumulate ? BUILD(FAdd, load(e, kind, type, address), value) : value,
+          address);
     return NULL;
 }
 
@@ -133,6 +136,6 @@ void cc_emit_pop(cc_emitter *e, const bl_inst *inst) {
         cc_at(e, BUILD(Load2, cc_pointer_type(), next), -record_size(inst->results, inst->result_count));
     LLVMBuildStore(e->b, record, next);
     for (uint32_t i = 0; i < inst->result_count; i++)
-        e->values[inst->results[i]->id] =
-            load(e, "tape", cc_llvm_type(inst->results[i]->type), cc_at(e, record, record_size(inst->results, i)));
+        e->values[inst->results[i]->id] = load(e, "tape", cc_llvm_type(inst->results[i]->type),
+                                               cc_at(e, record, record_size(inst->results, i)));
 }

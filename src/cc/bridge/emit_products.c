@@ -1,13 +1,14 @@
-/* `mulz` in scalar code. The plain product differs from it only by being NaN, which then spreads through sums and
- * products. So those are computed plainly, and writes wait, until something else needs them. One test of their
- * sum then covers them all, and if it fails they are computed again with care. Testing each product would cost
- * a third more in code that does little but multiply. */
+/* `mulz` in scalar code. The plain product differs from it only by being NaN, which then spreads through sums
+ * and products. So those are computed plainly, and writes wait, until something else needs them. One test of
+ * their sum then covers them all, and if it fails they are computed again with care. Testing each product
+ * would cost a third more in code that does little but multiply. */
 #include "cc/bridge/emitter.h"
 
 enum { MAX_REPEATED = 24 }; /* instructions, for one value */
 
 static bool spreads_nan(const bl_inst *inst) {
-    return inst->op == BL_OP_add || inst->op == BL_OP_sub || inst->op == BL_OP_neg || inst->op == BL_OP_mul || inst->op == BL_OP_mulz;
+    return inst->op == BL_OP_add || inst->op == BL_OP_sub || inst->op == BL_OP_neg || inst->op == BL_OP_mul ||
+           inst->op == BL_OP_mulz;
 }
 
 static LLVMValueRef with_care(cc_emitter *e, bl_c_map *done, bl_value v) {
@@ -80,10 +81,12 @@ bool cc_emit_lazily(cc_emitter *e, const bl_inst *inst) {
         return true;
     }
     bool is_lazy = spreads_nan(inst) && (needed.count || (inst->op == BL_OP_mulz && !e->may_vectorise));
-    if (is_lazy ? size > MAX_REPEATED : needed.count || !may_pass_writes(e, inst)) catch_up(e, needed), size = 1;
+    if (is_lazy ? size > MAX_REPEATED : needed.count || !may_pass_writes(e, inst))
+        catch_up(e, needed), size = 1;
     if (!is_lazy || (size == 1 && inst->op != BL_OP_mulz)) return false;
     bl_c_values x = cc_values(e, inst->args, inst->arg_count);
-    e->values[inst->results[0]->id] = inst->op == BL_OP_mulz ? BUILD(FMul, x.items[0], x.items[1]) : cc_compute(e, inst, x.items);
+    e->values[inst->results[0]->id] =
+        inst->op == BL_OP_mulz ? BUILD(FMul, x.items[0], x.items[1]) : cc_compute(e, inst, x.items);
     e->untested[inst->results[0]->id] = size;
     return true;
 }

@@ -31,7 +31,8 @@ void cc_branch_rarely(cc_emitter *e, LLVMValueRef condition, LLVMBasicBlockRef r
 /* emit_arithmetic.c: any instruction that only computes a value. */
 LLVMValueRef cc_compute(cc_emitter *e, const bl_inst *inst, LLVMValueRef *operands);
 
-/* emit_products.c. Each instruction is offered to the first, which returns false to have it emitted as usual. */
+/* emit_products.c. Each instruction is offered to the first, which returns false to have it emitted as usual.
+ */
 bool cc_emit_lazily(cc_emitter *e, const bl_inst *inst);
 void cc_end_region(cc_emitter *e, const bl_region *region);
 

@@ -63,7 +63,8 @@ bl_value cc_stack_memory(bl_builder *b, cc_role role, bl_value size, uint64_t al
 }
 
 bl_value cc_forget(bl_builder *b, bl_value pointer) {
-    return call(b, (cc_foreign){.role = CC_FORGET}, BL_VALUES(pointer), cc_types_of(cc_pointer_type())).items[0];
+    return call(b, (cc_foreign){.role = CC_FORGET}, BL_VALUES(pointer), cc_types_of(cc_pointer_type()))
+        .items[0];
 }
 
 void cc_stop(bl_builder *b, const char *why) {

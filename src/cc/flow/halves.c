@@ -26,7 +26,9 @@ static bool is_zero(bl_value v, uint8_t half, int depth) {
     case BL_OP_imul: return half == CC_LOW && is_zero(inst->args[1], CC_LOW, depth + 1);
     case BL_OP_lshr: return half == CC_HIGH && bl_is_constant(inst->args[1]) && inst->args[1]->bits >= HALF;
     case BL_OP_and: return is_zero(inst->args[0], half, depth + 1) || is_zero(inst->args[1], half, depth + 1);
-    case BL_OP_iadd: return half == CC_LOW && is_zero(inst->args[0], half, depth + 1) && is_zero(inst->args[1], half, depth + 1);
+    case BL_OP_iadd:
+        return half == CC_LOW && is_zero(inst->args[0], half, depth + 1) &&
+               is_zero(inst->args[1], half, depth + 1);
     case BL_OP_or: return is_zero(inst->args[0], half, depth + 1) && is_zero(inst->args[1], half, depth + 1);
     default: return false;
     }

@@ -13,7 +13,7 @@ typedef struct cc_notes {
     LLVMValueRef derivative;        /* and for forward mode */
     uint32_t size_arguments;        /* of an allocator: a bit for each factor of the size */
     bool releases;                  /* the memory of its first argument */
-    LLVMValueRef method; /* it gives back an object that this virtual method is about to be called on, */
+    LLVMValueRef method;      /* it gives back an object that this virtual method is about to be called on, */
     const cc_declared *class; /* which is therefore of this class */
 } cc_notes;
 

@@ -43,7 +43,8 @@ static LLVMValueRef marker_of(LLVMValueRef operand) {
 
 static LLVMValueRef subject_operand(LLVMValueRef call) {
     unsigned index = cc_attribute(call, 1, "sret") != NULL;
-    if (index >= LLVMGetNumArgOperands(call)) cc_fail("%s: the function to differentiate is missing", place_of(call));
+    if (index >= LLVMGetNumArgOperands(call))
+        cc_fail("%s: the function to differentiate is missing", place_of(call));
     return LLVMGetOperand(call, index);
 }
 

@@ -11,7 +11,8 @@ bl_value cc_access(bl_builder *b, bl_op op, bl_value mem, bl_value mask, bl_type
 bl_value cc_dual(cc_shadower *s, bl_value primal, cc_pointer p, uint32_t flags) {
     uint32_t shadow_flags = (flags & BL_TYPED) | BL_SHADOW;
     bl_value list = bl_raw(s->b, p.shadows[s->directions - 1], shadow_flags);
-    for (uint32_t d = s->directions - 1; d-- > 0;) list = BL_OP(s->b, dual, bl_raw(s->b, p.shadows[d], shadow_flags), list);
+    for (uint32_t d = s->directions - 1; d-- > 0;)
+        list = BL_OP(s->b, dual, bl_raw(s->b, p.shadows[d], shadow_flags), list);
     return BL_OP(s->b, dual, bl_raw(s->b, primal, flags), list);
 }
 

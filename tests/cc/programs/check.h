@@ -1,4 +1,5 @@
-/* Judges derivatives by central differences. A program prints each check that fails, and `finish` counts them. */
+/* Judges derivatives by central differences. A program prints each check that fails, and `finish` counts
+ * them. */
 #pragma once
 
 #include <backlight/autodiff.h>

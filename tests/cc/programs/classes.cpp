@@ -115,7 +115,7 @@ static void check_growing_output() {
 
 static double may_throw(double x, int n) {
     for (int i = 0; i < n; i++) x = std::sin(x) * 1.1;
-    if (x > 0) throw std::domain_error("positive: " + std::to_string(x));
+    if (x > 0) throw std::domain_error(std::to_string(x));
     return x;
 }
 
@@ -132,7 +132,9 @@ static void check_exceptions() {
     SLOPE(__enzyme_autodiff((void *)may_throw, x, 3), may_throw(x, 3), x);
 }
 
-template <class... Arguments> static double gradient(Arguments... arguments) { return __enzyme_autodiff(arguments...); }
+template <class... Arguments> static double gradient(Arguments... arguments) {
+    return __enzyme_autodiff(arguments...);
+}
 
 int main() {
     CHECK_ARRAY(double, vectors);
@@ -142,6 +144,7 @@ int main() {
     check_shadow_objects();
     check_growing_output();
     check_exceptions();
-    EQUAL(gradient((void *)+[](double x, double y) { return x * y * bl_detach(y); }, enzyme_const, 2.0, 3.0), 6);
+    EQUAL(gradient((void *)+[](double x, double y) { return x * y * bl_detach(y); }, enzyme_const, 2.0, 3.0),
+          6);
     return finish();
 }

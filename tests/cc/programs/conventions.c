@@ -2,10 +2,19 @@
 #include "check.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-typedef struct { double a, b; } two;
-typedef struct { double a, b, c; } three;
-typedef struct { float a, b; } two_floats;
-typedef struct { void *tape; double value; } taped;
+typedef struct {
+    double a, b;
+} two;
+typedef struct {
+    double a, b, c;
+} three;
+typedef struct {
+    float a, b;
+} two_floats;
+typedef struct {
+    void *tape;
+    double value;
+} taped;
 
 two __enzyme_autodiff_two(void *, ...), __enzyme_fwddiff_two(void *, ...);
 three __enzyme_autodiff_three(void *, ...), __enzyme_fwddiff_three(void *, ...);
@@ -51,15 +60,19 @@ static void squares(const double *x, double *y, int n) {
     for (int i = 0; i < n; i++) y[i] = x[i] * x[(i + 1) % n];
 }
 
-static double nest(const double *x, int depth) { return depth ? nest(x + 1, depth - 1) * x[0] + nest(x, 0) : x[0]; }
+static double nest(const double *x, int depth) {
+    return depth ? nest(x + 1, depth - 1) * x[0] + nest(x, 0) : x[0];
+}
 
 static void check_directions(void) {
     double x[2] = {2, 3}, y[2], d_x[2][2] = {{1, 0}, {0, 1}}, d_y[2][2];
     calls = 0;
-    __enzyme_fwddiff((void *)squares, enzyme_width, 2, x, d_x[0], d_x[1], enzyme_dupv, sizeof *d_y, y, d_y, 2);
+    __enzyme_fwddiff((void *)squares, enzyme_width, 2, x, d_x[0], d_x[1], enzyme_dupv, sizeof *d_y, y, d_y,
+                     2);
     EQUAL(10 * d_y[0][0] + d_y[1][0], 32);
     double seeds[2][2] = {{1, 0}, {1, 1}}, gradients[2][2] = {{0}};
-    __enzyme_autodiff((void *)squares, enzyme_width, 2, enzyme_dupv, sizeof *d_x, x, gradients, enzyme_dupnoneed, y, seeds[0], seeds[1], 2);
+    __enzyme_autodiff((void *)squares, enzyme_width, 2, enzyme_dupv, sizeof *d_x, x, gradients,
+                      enzyme_dupnoneed, y, seeds[0], seeds[1], 2);
     EQUAL(10 * gradients[0][0] + gradients[1][1], 34);
     EQUAL(seeds[1][1], 0);
     EQUAL(calls, 2);
@@ -80,14 +93,17 @@ static void check_split(void) {
     taped first = __enzyme_augmentfwd_value((void *)square_in_place, x, d_x, N, 2.0);
     void *buffer[2];
     EQUAL(__enzyme_augmentsize((void *)square_in_place, enzyme_dup) <= sizeof buffer, 1);
-    __enzyme_augmentfwd((void *)square_in_place, enzyme_allocated, sizeof buffer, enzyme_tape, buffer, other, d_other, N, 1.0);
+    __enzyme_augmentfwd((void *)square_in_place, enzyme_allocated, sizeof buffer, enzyme_tape, buffer, other,
+                        d_other, N, 1.0);
     memset(x, 0, sizeof x);
-    EQUAL(__enzyme_reverse((void *)square_in_place, enzyme_nofree, x, d_x, N, 2.0, 1.0, first.tape), first.value / 2);
+    EQUAL(__enzyme_reverse((void *)square_in_place, enzyme_nofree, x, d_x, N, 2.0, 1.0, first.tape),
+          first.value / 2);
     EQUAL(d_x[N - 1], 4 * (N - 1));
     memset(d_x, 0, sizeof d_x);
     __enzyme_reverse((void *)square_in_place, x, d_x, N, 2.0, 0.5, first.tape);
     EQUAL(d_x[N - 1], 2 * (N - 1));
-    __enzyme_reverse((void *)square_in_place, enzyme_allocated, sizeof buffer, enzyme_tape, buffer, other, d_other, N, 1.0, 3.0);
+    __enzyme_reverse((void *)square_in_place, enzyme_allocated, sizeof buffer, enzyme_tape, buffer, other,
+                     d_other, N, 1.0, 3.0);
     EQUAL(d_other[7], 6);
 }
 
@@ -124,7 +140,9 @@ static double partly(double x, const double *y) {
     return x * frozen(x) + also_frozen(x) + x * bl_detach(x) + *still * *y + rough_exp(x);
 }
 
-typedef struct { double *weights, *constants; } model;
+typedef struct {
+    double *weights, *constants;
+} model;
 static double apply(const model *m) { return m->weights[0] * m->constants[0]; }
 
 static void check_rules(void) {

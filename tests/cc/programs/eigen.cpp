@@ -21,7 +21,9 @@ template <class Real> static double pose(const Real *x, int) {
 static double in_double(const double *x, int n) { return pose(x, n); }
 static double in_float(const float *x, int n) { return pose(x, n); }
 
-static void transform(const Eigen::Matrix3d &m, const Eigen::Vector3d &v, Eigen::Vector3d &out) { out = m * v; }
+static void transform(const Eigen::Matrix3d &m, const Eigen::Vector3d &v, Eigen::Vector3d &out) {
+    out = m * v;
+}
 
 int main() {
     CHECK_ARRAY(double, in_double);

@@ -91,7 +91,9 @@ typedef struct triple {
 
 /* Being recursive, these keep the ABI's packing. */
 static tagged halve(tagged t) { return t.tag ? halve((tagged){t.value * t.value / 2 + 0.3f, t.tag - 1}) : t; }
-static triple spin(triple t, int turns) { return turns ? spin((triple){t.y * t.z, t.z + t.x, t.x}, turns - 1) : t; }
+static triple spin(triple t, int turns) {
+    return turns ? spin((triple){t.y * t.z, t.z + t.x, t.x}, turns - 1) : t;
+}
 
 static double packed(const float *x, int n) {
     tagged all[COUNT];
@@ -160,7 +162,8 @@ static double after_multiplying(const double *matrix, const double *start, int a
 static void check_side_effects(int aliased) {
     double matrix[9] = {1, 0.2, -0.5, 0.3, 0.9, 0.4, -1, 0.1, 0.7}, start[3] = {0.3, -0.4, 0.8};
     double v[3] = {0.3, -0.4, 0.8}, w[3] = {0}, d_matrix[9] = {0}, d_v[3] = {1, 0, 2}, d_w[3] = {0};
-    __enzyme_autodiff((void *)multiply_in_place, matrix, d_matrix, v, d_v, aliased ? v : w, aliased ? d_v : d_w, 3);
+    __enzyme_autodiff((void *)multiply_in_place, matrix, d_matrix, v, d_v, aliased ? v : w,
+                      aliased ? d_v : d_w, 3);
     EQUAL(v[0] + 2 * v[2], after_multiplying(matrix, start, aliased));
     for (int i = 0; i < 9; i++) SLOPE(d_matrix[i], after_multiplying(matrix, start, aliased), matrix[i]);
     for (int i = 0; i < 3; i++) SLOPE(d_v[i], after_multiplying(matrix, start, aliased), start[i]);
@@ -180,7 +183,8 @@ static void only_move(record *to, const record *from, double *cleared, int n) {
 
 static void check_moves(void) {
     double more = 0, d_more = 0, cleared[2] = {1, 1}, d_cleared[2] = {5, 5};
-    record from[2] = {{1, 2, 3, &more}, {4, 5, 6, &more}}, d_from[2] = {{7, 1, 1, &d_more}, {7, 1, 1, &d_more}};
+    record from[2] = {{1, 2, 3, &more}, {4, 5, 6, &more}},
+           d_from[2] = {{7, 1, 1, &d_more}, {7, 1, 1, &d_more}};
     record to[2], d_to[2] = {{0, 10, 20, NULL}, {0, 30, 40, NULL}};
     __enzyme_autodiff((void *)only_move, to, d_to, from, d_from, cleared, d_cleared, 2);
     EQUAL(d_from[0].small + d_from[1].large, 11 + 41);
