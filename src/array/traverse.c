@@ -112,7 +112,7 @@ static void tidy_backward(const bl_sweep_entry *entry, uint32_t flags) {
 
 /* --- Forward --- */
 
-static void find_used(const bl_sweep *sweep) {
+static void use_sources(const bl_sweep *sweep) {
     for (size_t i = sweep->count; i-- > 0;) {
         bl_sweep_entry *entry = &sweep->entries[sweep->steps[i].entry];
         entry->used |= !entry->node->view;
@@ -121,6 +121,25 @@ static void find_used(const bl_sweep *sweep) {
             if (source != BL_NOT_QUEUED) sweep->entries[source].used = true;
         }
     }
+}
+
+/* A hub's callback may read any view of its inputs, such as the area that follows from a mesh's vertices. */
+static bool use_views_for_hubs(const bl_sweep *sweep) {
+    bool has_hub = false;
+    for (size_t i = 0; i < sweep->count; i++) has_hub |= sweep->entries[i].node->slot_count > 0;
+    for (size_t i = 0; has_hub && i < sweep->count; i++) {
+        bl_sweep_entry *entry = &sweep->entries[sweep->steps[i].entry];
+        for (uint32_t k = 0; !entry->used && k < entry->node->edge_count; k++) {
+            uint32_t source = sweep->sources[entry->first_source + k];
+            entry->used = source != BL_NOT_QUEUED && sweep->entries[source].used;
+        }
+    }
+    return has_hub;
+}
+
+static void find_used(const bl_sweep *sweep) {
+    use_sources(sweep);
+    if (use_views_for_hubs(sweep)) use_sources(sweep);
 }
 
 static bl_status step_forward(const bl_sweep *sweep, bl_sweep_entry *entry) {

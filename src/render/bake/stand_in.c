@@ -28,6 +28,10 @@ struct bl_tracer {
     bl_object *made;
 };
 
+static const char *name_of(const bl_object *object) {
+    return object->name ? object->name : object->plugin->name;
+}
+
 /* --- What the object calls --- */
 
 static bl_status need_open(const bl_tracer *t) {
@@ -56,8 +60,7 @@ bl_status bl_tracer_end(bl_tracer *t, bl_array *const *results, size_t count) {
     bl_status status = bl_recording_end(&m->recording, results, count);
     if (status != BL_OK)
         return bl_fail(status, "the %s \"%s\" cannot be compiled for its method \"%s\": %s",
-                       bl_kind_name(t->object->plugin->kind), t->object->plugin->name, m->name,
-                       bl_last_error());
+                       bl_kind_name(t->object->plugin->kind), name_of(t->object), m->name, bl_last_error());
     t->open = false;
     return BL_OK;
 }
@@ -162,6 +165,8 @@ static void fill_slot(bl_tracer *t, bl_field *field, bl_slot *slot, uint32_t f) 
     bl_must(bl_array_export(&keeper, (const void **)&slot->data, capture));
     slot->array = bl_baker_adopt(t->baker, keeper);
     slot->count = bl_array_size(capture);
+    slot->key = bl_arena_format(t->baker->arena, "a parameter of the %s \"%s\"",
+                                bl_kind_name(t->object->plugin->kind), name_of(t->object));
     slot->key = bl_arena_format(t->baker->arena, "an array that a foreign %s uses",
                                 bl_kind_name(t->object->plugin->kind));
     slot->source = bl_grad_enabled(capture) ? bl_baker_hold(t->baker, capture) : NULL;

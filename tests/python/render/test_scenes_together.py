@@ -175,3 +175,39 @@ def test_a_render_leaves_the_unfinished_edit_of_another_thread_alone():
         assert pool.submit(picture, scene, spp=1).result() == pytest.approx(1, rel=1e-4)
         params.update()
         assert pool.submit(picture, scene, spp=1).result() == pytest.approx(0.5, rel=1e-4)
+
+
+def test_a_tangent_reaches_what_a_shape_derives():
+    scene, shift = (
+        load("lit", wall={"type": "rectangle"}, lamp={"type": "point", "position": [0, 0, 1]}),
+        attached(0),
+    )
+    params = mi.traverse(scene)
+
+    def moved(by):
+        params.update({"wall.to_world": mi.Transform4f().translate([0, 0, by]).scale(5)})
+        return dr.mean(mi.render(scene, params, spp=64), axis=None).array
+
+    slope, result = (moved(0.01)[0] - moved(-0.01)[0]) / 0.02, moved(shift)
+    dr.forward(shift)
+    assert dr.grad(result)[0] == pytest.approx(slope, rel=0.05)
+
+
+def test_tangents_serve_one_view_after_another():
+    scene, shade = sunlit("prb", matte(1, 1, 1)), attached(0.5)
+    params = mi.traverse(scene)
+    params.update({WALL: shade * 3})
+    dr.forward(shade, dr.ADFlag.ClearEdges)
+    for _ in range(2):
+        assert np.array(scene.integrator().render_forward(scene, params, spp=1)) == pytest.approx(3, rel=1e-4)
+
+
+def test_parameters_have_the_types_of_the_variant_that_lists_them():
+    scene = sunlit("direct", matte(1, 1, 1))
+    with mi.variant_context("scalar_rgb"):
+        plain = mi.traverse(scene)
+        plain.update({WALL: 0.5})
+    params = mi.traverse(scene)
+    dr.enable_grad(params[WALL])
+    dr.backward(brightness(scene, params))
+    assert np.ravel([params[WALL], dr.grad(params[WALL])]) == pytest.approx([0.5] * 3 + [1 / 3] * 3, rel=1e-4)

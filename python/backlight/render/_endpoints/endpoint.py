@@ -52,7 +52,7 @@ class Endpoint(Object):
             self._kind == "emitter" and self._flags() & EmitterFlags.Infinite
         ):
             raise RuntimeError(
-                f"the rays of the {self._kind} {self.class_name()!r} start round its scene, which is gone: keep it"
+                f"the rays of {self.class_name()!r} start round its scene, which is gone: keep that"
             )
 
     def _lacks(self, method: str) -> NoReturn:

@@ -145,7 +145,7 @@ class ShapePtr(ShapeMethods, Pointers):
         return self._ask_each(self.types.Bool, Shape.has_flipped_normals)
 
     def _with_trees(self, found: Any, needs_one: Callable[[Any], Any], ask: Callable[[Any, Any], Any]) -> Any:
-        """Replaces the results of the lanes whose shapes need a tree. `ask` takes one of those, and a mask."""
+        """Replaces the lanes whose shapes need a tree. `ask` takes one of those, and a mask."""
         places, shapes = self.instances()
         present = range(len(shapes)) if places.state == dr.VarState.Symbolic else {*places} - {len(shapes)}
         for place in present:

@@ -73,7 +73,7 @@ def read(handle: _native.Handle, name: str, cls: Any = None) -> Any:
 
 
 class Field:
-    """One parameter of one object. All who ask for it share it, and so see one Python value."""
+    """One parameter of one object. All who ask for it under one variant share it, and so see one Python value."""
 
     __slots__ = (
         "__weakref__",
@@ -151,13 +151,13 @@ class Field:
         return bool(self.value.shape != (shape or (1,)))
 
 
-_shared: WeakValueDictionary[tuple[int, str], Field] = WeakValueDictionary()
+_shared: WeakValueDictionary[tuple[int, str, Family], Field] = WeakValueDictionary()
 _watched: set[ref[Field]] = set()
 """Weak references to the fields whose values Python has been given."""
 
 
 def field_of(handle: _native.Handle, name: str) -> Field:
-    key = handle.address, name
+    key = handle.address, name, types.family
     return _shared.get(key) or _shared.setdefault(key, Field(handle, name))
 
 

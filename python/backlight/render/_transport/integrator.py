@@ -43,7 +43,8 @@ class Integrator(Object):
         """The picture's derivative along the gradients that the parameters hold."""
         with dr.resume_grad():
             image = self._attached_picture(scene, sensor, seed, spp)
-            return dr.forward_to(image, flags=dr.ADFlag.Default | dr.ADFlag.AllowNoGrad)
+            # The parameters keep their gradients, for the next view.
+            return dr.forward_to(image, flags=dr.ADFlag.ClearInterior | dr.ADFlag.AllowNoGrad)
 
     def render_backward(
         self, scene: Any, params: Any, grad_in: Any, sensor: Any = 0, seed: Any = 0, spp: int = 0
