@@ -91,8 +91,9 @@ def array_scan(in_array: array, out_array: array, inclusive: bool = True) -> Non
 
 
 def array_cast(in_array: array, out_array: array, count: int | None = None) -> None:
-    """If the elements differ in shape, `count` is of their components."""
+    """`count` is of the input's elements. If the output's differ in shape, components go one by one."""
     if in_array.ndim != out_array.ndim or in_array.dtype._shape_ != out_array.dtype._shape_:
+        count = count and count * len(in_array.dtype._layout_.kinds)
         in_array, out_array = (
             each.flatten()._view(np.ravel, each.dtype._wp_scalar_type_) for each in (in_array, out_array)
         )

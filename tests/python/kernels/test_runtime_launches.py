@@ -23,9 +23,9 @@ def floats(*values, **options):
 
 
 def test_an_adjoint_launch_takes_any_adjoints_and_leaves_the_arrays():
-    x, y, dx, dy = floats(1, 2), floats(7, 7), floats(100, 100), floats(1, 10)
+    x, y, dx, dy = floats(1, 2), floats(7, 7), floats(100, 0, 100)[::2], floats(10, 1)[::-1]
     wp.launch(scale, 2, [x, 3.0], [y], adj_inputs=[dx, 0.0], adj_outputs=[dy], adjoint=True)
-    assert dx.numpy().tolist() == [106, 220] and dy.numpy().tolist() == [0, 0]
+    assert dx.numpy().tolist() == [106, 220] and dy.numpy().tolist() == [1, 10]
     assert x.numpy().tolist() == [1, 2] and y.numpy().tolist() == [7, 7]
 
 
@@ -54,6 +54,12 @@ def test_the_adjoint_of_a_large_stencil_loses_no_addition(four_threads, shift):
     assert np.array_equal(
         x.grad.numpy(), np.roll(seed * left, -shift, 0) + np.roll(seed * above, -1, 1) + seed
     )
+
+
+def test_numpy_arrays_are_worked_on_in_place():
+    x = np.arange(6, dtype=np.float32)
+    wp.launch(scale, 3, [x[1::2], 2.0, x[::2]])
+    assert x.tolist() == [2, 1, 18, 3, 50, 5]
 
 
 def test_a_command_runs_only_when_asked_and_can_be_changed():
@@ -129,7 +135,7 @@ READ_ONLY = wp.array(np.frombuffer(bytes(8), np.float32), copy=False)
         ({"dim": (1 << 16, 1 << 16)}, NotImplementedError, "at most"),
         ({"device": "cuda"}, ValueError, "cpu"),
         ({"kernel": len}, RuntimeError, "wp.kernel"),
-        ({"outputs": []}, RuntimeError, "passed 2 arguments"),
+        ({"outputs": []}, RuntimeError, "3 arguments, not 2"),
         ({"outputs": [wp.zeros(2, dtype=int)]}, RuntimeError, "'y'.*float32"),
         ({"outputs": [READ_ONLY]}, RuntimeError, "'y'.*read-only"),
         ({"adjoint": True, "adj_outputs": [wp.zeros(1)]}, ValueError, "expected shape"),

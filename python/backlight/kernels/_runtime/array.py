@@ -103,10 +103,10 @@ class array(Array):
             self._check_gradient(grad)
         self._grad = grad
 
-    def _check_gradient(self, grad: "array") -> None:
+    def _check_gradient(self, grad: "array", alike: tuple[str, ...] = ("dtype", "shape", "strides")) -> None:
         if not isinstance(grad, array):
             raise TypeError(f"a gradient must be an array, not {type(grad).__name__}")
-        for name in ("dtype", "shape", "strides"):
+        for name in alike:
             own, given = getattr(self, name), getattr(grad, name)
             if own != given:
                 wanted = f"expected {name} {name_of(own)}, got {name_of(given)}"
@@ -186,9 +186,9 @@ class array(Array):
                 lambda data: elements.relaid(data, dtype, self.ndim, data.flags.writeable), dtype
             )
         splits = not inner and self._data.ndim <= elements.MOST_AXES
-        joins = not own_inner and self.ndim > len(inner) > 0 and self.shape[-len(inner) :] == inner
+        joins = not own_inner and len(inner) > 0 and self.shape[-len(inner) :] == inner
         if base == own_base and (splits or (joins and elements.is_usable(self._data, dtype))):
-            return self._view(lambda data: data, dtype)
+            return self._view(lambda data: data[None] if data.ndim == len(inner) else data, dtype)
         raise TypeError(
             f"{self!r} cannot be viewed as {name_of(dtype)}: the sizes of the elements do not fit"
         )

@@ -187,7 +187,7 @@ def as_launch(function: Function, /) -> Function:
         outputs = [(from_jit(y, None, tape is not None and jit.is_float_v(y)), y) for y in _each(result)]
         if tape is not None:
             crossing = _Crossing(varying, [(a, y) for a, y in outputs if a.requires_grad])
-            tape._record_rule(crossing, [a for a, _ in crossing.inputs + crossing.outputs])
+            tape._record(crossing, [a for a, _ in crossing.inputs + crossing.outputs])
         return _same_form(result, [a for a, _ in outputs])
 
     return wrapped

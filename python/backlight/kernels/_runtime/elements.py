@@ -120,7 +120,7 @@ def values_of(dtype: Type, data: Data) -> list[Any]:
         records = np.ascontiguousarray(data.view(f"V{data.itemsize}")).ravel()
         return [dtype._unpack_(record.tobytes()) for record in records]
     if not dtype._shape_:
-        return list(data.ravel())
+        return list(data.ravel().tolist())
     return [value_from(dtype, row) for row in data.reshape(-1, math.prod(dtype._shape_)).tolist()]
 
 

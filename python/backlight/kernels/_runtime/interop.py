@@ -71,11 +71,11 @@ def from_torch(
     get_device(t.device.type)
     made = _viewed_as(t.detach().numpy(), dtype)
     if grad is None and (t.requires_grad if requires_grad is None else requires_grad):
-        if t.requires_grad and (t.is_leaf or t.retains_grad):
+        if t.is_leaf or t.retains_grad:
             grad = t.grad
         if grad is None:
             made.requires_grad = True
-            if t.requires_grad:
+            if t.is_floating_point():
                 t.grad = torch.from_numpy(made.grad.numpy()).view(t.shape)
     if grad is not None:
         made.grad = grad if isinstance(grad, array) else _viewed_as(grad.detach().numpy(), made.dtype)

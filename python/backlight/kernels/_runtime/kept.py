@@ -71,6 +71,8 @@ class _Watched:
 
     def add(self, span: Span) -> None:
         found = self.regions(span)
+        if found.stop - found.start == 1 and span in self.spans[found.start]:
+            return
         inside, *others = self.spans[found] or [set()]
         inside.update([span], *others)
         self.starts[found] = [min([span[0], *self.starts[found]])]
@@ -102,7 +104,7 @@ def keep(span: Span) -> Kept:
 
 def will_write(span: Span) -> None:
     """Gives those who keep any of this memory their copy."""
-    if not _watched.all:
+    if not _watched.starts:
         return
     with _lock:
         for spans in _watched.spans[_watched.regions(span)]:
@@ -113,7 +115,7 @@ def will_write(span: Span) -> None:
 
 
 def overlap(a: Span, b: Span) -> bool:
-    return max(a[0], b[0]) < min(a[1], b[1])
+    return a[0] < b[1] and b[0] < a[1]
 
 
 def keep_all(read: list[Span], written: list[Span]) -> list[Kept]:

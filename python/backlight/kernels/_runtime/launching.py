@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from .. import config
-from .._types import ArrayType
+from .._types import ArrayType, is_generic
+from .array import array
 from .devices import DeviceLike, get_device
+from .interop import from_dlpack, from_torch
 from .recording import active, submit
 from .steps import REVERSE, Step, frozen
 
@@ -19,6 +21,14 @@ def _shape_of(dim: Any) -> tuple[int, ...]:
     if not 1 <= len(shape) <= 4 or min(shape) < 0 or max(shape) >= 1 << 31:
         raise ValueError(f"a launch has 1 to 4 sizes, from 0 to 2^31 - 1, not {dim!r}")
     return shape
+
+
+def _wrap_foreign(kernel: Any, args: list[Any]) -> None:
+    """An array of NumPy's or PyTorch's may stand for one of ours."""
+    for i, (wanted, arg) in enumerate(zip(kernel.types, args, strict=False)):
+        if type(wanted) is ArrayType and not isinstance(arg, array) and hasattr(arg, "__dlpack__"):
+            dtype = None if is_generic(wanted.dtype) else wanted.dtype
+            args[i] = (from_torch if hasattr(arg, "detach") else from_dlpack)(arg, dtype)
 
 
 def launch(
@@ -39,7 +49,8 @@ def launch(
     """Runs `kernel` once for each index within `dim`, and returns when all are done.
 
     With `adjoint`, the arrays must hold what the launch found, and are left so. An adjoint that is None or
-    left out means the array's own `grad`. `max_blocks` and `block_dim` shape only launches on a GPU.
+    left out means the array's own `grad`; any other for an output is left as it is.
+    `max_blocks` and `block_dim` shape only launches on a GPU.
     """
     if not hasattr(kernel, "bind"):
         raise RuntimeError(
@@ -47,6 +58,7 @@ def launch(
         )
     get_device(device)
     shape, args = _shape_of(dim), [*inputs, *outputs]
+    _wrap_foreign(kernel, args)
     if config.print_launches:
         print(f"kernel: {kernel.key} dim: {dim} inputs: {inputs} outputs: {outputs} device: cpu")
     adjoints = _adjoints(kernel, inputs, outputs, adj_inputs, adj_outputs) if adjoint else []
@@ -80,9 +92,11 @@ def _start(
         submit(lambda: step.derive(REVERSE, adjoints))
         return
     step.is_taped = tape is not None
+    if step.is_taped and active.graph is not None:
+        active.graph.insert(0, step.forget)
     submit(step.run)
     if tape is not None:
-        tape._record(step, args)
+        tape._record(step, args + step.arrays())
 
 
 class Launch:

@@ -4,17 +4,15 @@ import copy
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeGuard
 
-import numpy as np
-
 from ... import _native
 from .._types import type_of
 from . import resources
 from .array import array
 from .base import Array
-from .copying import plain
-from .elements import allocate, is_struct
+from .elements import is_struct
 from .kept import Kept, Past, Span, keep, keep_all, will_write
 from .resources import Shadow
+from .shadows import Shadows
 
 PRIMAL, FORWARD, REVERSE = range(3)
 READS, WRITES = 1, 2
@@ -40,17 +38,6 @@ def _native_of(call: Any) -> Native:
     return native
 
 
-def _span(memory: Any) -> Span:
-    return memory.address, memory.address + memory.size
-
-
-def member(args: Sequence[Any], path: tuple[Any, ...]) -> Any:
-    found = args[path[0]]
-    for name in path[1:]:
-        found = getattr(found, name, None)
-    return found
-
-
 def frozen(value: Any) -> Any:
     """An argument as it is now, whatever is later assigned to its fields or components."""
     if isinstance(value, int | float | Array):
@@ -71,51 +58,65 @@ class Step:
         self.resources: Sequence[resources.Entry] = ()
         self.kept: list[Kept] = []
         self.is_taped = False
+        self._arguments = self.call.arguments.copy()
+        self._read: list[Span] = []
+        self._written: list[Span] = []
+        for i, uses in self.native.uses.items():
+            memory = self._arguments[i]
+            self._arguments[i] = memory.address, memory.size, 0
+            if uses and memory.size:
+                self._note(memory, uses)
 
-    def memories(self, use: int = READS | WRITES) -> list[Any]:
-        return [self.call.arguments[i] for i, uses in self.native.uses.items() if uses & use]
+    def _note(self, memory: Any, uses: int) -> None:
+        span = memory.address, memory.address + memory.size
+        if uses & READS:
+            self._read.append(span)
+        if uses & WRITES:
+            _check_writable(self.kernel, memory)
+            self._written.append(span)
 
-    def arrays(self) -> list[array]:
-        """Those whose derivatives it may touch."""
-        given = [memory.array for memory in self.memories() if memory.array is not None]
-        table = resources.TABLE if self.native.has_resources else ()
-        return given + [entry.array for entry in self.resources or table if isinstance(entry, Shadow)]
+    def arrays(self, use: int = READS | WRITES) -> list[array]:
+        """Those that it uses so. It reads all whose derivatives a resource stands for."""
+        memories = (self.call.arguments[i] for i, uses in self.native.uses.items() if uses & use)
+        found = [memory.array for memory in memories if memory.array is not None]
+        if self.native.has_resources and use & READS:
+            found += [entry.array for entry in self.resources or resources.TABLE if isinstance(entry, Shadow)]
+        return found
+
+    def forget(self) -> None:
+        """Before a graph's replay, which would otherwise copy what the last one read."""
+        self.kept = []
 
     def run(self) -> None:
+        table: Any = []
         if self.native.has_resources:
             self.resources = tuple(resources.TABLE)
-        written = self.memories(WRITES)
+            table = [_whole(entry if isinstance(entry, array) else None) for entry in self.resources]
         if self.is_taped:
-            self.kept = keep_all([*map(_span, self.memories(READS))], [*map(_span, written)])
+            self.kept = keep_all(self._read, self._written)
             self.kept += [keep(entry._span) for entry in self.resources if _can_change(entry)]
-        for memory in written:
-            _check_writable(self.kernel, memory)
-            will_write(_span(memory))
-        arguments = self.call.arguments.copy()
-        for i in self.native.uses:
-            arguments[i] = arguments[i].address, arguments[i].size, 0
-        table: Any = [_whole(entry if isinstance(entry, array) else None) for entry in self.resources]
+        for span in self._written:
+            will_write(span)
         with self.call:
-            _native.kernel_launch(self.native.handle, PRIMAL, self.call.extents, arguments, table)
+            _native.kernel_launch(self.native.handle, PRIMAL, self.call.extents, self._arguments, table)
 
     def derive(self, mode: int, given: Sequence[Any] = ()) -> None:
-        """Leaves the arrays as they are. `given` has a shadow for each argument; None means its `grad`."""
+        """Leaves the arrays as they are."""
         call = self._bind_for(mode)
-        native, past = _native_of(call), Past(self.kept)
-        shadows = {i: _shadow_for(call.arguments[i], uses, mode, given) for i, uses in native.uses.items()}
+        native, past, shadows = _native_of(call), Past(self.kept), Shadows(given)
         arguments = call.arguments.copy()
-        for i, shadow in shadows.items():
-            memory, (start, size, _) = arguments[i], _whole(shadow)
-            will_write((start, start + size))
-            primal: Any = past.address_of(memory.address), memory.size, start
-            if memory.lasts:
-                primal = memory.address, memory.size, None
-            arguments[i] = (start, size, None) if memory.is_adjoint else primal
+        found = {
+            i: shadows.find(arguments[i], mode == REVERSE and uses == WRITES)
+            for i, uses in native.uses.items()
+        }
+        for i, shadow in found.items():
+            arguments[i] = _with_shadow(arguments[i], shadow, past)
         entries = self.resources or (resources.TABLE if native.has_resources else ())
         sources = [_derivatives(each.array) if isinstance(each, Shadow) else each for each in entries]
         table: Any = [(past.address_of(start), size, 0) for start, size, _ in map(_whole, sources)]
         with call:
             _native.kernel_launch(native.handle, mode, call.extents, arguments, table)
+        shadows.write_back()
 
     def _bind_for(self, mode: int) -> Any:
         call = self.kernel.bind(self.args, self.shape, reverse=mode == REVERSE, replay=not self.is_taped)
@@ -126,28 +127,20 @@ class Step:
 
 
 def _check_writable(kernel: Any, memory: Any) -> None:
-    if memory.size and memory.array is not None and not memory.array._data.flags.writeable:
+    if memory.array is not None and not memory.array._data.flags.writeable:
         name = ".".join([kernel.names[memory.path[0]], *memory.path[1:]])
         raise RuntimeError(f"kernel '{kernel.key}' writes to '{name}', whose memory is read-only")
 
 
-def _shadow_for(memory: Any, uses: int, mode: int, given: Sequence[Any]) -> array | None:
-    if memory.array is None or not memory.size:
-        return None
-    shadow = member(given, memory.path) if given else None
-    if shadow is None or (isinstance(shadow, Array) and not shadow.device):
-        shadow = memory.array.grad
-    else:
-        shadow = plain(shadow) if isinstance(shadow, Array) else shadow
-        memory.array._check_gradient(shadow)
-    retains = mode == REVERSE and uses == WRITES and memory.array.retain_grad and not memory.is_adjoint
-    return _spare_copy(shadow) if retains else shadow
-
-
-def _spare_copy(of: array) -> array:
-    data = allocate(of.dtype, of.shape, of.strides)
-    np.copyto(data, of._data)
-    return array._over(data, of.dtype)
+def _with_shadow(memory: Any, shadow: array | None, past: Past) -> tuple[int, int, int | None]:
+    start, size, _ = _whole(shadow)
+    if size:
+        will_write((start, start + size))
+    if memory.is_adjoint:
+        return start, size, None
+    if memory.lasts:
+        return memory.address, memory.size, None
+    return past.address_of(memory.address), memory.size, start
 
 
 def _can_change(entry: resources.Entry) -> TypeGuard[array]:

@@ -1,9 +1,10 @@
 """The tape: the launches of a computation, for its derivatives in either direction."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
 from functools import partial
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -42,8 +43,9 @@ class Tape:
         self.launches: list[Step | Rule] = []
         self.scopes: list[tuple[int, str | None, Any]] = []
         self.loss: array | None = None
-        self._arguments: dict[Any, None] = {}  # arrays and structs, in order
+        self._arguments: MutableMapping[Any, None] = {}  # arrays and structs, in order
         self._owners: set[int] = set()
+        self._unsorted: list[Any] = []  # arguments that are not yet in those two
 
     def __enter__(self) -> Self:
         if active.tape is not None:
@@ -56,36 +58,32 @@ class Tape:
 
     # --- Recording ---
 
-    def _record(self, step: Step, given: Sequence[Any]) -> None:
+    def _record(self, step: Step | Rule, arguments: Iterable[Any]) -> None:
         self.launches.append(step)
-        self._meet(step.arrays())
-        self._meet(each for each in given if isinstance(each, Array) or is_struct(type_of(each)))
+        self._unsorted += arguments
 
-    def _record_rule(self, rule: Rule, arrays: Sequence[array]) -> None:
-        self.launches.append(rule)
-        self._meet(arrays)
-
-    def _meet(self, arguments: Iterable[Any]) -> None:
-        for each in arguments:
-            self._arguments[each] = None
+    def _sort_out(self) -> None:
+        """Not while recording, which must be quick."""
+        for each in self._unsorted:
             if isinstance(each, Array) and each.device:
                 self._owners.add(_owner(plain(each)))
+            if isinstance(each, Array) or is_struct(type(each)):
+                self._arguments[each] = None
+        self._unsorted.clear()
 
     def _has_met(self, memory: array) -> bool:
+        self._sort_out()
         return _owner(memory) in self._owners
 
     def _written(self) -> list[array]:
-        steps = [step for step in self.launches if isinstance(step, Step)]
-        return [
-            memory.array for step in steps for memory in step.memories(WRITES) if memory.array is not None
-        ]
+        return [each for step in self.launches if isinstance(step, Step) for each in step.arrays(WRITES)]
 
     def record_func(self, backward: Callable[[], object], arrays: Sequence[array]) -> None:
         """`backward` is called at this point of the reverse pass. `arrays` have gradients that it uses."""
         for each in arrays:
             if not isinstance(each, Array) or not plain(each).requires_grad:
                 raise RuntimeError(f"{each!r} is not an array with a gradient; set requires_grad=True")
-        self._record_rule(_Function(backward), arrays)
+        self._record(_Function(backward), arrays)
 
     def record_scope_begin(self, scope_name: str, metadata: Any = None) -> None:
         self.scopes.append((len(self.launches), scope_name, metadata or {}))
@@ -133,7 +131,7 @@ class Tape:
             if each.grad is None:
                 each.requires_grad = True
             copy(each.grad, seed if isinstance(seed, Array) else array(seed, each.dtype))
-        self._meet(grads)
+        self._unsorted += grads
 
     def get_adjoint(self, of: Any) -> Any:
         """An array's gradient, or a struct of those."""
@@ -148,10 +146,12 @@ class Tape:
 
     @property
     def gradients(self) -> dict[Any, Any]:
+        self._sort_out()
         pairs = ((each, self.get_adjoint(each)) for each in self._arguments)
         return {each: gradient for each, gradient in pairs if gradient is not None}
 
     def zero(self) -> None:
+        self._sort_out()
         with listening(graph=active.graph):
             for each in self._arguments:
                 if isinstance(each, array) and each.requires_grad:
@@ -162,6 +162,7 @@ class Tape:
         self.zero()
         self.launches, self.scopes = [], []
         self._owners.clear()
+        self._arguments = WeakKeyDictionary(self._arguments)  # `gradients` lists those that live on
 
     def visualize(self, filename: str | None = None, simplify_graph: bool = True) -> str:
         """The launches and their arrays, in GraphViz's language."""

@@ -12,10 +12,7 @@ def _edges(step: Any) -> tuple[str, tuple[Any, ...], tuple[Any, ...]]:
     """Its name, and the arrays that it reads and writes."""
     if not isinstance(step, Step):
         return "function", (), ()
-    read, written = (
-        tuple(m.array for m in step.memories(use) if m.array is not None) for use in (READS, WRITES)
-    )
-    return step.kernel.key, read, written
+    return step.kernel.key, tuple(step.arrays(READS)), tuple(step.arrays(WRITES))
 
 
 def draw(launches: list[Any], scopes: list[tuple[int, str | None, Any]], simplify: bool) -> str:
