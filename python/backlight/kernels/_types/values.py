@@ -149,6 +149,8 @@ class Shaped(Operators):
             elements, shape = _flattened(other)
         except ValueError:
             return False
+        if not elements:
+            return not self._numbers
         return shape == self._shape_ and all(a == b for a, b in zip(self._numbers, elements, strict=True))
 
     def __str__(self) -> str:
