@@ -39,7 +39,7 @@ static bool ray_touches(const probe *p, vector lower, vector upper, float limit)
 static bool touches(const probe *p, vector lower, vector upper, float limit) {
     if (p->kind == BOX) return is_below(p->a, upper) & is_below(lower, p->b);
     if (p->kind == RAY) return ray_touches(p, lower, upper, limit);
-    return is_below(lower, upper) & is_below(p->a, p->a) &
+    return is_below(lower, upper) &
            (distance_to_box(lower, upper, p->a) <= p->radius * p->radius);
 }
 
@@ -52,8 +52,8 @@ static int32_t test_triangle(const probe *p, bl_flat_triangle row, float limit) 
 
 static int32_t test_box(const probe *p, const bl_flat_other *row, float limit) {
     int32_t item = (int32_t)(row->shape + row->primitive);
-    const float *lowers = bl_resource(p->object + BL_SPATIAL_POINTS);
-    const float *uppers = bl_resource(p->object + BL_SPATIAL_VELOCITIES);
+    const float *lowers = read_only(p->object + BL_SPATIAL_POINTS);
+    const float *uppers = read_only(p->object + BL_SPATIAL_VELOCITIES);
     vector lower = bl_walk_vector_at(lowers + 3 * item), upper = bl_walk_vector_at(uppers + 3 * item);
     return touches(p, lower, upper, limit) ? item : -1;
 }

@@ -3,7 +3,7 @@
 
 /* The bound keeps the product from wrapping to a resource that is no label. */
 BUILTIN(bool, spatial, is_live, uint64_t id, uint32_t kinds) {
-    const uint32_t *label = bl_resource((uint32_t)id * BL_SPATIAL_RESOURCES + BL_SPATIAL_LABEL);
+    const uint32_t *label = read_only((uint32_t)id * BL_SPATIAL_RESOURCES + BL_SPATIAL_LABEL);
     if (((uint32_t)id >= 1 << 24) | (bl_size(label, sizeof *label) != 2)) return false;
     return (label[0] == id >> 32) & ((label[1] & kinds) != 0);
 }
@@ -27,15 +27,15 @@ BUILTIN(int32_t, spatial, group_root, uint32_t object, int32_t group) {
 }
 
 BUILTIN(uint32_t, spatial, words, uint32_t object, uint32_t resource) {
-    return bl_size(bl_resource(object + resource), sizeof(uint32_t));
+    return bl_size(read_only(object + resource), sizeof(uint32_t));
 }
 
 BUILTIN(int32_t, spatial, corner_index, uint32_t object, int32_t corner) {
-    return ((const int32_t *)bl_resource(object + BL_SPATIAL_INDICES))[corner];
+    return ((const int32_t *)read_only(object + BL_SPATIAL_INDICES))[corner];
 }
 
 static bool lacks_velocities(uint32_t object, uint32_t resource) {
-    return (resource == BL_SPATIAL_VELOCITIES) & (bl_size(bl_resource(object + resource), 1) == 0);
+    return (resource == BL_SPATIAL_VELOCITIES) & (bl_size(read_only(object + resource), 1) == 0);
 }
 
 BUILTIN(vector, spatial, corner, uint32_t object, uint32_t resource, int32_t corner) {

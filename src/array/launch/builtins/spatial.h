@@ -21,20 +21,18 @@ static inline float dot(vector a, vector b) { return DOT(a, b); }
 static inline vector cross(vector a, vector b) { return CROSS(a, b); }
 static inline float square(vector v) { return dot(v, v); }
 static inline vector unit(vector v) { return square(v) > 0 ? v / sqrtf(square(v)) : 0; }
-static inline vector least(vector a, vector b) { return __builtin_elementwise_min(a, b); }
-static inline vector most(vector a, vector b) { return __builtin_elementwise_max(a, b); }
+
+/* Each gives `b` if either is NaN. */
+static inline vector least(vector a, vector b) { return a < b ? a : b; }
+static inline vector most(vector a, vector b) { return a > b ? a : b; }
 
 /* --- Resources --- */
 
-/* By way of its handle, which tells the importer that the pointer is at its start. */
-static inline const float *floats_of(uint32_t resource) { return bl_buffer(bl_handle(bl_resource(resource)), 0); }
+/* Resources have consecutive handles. Loads from read-only memory join into rows, and need no tape. */
+static inline const void *read_only(uint32_t resource) { return bl_buffer(bl_handle(bl_resource(0)) + resource, 1); }
+static inline const void *writable(uint32_t resource) { return bl_buffer(bl_handle(bl_resource(0)) + resource, 0); }
 
-/* No kernel writes to it, so its loads may move and be repeated. */
-static inline const void *structure_of(uint32_t object) {
-    enum { READ_ONLY = 1 };
-    return bl_buffer(bl_handle(bl_resource(object + BL_SPATIAL_STRUCTURE)), READ_ONLY);
-}
-
+static inline const void *structure_of(uint32_t object) { return read_only(object + BL_SPATIAL_STRUCTURE); }
 static inline bool is_there(uint32_t object) { return bl_size(structure_of(object), sizeof(uint32_t)) > 0; }
 
 /* That of a group's root, or for -1 of all the items. */
@@ -45,8 +43,8 @@ static inline const uint32_t *tree_of(uint32_t object, int32_t root) {
 
 /* The point or velocity of a triangle's corner, with its derivative. */
 static inline vector corner_of(uint32_t object, uint32_t resource, int32_t corner) {
-    const int32_t *indices = bl_resource(object + BL_SPATIAL_INDICES);
-    const float *values = bl_dual(floats_of(object + resource), floats_of(object + resource + 1));
+    const int32_t *indices = read_only(object + BL_SPATIAL_INDICES);
+    const float *values = bl_dual(read_only(object + resource), writable(object + resource + 1));
     return bl_walk_vector_at(values + 3 * indices[corner]);
 }
 
@@ -99,7 +97,7 @@ static inline foot foot_on(triangle t, vector p) {
 
 /* Squared. */
 static inline float distance_to_box(vector lower, vector upper, vector p) {
-    return square(most(most(lower - p, p - upper), 0));
+    return square(most(0, most(lower - p, p - upper)));
 }
 
 /* --- Tours: walks in a fixed order, which need no stack and so can stop and go on --- */
