@@ -46,7 +46,7 @@ docs: setup build
 
 test: setup build
 	$(CTEST) $(BUILD)
-	$(PYTEST)
+	$(PYTEST) -n $(JOBS) --dist loadfile
 
 test-package: setup
 	$(PYTEST) -m package

@@ -39,9 +39,9 @@ def _scalars(value: Any) -> Iterator[Any]:
 class Function:
     """Runs once in each lane.
 
-    A number takes an array or a Python number, and a struct a vector or a tuple of its members. A pointer takes
-    a flat array or a tensor, which all lanes share, and writing through it changes that array as a scatter does.
-    A struct comes back as a flat tuple, and an integer as a signed one.
+    A number takes an array or a Python number, and a struct a vector or a tuple of its members. A pointer
+    takes a flat array or a tensor, which all lanes share, and writing through it is a scatter. A struct
+    comes back as a flat tuple, and an integer as a signed one.
     """
 
     def __init__(self, file: Any, number: int, name: str) -> None:
@@ -56,6 +56,6 @@ class Function:
 
 
 def load(path: str | os.PathLike[str]) -> SimpleNamespace:
-    """Compiles a file of kernel C, and gives its functions that are not static as attributes. It needs clang."""
+    """Compiles a file of kernel C, and gives its external functions as attributes. It needs clang."""
     file, names = _native.c_load(path)
     return SimpleNamespace(**{name: Function(file, number, name) for number, name in enumerate(names)})
