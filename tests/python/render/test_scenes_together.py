@@ -45,6 +45,8 @@ def plugins(differentiable_variant):
 
         def parameters_changed(self, keys):
             self.gain = dr.minimum(self.gain, 2)
+            if self.gain[0] < 0:
+                raise ValueError("the gain is negative")
 
     mi.register_integrator("lit", Lit)
     mi.register_bsdf("tinted", Tinted)
@@ -211,3 +213,21 @@ def test_parameters_have_the_types_of_the_variant_that_lists_them():
     dr.enable_grad(params[WALL])
     dr.backward(brightness(scene, params))
     assert np.ravel([params[WALL], dr.grad(params[WALL])]) == pytest.approx([0.5] * 3 + [1 / 3] * 3, rel=1e-4)
+
+
+def test_an_update_with_the_same_arrays_is_no_edit():
+    scene, shade = sunlit("lit", matte(1, 1, 1)), attached(0.5)
+    params, colour, total = mi.traverse(scene), mi.Color3f(shade), 0
+    for _ in range(2):
+        params.update({WALL: colour})
+        total = total + brightness(scene, params)
+    dr.backward(total)
+    assert dr.grad(shade)[0] == pytest.approx(2, rel=1e-4)
+
+
+def test_an_update_that_a_plugin_refuses_changes_nothing():
+    scene = sunlit("direct", {"type": "tinted"})
+    params = mi.traverse(scene)
+    with pytest.raises(ValueError, match="negative"):
+        params.update({"wall.bsdf.gain": -1, "sun.irradiance.value": 9})
+    assert picture(scene, spp=1) == pytest.approx(1, rel=1e-4)

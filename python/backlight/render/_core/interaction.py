@@ -101,8 +101,9 @@ class SurfaceInteraction3f(Interaction3f):
 
     def bsdf(self, ray: Any = None) -> Any:
         """No texture is filtered by a ray's differentials, so `ray` changes nothing."""
-        found = None if self.shape is None else self.shape.bsdf()
-        return found._keeping(self._owner) if self.types.jit else found
+        if self.types.jit:
+            return self.shape.bsdf()._keeping(self._owner)
+        return None if self.shape is None else self.shape.bsdf()
 
     def emitter(self, scene: Any, active: Any = True) -> Any:
         """The shape's emitter, or for a miss the scene's environment."""

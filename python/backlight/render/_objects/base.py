@@ -89,7 +89,7 @@ class Object:
 
     def _keep(self) -> None:
         within = (_wrappers.get(entry[1].address) for entry in _native.object_foreigners(self._handle))
-        kept = [plugin for plugin in within if plugin is not self]
+        kept: list[Any] = [plugin for plugin in within if plugin is not self]
         if self._kind == "scene":
             kept += map(wrap, _native.scene_objects(self._handle, "sensor"))
         if self._kind in ("emitter", "sensor"):  # whose shape would otherwise die with its scene

@@ -73,7 +73,7 @@ def read(handle: _native.Handle, name: str, cls: Any = None) -> Any:
 
 
 class Field:
-    """One parameter of one object. All who ask for it under one variant share it, and so see one Python value."""
+    """One parameter of one object. All who ask for it under one variant see one Python value."""
 
     __slots__ = (
         "__weakref__",
@@ -128,6 +128,10 @@ class Field:
 
     def is_edited(self) -> bool:
         return self.cls is not None and (self.assigned or not self.snapshot.holds(self.value))
+
+    def is_as_stored(self) -> bool:
+        """Whether the library has these very arrays, though they may have been assigned again."""
+        return self.snapshot.holds(self.value) and _native.field_stamp(self.handle, self.name) == self.stamp
 
     def follow(self) -> None:
         """Takes what the library has derived since, such as a mesh's normals."""
@@ -194,6 +198,10 @@ def _store(fields: Collection[Field], scene: _native.Handle | None) -> None:
 
 def commit(fields: Collection[Field], scene: _native.Handle | None = None) -> None:
     """Gives the library these values in one edit. If it refuses them, they are as they were."""
+    if all(field.is_as_stored() for field in fields):  # so pictures that await their derivative stay valid
+        for field in fields:
+            field.assigned = False
+        return
     _store(fields, scene)
     _follow_all()
 

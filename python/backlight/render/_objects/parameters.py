@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, KeysView, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ... import jit as dr
@@ -247,18 +248,32 @@ class SceneParameters(Mapping[str, Any]):
             for key, value in values.items() if values is not None else ():
                 if key in self._entries:
                     self[key] = value
-            self._commit()
+            before = self._commit()
         except BaseException:
             for entry in self._used.values():
                 if entry.parameter.is_edited():
                     entry.parameter.revert()
             self._dirty.clear()
             raise
-        changed = self._notify()
+        try:
+            changed = self._notify()
+        except BaseException:
+            self._take_back(before)
+            raise
         dr.eval()
         return changed
 
-    def _commit(self) -> None:
+    def _take_back(self, before: list[tuple[Field | _Attribute, Snapshot]]) -> None:
+        """After a plugin's `parameters_changed` has refused an update."""
+        for parameter, snapshot in before:
+            parameter.set(snapshot.restore())
+            parameter.assigned = True
+        self._commit()
+        with suppress(Exception):  # its first complaint is the one to report
+            self._notify()
+
+    def _commit(self) -> list[tuple[Field | _Attribute, Snapshot]]:
+        """Gives what the edited parameters held before."""
         built_in: list[Field] = []
         own: list[_Attribute] = []
         for key, (parameter, _, _) in self._used.items():
@@ -268,12 +283,15 @@ class SceneParameters(Mapping[str, Any]):
                     built_in.append(parameter)
                 else:
                     own.append(parameter)
+        edited: list[Field | _Attribute] = [*built_in, *own]
+        before = [(parameter, parameter.snapshot) for parameter in edited]
         if own:
             dr.make_opaque([parameter.value for parameter in own])
         if built_in:
             fields.commit(built_in, None if self._root is None else self._root._handle)
         for parameter in own:
             parameter.settle()
+        return before
 
     def _affected(self, keys: set[str]) -> list[tuple[Object, set[str]]]:
         nodes: dict[int, tuple[_Place, set[str]]] = {}
