@@ -23,6 +23,7 @@ struct bl_tracer {
     uint32_t count;
     bool open;
     BL_LIST(bl_array *) captures;
+    BL_LIST(bool) as_single; /* for each of those */
     bl_module module;
     bl_text text;
     bl_object *made;
@@ -77,12 +78,22 @@ static bl_array *stored_input(const method *m, uint32_t param) {
     return is_literal ? NULL : capture;
 }
 
-static uint32_t field_for(bl_tracer *t, bl_array *capture) {
+/* Records have gradients only for 32-bit floats, so one attached number of another width is kept as that. */
+static bool is_kept_single(const method *m, uint32_t param) {
+    bl_type type = signature_of(m).params[param];
+    return (type == BL_F16 || type == BL_F64) && bl_grad_enabled(stored_input(m, param));
+}
+
+static uint32_t field_for(bl_tracer *t, const method *m, uint32_t param) {
+    bl_array *capture = stored_input(m, param);
+    bool single = is_kept_single(m, param);
     for (uint32_t f = 0; f < t->captures.count; f++) {
         const bl_array *known = t->captures.items[f];
+        if (t->as_single.items[f] != single) continue;
         if (bl_array_id(known) == bl_array_id(capture) && bl_grad_id(known) == bl_grad_id(capture)) return f;
     }
     BL_APPEND(t->baker->arena, t->captures, capture);
+    BL_APPEND(t->baker->arena, t->as_single, single);
     return t->captures.count - 1;
 }
 
@@ -101,10 +112,11 @@ static bool add_offset(bl_copier *c, const bl_inst *inst) {
     return true;
 }
 
-static bl_value read_capture(bl_builder *b, bl_type type, const bl_value pointer[2]) {
+static bl_value read_capture(bl_builder *b, bl_type type, bool single, const bl_value pointer[2]) {
     if (type == BL_MEM) return pointer[0];
-    bl_type stored = type == BL_BOOL ? BL_I8 : type;
+    bl_type stored = single ? BL_F32 : type == BL_BOOL ? BL_I8 : type;
     bl_value value = bl_load(b, stored, pointer[0], index_at(b, pointer[1], stored));
+    if (single) return bl_cast(b, BL_OP_convert, type, value);
     return type == BL_BOOL ? BL_OP(b, ine, value, bl_zero(b, stored)) : value;
 }
 
@@ -130,8 +142,8 @@ static void write_method(bl_tracer *t, const method *m, bl_func *find_array) {
         uint64_t bits = 0;
         if (stored_input(m, i)) {
             bl_value *pointer =
-                bl_call(&b, find_array, bl_values_at(params + 2 * (size_t)field_for(t, input.capture), 2));
-            args[i] = read_capture(&b, inner.params[i], pointer);
+                bl_call(&b, find_array, bl_values_at(params + 2 * (size_t)field_for(t, m, i), 2));
+            args[i] = read_capture(&b, inner.params[i], is_kept_single(m, i), pointer);
             offsets[i] = pointer[1];
         } else if (input.capture && bl_array_is_constant(input.capture, &bits)) {
             args[i] = bl_constant(&b, inner.params[i], bits);
@@ -167,9 +179,13 @@ static void fill_slot(bl_tracer *t, bl_field *field, bl_slot *slot, uint32_t f) 
     slot->count = bl_array_size(capture);
     slot->key = bl_arena_format(t->baker->arena, "a parameter of the %s \"%s\"",
                                 bl_kind_name(t->object->plugin->kind), name_of(t->object));
-    slot->key = bl_arena_format(t->baker->arena, "an array that a foreign %s uses",
-                                bl_kind_name(t->object->plugin->kind));
     slot->source = bl_grad_enabled(capture) ? bl_baker_hold(t->baker, capture) : NULL;
+}
+
+static bl_array *to_single(bl_tracer *t, bl_array *capture) {
+    bl_array *single;
+    bl_must(bl_array_cast(&single, capture, BL_ARRAY_F32));
+    return bl_baker_adopt(t->baker, single);
 }
 
 static void make(void *argument) {
@@ -177,7 +193,7 @@ static void make(void *argument) {
     bl_arena *arena = t->baker->arena;
     for (const method *m = t->methods; m < t->methods + t->count; m++)
         for (uint32_t i = 0; i < signature_of(m).param_count; i++)
-            if (stored_input(m, i)) field_for(t, stored_input(m, i));
+            if (stored_input(m, i)) field_for(t, m, i);
     uint32_t count = t->captures.count;
     bl_field *fields = BL_NEW(arena, bl_field, count);
     bl_plugin *plugin = BL_NEW(arena, bl_plugin, 1);
@@ -191,6 +207,8 @@ static void make(void *argument) {
     t->made->plugin = plugin;
     t->made->record = BL_NEW(arena, uint32_t, plugin->words);
     t->made->slots = BL_NEW(arena, bl_slot, count);
+    for (uint32_t f = 0; f < count; f++)
+        if (t->as_single.items[f]) t->captures.items[f] = to_single(t, t->captures.items[f]);
     if (count) bl_must(bl_array_eval(t->captures.items, count));
     for (uint32_t f = 0; f < count; f++) fill_slot(t, &fields[f], &t->made->slots[f], f);
 }

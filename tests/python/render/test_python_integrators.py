@@ -135,3 +135,9 @@ def test_a_film_written_in_python_develops_the_picture():
     )
     assert np.array(plain).max() > 0
     np.testing.assert_allclose(negative, -np.array(plain), rtol=1e-5)
+
+
+def test_the_built_in_replay_counts_as_an_rb_integrator():
+    bases = mi.ad.common.ADIntegrator, mi.ad.common.RBIntegrator
+    found = [isinstance(mi.load_dict({"type": name}), base) for name in ("prb", "path") for base in bases]
+    assert found == [True, True, False, False]

@@ -231,3 +231,11 @@ def test_an_update_that_a_plugin_refuses_changes_nothing():
     with pytest.raises(ValueError, match="negative"):
         params.update({"wall.bsdf.gain": -1, "sun.irradiance.value": 9})
     assert picture(scene, spp=1) == pytest.approx(1, rel=1e-4)
+
+
+def test_a_plugin_in_double_precision_has_gradients():
+    """Colours among a plugin's properties are doubles, and so is whatever they multiply."""
+    scene, gain = sunlit("prb", {"type": "tinted"}), attached(0.5)
+    scene.shapes()[0].bsdf().tint = lambda si: mi.ScalarColor3d(0.1, 0.2, 0.6) * gain
+    dr.backward(brightness(scene, mi.traverse(scene)))
+    assert dr.grad(gain)[0] == pytest.approx(0.3, rel=1e-4)

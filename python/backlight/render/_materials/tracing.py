@@ -99,7 +99,8 @@ def _sample(bsdf: Any, r: Reader) -> tuple[Any, ...]:
         bs, weight = bsdf.sample(ctx, *copies, types.Bool(True))
         _check_direction(bsdf, bs.wo)
         delta = bs.sampled_type & int(BSDFFlags.Delta) != 0
-        return bs.wo, types.Spectrum(weight), bs.pdf, bs.eta, delta, bs.sampled_type, bs.sampled_component
+        eta = dr.select(bs.eta == 0, 1, bs.eta)  # left unset, it would have Russian roulette end the path
+        return bs.wo, types.Spectrum(weight), bs.pdf, eta, delta, bs.sampled_type, bs.sampled_component
 
     return _in_context(run, lobes, bsdf.component_count())
 

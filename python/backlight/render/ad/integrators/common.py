@@ -1,5 +1,6 @@
 """The bases of differentiable integrators written in Python. A subclass supplies `sample`."""
 
+from abc import ABCMeta
 from collections.abc import Sequence
 from inspect import Parameter, signature
 from typing import Any, NamedTuple
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 from .... import jit as dr
 from ..._core.formulas import formula
 from ..._imaging import sampling
+from ..._transport.built_in import Replay
 from ..._transport.integrator import CppADIntegrator, _read_depths
 from ..._transport.picture import sensor_of
 from ..._types import types
@@ -44,7 +46,7 @@ class _Estimate(NamedTuple):
     state: Any
 
 
-class ADIntegrator(CppADIntegrator):
+class ADIntegrator(CppADIntegrator, metaclass=ABCMeta):
     """Differentiates `sample` as it stands, by the arrays' own rules."""
 
     max_depth: int
@@ -185,6 +187,9 @@ class RBIntegrator(ADIntegrator):
             adjoints = {"δL": dr.grad(value), "δaovs": dr.grad(aovs)}
         camera.film.clear()
         self._replay(dr.ADMode.Backward, scene, camera, **adjoints)
+
+
+RBIntegrator.register(Replay)  # scripts ask whether a loaded `prb` is one
 
 
 def _pull_back(image: Any, adjoint: Any) -> None:
