@@ -66,6 +66,16 @@ def test_an_index_into_a_vector_is_checked():
         run(component, 1, 3, shape=2, dtype=wp.vec3)
 
 
+def test_a_slice_with_constant_bounds_can_be_unpacked():
+    @wp.kernel
+    def spread(values: Floats, out: wp.array[wp.vec4]):
+        out[0] = wp.vec4(*values[1:5:2], *wp.vec3(7.0, 8.0, 9.0)[1:])
+
+    assert run(spread, 1, wp.array([0, 1, 2, 3], dtype=float), dtype=wp.vec4).tolist() == [[1, 3, 8, 9]]
+    with pytest.raises(IndexError):
+        run(spread, 1, wp.zeros(3), dtype=wp.vec4)
+
+
 def test_an_array_that_is_none_is_empty_and_false():
     @wp.kernel
     def optional(values: Floats, careful: bool, out: Floats):

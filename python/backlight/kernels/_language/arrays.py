@@ -213,7 +213,8 @@ def _sliced(axis: Axis, key: slice) -> tuple[Reg, Axis]:
         raise UnsupportedError("An indexed axis cannot be sliced")
     step = constant(I32, 1) if key.step is None else as_index(key.step)
     if step.number == 0:
-        raise WarpCodegenValueError("The step of a slice cannot be zero")
+        raise WarpCodegenValueError("A slice step cannot be zero")
+    fault(step.eq(0), "a slice step cannot be zero")
     backward = step < 0
     low, high = select(backward, -1, ZERO), select(backward, axis.extent - 1, axis.extent)
 

@@ -18,12 +18,13 @@ from .errors import (
     WarpCodegenIndexError,
     WarpCodegenKeyError,
     WarpCodegenTypeError,
+    WarpCodegenValueError,
 )
 from .frame import Ambiguous, Frame
 from .functions import Function, adjoint
 from .objects import admit, choose, describe, family_of, truth
 from .operators import BUILTIN_OF, compare
-from .references import SHAPED, Reference, Variable, refer
+from .references import SHAPED, Reference, Variable, known_slice, refer
 from .source import MISSING
 
 _PYTHONS = {"int": int, "float": float, "type": type}
@@ -60,11 +61,25 @@ class Expressions(Frame, ABC):
         found = []
         for node in nodes:
             if isinstance(node, ast.Starred):
-                found += [(item, item) for item in self.items(self.value(node.value))]
+                found += [(item, item) for item in self.spread(node.value)]
             else:
                 place = self.reference(node)
                 found.append((place, self.read(place)))
         return found
+
+    def spread(self, node: ast.expr) -> Sequence[Any]:
+        """A slice of an array that has constant bounds is taken to fit, and each element is checked."""
+        if not isinstance(node, ast.Subscript) or not isinstance(node.slice, ast.Slice):
+            return self.items(self.value(node))
+        base, key, name = self.value(node.value), self.value(node.slice), f"`{_brief(node.value)}`"
+        if family_of(base) != "array":
+            return self.items(self.read(self.subscript(base, [key], name)))
+        known = known_slice(key)
+        if known.stop is None or min(known.start or 0, known.stop, known.step or 0) < 0:
+            raise WarpCodegenValueError(
+                "To be unpacked, a slice of an array needs an end, and no negative part"
+            )
+        return [self.read(self.subscript(base, [literal(k)], name)) for k in range(known.stop)[known]]
 
     def items(self, held: Any) -> Sequence[Any]:
         if isinstance(held, tuple):

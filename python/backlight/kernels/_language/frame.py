@@ -38,7 +38,8 @@ class Frame:
 
     def bind(self, name: str, held: Any) -> None:
         old = self.variables.get(name, Ambiguous)
-        if old is not Ambiguous and name != "_" and not alike(old, held):
+        is_free = old is Ambiguous or name == "_" or family_of(old) == family_of(held) == "array"
+        if not is_free and not alike(old, held):
             raise WarpCodegenTypeError(f"'{name}' is {describe(old)}, and cannot become {describe(held)}")
         self.variables[name] = held
 
@@ -107,7 +108,7 @@ class Frame:
         while True:
             start = {name: _with_parameters(name, held, carried) for name, held in before.items()}
             body, end = self.arm(start | RUNNING, lambda: scalar(trip() & self.flag(LOOPING)))
-            changed = {(name, k) for name in start for k in _differences(start[name], end[name])}
+            changed = {(name, k) for name in start for k in _differences(name, start[name], end[name])}
             if changed <= carried:
                 break
             carried |= changed
@@ -155,6 +156,8 @@ def _with_parameters(name: str, held: Any, carried: set[tuple[str, int]]) -> Any
     return rebuilt(held, regs)
 
 
-def _differences(a: Any, b: Any) -> list[int]:
+def _differences(name: str, a: Any, b: Any) -> list[int]:
+    if not alike(a, b):
+        raise WarpCodegenTypeError(f"This loop changes the type of '{name}'")
     pairs = () if a is b else zip(leaves(a), leaves(b), strict=True)
     return [k for k, (x, y) in enumerate(pairs) if x.text != y.text]

@@ -122,7 +122,7 @@ class Reference:
         entries: list[Sequence[int]] = []
         for extent, step, key in zip(shape, steps, [*keys, slice(None)], strict=False):
             if isinstance(key, slice):
-                entries.append([k * step for k in range(extent)[_known_slice(key)]])
+                entries.append([k * step for k in range(extent)[known_slice(key)]])
                 kept.append(len(entries[-1]))
                 continue
             index, inside = checked(as_index(key), ZERO + extent, name)
@@ -139,9 +139,9 @@ class Reference:
         return Reference(self.holder, _shaped(kept, self.type), picks._replace(scalars=scalars), is_slice)
 
 
-def _known_slice(key: slice) -> slice:
+def known_slice(key: slice) -> slice:
     parts = (key.start, key.stop, key.step)
-    return slice(*[part and known_integer(part, "The bound of a vector's slice") for part in parts])
+    return slice(*[part and known_integer(part, "A bound of this slice") for part in parts])
 
 
 def _shaped(shape: Sequence[int], like: Type) -> Type:
