@@ -12,7 +12,7 @@ from .._types import ArrayType, Type, name_of
 from .._value import Value
 from .arrays import ZERO, Array, Axis
 from .program import Bank, Program
-from .structs import check_array, check_value
+from .structs import check_array, check_struct, check_value
 
 Path = tuple[int | str, ...]
 
@@ -57,8 +57,7 @@ def _for_struct(type_: Type, path: Path, what: str) -> Flatten:
     fields = {name: flattener(member, (*path, name), what) for name, member in type_._members_.items()}
 
     def flatten(value: Any, arguments: list[int | Memory], forms: list[Form]) -> None:
-        if type(value) is not type_:
-            raise TypeError(f"{what} must be a {name_of(type_)}, not {type(value).__name__}")
+        check_struct(type_, value, what)
         for name, field in fields.items():
             field(value.__dict__[name], arguments, forms)
 

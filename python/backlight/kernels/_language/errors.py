@@ -32,6 +32,10 @@ class UnsupportedError(WarpCodegenError, NotImplementedError):
     pass
 
 
+class ArgumentError(RuntimeError, TypeError):
+    """Of a launch."""
+
+
 _COUNTERPARTS = {
     TypeError: WarpCodegenTypeError,
     AttributeError: WarpCodegenAttributeError,

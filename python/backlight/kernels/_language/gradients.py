@@ -4,7 +4,7 @@ Both need a separate function in the text, which src/array/launch/rules.c hands 
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._ir import HANDLE, Reg, call, constant, fresh, maths, quoted
 from .._ir.registers import declared, listed
@@ -12,11 +12,12 @@ from .._value import Value
 from .errors import UnsupportedError, WarpCodegenError, WarpCodegenTypeError
 from .expressions import adjoint_name
 from .functions import Definition
-from .objects import blank, describe, leaves, rebuilt
+from .objects import describe, leaves, rebuilt
 from .program import Bank, Role, program
 
 Inline = Callable[[Definition, dict[str, Any]], Any]
 
+# Skips strings, and gives a name with its type if it is being defined.
 _MENTION = re.compile(r'"(?:[^"\\]|\\.)*"|(%\w+)(?:: (\w+))?')
 
 
@@ -30,37 +31,42 @@ def _with_floats(held: Any, floats: Sequence[Reg], others: Any = None) -> Any:
     return rebuilt(held, (next(given) if reg.kind.is_float else reg for reg in leaves(others or held)))
 
 
-def _outline(
-    write: Callable[[], Sequence[Reg]], parameters: Sequence[Reg]
-) -> tuple[list[str], list[Reg], list[Reg]]:
-    """Writes a body apart. Gives its lines, its results, and the outer registers that it uses."""
+class _Body(NamedTuple):
+    lines: list[str]
+    results: list[Reg]
+    captured: list[Reg]  # the outer registers that it uses, which become further parameters
+
+
+def _outline(write: Callable[[], Sequence[Reg]], parameters: Sequence[Reg]) -> _Body:
     p = program()
     outer, p.preamble = p.preamble, []
     try:
         with p.region() as lines:
             p.known.clear()
             results = list(write())
-        lines = [*p.preamble, *lines, f"return {listed(results)}"]
+        lines = [*p.preamble, *lines]
     finally:
         p.preamble = outer
-    mentions = [found for line in lines for found in _MENTION.findall(line)]
-    own = {name for name, type_ in mentions if type_} | {reg.text for reg in parameters} | {""}
-    return (
-        lines,
-        results,
-        [Reg(p.kinds[name], name) for name in dict.fromkeys(name for name, _ in mentions) if name not in own],
-    )
+    mentions = [found for line in [*lines, listed(results)] for found in _MENTION.findall(line) if found[0]]
+    own = {name for name, type_ in mentions if type_} | {reg.text for reg in parameters}
+    captured = dict.fromkeys(name for name, _ in mentions if name not in own)
+    return _Body(lines, results, [Reg(p.kinds[name], name) for name in captured])
 
 
-def _define(name: str, parameters: Sequence[Reg], results: Sequence[Reg], lines: Sequence[str]) -> None:
+def _define(name: str, parameters: Sequence[Reg], results: Sequence[Reg], lines: Sequence[str] = ()) -> None:
     arrow = f" -> {', '.join(reg.kind.ir for reg in results)}" if results else ""
-    program().functions += [f"func @{quoted(name)}({declared(parameters)}){arrow} {{", *lines, "}"]
+    header = f"func @{quoted(name)}({declared(parameters)}){arrow} {{"
+    program().functions += [header, *lines, f"return {listed(results)}", "}"]
+
+
+def _fresh_like(regs: Sequence[Reg]) -> list[Reg]:
+    return fresh([reg.kind for reg in regs])
 
 
 def derivative(function: Callable[..., Any], args: Sequence[Any]) -> Any:
     """`grad(function)(*args)`"""
     inputs = _floats(tuple(args))
-    parameters = fresh([reg.kind for reg in inputs])
+    parameters = _fresh_like(inputs)
 
     def body() -> list[Reg]:
         with program().acting_as(Role.DIFFERENTIATED):
@@ -129,9 +135,7 @@ def call_with_rule(inline: Inline, forward: Definition, rule: Definition, args: 
             f"'{rule.source.name}' needs a parameter for the adjoint of each of {len(results)} results"
         )
     outputs = _floats(results)
-    xs, ys, repeated, seeds = (
-        fresh([reg.kind for reg in regs]) for regs in (inputs, outputs, outputs, outputs)
-    )
+    xs, ys, seeds = _fresh_like(inputs), _fresh_like(outputs), _fresh_like(outputs)
 
     def back() -> list[Reg]:
         names = list(map(adjoint_name, list(rule.types)[: len(args)]))
@@ -141,22 +145,16 @@ def call_with_rule(inline: Inline, forward: Definition, rule: Definition, args: 
             *_with_floats(results, seeds, _zeros(results)),
         ]
         variables = dict(zip(rule.types, given, strict=True)) | dict(zip(names, adjoints, strict=True))
-        # The rule may call the function, but must not lead back to itself.
         if rule in p.calls:
             raise UnsupportedError(f"'{rule.source.name}' is recursive, which kernels cannot be")
-        p.calls[-1] = rule
+        p.calls[-1] = rule  # in place of the function, which it may call
         with p.acting_as(Role.PLAIN):
             inline(rule, variables)
         return _floats(tuple(variables[name] for name in names))
 
     lines, adjoints, captured = _outline(back, [*xs, *seeds])
     name, parameters = f"custom{len(p.functions)}", [*xs, *ys, *captured]
-    adjoints += _floats(blank(tuple(Value(None, [reg]) for reg in (*ys, *captured))))
-    _define(name, parameters, ys, [f"return {listed(ys)}"])
-    _define(
-        f"{name}.back",
-        [*parameters, *repeated, *seeds],
-        adjoints,
-        [*lines[:-1], f"return {listed(adjoints)}"],
-    )
+    adjoints += [constant(reg.kind, 0) for reg in (*ys, *captured) if reg.kind.is_float]
+    _define(name, parameters, ys)
+    _define(f"{name}.back", [*parameters, *_fresh_like(ys), *seeds], adjoints, lines)
     return _with_floats(result, call(name, [*inputs, *outputs, *captured], [reg.kind for reg in ys]))

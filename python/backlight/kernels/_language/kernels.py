@@ -10,7 +10,7 @@ from .._types import Type, canonical, is_generic, matches, name_of, type_of
 from . import settings
 from .arguments import Flatten, Form, Memory, flattener
 from .call import Call
-from .errors import UnsupportedError
+from .errors import ArgumentError, UnsupportedError
 from .functions import Definition
 from .program import Variant
 from .source import annotations_of, callers_scope
@@ -116,10 +116,6 @@ class Kernel:
         if None in found:
             raise ArgumentError(f"{self._labels[found.index(None)]} is generic, and its type cannot be told")
         return found
-
-
-class ArgumentError(RuntimeError, TypeError):
-    pass
 
 
 def _has_repeats(indices: int | Memory) -> bool:

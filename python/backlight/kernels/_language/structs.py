@@ -26,9 +26,8 @@ class StructInstance:
     def __init__(self, *args: Any, **named: Any) -> None:
         if len(args) > len(self._members_):
             raise TypeError(f"{type(self).__name__} has {len(self._members_)} fields, not {len(args)}")
-        for name, value in (
-            dict.fromkeys(self._members_) | dict(zip(self._members_, args, strict=False)) | named
-        ).items():
+        given = dict(zip(self._members_, args, strict=False)) | named
+        for name, value in (dict.fromkeys(self._members_) | given).items():
             setattr(self, name, value)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -123,33 +122,34 @@ def check_value(type_: Type, value: Any, what: str) -> list[float]:
         raise TypeError(f"{what} must be a {name_of(type_)}, not {type(value).__name__}: {error}") from None
 
 
+def check_struct(type_: Type, value: Any, what: str) -> None:
+    if type(value) is not type_:
+        raise TypeError(f"{what} must be a {name_of(type_)}, not {type(value).__name__}")
+
+
 def _field(type_: Type, value: Any, what: str) -> Any:
-    """What a field keeps when it is given this value."""
+    """What a field keeps when it is given this value. None stands for zeros."""
     if value is None:
-        return (
-            None
-            if isinstance(type_, ArrayType)
-            else value_from(type_, [0] * 7)
-            if _is_transform(type_)
-            else type_()
-        )
+        return _zeros(type_)
     if isinstance(type_, ArrayType):
         check_array(type_, value, what)
     elif isinstance(type_, Struct):
-        if type(value) is not type_:
-            raise TypeError(f"{what} must be a {name_of(type_)}, not {type(value).__name__}")
+        check_struct(type_, value, what)
     elif type(value) is not type_:
         numbers = check_value(type_, value, what)
-        return (
-            value
-            if type_._family_ == "scalar" and isinstance(value, int | float)
-            else value_from(type_, numbers)
-        )
+        if type_._family_ != "scalar" or not isinstance(value, int | float):
+            return value_from(type_, numbers)
     return value
 
 
-def _is_transform(type_: Type) -> bool:
-    return bool(type_._family_ == "transform")
+def _zeros(type_: Type) -> Any:
+    if isinstance(type_, ArrayType):
+        return None
+    return (
+        type_()
+        if type_._family_ in ("scalar", "struct")
+        else value_from(type_, [0] * len(type_._layout_.kinds))
+    )
 
 
 def _codes(type_: Type) -> str:
