@@ -79,7 +79,17 @@ static void protect_primal(bl_launcher *l) {
     }
 }
 
+/* As the gradient of a mesh's points is, when the points are an argument too. */
+static bool is_written_as_resource(const bl_launcher *l, bl_span span) {
+    const bl_kernel_argument *resources = l->launch->resources;
+    for (size_t i = 0; l->routine->other_uses & BL_CHANGES && i < l->launch->resource_count; i++)
+        if (bl_spans_overlap(span, (bl_span){resources[i].data, resources[i].size})) return true;
+    return false;
+}
+
 static void find_shared(bl_launcher *l) {
+    for (uint32_t i = 0; i < l->count; i++)
+        l->shared[i] = bl_uses_in_launch(l, i) & BL_CHANGES && is_written_as_resource(l, l->spans[i]);
     for (uint32_t i = 0; i < l->count; i++)
         for (uint32_t j = 0; j < i; j++) {
             uint32_t both = bl_uses_in_launch(l, i) | bl_uses_in_launch(l, j);

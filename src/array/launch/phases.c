@@ -26,11 +26,7 @@ static bool is_candidate(const bl_launcher *l, uint32_t i) {
     if (!(uses & BL_ADDS) || uses & BL_FETCHES || l->spans[i].size < LEAST_BYTES) return false;
     for (uint32_t j = 0; j < l->count; j++)
         if (j != i && bl_uses_in_launch(l, j) && bl_spans_overlap(l->spans[i], l->spans[j])) return false;
-    for (size_t j = 0; l->routine->other_uses && j < l->launch->resource_count; j++)
-        if (bl_spans_overlap(l->spans[i],
-                             (bl_span){l->launch->resources[j].data, l->launch->resources[j].size}))
-            return false;
-    return true;
+    return !l->shared[i];
 }
 
 static bool is_spread(bl_interval *const *reach, uint32_t parts, uint32_t i) {

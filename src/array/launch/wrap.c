@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { ELEMENT, EXTENTS, NUMBERS = BL_COORDINATES };
+enum { ELEMENT = 0, EXTENTS = 1, NUMBERS = BL_COORDINATES };
 
 static bool discard(bl_copier *c, const bl_inst *inst) {
     const bl_wrapping *w = c->user;

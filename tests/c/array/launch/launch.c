@@ -8,8 +8,7 @@
 #include <string.h>
 
 #define HEAD "func @kernel(%x: i32, %y: i32, %z: i32, %w: i32, "
-#define MEMORY(array, shadow_) \
-    { .data = (array), .size = sizeof(array), .shadow = (shadow_) }
+#define MEMORY(array, shadow_) {.data = (array), .size = sizeof(array), .shadow = (shadow_)}
 
 static bl_status run(const char *text, bl_kernel_launch launch) {
     bl_ir_kernel *kernel;
