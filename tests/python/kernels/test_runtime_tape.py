@@ -182,19 +182,21 @@ def test_check_gradients_accepts_a_right_gradient_and_names_a_wrong_one():
 
 def test_deterministic_sums_have_the_same_bits_at_any_thread_count(run_script):
     source = """
-        import sys, numpy as np, warp as wp, backlight, drjit
+        import sys, zlib, numpy as np, warp as wp, backlight, drjit
         drjit.set_thread_count(int(sys.argv[1]))
         backlight.set_deterministic()
 
         @wp.kernel
         def weigh(x: wp.array[float], w: wp.array[float], total: wp.array[float]):
-            wp.atomic_add(total, 0, wp.sin(x[wp.tid()] * w[wp.tid() % 7]))
+            i = wp.tid()
+            wp.atomic_add(total, 0, wp.sin(x[i // 3] * w[i % 7] + x[i // 3 + 1]))
 
-        x = wp.array(np.random.default_rng(0).normal(size=500_000), dtype=float)
+        x = wp.array(np.random.default_rng(0).normal(size=200_000), dtype=float, requires_grad=True)
         w, total = wp.ones(7, requires_grad=True), wp.zeros(1, requires_grad=True)
         with wp.Tape() as tape:
-            wp.launch(weigh, len(x), [x, w, total])
+            wp.launch(weigh, 500_000, [x, w, total])
         tape.backward(total)
-        print(total.numpy().tobytes().hex(), w.grad.numpy().tobytes().hex())
+        print([(zlib.crc32(a.numpy()), a.numpy().any()) for a in (total, w.grad, x.grad)])
     """
-    assert run_script(source, "1").stdout == run_script(source, "3").stdout != ""
+    alone, together = (run_script(source, threads).stdout for threads in "13")
+    assert alone == together and alone.count("True") == 3

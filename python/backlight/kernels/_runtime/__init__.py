@@ -1,7 +1,6 @@
 """The host's side of kernels: arrays, launches, tapes and graphs."""
 
 from .array import array, array1d, array2d, array3d, array4d
-from .bridge import as_jit, as_launch, from_jit, to_jit
 from .copying import copy
 from .creation import (
     clone,
@@ -95,17 +94,17 @@ from .timers import ScopedTimer
 __all__ = [
     "Device", "DeviceLike", "Event", "Graph", "Launch", "Module", "ScopedCapture", "ScopedDevice",
     "ScopedStream", "ScopedTimer", "Stream", "Tape", "array", "array1d", "array2d", "array3d", "array4d",
-    "as_jit", "as_launch", "capture_begin", "capture_end", "capture_if", "capture_launch", "capture_while",
-    "clear_kernel_cache", "clear_lto_cache", "clone", "copy", "device_from_jax", "device_from_torch",
-    "device_to_jax", "device_to_torch", "dtype_from_jax", "dtype_from_torch", "dtype_to_jax",
-    "dtype_to_torch", "empty", "empty_like", "force_load", "from_dlpack", "from_jax", "from_jit",
-    "from_numpy", "from_ptr", "from_torch", "full", "full_like", "get_cuda_device", "get_cuda_device_count",
-    "get_cuda_devices", "get_cuda_driver_version", "get_device", "get_devices", "get_event_elapsed_time",
-    "get_module", "get_module_options", "get_preferred_device", "get_stream", "indexedarray",
-    "indexedarray1d", "indexedarray2d", "indexedarray3d", "indexedarray4d", "init",
-    "is_conditional_graph_supported", "is_cpu_available", "is_cubql_available", "is_cuda_available",
-    "is_device_available", "is_mempool_enabled", "is_mempool_supported", "launch", "load_module", "ones",
-    "ones_like", "record_event", "set_device", "set_module_options", "set_stream", "synchronize",
-    "synchronize_device", "synchronize_event", "synchronize_stream", "to_dlpack", "to_jax", "to_jit",
-    "to_torch", "wait_event", "wait_stream", "zeros", "zeros_like",
+    "capture_begin", "capture_end", "capture_if", "capture_launch", "capture_while", "clear_kernel_cache",
+    "clear_lto_cache", "clone", "copy", "device_from_jax", "device_from_torch", "device_to_jax",
+    "device_to_torch", "dtype_from_jax", "dtype_from_torch", "dtype_to_jax", "dtype_to_torch", "empty",
+    "empty_like", "force_load", "from_dlpack", "from_jax", "from_numpy", "from_ptr", "from_torch", "full",
+    "full_like", "get_cuda_device", "get_cuda_device_count", "get_cuda_devices", "get_cuda_driver_version",
+    "get_device", "get_devices", "get_event_elapsed_time", "get_module", "get_module_options",
+    "get_preferred_device", "get_stream", "indexedarray", "indexedarray1d", "indexedarray2d",
+    "indexedarray3d", "indexedarray4d", "init", "is_conditional_graph_supported", "is_cpu_available",
+    "is_cubql_available", "is_cuda_available", "is_device_available", "is_mempool_enabled",
+    "is_mempool_supported", "launch", "load_module", "ones", "ones_like", "record_event", "set_device",
+    "set_module_options", "set_stream", "synchronize", "synchronize_device", "synchronize_event",
+    "synchronize_stream", "to_dlpack", "to_jax", "to_torch", "wait_event", "wait_stream", "zeros",
+    "zeros_like",
 ]  # fmt: skip

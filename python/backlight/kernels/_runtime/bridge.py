@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from ... import jit
+from ...jit.llvm import ad
 from .._types import Type, canonical, vector
 from . import elements
 from .array import array
@@ -19,17 +21,19 @@ from .tape import Rule, Tape
 
 Function = Callable[..., Any]
 
+_TENSORS = {
+    "float16": ad.TensorXf16, "float32": ad.TensorXf, "float64": ad.TensorXf64, "bool": ad.TensorXb,
+    "int8": ad.TensorXi8, "int32": ad.TensorXi, "int64": ad.TensorXi64,
+    "uint8": ad.TensorXu8, "uint32": ad.TensorXu, "uint64": ad.TensorXu64,
+}  # fmt: skip
+
 
 def to_jit(source: array) -> Any:
     """A tensor of the same values, whose last axes are the components. No gradient follows it."""
-    from ...jit.llvm import ad
-
     data = source.numpy()
-    suffix = {"float16": "f16", "float32": "f", "float64": "f64", "int32": "i", "uint32": "u"}
-    suffix |= {"int64": "i64", "uint64": "u64", "int8": "i8", "uint8": "u8", "bool": "b"}
-    if data.dtype.name not in suffix:
+    if data.dtype.name not in _TENSORS:
         raise TypeError(f"backlight.jit has no tensor for {source!r}")
-    return getattr(ad, "TensorX" + suffix[data.dtype.name])(data)
+    return _TENSORS[data.dtype.name](data)
 
 
 def from_jit(source: Any, dtype: Type = None, requires_grad: bool = False) -> array:
@@ -41,8 +45,6 @@ def from_jit(source: Any, dtype: Type = None, requires_grad: bool = False) -> ar
 
 
 def _is_nested(value: Any) -> bool:
-    from ... import jit
-
     return not jit.is_tensor_v(value) and bool(jit.depth_v(value) > 1)
 
 
@@ -53,8 +55,6 @@ def _lanes_first(value: Any) -> elements.Data:
 
 def _like(model: Any, values: array) -> Any:
     """The reverse of `from_jit`."""
-    from ... import jit
-
     if jit.is_tensor_v(model):
         return type(model)(values.numpy().reshape(model.shape))
     data = values.numpy().reshape(-1, *model.shape[:-1])
@@ -81,54 +81,46 @@ def as_jit(function: Function, /, dtypes: tuple[Type, ...] = ()) -> Function:
 
     @functools.wraps(function)
     def wrapped(*args: Any) -> Any:
-        from ... import jit
-
-        return jit.custom(_operation(), *args, call=(function, dtypes))
+        return jit.custom(_Launches, *args, call=(function, dtypes))
 
     return wrapped
 
 
-@functools.cache
-def _operation() -> Any:
-    from ... import jit
+class _Launches(jit.CustomOp):
+    def eval(self, *args: Any, call: tuple[Function, tuple[Type, ...]]) -> Any:  # type: ignore[override]
+        function, dtypes = call
+        self.models = {i: arg for i, arg in enumerate(args) if jit.is_jit_v(arg)}
+        given = {
+            i: from_jit(arg, dtypes[i] if i < len(dtypes) else None, jit.is_float_v(arg))
+            for i, arg in self.models.items()
+        }
+        self.inputs = {i: each for i, each in given.items() if each.requires_grad}
+        self.tape = Tape()
+        with listening(self.tape):
+            self.result = function(*(given.get(i, arg) for i, arg in enumerate(args)))
+        _check_results(_each(self.result))
+        return _same_form(self.result, [*map(to_jit, _each(self.result))])
 
-    class Launches(jit.CustomOp):
-        def eval(self, *args: Any, call: tuple[Function, tuple[Type, ...]]) -> Any:
-            function, dtypes = call
-            self.models = {i: arg for i, arg in enumerate(args) if jit.is_jit_v(arg)}
-            self.inputs = {
-                i: from_jit(arg, dtypes[i] if i < len(dtypes) else None, jit.is_float_v(arg))
-                for i, arg in self.models.items()
-            }
-            self.tape = Tape()
-            with listening(self.tape):
-                result = function(*(self.inputs.get(i, arg) for i, arg in enumerate(args)))
-            self.inputs = {i: each for i, each in self.inputs.items() if each.requires_grad}
-            self.result = result
-            _check_results(_each(result))
-            return _same_form(result, [*map(to_jit, _each(result))])
+    def backward(self) -> None:
+        """Arrays that the function only reads, besides its arguments, go on adding up their gradients."""
+        with listening():
+            for each in [*self.inputs.values(), *_each(self.result), *self.tape._written()]:
+                if each.requires_grad:
+                    each.grad.zero_()
+            for each, seed in zip(_each(self.result), _each(self.grad_out()), strict=True):
+                if each.requires_grad:
+                    _add(each.grad, seed)
+            self.tape.backward()
+        for i, each in self.inputs.items():
+            self.set_grad_in(i, _like(self.models[i], each.grad))
 
-        def backward(self) -> None:
-            with listening():
-                pairs = zip(_each(self.result), _each(self.grad_out()), strict=True)
-                for each in [*self.inputs.values(), *_each(self.result), *self.tape._written()]:
-                    if each.requires_grad:
-                        each.grad.zero_()
-                for each, seed in pairs:
-                    if each.requires_grad:
-                        _add(each.grad, seed)
-                self.tape.backward()
-            for i, each in self.inputs.items():
-                self.set_grad_in(i, _like(self.models[i], each.grad))
-
-        def forward(self) -> None:
-            seeds = {each: from_jit(self.grad_in(i), each.dtype) for i, each in self.inputs.items()}
-            with listening():
-                self.tape.forward(seeds)
-            tangents = [each.grad or array(None, each.dtype, each.shape) for each in _each(self.result)]
-            self.set_grad_out(_same_form(self.result, [*map(to_jit, tangents)]))
-
-    return Launches
+    def forward(self) -> None:
+        with listening():
+            self.tape.forward(
+                {each: from_jit(self.grad_in(i), each.dtype) for i, each in self.inputs.items()}
+            )
+        tangents = [each.grad or array(None, each.dtype, each.shape) for each in _each(self.result)]
+        self.set_grad_out(_same_form(self.result, [*map(to_jit, tangents)]))
 
 
 def _check_results(results: list[Any]) -> None:
@@ -147,11 +139,11 @@ def as_jit_problem(function: Function, inputs: Sequence[Any]) -> tuple[Function,
     """For `check_gradients`. Arrays without a gradient are cloned for each call, which may write to them."""
     dtypes = tuple(getattr(each, "dtype", None) for each in inputs)
 
+    def fixed(own: Any) -> Any:
+        return clone(own) if isinstance(own, array) else own
+
     def on_clones(*args: Any) -> Any:
-        pairs = zip(inputs, args, strict=True)
-        return function(
-            *(arg if arg is not None else clone(own) if isinstance(own, array) else own for own, arg in pairs)
-        )
+        return function(*(fixed(own) if arg is None else arg for own, arg in zip(inputs, args, strict=True)))
 
     varying = [to_jit(each) if isinstance(each, array) and each.requires_grad else None for each in inputs]
     return as_jit(on_clones, dtypes), varying
@@ -169,21 +161,14 @@ def as_launch(function: Function, /) -> Function:
 
     @functools.wraps(function)
     def wrapped(*args: Any) -> Any:
-        from ... import jit
-
-        if active.graph is not None:
-            raise NotImplementedError("array code cannot be captured in a graph")
+        _refuse_capture()
         tape = active.tape
-        given = [to_jit(arg) if isinstance(arg, array) else arg for arg in args]
-        varying = [
-            (a, b) for a, b in zip(args, given, strict=True) if isinstance(a, array) and a.requires_grad
-        ]
+        twins = {arg: to_jit(arg) for arg in args if isinstance(arg, array)}
+        varying = [(each, twin) for each, twin in twins.items() if each.requires_grad]
         if tape is not None:
-            jit.enable_grad([tensor for _, tensor in varying])
-        with listening():
-            result = function(
-                *(type(b)(b) if isinstance(a, array) else b for a, b in zip(args, given, strict=True))
-            )
+            jit.enable_grad([twin for _, twin in varying])
+        with listening():  # the function gets copies, so that its assignments leave the twins alone
+            result = function(*(jit.copy(twins[arg]) if isinstance(arg, array) else arg for arg in args))
         outputs = [(from_jit(y, None, tape is not None and jit.is_float_v(y)), y) for y in _each(result)]
         if tape is not None:
             crossing = _Crossing(varying, [(a, y) for a, y in outputs if a.requires_grad])
@@ -193,6 +178,11 @@ def as_launch(function: Function, /) -> Function:
     return wrapped
 
 
+def _refuse_capture() -> None:
+    if active.graph is not None:
+        raise NotImplementedError("array code cannot be captured in a graph")
+
+
 class _Crossing(Rule):
     """Each list pairs an array of kernels with its twin. The twins' own tape is kept for further passes."""
 
@@ -200,24 +190,17 @@ class _Crossing(Rule):
         self.inputs, self.outputs = inputs, outputs
 
     def backward(self) -> None:
-        from ... import jit
-
         self._carry(self.outputs, self.inputs, jit.ADMode.Backward)
         for each, _ in self.outputs:
             if not each.retain_grad:
                 each.grad.zero_()
 
     def forward(self) -> None:
-        from ... import jit
-
         self._carry(self.inputs, self.outputs, jit.ADMode.Forward)
 
     @staticmethod
     def _carry(sources: list[tuple[array, Any]], targets: list[tuple[array, Any]], mode: Any) -> None:
-        from ... import jit
-
-        if active.graph is not None:
-            raise NotImplementedError("array code cannot be captured in a graph")
+        _refuse_capture()
         jit.clear_grad([twin for _, twin in sources + targets])
         for each, twin in sources:
             if jit.grad_enabled(twin):
