@@ -3,11 +3,13 @@
 Saves the first guess, the result and the goal side by side.
 """
 
+# A kernel's annotations are types of the kernel language, which mypy does not know.
+# mypy: disable-error-code="type-arg, valid-type, index, misc"
+
 import math
 from typing import Any
 
 import numpy as np
-
 from backlight import jit as dr
 from backlight import kernels as wp
 from backlight import render as mi
@@ -70,7 +72,11 @@ class Lit(mi.ad.integrators.common.ADIntegrator):
 
 
 def cloth() -> Any:
-    silk = {"type": "roughplastic", "alpha": 0.25, "diffuse_reflectance": {"type": "rgb", "value": [0.7, 0.1, 0.15]}}
+    silk = {
+        "type": "roughplastic",
+        "alpha": 0.25,
+        "diffuse_reflectance": {"type": "rgb", "value": [0.7, 0.1, 0.15]},
+    }
     properties = mi.Properties()
     properties["bsdf"] = mi.load_dict(silk)
     mesh = mi.Mesh("cloth", N * N, 2 * (N - 1) ** 2, has_vertex_normals=True, props=properties)

@@ -162,7 +162,8 @@ static inline void bl_walk_step(bl_walker *w, uint32_t *stack, const uint32_t *t
     if (kind == BL_FLAT_BOX) {
         bl_flat_other row = *(const bl_flat_other *)record;
         bl_walk_ray local = {w->course.origin, w->course.direction, w->best.t};
-        bl_walk_keep(w, row.shape, row.primitive, bl_walk_meet_other(row.shape, row.primitive, local), options);
+        bl_walk_keep(w, row.shape, row.primitive, bl_walk_meet_other(row.shape, row.primitive, local),
+                     options);
     }
     if (options.instances & (kind == BL_FLAT_INSTANCE)) {
         bl_flat_instance row = *(const bl_flat_instance *)record;

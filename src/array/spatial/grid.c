@@ -22,7 +22,9 @@ static double coordinate(const bl_spatial_grid *grid, size_t i) {
                                              : ((const double *)grid->points)[i];
 }
 
-static double density_of(const bl_spatial_grid *grid) { return rounded(grid, 1 / rounded(grid, grid->width)); }
+static double density_of(const bl_spatial_grid *grid) {
+    return rounded(grid, 1 / rounded(grid, grid->width));
+}
 
 bl_status bl_spatial_grid_size(size_t *out, const bl_spatial_grid *grid) {
     if (grid->kind != BL_SPATIAL_GRID_F16 && grid->kind != BL_SPATIAL_GRID_F32 &&
@@ -80,8 +82,10 @@ bl_status bl_spatial_grid_build(void *structure, const bl_spatial_grid *grid) {
     BL_TRY(bl_spatial_grid_size(&size, grid));
     building b = {structure, grid, BL_ALLOC(uint64_t, (size_t)2 * grid->count)};
     if (!b.keys) return BL_NO_MEMORY;
-    *b.out = (bl_grid){
-        density_of(grid), {grid->cells[0], grid->cells[1], grid->cells[2]}, grid->count, grid->groups != NULL};
+    *b.out = (bl_grid){density_of(grid),
+                       {grid->cells[0], grid->cells[1], grid->cells[2]},
+                       grid->count,
+                       grid->groups != NULL};
     bl_status status = bl_array_with_context(build, &b);
     bl_free(b.keys);
     return status;

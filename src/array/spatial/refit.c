@@ -54,7 +54,8 @@ static bounds fill_below(filling *f, uint32_t link) {
     bounds all = no_bounds();
     for (int side = 0; side < 2; side++) {
         bounds b = fill_below(f, fork->links[side]);
-        fork->boxes[side] = (bl_flat_box){{b.lower.x, b.lower.y, b.lower.z}, {b.upper.x, b.upper.y, b.upper.z}};
+        fork->boxes[side] =
+            (bl_flat_box){{b.lower.x, b.lower.y, b.lower.z}, {b.upper.x, b.upper.y, b.upper.z}};
         all = join(all, b);
     }
     return all;
@@ -68,7 +69,9 @@ typedef struct patch {
     float area;
 } patch;
 
-static patch add(patch a, patch b) { return (patch){a.place + b.place, a.moment + b.moment, a.area + b.area}; }
+static patch add(patch a, patch b) {
+    return (patch){a.place + b.place, a.moment + b.moment, a.area + b.area};
+}
 
 static patch sum_leaf(const uint32_t *tree, uint32_t link) {
     patch sum = {0};
@@ -124,8 +127,8 @@ void bl_forest_fill(bl_forest *forest, const bl_spatial_items *items) {
     if (forest->has_dipoles) sum_below(all.tree, 0);
     forest->mean_edge = (float)(all.edges / (3.0 * BL_MAX(items->count - all.lost, 1)));
     if (all.lost)
-        bl_log(BL_LOG_WARNING, "no query will find %zu items whose coordinates are NaN or beyond %g", all.lost,
-               BL_BVH_RANGE);
+        bl_log(BL_LOG_WARNING, "no query will find %zu items whose coordinates are NaN or beyond %g",
+               all.lost, BL_BVH_RANGE);
 }
 
 bl_status bl_spatial_tree_refit(void *structure, const bl_spatial_items *items) {

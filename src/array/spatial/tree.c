@@ -103,7 +103,8 @@ static bl_status sort_groups(builder *b, size_t *group_count) {
     uint32_t count = b->items->count;
     b->order = BL_ALLOC(uint32_t, count);
     if (!b->order) return BL_NO_MEMORY;
-    BL_TRY(bl_across_sort(NULL, b->order, b->context->pool, (bl_element){BL_I32, true}, b->groups, count, count, false));
+    BL_TRY(bl_across_sort(NULL, b->order, b->context->pool, (bl_element){BL_I32, true}, b->groups, count,
+                          count, false));
     for (uint32_t i = 0; i < count; i++) *group_count += ends_group(b, i);
     return BL_OK;
 }
@@ -138,8 +139,8 @@ static bl_status build(void *user, bl_context *context) {
     return BL_OK;
 }
 
-bl_status bl_spatial_tree_new(void **structure, size_t *size, const bl_spatial_items *items, const int32_t *groups,
-                              bool dipoles) {
+bl_status bl_spatial_tree_new(void **structure, size_t *size, const bl_spatial_items *items,
+                              const int32_t *groups, bool dipoles) {
     builder b = {items, groups, .dipoles = dipoles && items->kind == BL_SPATIAL_MESH};
     bl_status status = bl_spatial_check(items);
     if (status == BL_OK) status = bl_array_with_context(build, &b);

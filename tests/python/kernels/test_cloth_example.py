@@ -9,7 +9,9 @@ EXAMPLE = Path(__file__).resolve().parents[3] / "examples" / "kernels" / "cloth.
 
 
 def test_the_cloths_stiffness_is_recovered(tmp_path):
-    done = subprocess.run([sys.executable, EXAMPLE], cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    done = subprocess.run(
+        [sys.executable, EXAMPLE], cwd=tmp_path, capture_output=True, text=True, timeout=300
+    )
     assert done.returncode == 0, done.stderr
     guess, found, truth = map(float, re.findall(r"\d+", done.stdout))
     assert guess > 2 * truth

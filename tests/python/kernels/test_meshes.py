@@ -2,10 +2,9 @@
 
 import gc
 
+import backlight.kernels as wp
 import numpy as np
 import pytest
-
-import backlight.kernels as wp
 
 RNG = np.random.default_rng
 
@@ -14,7 +13,9 @@ def torus(rings=12, sides=8):
     """Closed, facing outwards, with both convex and saddle vertices."""
     i, j = np.mgrid[:rings, :sides].reshape(2, -1)
     a, b = 2 * np.pi * i / rings, 2 * np.pi * j / sides
-    points = np.stack([(1 + 0.45 * np.cos(b)) * np.cos(a), (1 + 0.45 * np.cos(b)) * np.sin(a), 0.45 * np.sin(b)], 1)
+    points = np.stack(
+        [(1 + 0.45 * np.cos(b)) * np.cos(a), (1 + 0.45 * np.cos(b)) * np.sin(a), 0.45 * np.sin(b)], 1
+    )
     points += RNG(0).normal(0, 0.01, points.shape)
     quad = [(i + di) % rings * sides + (j + dj) % sides for di, dj in [(0, 0), (1, 0), (1, 1), (0, 1)]]
     return points.astype(np.float32), np.stack([quad[k] for k in (0, 1, 2, 0, 2, 3)], 1).reshape(-1, 3)
@@ -66,7 +67,13 @@ def rays(count, seed):
 
 
 @wp.kernel
-def trace(mesh: wp.uint64, starts: wp.array[wp.vec3], directions: wp.array[wp.vec3], group: int, out: wp.array2d[float]):
+def trace(
+    mesh: wp.uint64,
+    starts: wp.array[wp.vec3],
+    directions: wp.array[wp.vec3],
+    group: int,
+    out: wp.array2d[float],
+):
     i = wp.tid()
     root = wp.mesh_get_group_root(mesh, group)
     hit = wp.mesh_query_ray(mesh, starts[i], directions[i], 1.25, root)
@@ -96,7 +103,9 @@ def check_rays(mesh, points, group=-99, among=slice(None)):
     normal = np.cross(b - a, c - a)
     normal /= np.linalg.norm(normal, axis=1, keepdims=True)
     reach = np.where(hit, t.min(1), 0)
-    expected = np.c_[reach, face, -np.sign(dot(normal, directions)), starts + reach[:, None] * directions, normal]
+    expected = np.c_[
+        reach, face, -np.sign(dot(normal, directions)), starts + reach[:, None] * directions, normal
+    ]
     np.testing.assert_allclose(out[:, :9], expected * hit[:, None], atol=1e-4)
     np.testing.assert_array_equal(out[:, 9:], np.c_[hit, np.isfinite(t).sum(1)])
 
@@ -130,13 +139,16 @@ def test_a_ray_that_starts_on_a_face_hits_it():
 def locate(mesh: wp.uint64, places: wp.array[wp.vec3], reach: float, out: wp.array2d[float]):
     i = wp.tid()
     p = places[i]
-    near, far = wp.mesh_query_point_sign_normal(mesh, p, reach), wp.mesh_query_furthest_point_no_sign(mesh, p, 2.5)
+    near, far = (
+        wp.mesh_query_point_sign_normal(mesh, p, reach),
+        wp.mesh_query_furthest_point_no_sign(mesh, p, 2.5),
+    )
     if near.result:
         out[i, 0] = near.sign * wp.length(wp.mesh_eval_position(mesh, near.face, near.u, near.v) - p)
     if far.result:
         out[i, 1] = wp.length(wp.mesh_eval_position(mesh, far.face, far.u, far.v) - p)
     out[i, 2] = wp.mesh_query_point_sign_winding_number(mesh, p, reach).sign
-    sign, face, u, v = float(0.0), int(0), float(0.0), float(0.0)
+    sign, face, u, v = 0.0, 0, 0.0, 0.0
     wp.mesh_query_point_sign_parity(mesh, p, reach, sign, face, u, v, 3)
     out[i, 3] = sign
 
@@ -158,7 +170,9 @@ def test_nearest_and_furthest_points_and_every_sign(winding):
     signs = SIGNS * (nearest < 0.4)
     assert min((signs == s).sum() for s in (-1, 0, 1)) > 20
     out = located(mesh_of(support_winding_number=winding), PLACES, 0.4)
-    np.testing.assert_allclose(out, np.c_[signs * nearest, furthest * (furthest > 2.5), signs, signs], atol=1e-5)
+    np.testing.assert_allclose(
+        out, np.c_[signs * nearest, furthest * (furthest > 2.5), signs, signs], atol=1e-5
+    )
 
 
 def test_the_winding_number_sees_through_holes():
@@ -180,7 +194,7 @@ def overlap(mesh: wp.uint64, places: wp.array[wp.vec3], out: wp.array2d[int]):
     i = wp.tid()
     for face in wp.mesh_query_sphere(mesh, places[i], 0.3):
         out[i, face] += 1
-    query, face = wp.mesh_query_aabb(mesh, places[i], places[i] + wp.vec3(0.3)), int(0)
+    query, face = wp.mesh_query_aabb(mesh, places[i], places[i] + wp.vec3(0.3)), 0
     while wp.mesh_query_aabb_next(query, face):
         out[i, face] += 10
 
@@ -256,8 +270,38 @@ def test_gradients_match_differences_though_the_mesh_moves_on():
     assert loss.numpy()[0] == pytest.approx(loss_in_numpy(*values), abs=1e-3)
     for k, given in enumerate(inputs):
         step = RNG(k).normal(size=values[k].shape)
-        ends = [loss_in_numpy(*(v + h * step if j == k else v for j, v in enumerate(values))) for h in (1e-6, -1e-6)]
+        ends = [
+            loss_in_numpy(*(v + h * step if j == k else v for j, v in enumerate(values)))
+            for h in (1e-6, -1e-6)
+        ]
         assert (given.grad.numpy() * step).sum() == pytest.approx((ends[0] - ends[1]) / 2e-6, rel=2e-3)
+
+
+def test_forward_mode_agrees_with_differences():
+    starts, directions = rays(40, 5)
+    hit = np.isfinite(crossings(POINTS, starts, directions).min(1))
+    starts, directions, step = starts[hit], directions[hit], RNG(0).normal(size=POINTS.shape)
+    mesh, loss = mesh_of(grad=True), wp.zeros(1, requires_grad=True)
+    with wp.Tape() as tape:
+        wp.launch(measure, hit.sum(), [mesh.id, vectors(starts), vectors(directions), loss])
+    tape.forward({mesh.points: vectors(step)})
+    ends = [loss_in_numpy(POINTS + h * step, starts, directions) for h in (1e-6, -1e-6)]
+    assert loss.grad.numpy()[0] == pytest.approx((ends[0] - ends[1]) / 2e-6, rel=2e-3)
+
+
+def test_each_thread_may_ask_another_mesh():
+    @wp.kernel
+    def height(ids: wp.array[wp.uint64], out: wp.array[float]):
+        out[wp.tid()] = wp.mesh_query_ray(ids[wp.tid()], wp.vec3(0.25, 0.5, 0.0), wp.vec3(0.0, 0.0, 1.0), 9.0).t
+
+    meshes = [mesh_of([[0, 0, z], [1, 0, z], [0, 1, z]], np.arange(3), grad=z != 2) for z in (1, 2, 3)]
+    which, out = np.arange(3000) % 3, wp.zeros(3000, requires_grad=True)
+    with wp.Tape() as tape:
+        wp.launch(height, 3000, [wp.array([meshes[k].id for k in which], dtype=wp.uint64), out])
+    np.testing.assert_array_equal(out.numpy(), which + 1)
+    tape.backward(grads={out: wp.ones(3000)})
+    for mesh in meshes[::2]:
+        assert mesh.points.grad.numpy().tolist() == [[0, 0, 250], [0, 0, 250], [0, 0, 500]]
 
 
 def test_a_graph_refits_at_each_replay():

@@ -2,10 +2,9 @@
 
 from typing import Any
 
+import backlight.kernels as wp
 import numpy as np
 import pytest
-
-import backlight.kernels as wp
 
 RNG = np.random.default_rng
 
@@ -15,7 +14,9 @@ def vectors(values, dtype=wp.vec3, grad=False):
 
 
 @wp.kernel
-def probe(tree: wp.uint64, kind: int, group: int, a: wp.array[wp.vec3], b: wp.array[wp.vec3], out: wp.array2d[int]):
+def probe(
+    tree: wp.uint64, kind: int, group: int, a: wp.array[wp.vec3], b: wp.array[wp.vec3], out: wp.array2d[int]
+):
     i = wp.tid()
     root = wp.bvh_get_group_root(tree, group)
     query = wp.bvh_query_aabb(tree, a[i], a[i] + wp.abs(b[i]), root)
@@ -25,7 +26,7 @@ def probe(tree: wp.uint64, kind: int, group: int, a: wp.array[wp.vec3], b: wp.ar
         query = wp.bvh_query_ray(tree, a[i], b[i], root)
     elif kind == 3:
         query = wp.bvh_query_capsule(tree, a[i], b[i], 0.25, root)
-    item = int(0)
+    item = 0
     while wp.bvh_query_next(query, item, 2.0):
         out[i, item] += 1
 
@@ -93,15 +94,20 @@ def test_a_root_that_is_made_up_is_an_error():
 @wp.kernel
 def gather(grid: wp.uint64, points: wp.array[Any], radius: Any, out: wp.array2d[int]):
     i = wp.hash_grid_point_id(grid, wp.tid())
-    count = int(0)
+    count = 0
     for other in wp.hash_grid_query(grid, points[i], radius):
-        count += 1
+        count = count + 1
         out[i, other] += count
 
 
 @pytest.mark.parametrize(
     ("scalar", "vector", "radius"),
-    [(wp.float32, wp.vec3, 0.3), (wp.float32, wp.vec3, 50), (wp.float64, wp.vec3d, 0.7), (wp.float16, wp.vec3h, 0.3)],
+    [
+        (wp.float32, wp.vec3, 0.3),
+        (wp.float32, wp.vec3, 50),
+        (wp.float64, wp.vec3d, 0.7),
+        (wp.float16, wp.vec3h, 0.3),
+    ],
 )
 def test_neighbours_come_by_cell_and_then_by_number(scalar, vector, radius):
     points, cells = vectors(RNG(0).uniform(-2, 2, (120, 3)), vector), np.array([5, 7, 4])
@@ -120,8 +126,8 @@ def test_neighbours_come_by_cell_and_then_by_number(scalar, vector, radius):
 @wp.kernel
 def energy(grid: wp.uint64, points: wp.array[wp.vec3], groups: wp.array[int], out: wp.array[float]):
     i = wp.tid()
-    query, other = wp.hash_grid_query(grid, points[i], 0.5, groups[i]), int(0)
-    total = float(0.0)
+    query, other = wp.hash_grid_query(grid, points[i], 0.5, groups[i]), 0
+    total = 0.0
     while wp.hash_grid_query_next(query, other):
         gap = wp.max(0.25 - wp.length_sq(points[other] - points[i]), 0.0)
         total += gap * gap
@@ -158,7 +164,11 @@ def test_a_grid_that_is_empty_or_misused():
     with pytest.raises(IndexError, match="no point at that index"):
         wp.launch(order, 5, [grid.id, wp.zeros(5, dtype=int)])
     with pytest.raises(IndexError, match="HashGrid of float64"):
-        wp.launch(gather, 4, [grid.id, vectors(np.zeros((4, 3)), wp.vec3d), wp.float64(1), wp.zeros((4, 4), dtype=int)])
+        wp.launch(
+            gather,
+            4,
+            [grid.id, vectors(np.zeros((4, 3)), wp.vec3d), wp.float64(1), wp.zeros((4, 4), dtype=int)],
+        )
     with pytest.raises(TypeError, match="should have type"):
         grid.build(vectors(np.zeros((4, 3)), wp.vec3d), 1.0)
     with pytest.raises(RuntimeError, match="wide"):

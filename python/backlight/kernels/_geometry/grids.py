@@ -21,7 +21,9 @@ KIND_OF = {SCALAR_OF[F16]: GRID_F16, SCALAR_OF[F32]: GRID_F32, SCALAR_OF[F64]: G
 class HashGrid(Spatial):
     """Finds the points near a place. Space wraps round after that many cells. Kernels take its `id`."""
 
-    def __init__(self, dim_x: int, dim_y: int, dim_z: int, device: DeviceLike = None, dtype: Any = None) -> None:
+    def __init__(
+        self, dim_x: int, dim_y: int, dim_z: int, device: DeviceLike = None, dtype: Any = None
+    ) -> None:
         self.dtype = float32 if dtype is None else canonical(dtype)
         if self.dtype not in KIND_OF:
             raise TypeError(f"Unsupported dtype {name_of(self.dtype)}: a HashGrid takes float16, 32 or 64")
@@ -29,7 +31,9 @@ class HashGrid(Spatial):
         if min(self._cells) <= 0:
             raise RuntimeError(f"Hash grid dimensions must be positive, not {self._cells}")
         if math.prod(self._cells) >= 2**29:
-            raise RuntimeError(f"Hash grid cell count exceeds supported limit: {self._cells} is 2**29 or more")
+            raise RuntimeError(
+                f"Hash grid cell count exceeds supported limit: {self._cells} is 2**29 or more"
+            )
         self.device = get_device(device)
         self.reserved = False
         self.groups: array | None = None
@@ -41,7 +45,9 @@ class HashGrid(Spatial):
         """Sorts the points into cubes `radius` wide. A query that names a group sees only its points."""
         wanted = vector(3, self.dtype)
         if points.dtype is not wanted:
-            raise TypeError(f"Hash grid points should have type {name_of(wanted)}, got {name_of(points.dtype)}")
+            raise TypeError(
+                f"Hash grid points should have type {name_of(wanted)}, got {name_of(points.dtype)}"
+            )
         if not radius > 0:
             raise ValueError(f"Hash grid cell width must be positive, got {radius}")
         if groups is not None and (groups.dtype is not int32 or groups.size != points.size):

@@ -62,7 +62,9 @@ def find_rooted(id_: Value, kinds: int, what: str, root: Value | int) -> tuple[R
 def give(found: Reg, outputs: list[Value], results: list[Value]) -> None:
     """Output arguments stay as they are unless something is found."""
     for output, result in zip(outputs, results, strict=True):
-        output.regs = tuple(select(found, new, old) for new, old in zip(result.regs, output.regs, strict=True))
+        output.regs = tuple(
+            select(found, new, old) for new, old in zip(result.regs, output.regs, strict=True)
+        )
 
 
 def advance(query: Value, index: Value, found: Reg, item: Value, after: Value) -> Value:

@@ -133,7 +133,9 @@ def _point_query(*options: Pattern, signed: bool = True) -> Callable[[Callable[.
     outputs = [INT32 if field == "face" else FLOAT32 for field in fields]
 
     def register(define: Callable[..., Value]) -> None:
-        def into(id: Value, point: Value, limit: Value, a: Value, b: Value, c: Value, *rest: Value, **named: Value) -> Value:
+        def into(
+            id: Value, point: Value, limit: Value, a: Value, b: Value, c: Value, *rest: Value, **named: Value
+        ) -> Value:
             given = (a, b, c, *rest)
             if not len(fields) <= len(given) <= len(fields) + len(options):
                 raise Mismatch
@@ -175,14 +177,20 @@ def mesh_query_point(id: Value, point: Value, max_dist: Value) -> Value:
 
 
 @_point_query(FLOAT32)
-def mesh_query_point_sign_normal(id: Value, point: Value, max_dist: Value, epsilon: Value | float = 1e-3) -> Value:
+def mesh_query_point_sign_normal(
+    id: Value, point: Value, max_dist: Value, epsilon: Value | float = 1e-3
+) -> Value:
     arguments = _mesh(id), *point.regs, max_dist.reg, reg_of(epsilon, F32)
     return _search("mesh_points.nearest_signed", MeshQueryPoint, *arguments)
 
 
 @_point_query(INT32, FLOAT32)
 def mesh_query_point_sign_parity(
-    id: Value, point: Value, max_dist: Value, n_sample: Value | int = 1, perturbation_scale: Value | float = 0.1
+    id: Value,
+    point: Value,
+    max_dist: Value,
+    n_sample: Value | int = 1,
+    perturbation_scale: Value | float = 0.1,
 ) -> Value:
     mesh = _mesh(id)
     arguments = mesh, *point.regs, reg_of(n_sample, I32), reg_of(perturbation_scale, F32)

@@ -24,7 +24,15 @@ def _next(query: Value, limit: Reg | None = None) -> tuple[Reg, Value, Value]:
 
 def _query_type(name: str) -> Any:
     made: Any = record(
-        name, _object=int32, _root=int32, _kind=int32, _a=vec3, _b=vec3, _radius=float32, _branch=int32, _leaf=int32
+        name,
+        _object=int32,
+        _root=int32,
+        _kind=int32,
+        _a=vec3,
+        _b=vec3,
+        _radius=float32,
+        _branch=int32,
+        _leaf=int32,
     )
     made._next_ = staticmethod(_next)
     return made
@@ -34,10 +42,12 @@ BvhQuery, MeshQuery = _query_type("BvhQuery"), _query_type("MeshQuery")
 MeshQueryAABB = MeshQuery
 
 
-def _begin(type_: Type, id_: Value, root: Value | int, kind: int, a: Value, b: Value, radius: Value | None = None) -> Value:
+def _begin(
+    type_: Type, id_: Value, root: Value | int, kind: int, a: Value, b: Value, radius: Value | None = None
+) -> Value:
     kinds, what = (MESH, "Mesh") if type_ is MeshQuery else (MESH | BOXES, "Bvh")
     found, start = find_rooted(id_, kinds, what, root)
-    reach = constant(F32, 0) if radius is None else select(radius.reg > 0, *detached(radius), 0)
+    reach = constant(F32, 0) if radius is None else select(radius.reg > 0, detached(radius)[0], 0)
     place = call("builtin.overlaps.begin", [found], [I32] * 2)
     return Value(type_, [found, start, i32(kind), *detached(a, b), reach, *place])
 

@@ -33,7 +33,9 @@ class BvhConstructor(enum.IntEnum):
 Constructor = BvhConstructor | str | None
 
 
-def _check_choices(constructor: Constructor, leaf_size: int | None = None, groups: array | None = None) -> None:
+def _check_choices(
+    constructor: Constructor, leaf_size: int | None = None, groups: array | None = None
+) -> None:
     if isinstance(constructor, str):
         constructor = BvhConstructor.from_str(constructor)
     is_cubql = constructor is not None and BvhConstructor(constructor) is BvhConstructor.CUBQL
@@ -116,7 +118,11 @@ class Mesh(_Tree):
 
     # As `mesh_get` gives it.
     _family_ = "record"
-    _members_: ClassVar = {"points": ArrayType(vec3), "velocities": ArrayType(vec3), "indices": ArrayType(int32)}
+    _members_: ClassVar = {
+        "points": ArrayType(vec3),
+        "velocities": ArrayType(vec3),
+        "indices": ArrayType(int32),
+    }
     _layout_ = Layout.joined(member._layout_ for member in _members_.values())
 
     def __init__(
@@ -132,7 +138,9 @@ class Mesh(_Tree):
         _check_array("A mesh's points", points, vec3)
         _check_array("A mesh's indices", indices, int32)
         if indices.ndim != 1 or indices.size % 3:
-            raise RuntimeError(f"A mesh's indices should be flat, three a triangle, not of shape {indices.shape}")
+            raise RuntimeError(
+                f"A mesh's indices should be flat, three a triangle, not of shape {indices.shape}"
+            )
         if groups is not None:
             _check_array("groups", groups, int32, indices.size // 3)
         _check_choices(bvh_constructor, bvh_leaf_size, groups)

@@ -23,7 +23,9 @@ typedef struct progress {
     int32_t point; /* -1 at the end */
 } progress;
 
-BUILTIN(double, hash_grid, density, uint32_t object) { return ((const bl_grid *)structure_of(object))->density; }
+BUILTIN(double, hash_grid, density, uint32_t object) {
+    return ((const bl_grid *)structure_of(object))->density;
+}
 
 /* From one whole coordinate to another, with no cell twice. */
 BUILTIN(stretch, hash_grid, cover, uint32_t object, uint32_t axis, double low, double high) {
@@ -55,7 +57,8 @@ static void take_cells(cursor *c, const block *b, const bl_grid *grid, bl_grid h
     uint32_t x = cell_at(b->x, dx, head.cells[0]), y = cell_at(b->y, dy, head.cells[1]);
     uint32_t cell = (cell_at(b->z, dz, head.cells[2]) * head.cells[1] + y) * head.cells[0] + x;
     bool is_filtered = b->is_filtered & head.has_groups;
-    uint32_t left = b->x.count - dx, room = is_filtered ? 1 : head.cells[0] - x, run = left < room ? left : room;
+    uint32_t left = b->x.count - dx, room = is_filtered ? 1 : head.cells[0] - x,
+             run = left < room ? left : room;
     c->at = grid->words[cell], c->end = grid->words[cell + run];
     if (is_filtered) {
         c->end = first_beyond(grid->words + head.count, c->at, c->end, (uint32_t)b->group);
@@ -88,5 +91,7 @@ BUILTIN(progress, hash_grid, next, block b, cursor c) {
 /* -1 if the grid has no points, and otherwise -2 for an index out of range. */
 BUILTIN(int32_t, hash_grid, point_id, uint32_t object, int32_t index) {
     const bl_grid *grid = structure_of(object);
-    return (uint32_t)index < grid->count ? (int32_t)grid->words[grid->words[0] + index] : grid->count ? -2 : -1;
+    return (uint32_t)index < grid->count ? (int32_t)grid->words[grid->words[0] + index]
+           : grid->count                 ? -2
+                                         : -1;
 }

@@ -137,7 +137,9 @@ BUILTIN(mesh_point, mesh_points, furthest, uint32_t object, vector point, float 
 
 /* --- Winding numbers --- */
 
-BUILTIN(bool, mesh_points, has_dipoles, uint32_t object) { return ((const bl_forest *)structure_of(object))->has_dipoles; }
+BUILTIN(bool, mesh_points, has_dipoles, uint32_t object) {
+    return ((const bl_forest *)structure_of(object))->has_dipoles;
+}
 
 /* Van Oosterom and Strackee, "The Solid Angle of a Plane Triangle", 1983. */
 static float solid_angle(triangle t, vector p) {
@@ -155,11 +157,13 @@ BUILTIN(float, mesh_points, winding_number, uint32_t object, vector point, float
             bl_flat_triangle row = tour_take_triangle(&t, tree);
             angle += solid_angle(triangle_in(&row), p);
         } else {
-            bl_dipole d = ((const bl_dipole *)(tree + tour_fork(t, tree)->notes[BL_NOTE_DIPOLES]))[t.branch & 1];
+            bl_dipole d =
+                ((const bl_dipole *)(tree + tour_fork(t, tree)->notes[BL_NOTE_DIPOLES]))[t.branch & 1];
             vector towards = bl_walk_vector_at(d.centre) - p;
             float distance = sqrtf(square(towards));
             bool is_far = distance > 2 * accuracy * d.radius;
-            angle += is_far ? dot(towards, bl_walk_vector_at(d.moment)) / (distance * distance * distance) : 0;
+            angle +=
+                is_far ? dot(towards, bl_walk_vector_at(d.moment)) / (distance * distance * distance) : 0;
             tour_pass(&t, tree, !is_far);
         }
     }

@@ -26,7 +26,8 @@ static ray_hit first_hit(uint32_t object, int32_t root, vector start, vector dir
     return (ray_hit){true, c.facing, face, c.tuv.x, 1 - c.tuv.y - c.tuv.z, c.tuv.y, unit(normal_of(t))};
 }
 
-BUILTIN(ray_hit, mesh_rays, first, uint32_t object, int32_t root, vector start, vector direction, float limit) {
+BUILTIN(ray_hit, mesh_rays, first, uint32_t object, int32_t root, vector start, vector direction,
+        float limit) {
     return first_hit(object, root, start, direction, limit);
 }
 

@@ -29,7 +29,8 @@ static bool ray_touches(const probe *p, vector lower, vector upper, float limit)
     bool possible = true;
     for (int axis = 0; axis < 3; axis++) {
         bool parallel = fabsf(slope[axis]) == INFINITY, forward = slope[axis] > 0;
-        possible &= parallel ? (from[axis] <= 0) & (to[axis] >= 0) : (from[axis] <= to[axis]) & !isnan(slope[axis]);
+        possible &=
+            parallel ? (from[axis] <= 0) & (to[axis] >= 0) : (from[axis] <= to[axis]) & !isnan(slope[axis]);
         near = parallel ? near : bl_walk_greater(near, (forward ? from[axis] : to[axis]) * slope[axis]);
         far = parallel ? far : bl_walk_lesser(far, (forward ? to[axis] : from[axis]) * slope[axis]);
     }
@@ -39,8 +40,7 @@ static bool ray_touches(const probe *p, vector lower, vector upper, float limit)
 static bool touches(const probe *p, vector lower, vector upper, float limit) {
     if (p->kind == BOX) return is_below(p->a, upper) & is_below(lower, p->b);
     if (p->kind == RAY) return ray_touches(p, lower, upper, limit);
-    return is_below(lower, upper) &
-           (distance_to_box(lower, upper, p->a) <= p->radius * p->radius);
+    return is_below(lower, upper) & (distance_to_box(lower, upper, p->a) <= p->radius * p->radius);
 }
 
 static int32_t test_triangle(const probe *p, bl_flat_triangle row, float limit) {
@@ -64,7 +64,8 @@ BUILTIN(progress, overlaps, next, probe p, tour t, float limit) {
     while (tour_goes_on(t) & (item < 0)) {
         if (!tour_is_at_leaf(t)) {
             bl_flat_box box = tour_box(t, tree);
-            tour_pass(&t, tree, touches(&p, bl_walk_vector_at(box.lower), bl_walk_vector_at(box.upper), limit));
+            tour_pass(&t, tree,
+                      touches(&p, bl_walk_vector_at(box.lower), bl_walk_vector_at(box.upper), limit));
         }
         uint32_t kind = t.leaf & BL_FLAT_KIND_MASK;
         if (kind == BL_FLAT_TRIANGLE) item = test_triangle(&p, tour_take_triangle(&t, tree), limit);

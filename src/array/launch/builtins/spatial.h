@@ -29,8 +29,12 @@ static inline vector most(vector a, vector b) { return a > b ? a : b; }
 /* --- Resources --- */
 
 /* Resources have consecutive handles. Loads from read-only memory join into rows, and need no tape. */
-static inline const void *read_only(uint32_t resource) { return bl_buffer(bl_handle(bl_resource(0)) + resource, 1); }
-static inline const void *writable(uint32_t resource) { return bl_buffer(bl_handle(bl_resource(0)) + resource, 0); }
+static inline const void *read_only(uint32_t resource) {
+    return bl_buffer(bl_handle(bl_resource(0)) + resource, 1);
+}
+static inline const void *writable(uint32_t resource) {
+    return bl_buffer(bl_handle(bl_resource(0)) + resource, 0);
+}
 
 static inline const void *structure_of(uint32_t object) { return read_only(object + BL_SPATIAL_STRUCTURE); }
 static inline bool is_there(uint32_t object) { return bl_size(structure_of(object), sizeof(uint32_t)) > 0; }
