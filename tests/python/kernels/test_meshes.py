@@ -292,7 +292,9 @@ def test_forward_mode_agrees_with_differences():
 def test_each_thread_may_ask_another_mesh():
     @wp.kernel
     def height(ids: wp.array[wp.uint64], out: wp.array[float]):
-        out[wp.tid()] = wp.mesh_query_ray(ids[wp.tid()], wp.vec3(0.25, 0.5, 0.0), wp.vec3(0.0, 0.0, 1.0), 9.0).t
+        out[wp.tid()] = wp.mesh_query_ray(
+            ids[wp.tid()], wp.vec3(0.25, 0.5, 0.0), wp.vec3(0.0, 0.0, 1.0), 9.0
+        ).t
 
     meshes = [mesh_of([[0, 0, z], [1, 0, z], [0, 1, z]], np.arange(3), grad=z != 2) for z in (1, 2, 3)]
     which, out = np.arange(3000) % 3, wp.zeros(3000, requires_grad=True)

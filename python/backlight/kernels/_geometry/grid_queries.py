@@ -23,6 +23,7 @@ def _next(query: Value) -> tuple[Reg, Value, Value]:
 HashGridQuery: Any = record("HashGridQuery", _block=vector(_BLOCK, int32), _cursor=vector(_CURSOR, int32))
 HashGridQuery._next_ = staticmethod(_next)
 HashGridQuery.__class_getitem__ = classmethod(lambda cls, _: cls)  # it is the same at every precision
+HashGridQueryH = HashGridQueryD = HashGridQuery
 
 
 @builtin(is_id, VEC3, FLOAT, INT32)
