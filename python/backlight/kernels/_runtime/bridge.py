@@ -87,7 +87,7 @@ def as_jit(function: Function, /, dtypes: tuple[Type, ...] = ()) -> Function:
 
 
 class _Launches(jit.CustomOp):
-    def eval(self, *args: Any, call: tuple[Function, tuple[Type, ...]]) -> Any:  # type: ignore[override]
+    def eval(self, *args: Any, call: tuple[Function, tuple[Type, ...]]) -> Any:
         function, dtypes = call
         self.models = {i: arg for i, arg in enumerate(args) if jit.is_jit_v(arg)}
         given = {

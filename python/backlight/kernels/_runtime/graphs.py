@@ -22,7 +22,11 @@ class Graph:
 Body = Callable[..., object] | Graph | None
 
 
-def capture_begin(device: DeviceLike = None, stream: Any = None, force_module_load: Any = None) -> None:
+def capture_begin(
+    device: DeviceLike = None, stream: Any = None, force_module_load: Any = None, apic: bool = False
+) -> None:
+    if apic:
+        raise NotImplementedError("Backlight does not support apic=True: a graph cannot be saved")
     get_device(device)
     if active.graph is not None:
         raise RuntimeError("a graph is already being captured")
@@ -41,12 +45,14 @@ def capture_launch(graph: Graph, stream: Any = None) -> None:
 
 
 class ScopedCapture:
-    def __init__(self, device: DeviceLike = None, stream: Any = None, force_module_load: Any = None) -> None:
-        self.device = get_device(device)
+    def __init__(
+        self, device: DeviceLike = None, stream: Any = None, force_module_load: Any = None, apic: bool = False
+    ) -> None:
+        self.device, self.apic = get_device(device), apic
         self.graph: Any = None
 
     def __enter__(self) -> Self:
-        capture_begin()
+        capture_begin(apic=self.apic)
         return self
 
     def __exit__(self, *_: object) -> None:
