@@ -55,7 +55,7 @@ static bl_status search_operands(search *s, const bl_sweep_entry *entry) {
     bl_node *node = entry->node;
     bool backward = s->sweep->mode == BL_GRAD_BACKWARD;
     if (backward ? bl_sweep_holds_back(entry) : entry->nested) return BL_OK;
-    if (backward && node->spent)
+    if (backward && bl_node_misses_an_edge(node))
         return bl_fail_at(BL_INVALID, node->place,
                           "cannot go backward through this value: an earlier traversal cleared its edges. "
                           "Compute it again, or leave ClearEdges out of that traversal's flags");

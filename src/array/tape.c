@@ -99,6 +99,21 @@ void bl_node_forget(bl_node *node, uint32_t k) {
     drop_saved(node);
 }
 
+void bl_node_forget_softly(bl_node *node, uint32_t k) {
+    bl_node *from = node->edges[k].from;
+    bool was_spent = node->spent, keeps = from && !from->rule && (!node->lost || node->lost == from);
+    if (keeps && !node->lost) {
+        node->lost = from;
+        from->references++, from->lost_by++;
+    }
+    bl_node_forget(node, k);
+    if (keeps) node->spent = was_spent;
+}
+
+bool bl_node_misses_an_edge(const bl_node *node) {
+    return node->spent || (node->lost && node->lost->references > node->lost->lost_by);
+}
+
 static void drop_reference(bl_node *node, bl_node **dead) {
     if (!node || --node->references > 0) return;
     node->next_dead = *dead;
@@ -112,6 +127,8 @@ void bl_node_release(bl_node *node) {
         node = dead;
         dead = node->next_dead;
         for (uint32_t i = 0; i < node->edge_count; i++) drop_reference(unlink_edge(&node->edges[i]), &dead);
+        if (node->lost) node->lost->lost_by--;
+        drop_reference(node->lost, &dead);
         drop_saved(node);
         bl_term_release(node->gradient);
         if (node->rule && node->rule->release) {

@@ -52,7 +52,9 @@ struct bl_node {
     uint64_t visit;         /* the latest sweep to find it, */
     uint32_t entry;         /* and where it stands there */
     bool view;              /* see views.h */
-    bool spent;             /* it has forgotten an edge */
+    bool spent;             /* it has forgotten an edge that `lost` does not stand for */
+    bl_node *lost;          /* a leaf whose edge it has forgotten; held */
+    uint32_t lost_by;       /* the references that are such */
     const void *awaited_by; /* the thread whose traversal is yet to finish with it */
     bl_edge edges[];        /* then the saved terms, the slots, and the rule's own data */
 };
@@ -83,6 +85,9 @@ typedef struct bl_node_form {
 bl_node *bl_node_make(bl_maker *m, const bl_node_form *form);
 void bl_node_link(bl_node *node, uint32_t k, bl_node *from); /* `from` may be NULL */
 void bl_node_forget(bl_node *node, uint32_t k);
+/* The same, but once nobody can read the gradient of a leaf there, the edge is not missed. */
+void bl_node_forget_softly(bl_node *node, uint32_t k);
+bool bl_node_misses_an_edge(const bl_node *node);
 
 /* The node of a hub's result. */
 bl_node *bl_node_result(bl_maker *m, bl_node *hub, uint32_t slot, const bl_term *value);

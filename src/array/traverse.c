@@ -179,7 +179,7 @@ static void tidy_forward(const bl_sweep *sweep, bl_sweep_entry *entry, uint32_t 
         uint32_t source = sweep->sources[entry->first_source + k];
         if (source == BL_NOT_QUEUED || !would_repeat(&sweep->entries[source], flags)) continue;
         if (node->view) entry->repeats = true;
-        else bl_node_forget(node, k);
+        else bl_node_forget_softly(node, k);
     }
     if (loses_tangent(entry, flags)) bl_assign(&node->gradient, NULL);
 }

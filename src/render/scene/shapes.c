@@ -7,7 +7,7 @@
 #include <backlight/shape.h>
 
 static size_t primitives_of(const bl_object *shape) {
-    const bl_object *group = bl_group_of(shape) ? bl_group_of(shape) : shape;
+    const bl_object *group = shape->flags == BL_SHAPE_INSTANCE ? shape->members[0] : shape;
     size_t count = bl_outline_of(shape).count;
     for (uint32_t i = 0; i < group->member_count; i++) count += bl_outline_of(group->members[i]).count;
     return count;

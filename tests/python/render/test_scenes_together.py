@@ -239,3 +239,18 @@ def test_a_plugin_in_double_precision_has_gradients():
     scene.shapes()[0].bsdf().tint = lambda si: mi.ScalarColor3d(0.1, 0.2, 0.6) * gain
     dr.backward(brightness(scene, mi.traverse(scene)))
     assert dr.grad(gain)[0] == pytest.approx(0.3, rel=1e-4)
+
+
+def test_a_parameter_left_over_from_forward_mode_matters_only_while_its_input_lives():
+    scene, shade, power = sunlit("prb", matte(1, 1, 1)), attached(0.25), attached(np.pi)
+    params = mi.traverse(scene)
+    params.update({WALL: shade * 2})
+    result = brightness(scene, params)
+    dr.forward(shade)
+    assert dr.grad(result).array[0] == pytest.approx(2, rel=1e-4)
+    params.update({"sun.irradiance.value": power})
+    with pytest.raises(RuntimeError, match="cleared its edges"):
+        dr.backward(brightness(scene, params))
+    del shade
+    dr.backward(brightness(scene, params))
+    assert dr.grad(power)[0] == pytest.approx(0.5 / np.pi, rel=1e-4)
