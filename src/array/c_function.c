@@ -121,8 +121,9 @@ bl_status bl_routine_call_c(bl_array **out, bl_routine *routine, bl_array **args
     bl_maker m;
     bl_maker_begin(&m);
     bl_taped *operands = bl_maker_alloc(&m, (size_t)s.param_count + s.result_count, sizeof(bl_taped));
-    if (operands) take_operands(&m, operands, routine, args, count);
-    if (operands) bl_apply_routine(&m, operands + s.param_count, routine, operands);
+    if (!operands) return bl_maker_finish(&m);
+    take_operands(&m, operands, routine, args, count);
+    bl_apply_routine(&m, operands + s.param_count, routine, operands);
     for (uint32_t k = 0; m.status == BL_OK && k < s.result_count; k++)
         out[k] = bl_wrap(&m, bl_array_type_for(s.results[k]), operands[s.param_count + k]);
     for (uint32_t i = 0; m.status == BL_OK && i < count; i++) {

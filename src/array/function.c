@@ -189,8 +189,9 @@ bl_status bl_function_call(bl_array **out, const bl_function *function, const bl
     bl_maker m;
     bl_maker_begin(&m);
     bl_taped *operands = bl_maker_alloc(&m, slots, sizeof(bl_taped));
-    bl_taped *values = operands ? operands + func->signature.param_count : NULL;
-    if (m.status == BL_OK) take_operands(&m, operands, function, inputs);
+    if (!operands) return bl_maker_finish(&m);
+    bl_taped *values = operands + func->signature.param_count;
+    take_operands(&m, operands, function, inputs);
     bl_apply_routine(&m, values, function->routine, operands);
     for (size_t k = 0; m.status == BL_OK && k < results; k++)
         out[k] = bl_wrap(&m, unsigned_type(func->signature.results[k]), values[k]);
