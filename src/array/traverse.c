@@ -126,7 +126,8 @@ static void use_sources(const bl_sweep *sweep) {
 /* A hub's callback may read any view of its inputs, such as the area that follows from a mesh's vertices. */
 static bool use_views_for_hubs(const bl_sweep *sweep) {
     bool has_hub = false;
-    for (size_t i = 0; i < sweep->count; i++) has_hub |= sweep->entries[i].node->slot_count > 0;
+    for (size_t i = 0; i < sweep->count; i++)
+        has_hub |= sweep->entries[i].node->slot_count && !sweep->entries[i].node->view;
     for (size_t i = 0; has_hub && i < sweep->count; i++) {
         bl_sweep_entry *entry = &sweep->entries[sweep->steps[i].entry];
         for (uint32_t k = 0; !entry->used && k < entry->node->edge_count; k++) {
