@@ -170,16 +170,16 @@ static void new_shadows(cc_call *call, LLVMTypeRef type) {
 static void take_duplicates(cc_call *call, argument a, bl_values values, bl_value stride) {
     const char *what = CC_FORMAT("the %s of %s", holds(values, false) ? "shadow" : "tangent", a.name);
     uint32_t directions = call->task.directions;
-    bl_values *each = CC_NEW(bl_values, directions);
-    for (uint32_t d = 0; d < directions; d++)
-        each[d] = stride && d ? cc_concat(BL_VALUES(BL_OP(call->b, offset, each[d - 1].items[0], stride)),
-                                          BL_NO_VALUES)
-                              : take_value(call, a, what);
-    for (uint32_t k = 0; k < values.count; k++)
-        for (uint32_t d = 0; d < directions; d++) {
-            if (values.items[k]->type == BL_PTR) CC_APPEND(call->shadows, each[d].items[k]);
-            if (bl_is_float(values.items[k]->type)) CC_APPEND(call->tangents, each[d].items[k]);
-        }
+    bl_value *all = CC_NEW(bl_value, (size_t)directions * values.count); /* by scalar, then direction */
+    for (uint32_t d = 0; d < directions; d++) {
+        bl_values given =
+            stride && d ? BL_VALUES(BL_OP(call->b, offset, all[d - 1], stride)) : take_value(call, a, what);
+        for (uint32_t k = 0; k < given.count; k++) all[k * directions + d] = given.items[k];
+    }
+    for (uint32_t i = 0; i < directions * values.count; i++) {
+        if (all[i]->type == BL_PTR) CC_APPEND(call->shadows, all[i]);
+        if (bl_is_float(all[i]->type)) CC_APPEND(call->tangents, all[i]);
+    }
 }
 
 static void add_inputs(cc_call *call, argument a, bl_values values, bool active) {

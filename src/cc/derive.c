@@ -110,6 +110,12 @@ static const char *key_of(const cc_subject *subject, const cc_task *t) {
     return key;
 }
 
+static bool multiply_plainly(bl_copier *c, const bl_inst *inst) {
+    if (inst->op != BL_OP_mulz) return false;
+    c->map[inst->results[0]->id] = BL_OP(c->b, mul, bl_copied(c, inst->args[0]), bl_copied(c, inst->args[1]));
+    return true;
+}
+
 static bl_derivative differentiate(const cc_task *task, const char *name) {
     cc_flow *flow = cc_analyse(task);
     if (task->reverse) cc_plan_reverse(flow);
@@ -123,6 +129,7 @@ static bl_derivative differentiate(const cc_task *task, const char *name) {
     for (uint32_t i = first; i < cc_ir.funcs.count; i++)
         cc_ir.funcs.items[i]->outlined = i > first || !task->nested;
     for (uint32_t i = first; i < cc_ir.funcs.count; i++) flatten(cc_ir.funcs.items[i]);
+    if (cc_is_polynomial(task->func)) bl_rewrite(d.back ? d.back : d.func, multiply_plainly, NULL);
     return d;
 }
 
@@ -149,12 +156,11 @@ void cc_derive_all(LLVMModuleRef program) {
     cc_optimise_program(program, roots);
     cc_open_bridge(program);
     cc_untangle();
-    BL_LIST(bl_func *) bodies = {0};
     CC_EACH (r, requests) {
-        CC_APPEND(bodies, cc_new_func_like(bl_c_name((*r)->stub), LLVMGlobalGetValueType((*r)->stub)));
-        cc_build_stub(bodies.items[bodies.count - 1], *r, false);
+        (*r)->body = cc_new_func_like(bl_c_name((*r)->stub), LLVMGlobalGetValueType((*r)->stub));
+        cc_build_stub((*r)->body, *r, false);
     }
     /* Last, since a stub with a body would be imported like any function. */
-    for (uint32_t i = 0; i < requests.count; i++) cc_emit(requests.items[i]->stub, bodies.items[i]);
+    CC_EACH (r, requests) cc_emit((*r)->stub, (*r)->body);
     cc_close_program(program);
 }

@@ -17,6 +17,7 @@ typedef struct cc_request {
     const char *entry, *place;
     const cc_subject *subject;
     bl_c_values operands; /* as host/unit.h describes them */
+    bl_func *body;
     bool in_progress;
 } cc_request;
 

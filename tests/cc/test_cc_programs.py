@@ -14,7 +14,7 @@ VALGRIND = ["valgrind", "-q", "--leak-check=full", "--error-exitcode=9"]
     ("name", "flags", "checks"),
     [
         ("memory.c", ["-O0"], 147),
-        ("conventions.c", ["-O3"], 56),
+        ("conventions.c", ["-O3"], 57),
         ("classes.cpp", ["-O2"], 59),
     ],
 )

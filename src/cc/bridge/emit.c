@@ -175,23 +175,19 @@ static void emit_call(cc_emitter *e, const bl_inst *call) {
 
 static void emit_region(cc_emitter *e, const bl_region *region) {
     BL_EACH_INST (inst, region) {
-        if (cc_emit_lazily(e, inst)) continue;
         if (inst->op == BL_OP_loop) emit_loop(e, inst);
         else if (inst->region_count) emit_branch(e, inst);
         else if (inst->op == BL_OP_call) (inst->callee->body ? emit_call : cc_emit_foreign)(e, inst);
         else if (inst->op == BL_OP_push) cc_emit_push(e, inst);
         else if (inst->op == BL_OP_pop) cc_emit_pop(e, inst);
         else if (bl_op_is(inst->op, BL_IS_ACCESS)) cc_emit_access(e, inst);
-        else
-            e->values[inst->results[0]->id] =
-                cc_compute(e, inst, cc_values(e, inst->args, inst->arg_count).items);
+        else e->values[inst->results[0]->id] = cc_emit_plain(e, inst);
     }
-    cc_end_region(e, region);
 }
 
 static void define(LLVMValueRef function, const bl_func *func, bool is_stub) {
     cc_emitter emitter = {function, LLVMCreateBuilder(), CC_NEW(LLVMValueRef, func->id_count),
-                          .untested = CC_NEW(uint32_t, func->id_count), .owns_tape = is_stub},
+                          .owns_tape = is_stub},
                *e = &emitter;
     LLVMPositionBuilderAtEnd(e->b, cc_block(e));
     LLVMBasicBlockRef start = cc_block(e);

@@ -48,6 +48,20 @@ static LLVMValueRef mulz(cc_emitter *e, LLVMValueRef a, LLVMValueRef b) {
     return BUILD(FMul, left, right);
 }
 
+/* The plain product is wrong only where it is NaN, and scalar code tests for that faster than it masks. */
+static LLVMValueRef mulz_by_branch(cc_emitter *e, LLVMValueRef a, LLVMValueRef b) {
+    LLVMValueRef values[2] = {BUILD(FMul, a, b)};
+    LLVMBasicBlockRef from[] = {LLVMGetInsertBlock(e->b), cc_block(e)}, after = cc_block(e);
+    cc_branch_rarely(e, BUILD(FCmp, LLVMRealUNO, values[0], values[0]), from[1], after);
+    LLVMPositionBuilderAtEnd(e->b, from[1]);
+    values[1] = mulz(e, a, b);
+    LLVMBuildBr(e->b, after);
+    LLVMPositionBuilderAtEnd(e->b, after);
+    LLVMValueRef product = BUILD(Phi, LLVMTypeOf(a));
+    LLVMAddIncoming(product, values, from, 2);
+    return product;
+}
+
 static LLVMValueRef cast(cc_emitter *e, const bl_inst *inst, LLVMValueRef x) {
     bl_type from = inst->args[0]->type, to = inst->results[0]->type;
     bool is_signed = inst->op == BL_OP_convert;
@@ -65,7 +79,9 @@ static LLVMValueRef cast(cc_emitter *e, const bl_inst *inst, LLVMValueRef x) {
                            : BUILD(IntCast2, x, type, is_signed);
 }
 
-LLVMValueRef cc_compute(cc_emitter *e, const bl_inst *inst, LLVMValueRef *x) {
+LLVMValueRef cc_emit_plain(cc_emitter *e, const bl_inst *inst) {
+    LLVMValueRef x[3] = {0};
+    for (uint32_t i = 0; i < inst->arg_count; i++) x[i] = cc_value(e, inst->args[i]);
     if (opcodes[inst->op]) return BUILD(BinOp, opcodes[inst->op], x[0], x[1]);
     if (bl_op_is(inst->op, BL_IS_MATH)) return call_libm(e, inst, x);
     if (bl_op_is(inst->op, BL_IS_TEST))
@@ -73,7 +89,7 @@ LLVMValueRef cc_compute(cc_emitter *e, const bl_inst *inst, LLVMValueRef *x) {
                                                 : BUILD(ICmp, predicates[inst->op], x[0], x[1]);
     switch (inst->op) {
     case BL_OP_neg: return BUILD(FNeg, x[0]);
-    case BL_OP_mulz: return mulz(e, x[0], x[1]);
+    case BL_OP_mulz: return (e->may_vectorise ? mulz : mulz_by_branch)(e, x[0], x[1]);
     case BL_OP_select: return BUILD(Select, x[0], x[1], x[2]);
     case BL_OP_offset: return BUILD(GEP2, LLVMInt8Type(), x[0], &x[1], 1);
     case BL_OP_detach:

@@ -9,8 +9,6 @@ typedef struct cc_emitter {
     LLVMBuilderRef b;
     LLVMValueRef *values; /* by id; a mem is its pointer */
     LLVMValueRef tape;
-    uint32_t *untested; /* by id: how many instructions would be repeated if the value were NaN */
-    BL_LIST(const bl_inst *) waiting; /* writes */
     bool owns_tape;
     bool may_vectorise; /* the loop that the cursor is in */
     /* Variables that stand in for each stack that the function uses, so that they can stay in registers. */
@@ -29,12 +27,7 @@ LLVMValueRef cc_at(cc_emitter *e, LLVMValueRef pointer, uint64_t bytes);
 void cc_branch_rarely(cc_emitter *e, LLVMValueRef condition, LLVMBasicBlockRef rare, LLVMBasicBlockRef usual);
 
 /* emit_arithmetic.c: any instruction that only computes a value. */
-LLVMValueRef cc_compute(cc_emitter *e, const bl_inst *inst, LLVMValueRef *operands);
-
-/* emit_products.c. Each instruction is offered to the first, which returns false to have it emitted as usual.
- */
-bool cc_emit_lazily(cc_emitter *e, const bl_inst *inst);
-void cc_end_region(cc_emitter *e, const bl_region *region);
+LLVMValueRef cc_emit_plain(cc_emitter *e, const bl_inst *inst);
 
 /* emit_memory.c */
 void cc_emit_access(cc_emitter *e, const bl_inst *inst);

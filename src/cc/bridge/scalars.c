@@ -70,13 +70,13 @@ static bl_value bits_at(bl_builder *b, bl_values parts, widths sizes, int64_t st
                     at < 0 ? BL_OP(b, lshr, part, cc_i64(b, -at)) : BL_OP(b, shl, part, cc_i64(b, at)));
         overshoots |= at + sizes.items[i] > width;
     }
-    return overshoots && width < 64 ? BL_OP(b, and, all, cc_i64(b, (1ULL << width) - 1)) : all;
+    return overshoots && width > 0 && width < 64 ? BL_OP(b, and, all, cc_i64(b, (1ULL << width) - 1)) : all;
 }
 
 static bl_values take_bits(bl_builder *b, bl_values parts, widths sizes, int64_t start, bl_c_types types,
                            widths wanted) {
     bl_values results = {0};
-    for (uint32_t i = 0; i < types.count; start += wanted.items[i++]) {
+    for (uint32_t i = 0; i < types.count && i < wanted.count; start += wanted.items[i++]) {
         bl_value bits = bits_at(b, parts, sizes, start, wanted.items[i]);
         bits = bl_cast(b, BL_OP_convert, int_like(types.items[i]), bits);
         CC_APPEND(results, bl_cast(b, BL_OP_bitcast, types.items[i], bits));
@@ -134,7 +134,7 @@ void cc_write_value(bl_builder *b, bl_value pointer, LLVMTypeRef type, bl_values
         scalars.items += written.count;
         if (!moves_whole(leaf->type))
             written = take_bits(b, written, widths_of(leaf->type), 0, p.types, p.sizes);
-        for (int64_t i = 0, at = leaf->offset; i < p.types.count; at += p.sizes.items[i++] / 8)
+        for (int64_t i = 0, at = leaf->offset; i < written.count; at += p.sizes.items[i++] / 8)
             bl_write(b, BL_OP_store, bl_raw(b, cc_offset(b, pointer, at), flags), bl_i32(b, 0),
                      written.items[i]);
     }

@@ -39,7 +39,8 @@ static const char *compile_derivatives(cc_records records) {
     const char *bitcode = cc_temporary(".bc"), *object = cc_temporary(".o");
     cc_save(program, bitcode);
     cc_words words = cc_clang();
-    CC_ADD(words, "-O2", "-fPIC", "-w", "-c", bitcode, "-o", object);
+    /* Unswitching takes the test of a constant factor for zero out of a loop. */
+    CC_ADD(words, "-O2", "-mllvm", "-enable-nontrivial-unswitch", "-fPIC", "-w", "-c", bitcode, "-o", object);
     cc_run(words);
     return object;
 }

@@ -145,6 +145,9 @@ cc_flow *cc_analyse(const cc_task *task);
 cc_channel *cc_channel_of(cc_flow *f, const bl_inst *push_or_pop);
 void cc_trace_floats(cc_flow *f, const bl_inst *inst);
 
+/* polynomial.c: whether the function only adds and multiplies floats, and chooses nothing by its data. */
+bool cc_is_polynomial(const bl_func *func);
+
 /* stable.c: sets the frames' plans, and what follows from them for the objects. */
 void cc_plan_reverse(cc_flow *f);
 

@@ -62,9 +62,8 @@ static void fill_new_cell(cc_flow *f, cc_object *o, cc_cell *cell) {
     const cc_declared *pointee = cc_declared_pointee(o->declared, cell->range.offset);
     bool repeats = o->declared && o->declared->may_repeat;
     intptr_t field = repeats ? cc_range_of(cell->range.offset, o->declared->size).offset : cell->range.offset;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only compared
-    cc_aim(f, &cell->fact,
-           (cc_target){.object = cc_outer_object(f, o, (const void *)field, o->depth + 1, pointee)});
+    const void *key = (const void *)field; // NOLINT(performance-no-int-to-ptr): it is only compared
+    cc_aim(f, &cell->fact, (cc_target){.object = cc_outer_object(f, o, key, o->depth + 1, pointee)});
 }
 
 cc_cell *cc_cell_at(cc_flow *f, cc_object *o, cc_range range, bl_type type, cc_rank rank) {

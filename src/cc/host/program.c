@@ -43,6 +43,7 @@ static void use_replacements(LLVMModuleRef module) {
         LLVMValueRef instead = LLVMIsDeclaration(f)
                                    ? LLVMGetNamedFunction(module, CC_FORMAT("bl.instead.%s", bl_c_name(f)))
                                    : NULL;
+        if (!instead) instead = cc_instead_of_eigen(f);
         if (instead && LLVMGlobalGetValueType(instead) == LLVMGlobalGetValueType(f))
             cc_notes_of(f)->instead = instead;
     }

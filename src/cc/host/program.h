@@ -37,6 +37,9 @@ bool cc_is_virtual(LLVMValueRef call);
 bl_c_values cc_targets_of(LLVMValueRef call);
 void cc_dispatch(LLVMValueRef call);
 
+/* eigen.c: a new function to call instead of one of Eigen's, or NULL. */
+LLVMValueRef cc_instead_of_eigen(LLVMValueRef function);
+
 /* threads.c: OpenMP's parallel regions run on the calling thread. */
 void cc_serialise(LLVMValueRef function);
 

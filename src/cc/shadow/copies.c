@@ -12,33 +12,33 @@ typedef struct copy {
 } copy;
 
 /* Gives a float, or a shadow pointer for each direction. */
-static bl_values read_leaf(cc_shadower *s, const copy *c, bl_value offset, bl_type type, bl_value mask) {
+static bl_value *read_leaf(cc_shadower *s, const copy *c, bl_value offset, bl_type type, bl_value mask) {
     bl_builder *b = s->b;
-    bl_values values = {0};
+    bl_value *values = CC_NEW(bl_value, s->directions);
     if (c->fills) {
-        for (uint32_t d = 0; d < s->directions; d++) CC_APPEND(values, bl_zero(b, type));
+        for (uint32_t d = 0; d < s->directions; d++) values[d] = bl_zero(b, type);
         return values;
     }
     cc_pointer at = cc_advance(s, c->from, offset);
     if (type != BL_PTR) {
-        CC_APPEND(values, cc_access(b, BL_OP_load, cc_dual(s, bl_undefined(b, BL_PTR), at, 0),
-                                    BL_OP(b, and, mask, at.has_shadow), type, NULL));
+        values[0] = cc_access(b, BL_OP_load, cc_dual(s, bl_undefined(b, BL_PTR), at, 0),
+                              BL_OP(b, and, mask, at.has_shadow), type, NULL);
         return values;
     }
     bl_value primal = cc_access(b, BL_OP_load, bl_raw(b, at.primal, 0), mask, type, NULL);
-    for (uint32_t d = 0; d < s->directions; d++) CC_APPEND(values, cc_load_shadow(s, at, d, mask, primal, 0));
+    for (uint32_t d = 0; d < s->directions; d++) values[d] = cc_load_shadow(s, at, d, mask, primal, 0);
     return values;
 }
 
 static void write_leaf(cc_shadower *s, const copy *c, bl_value offset, bl_type type, bl_value mask,
-                       bl_values values) {
+                       const bl_value *values) {
     bl_builder *b = s->b;
     cc_pointer at = cc_advance(s, c->to, offset);
     mask = BL_OP(b, and, mask, at.has_shadow);
     if (type != BL_PTR)
-        cc_access(b, BL_OP_store, cc_dual(s, bl_undefined(b, BL_PTR), at, 0), mask, type, values.items[0]);
+        cc_access(b, BL_OP_store, cc_dual(s, bl_undefined(b, BL_PTR), at, 0), mask, type, values[0]);
     for (uint32_t d = 0; type == BL_PTR && d < s->directions; d++)
-        cc_access(b, BL_OP_store, bl_raw(b, at.shadows[d], 0), mask, type, values.items[d]);
+        cc_access(b, BL_OP_store, bl_raw(b, at.shadows[d], 0), mask, type, values[d]);
 }
 
 static bl_value fits(bl_builder *b, const copy *c, int64_t offset, bl_type type) {
@@ -55,14 +55,13 @@ static bl_value count_of(bl_builder *b, const copy *c, cc_run run) {
 
 /* Reads all before it writes any, so the two sides may overlap. */
 static void copy_listed(cc_shadower *s, const copy *c, cc_layout layout) {
-    BL_LIST(bl_values) read = {0};
-    uint32_t next = 0;
-    for (int writing = 0; writing < 2; writing++)
+    bl_value **read = CC_NEW(bl_value *, MAX_LISTED);
+    for (int writing = 0, next = 0; writing < 2; writing++, next = 0)
         CC_EACH (run, layout)
             for (int64_t k = 0, at = run->offset; k < run->count; k++, at += run->stride) {
                 bl_value offset = cc_i64(s->b, at), mask = fits(s->b, c, at, run->type);
-                if (writing) write_leaf(s, c, offset, run->type, mask, read.items[next++]);
-                else CC_APPEND(read, read_leaf(s, c, offset, run->type, mask));
+                if (writing) write_leaf(s, c, offset, run->type, mask, read[next++]);
+                else read[next++] = read_leaf(s, c, offset, run->type, mask);
             }
 }
 

@@ -33,7 +33,18 @@ static double guarded(double x) { return x > 0 ? sqrt(x) : 3 * x; }
 static double nearer(double x, double zero) { return fmin(x * (1 / zero) * x, 2 * x); }
 static double length(double x) { return sqrt(x * x) + x; }
 
+static double masked(double x, const double *data, const int *valid, int n) {
+    double products[COUNT], sum = 0;
+    for (int i = 0; i < n; i++) products[i] = x * data[i];
+    for (int i = 0; i < n; i++)
+        if (valid[i]) sum += products[i];
+    return sum;
+}
+
 static void check_results(void) {
+    const double data[] = {2, NAN, 3};
+    const int valid[] = {1, 0, 1};
+    EQUAL(__enzyme_autodiff((void *)masked, 1.0, enzyme_const, data, enzyme_const, valid, 3), 5);
     EQUAL(__enzyme_autodiff((void *)nearer, 3.0, enzyme_const, 0.0), 2);
     EQUAL(__enzyme_autodiff((void *)length, 0.0), 1);
     EQUAL(isnan(__enzyme_autodiff((void *)product, NAN, enzyme_const, 1.0)) != 0, 1);

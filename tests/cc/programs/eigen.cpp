@@ -14,11 +14,17 @@ template <class Real> static double pose(const Real *x, int) {
     m.template topLeftCorner<3, 3>() += q.toRotationMatrix();
     m.col(3) += Eigen::Map<const Vector4>(x + 8);
     Vector4 v = m.inverse() * (m.transpose() * m).row(1).transpose();
-    Vector3 w = m.template topLeftCorner<3, 3>().partialPivLu().solve(q * a.cross(b));
-    return v.cwiseAbs().cwiseSqrt().sum() + (-v).cwiseMax(m.col(0)).norm() + w.dot(b) + m.determinant() / 100;
+    Vector3 w = m.template topLeftCorner<3, 3>().inverse() * (q * a.cross(b));
+    return v.cwiseAbs().cwiseSqrt().sum() + (-v).cwiseMax(m.col(0)).norm() + w.dot(b) +
+           m.determinant() / 100 + (v.array().exp() + 1).log().sin().sum();
 }
 
-static double in_double(const double *x, int n) { return pose(x, n); }
+static double in_double(const double *x, int) {
+    Eigen::Map<const Eigen::Matrix3d> m(x);
+    Eigen::Map<const Eigen::Vector2d> v(x + 9);
+    return (m * m.col(1)).normalized().x() + (-v).cwiseAbs().array().exp().maxCoeff();
+}
+
 static double in_float(const float *x, int n) { return pose(x, n); }
 
 static void transform(const Eigen::Matrix3d &m, const Eigen::Vector3d &v, Eigen::Vector3d &out) {

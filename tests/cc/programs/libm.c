@@ -10,10 +10,11 @@
 /* `f` ends a name, and y is a second argument that depends on x. */
 #define FUNCTIONS(X, f) \
     X(sin##f(x)) \
-    X(cos##f(x)) X(tan##f(x)) X(asin##f(x)) X(acos##f(x)) X(atan##f(x)) X(atan2##f(x, y)) X(sinh##f(x)) X( \
-        cosh##f(x)) X(tanh##f(x)) X(asinh##f(x)) X(acosh##f(y)) X(atanh##f(x)) X(exp##f(x)) X(exp2##f(x)) \
-        X(exp10##f(x)) X(expm1##f(x)) X(log##f(x)) X(log2##f(x)) X(log10##f(x)) X(log1p##f(x)) X(pow##f( \
-            x, y)) X(sqrt##f(x)) X(cbrt##f(x)) X(hypot##f(x, y)) X(erf##f(x)) X(erfc##f(x)) X(lgamma##f(x)) \
+    X(cos##f(x)) \
+    X(tan##f(x)) X(asin##f(x)) X(acos##f(x)) X(atan##f(x)) X(atan2##f(x, y)) X(sinh##f(x)) X(cosh##f(x)) X( \
+        tanh##f(x)) X(asinh##f(x)) X(acosh##f(y)) X(atanh##f(x)) X(exp##f(x)) X(exp2##f(x)) X(exp10##f(x)) \
+        X(expm1##f(x)) X(log##f(x)) X(log2##f(x)) X(log10##f(x)) X(log1p##f(x)) X(pow##f(x, y)) X( \
+            sqrt##f(x)) X(cbrt##f(x)) X(hypot##f(x, y)) X(erf##f(x)) X(erfc##f(x)) X(lgamma##f(x)) \
             X(tgamma##f(y)) X(tgamma##f(-x)) X(j0##f(x)) X(j1##f(x)) X(jn##f(2, y)) X(y0##f(x)) X(y1##f(x)) \
                 X(yn##f(2, y)) X(fabs##f(-x)) X(copysign##f(x, -y)) X(fmin##f(x, y)) X(fmax##f(x, y)) \
                     X(fdim##f(y, x)) X(fma##f(x, y, x)) X(fmod##f(y, x)) X(remainder##f(y, x)) \
