@@ -18,7 +18,8 @@ INTRODUCTION = """\
 share, and [writing-plugins.md](writing-plugins.md) says how to add one.
 
 A *property* is given in a scene. A *parameter* has a key, and can be edited afterwards; *gradient* says that
-pictures can be differentiated with respect to it. A nested object's parameters are its own, as in `reflectance.value`.
+pictures can be differentiated with respect to it. A nested object's parameters are its own,
+as in `reflectance.value`.
 """
 
 

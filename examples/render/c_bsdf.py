@@ -1,11 +1,10 @@
-"""Loads velvet.c, which has no derivative code, and recovers its roughness. Saves the guess and the result."""
+"""Loads velvet.c, which has no derivative code, and recovers its roughness. Saves the guess and result."""
 
 from pathlib import Path
 
-from studio import studio
-
 from backlight import jit as dr
 from backlight import render as mi
+from studio import studio
 
 mi.set_variant("llvm_ad_rgb")
 mi.load_plugin(Path(__file__).with_name("velvet.c"))

@@ -1,9 +1,8 @@
 """Recovers a ball's texture from one picture. Saves the first guess, the result and the goal side by side."""
 
-from studio import studio
-
 from backlight import jit as dr
 from backlight import render as mi
+from studio import studio
 
 mi.set_variant("llvm_ad_rgb")
 

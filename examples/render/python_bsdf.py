@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from studio import studio
-
 from backlight import jit as dr
 from backlight import render as mi
+from studio import studio
 
 mi.set_variant("llvm_ad_rgb")
 
 
-class Pearl(mi.BSDF):  # type: ignore[misc, name-defined]
+class Pearl(mi.BSDF):  # type: ignore[misc]
     def __init__(self, props: Any) -> None:
         super().__init__(props)
         self.facing, self.rim = mi.Color3f(props["facing"]), mi.Color3f(props["rim"])

@@ -3,10 +3,9 @@
 from typing import Any
 
 import torch
-from studio import studio
-
 from backlight import jit as dr
 from backlight import render as mi
+from studio import studio
 
 mi.set_variant("llvm_ad_rgb")
 torch.manual_seed(0)

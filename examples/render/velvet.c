@@ -1,7 +1,7 @@
 /* Cloth: a matte base under a sheen of upright fibres. Unit wi and wo leave the surface, and h is their half
  * vector. D is that of Estevez and Kulla, "Production Friendly Microfacet Sheen BRDF", 2017, and the
- * denominator that of Neubelt and Pettineo, "Crafting a Next-Gen Material Pipeline for The Order: 1886", 2013.
- *     f = ρ / π + s D / 4 (cos θi + cos θo - cos θi cos θo),   D = (2 + 1 / r) sin(θh)^(1 / r) / 2π */
+ * denominator that of Neubelt and Pettineo, "Crafting a Next-Gen Material Pipeline for The Order: 1886",
+ * 2013. f = ρ / π + s D / 4 (cos θi + cos θo - cos θi cos θo),   D = (2 + 1 / r) sin(θh)^(1 / r) / 2π */
 #include "plugins/bsdfs/bsdf.h"
 
 #define FIELDS(X) \
@@ -24,7 +24,8 @@ static bl_bsdf_value eval(const velvet *m, const bl_hit *hit, colours c, bl_vec3
     if (pdf == 0) return (bl_bsdf_value){0};
     float sin2_h = bl_max(1 - bl_square(bl_normalise(wi + wo).z), 1e-7f), power = 1 / m->roughness;
     float d = (2 + power) * powf(sin2_h, power / 2) * (BL_INV_PI / 2);
-    return (bl_bsdf_value){(c.base * BL_INV_PI + c.sheen * (d / 4 / (wi.z + wo.z - wi.z * wo.z))) * wo.z, pdf};
+    return (bl_bsdf_value){(c.base * BL_INV_PI + c.sheen * (d / 4 / (wi.z + wo.z - wi.z * wo.z))) * wo.z,
+                           pdf};
 }
 
 static bl_bsdf_sample sample(const velvet *m, const bl_hit *hit, colours c, bl_vec3 u) {

@@ -28,15 +28,15 @@ enum { BL_KERNEL_READS = 1, BL_KERNEL_WRITES = 2 };
 /* How it uses a `mem` argument. Only adding to memory does not count as reading it. */
 BL_API uint32_t bl_ir_kernel_uses(const bl_ir_kernel *kernel, size_t argument);
 BL_API bool bl_ir_kernel_has_resources(const bl_ir_kernel *kernel);
-/* Whether neighbouring threads store to one place. They then run in order, in every mode: for an exact reverse
- * mode, make them the trips of a loop in one thread. */
+/* Whether neighbouring threads store to one place. They then run in order, in every mode: for an exact
+ * reverse mode, make them the trips of a loop in one thread. */
 BL_API bool bl_ir_kernel_threads_meet(const bl_ir_kernel *kernel);
 
 typedef struct bl_kernel_argument {
-    uint64_t bits; /* of a number */
-    void *data;    /* of memory, which may overlap another's */
-    size_t size;   /* in bytes */
-    void *shadow;  /* its derivatives, laid out alike; or NULL */
+    uint64_t bits;  /* of a number */
+    void *data;     /* of memory, which may overlap another's */
+    size_t size;    /* in bytes */
+    void *shadow;   /* its derivatives, laid out alike; or NULL */
     bool is_shadow; /* it holds derivatives itself, so writes to it last in any mode */
 } bl_kernel_argument;
 

@@ -60,7 +60,12 @@ def test_the_status_and_the_traceback_are_the_scripts(run_script):
 
 @pytest.mark.parametrize(
     "line",
-    ["import warp.nothing", "import drjit.nothing", "import mitsuba; mitsuba.Nothing", "import mitsuba.nothing"],
+    [
+        "import warp.nothing",
+        "import drjit.nothing",
+        "import mitsuba; mitsuba.Nothing",
+        "import mitsuba.nothing",
+    ],
 )
 def test_what_is_missing_says_so(run_script, line):
     assert "does not support" in run_script(line, status=1).stderr.splitlines()[-1]

@@ -1,4 +1,4 @@
-# A number's bits, or memory as (address, size, the address of its shadow or 0). None says that it is a shadow.
+# A number's bits, or memory as (address, size, its shadow's address or 0). None says that it is a shadow.
 _Arguments = list[int | tuple[int, int, int | None]]
 
 def kernel_new(text: str, serial: bool, /) -> object: ...

@@ -176,7 +176,9 @@ static void strip(bl_term *t, bl_term **dead) {
     case BL_CALL_NODE: bl_routine_release(t->routine); break;
     case BL_PLACEHOLDER_TERM: drop(t->memory, dead); break;
     case BL_RESULT_TERM:
-    case BL_WRITTEN_TERM: t->operands[0]->results[t->bits] = NULL; break;
+    case BL_WRITTEN_TERM:
+        if (t->operands[0]) t->operands[0]->results[t->bits] = NULL;
+        break;
     default: break;
     }
     for (uint32_t i = 0; i < t->operand_count; i++) drop(t->operands[i], dead);

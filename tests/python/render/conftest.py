@@ -1,7 +1,6 @@
 """Each test starts in `llvm_ad_rgb`, or with the fixture `variant` also runs in `scalar_rgb`."""
 
 import pytest
-
 from backlight import render as mi
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 from backlight import jit as dr
 from backlight import render as mi
 

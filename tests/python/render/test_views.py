@@ -1,7 +1,6 @@
 """A parameter serves any number of traversals, although the library reads it through a value of its own."""
 
 import numpy as np
-
 from backlight import jit as dr
 from backlight import render as mi
 

@@ -23,7 +23,7 @@ class ArrayType:
 
     @cached_property
     def _layout_(self) -> Layout:
-        """Memory, offset, extents and strides; then, if indexed, the indices' memory and count for each axis."""
+        """Memory, offset, extents and strides; if indexed, then each axis's indices and their count."""
         kinds = (HANDLE, I32, *[I32] * (2 * self.ndim), *[HANDLE, I32] * (self.ndim * self.indexed))
         return Layout(kinds, (0,) * len(kinds), _SIZES[self.indexed], 8)
 
