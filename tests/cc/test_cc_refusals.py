@@ -28,6 +28,7 @@ def refusal(body="return x;", call=CALL):
         ("void fill(double *); double y[2] = {x}; fill(y); return y[1];", "fill has no body"),
         ("p[(int)p[0]] = x; return p[5];", "memory that has no shadow"),
         ("union { double d; long i; } u = {x}; u.i += 1L << 52; return u.d;", "computed with as an integer"),
+        ("static _Atomic double kept; kept = x; return kept;", "atomic"),
         ("return (long double)x / 3 + p[0];", "long double"),
         ('__asm__("" : "+m"(x)); return x;', "inline assembly"),
         ("return (*(double (**)(double, int))p)(x, 1);", "a call through a pointer"),
@@ -58,3 +59,19 @@ def test_a_derivative_that_would_be_lost_is_refused_with_its_calls(body, cause):
 def test_a_wrong_call_is_refused(arguments, cause):
     message = refusal(call=f"__enzyme_autodiff({arguments})")
     assert "main.c:4" in message and cause in message
+
+
+def test_bytes_of_no_known_type_are_refused_until_a_hint_gives_it():
+    source = """#include <backlight/autodiff.h>
+void __enzyme_double(const void *, long);
+static void copy(char *to, const char *from, int n) { HINT; __builtin_memcpy(to, from, n); }
+int main(void) {
+    double x[2] = {0}, d_x[2] = {0}, y[2], d_y[2] = {3, 4};
+    __enzyme_autodiff((void *)copy, y, d_y, x, d_x, (int)sizeof x);
+    return (int)d_x[1];
+}
+"""
+    write(main_c=source)
+    assert "nothing shows their type" in attempt("backlight", "cc", "-DHINT=", "main.c").stderr
+    assert attempt("backlight", "cc", "-DHINT=__enzyme_double(from, n)", "main.c").returncode == 0
+    assert attempt("./a.out").returncode == 4

@@ -46,7 +46,6 @@ typedef struct cc_foreign {
     bool takes_tape;       /* before its other arguments */
     bool reads, writes;    /* what its arguments lead to */
     bool writes_elsewhere; /* too */
-    bool gives_integers;   /* that are not the bits of floats */
     const cc_declared *declared;
 } cc_foreign;
 

@@ -141,9 +141,6 @@ static void classify_hint(cc_foreign *f, cc_hint hint) {
 
 static void classify_call(cc_foreign *f) {
     read_effects(f);
-    f->gives_integers =
-        is_integer(LLVMTypeOf(f->model)) &&
-        !(f->callee && cc_is_among(bl_c_name(f->callee), "llvm.bswap* llvm.fsh* llvm.bitreverse*"));
     if (cc_attribute(f->model, LLVMAttributeFunctionIndex, CC_UNFORESEEN)) f->role = CC_UNKNOWN;
     if (!f->callee) return;
     const cc_notes *n = cc_notes_of(f->callee);
@@ -165,8 +162,7 @@ static void classify_other(cc_foreign *f) {
     LLVMOpcode op = LLVMGetInstructionOpcode(inst);
     f->writes = op == LLVMStore || op == LLVMAtomicRMW || op == LLVMAtomicCmpXchg;
     f->reads = f->writes || op == LLVMLoad;
-    f->gives_integers =
-        op == LLVMFPToSI || op == LLVMFPToUI || (op == LLVMLoad && is_integer(LLVMTypeOf(inst)));
+    if (op == LLVMFPToSI || op == LLVMFPToUI) f->role = CC_HARMLESS;
     if (f->writes && is_integer(LLVMTypeOf(LLVMGetOperand(inst, op != LLVMStore)))) f->role = CC_COUNTER;
 }
 

@@ -60,20 +60,21 @@ static void find_returning(const bl_c_graph *graph) {
 
 bool cc_is_doomed(LLVMValueRef inst) { return !bl_c_get(&returning, LLVMGetInstructionParent(inst)); }
 
+static bl_values own_copy(bl_translator *t, bl_value original, LLVMTypeRef type) {
+    bl_value size = cc_i64(t->b, bl_c_size_of(t->im, type));
+    bl_value copy =
+        cc_stack_memory(t->b, CC_STACK, size, BL_MAX(LLVMABIAlignmentOfType(t->im->data, type), 16));
+    CC_RUN(t->b, copy, copy, original, size);
+    return cc_concat(BL_VALUES(copy), BL_NO_VALUES);
+}
+
 static void bind_parameters(bl_translator *t, bl_value *params) {
     for (unsigned i = 0; i < LLVMCountParams(t->function); i++) {
         LLVMValueRef param = LLVMGetParam(t->function, i);
         LLVMTypeRef by_value = cc_type_attribute(t->function, i + 1, "byval");
-        bl_values scalars =
-            cc_concat(bl_values_at(params, cc_types_of(LLVMTypeOf(param)).count), BL_NO_VALUES);
-        if (by_value) {
-            bl_value size = cc_i64(t->b, bl_c_size_of(t->im, by_value));
-            scalars.items[0] = cc_stack_memory(t->b, CC_STACK, size,
-                                               BL_MAX(LLVMABIAlignmentOfType(t->im->data, by_value), 16));
-            CC_RUN(t->b, copy, scalars.items[0], params[0], size);
-        }
-        bl_c_bind(t, param, scalars);
-        params += scalars.count;
+        uint32_t count = cc_types_of(LLVMTypeOf(param)).count;
+        bl_c_bind(t, param, by_value ? own_copy(t, *params, by_value) : bl_values_at(params, count));
+        params += count;
     }
 }
 

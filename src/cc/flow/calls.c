@@ -57,12 +57,12 @@ static void share(cc_flow *f, const bl_inst *call) {
     }
 }
 
-/* If all that the call does is to give floats, then only their use is an error. */
+/* If all that the call does is to give numbers, then only their use as floats is an error. */
 static void trace_opaque(cc_flow *f, const bl_inst *call, const cc_foreign *foreign) {
     share(f, call);
     bool only_computes = !foreign->writes;
     for (uint32_t i = 0; i < call->result_count; i++) only_computes &= call->results[i]->type != BL_PTR;
-    if (only_computes ? foreign->gives_integers : !f->checking) return;
+    if (!only_computes && !f->checking) return;
     if (!cc_is_given_active(f, call)) return;
     const cc_loss *loss =
         cc_new_loss(f, call, CC_FORMAT("%s, and is given an active argument", cc_describe(foreign)));
@@ -152,6 +152,11 @@ void cc_trace_foreign(cc_flow *f, const bl_inst *call) {
     case CC_UNKNOWN:
         /* Given anything active it stops the program, so then it shares and returns nothing. */
         if (f->trusts_unknown_calls && !cc_is_given_active(f, call)) share(f, call);
+        break;
+    case CC_COUNTER:
+        for (uint32_t i = 0; f->checking && i < call->arg_count; i++)
+            if (cc_fact_of(f, call->args[i])->varied)
+                CC_REFUSE(f, call, "an active float is written as an atomic or volatile integer");
         break;
     case CC_INACTIVE: share(f, call); break;
     case CC_SLOPED: cc_trace_floats(f, call); break;

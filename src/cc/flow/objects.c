@@ -11,7 +11,7 @@ cc_object *cc_new_object(cc_flow *f, cc_object object) {
     if (!o->root) o->root = o;
     o->shadowed = o->home == CC_GIVEN;
     o->shared = o->home >= CC_GLOBAL;
-    o->untyped = o->home == CC_GIVEN && !(o->declared && o->declared->is_whole);
+    o->untyped = o->home == CC_GIVEN && !(o->declared && o->declared->is_whole && o->declared->size != 1);
     CC_APPEND(f->objects, o);
     f->changed = true;
     return o;

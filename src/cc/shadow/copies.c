@@ -107,7 +107,7 @@ static void copy_layout(cc_shadower *s, const bl_inst *call, const copy *c, cc_l
 static bool may_hold_floats(cc_shadower *s, bl_value pointer, cc_layout layout) {
     cc_targets targets = cc_targets_at(s->f, pointer);
     CC_EACH (target, targets)
-        if (target->object->exposed ||
+        if (target->object->exposed || target->object->untyped ||
             (target->object->home == CC_GIVEN && !cc_is_inert(target->object->declared)))
             return true;
     return layout.count > 0;

@@ -8,29 +8,23 @@
 #define PARTS(z) (creal(z) + 2 * cimag(z))
 
 /* `f` ends a name, and y is a second argument that depends on x. */
+/* clang-format off */
 #define FUNCTIONS(X, f) \
-    X(sin##f(x)) \
-    X(cos##f(x)) \
-    X(tan##f(x)) X(asin##f(x)) X(acos##f(x)) X(atan##f(x)) X(atan2##f(x, y)) X(sinh##f(x)) X(cosh##f(x)) X( \
-        tanh##f(x)) X(asinh##f(x)) X(acosh##f(y)) X(atanh##f(x)) X(exp##f(x)) X(exp2##f(x)) X(exp10##f(x)) \
-        X(expm1##f(x)) X(log##f(x)) X(log2##f(x)) X(log10##f(x)) X(log1p##f(x)) X(pow##f(x, y)) X( \
-            sqrt##f(x)) X(cbrt##f(x)) X(hypot##f(x, y)) X(erf##f(x)) X(erfc##f(x)) X(lgamma##f(x)) \
-            X(tgamma##f(y)) X(tgamma##f(-x)) X(j0##f(x)) X(j1##f(x)) X(jn##f(2, y)) X(y0##f(x)) X(y1##f(x)) \
-                X(yn##f(2, y)) X(fabs##f(-x)) X(copysign##f(x, -y)) X(fmin##f(x, y)) X(fmax##f(x, y)) \
-                    X(fdim##f(y, x)) X(fma##f(x, y, x)) X(fmod##f(y, x)) X(remainder##f(y, x)) \
-                        X(remquo##f(y, x, &n) * n) X(ldexp##f(x, k)) X(scalbn##f(x, -3)) X(scalbln##f(x, 2)) \
-                            X(frexp##f(y, &n) * n) X(modf##f(y, &w) * w) X(x *floor##f(y)) X(x *ceil##f(y)) \
-                                X(x *round##f(y)) X(x *trunc##f(y)) X(x *rint##f(y)) X(x *nearbyint##f(y)) \
-                                    X(x *lround##f(y)) X(x *lrint##f(y)) X(x *ilogb##f(y)) X(x *logb##f(y)) \
-                                        X(nextafter##f(x, y)) X((sincos##f(x, &w, &y), w * y)) \
-                                            X(__builtin_powi##f(x, k % 5)) X(cabs##f(z)) X(carg##f(z)) \
-                                                X(PARTS(z *z / (z + 1))) X(PARTS(cexp##f(z))) \
-                                                    X(PARTS(clog##f(z))) X(PARTS(csqrt##f(z))) \
-                                                        X(PARTS(csqrt##f(-z))) X(PARTS(cpow##f(z, z))) \
-                                                            X(PARTS(csin##f(z))) X(PARTS(ccos##f(z))) \
-                                                                X(PARTS(ctan##f(z))) X(PARTS(csinh##f(z))) \
-                                                                    X(PARTS(ccosh##f(z))) \
-                                                                        X(PARTS(ctanh##f(z)))
+    X(sin##f(x)) X(cos##f(x)) X(tan##f(x)) X(asin##f(x)) X(acos##f(x)) X(atan##f(x)) X(atan2##f(x, y)) \
+    X(sinh##f(x)) X(cosh##f(x)) X( tanh##f(x)) X(asinh##f(x)) X(acosh##f(y)) X(atanh##f(x)) X(exp##f(x)) \
+    X(exp2##f(x)) X(exp10##f(x)) X(expm1##f(x)) X(log##f(x)) X(log2##f(x)) X(log10##f(x)) X(log1p##f(x)) \
+    X(pow##f(x, y)) X( sqrt##f(x)) X(cbrt##f(x)) X(hypot##f(x, y)) X(erf##f(x)) X(erfc##f(x)) \
+    X(lgamma##f(x)) X(tgamma##f(y)) X(tgamma##f(-x)) X(j0##f(x)) X(j1##f(x)) X(jn##f(2, y)) X(y0##f(x)) \
+    X(y1##f(x)) X(yn##f(2, y)) X(fabs##f(-x)) X(copysign##f(x, -y)) X(fmin##f(x, y)) X(fmax##f(x, y)) \
+    X(fdim##f(y, x)) X(fma##f(x, y, x)) X(fmod##f(y, x)) X(remainder##f(y, x)) X(remquo##f(y, x, &n) * n) \
+    X(ldexp##f(x, k)) X(scalbn##f(x, -3)) X(scalbln##f(x, 2)) X(frexp##f(y, &n) * n) X(modf##f(y, &w) * w) \
+    X(x *floor##f(y)) X(x *ceil##f(y)) X(x *round##f(y)) X(x *trunc##f(y)) X(x *rint##f(y)) \
+    X(x *nearbyint##f(y)) X(x *lround##f(y)) X(x *lrint##f(y)) X(x *ilogb##f(y)) X(x *logb##f(y)) \
+    X(nextafter##f(x, y)) X((sincos##f(x, &w, &y), w * y)) X(__builtin_powi##f(x, k % 5)) X(cabs##f(z)) \
+    X(carg##f(z)) X(PARTS(z *z / (z + 1))) X(PARTS(cexp##f(z))) X(PARTS(clog##f(z))) X(PARTS(csqrt##f(z))) \
+    X(PARTS(csqrt##f(-z))) X(PARTS(cpow##f(z, z))) X(PARTS(csin##f(z))) X(PARTS(ccos##f(z))) \
+    X(PARTS(ctan##f(z))) X(PARTS(csinh##f(z))) X(PARTS(ccosh##f(z))) X(PARTS(ctanh##f(z)))
+/* clang-format on */
 
 #define CASE(expression) \
     if (next++ == which) return expression;
