@@ -13,7 +13,7 @@ VALGRIND = ["valgrind", "-q", "--leak-check=full", "--error-exitcode=9"]
 @pytest.mark.parametrize(
     ("name", "flags", "checks"),
     [
-        ("memory.c", ["-O0"], 147),
+        ("memory.c", ["-O0"], 160),
         ("conventions.c", ["-O3"], 57),
         ("classes.cpp", ["-O2"], 59),
     ],

@@ -10,10 +10,7 @@ static bl_c_map file_of_location, location_of_file;
 static bl_place place_at(LLVMMetadataRef location) {
     const char *file = bl_c_get(&file_of_location, location);
     if (!file) {
-        unsigned length = 0;
-        LLVMMetadataRef known = LLVMDIScopeGetFile(LLVMDILocationGetScope(location));
-        const char *name = known ? LLVMDIFileGetFilename(known, &length) : "";
-        file = CC_FORMAT("%.*s", (int)length, name);
+        file = cc_file_of(location);
         CC_PUT(file_of_location, location, file);
         CC_PUT(location_of_file, file, location);
     }

@@ -116,7 +116,7 @@ bl_values cc_read_value(bl_builder *b, bl_value pointer, LLVMTypeRef type, uint3
     CC_EACH (leaf, leaves) {
         pieces p = pieces_of(leaf->type);
         bl_values read = {0};
-        for (int64_t i = 0, at = leaf->offset; i < p.types.count; at += p.sizes.items[i++] / 8)
+        for (int64_t i = 0, at = leaf->offset; i < p.types.count; at += bl_type_size(p.types.items[i++]))
             CC_APPEND(read, bl_load(b, p.types.items[i], bl_raw(b, cc_offset(b, pointer, at), flags),
                                     bl_i32(b, 0)));
         if (!moves_whole(leaf->type))
@@ -134,7 +134,7 @@ void cc_write_value(bl_builder *b, bl_value pointer, LLVMTypeRef type, bl_values
         scalars.items += written.count;
         if (!moves_whole(leaf->type))
             written = take_bits(b, written, widths_of(leaf->type), 0, p.types, p.sizes);
-        for (int64_t i = 0, at = leaf->offset; i < written.count; at += p.sizes.items[i++] / 8)
+        for (int64_t i = 0, at = leaf->offset; i < written.count; at += bl_type_size(p.types.items[i++]))
             bl_write(b, BL_OP_store, bl_raw(b, cc_offset(b, pointer, at), flags), bl_i32(b, 0),
                      written.items[i]);
     }

@@ -1,5 +1,6 @@
 #include "cc/host/module.h"
 
+#include <limits.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
@@ -7,6 +8,7 @@
 #include <llvm-c/Linker.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static void report(LLVMDiagnosticInfoRef info, void *user) {
     (void)user;
@@ -181,6 +183,15 @@ const char *cc_node_text(LLVMMetadataRef node, uint32_t index) {
     unsigned length = 0;
     const char *text = value ? LLVMGetMDString(value, &length) : NULL;
     return text ? CC_FORMAT("%.*s", (int)length, text) : "";
+}
+
+const char *cc_file_of(LLVMMetadataRef location) {
+    enum { NAME, FOLDER };
+    static char here[PATH_MAX];
+    LLVMMetadataRef file = location ? LLVMDIScopeGetFile(LLVMDILocationGetScope(location)) : NULL;
+    const char *name = cc_node_text(file, NAME), *folder = cc_node_text(file, FOLDER);
+    bool is_here = (*here || getcwd(here, sizeof here)) && cc_equal(folder, here);
+    return name[0] == '/' || !*folder || is_here ? CC_FORMAT("%s", name) : CC_FORMAT("%s/%s", folder, name);
 }
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the C++ runtime's

@@ -58,5 +58,8 @@ LLVMValueRef cc_node_value(LLVMMetadataRef node, uint32_t index);
 LLVMMetadataRef cc_node_operand(LLVMMetadataRef node, uint32_t index);
 const char *cc_node_text(LLVMMetadataRef node, uint32_t index); /* "" unless that is a string */
 
+/* The path of a debug location's file, from the current folder. */
+const char *cc_file_of(LLVMMetadataRef location);
+
 /* The name as the source has it, where that is known. */
 const char *cc_readable_name(LLVMValueRef function);

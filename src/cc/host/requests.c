@@ -1,6 +1,8 @@
 /* Finds the calls that ask for derivatives, and describes them for the link step. */
 #include "cc/host/unit.h"
 
+#include <llvm-c/DebugInfo.h>
+
 static const char *const entries[] = {"__enzyme_autodiff", "__enzyme_fwddiff", "__enzyme_augmentfwd",
                                       "__enzyme_augmentsize", "__enzyme_reverse"};
 
@@ -13,9 +15,7 @@ static const char *entry_of(LLVMValueRef function) {
 }
 
 static const char *place_of(LLVMValueRef inst) {
-    unsigned length = 0;
-    const char *file = LLVMGetDebugLocFilename(inst, &length);
-    return CC_FORMAT("%.*s:%u", (int)length, length ? file : "", LLVMGetDebugLocLine(inst));
+    return CC_FORMAT("%s:%u", cc_file_of(LLVMInstructionGetDebugLoc(inst)), LLVMGetDebugLocLine(inst));
 }
 
 static bl_c_values entry_calls(LLVMModuleRef module) {

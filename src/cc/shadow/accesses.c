@@ -97,10 +97,35 @@ static void shadow_load(cc_shadower *s, access a) {
     if (bl_is_int(type) && fact->varied) move_floats_in(s, a, layout_of(s, a));
 }
 
+/* Whether the function's own memory, such as an arena, may hold here now a pointer and now an active float.
+ */
+static bool changes_type(cc_shadower *s, access a) {
+    cc_targets targets = cc_targets_at(s->f, cc_address_of(a.inst));
+    bool meets = false;
+    CC_EACH (target, targets) {
+        if (target->object->shared) return false;
+        CC_EACH (cell, target->object->cells)
+            meets |= (a.moved->type == BL_PTR ? (*cell)->fact.varied : (*cell)->type == BL_PTR) &&
+                     cc_sees(*cell, target->range, a.moved->type, true);
+    }
+    return meets;
+}
+
+/* Neither a later nor an earlier float may take a shadow pointer for its adjoint. */
+static void separate_types(cc_shadower *s, access a) {
+    bl_type type = a.moved->type;
+    a.at.has_shadow = BL_OP(s->b, and, a.mask, a.at.has_shadow);
+    if (type == BL_PTR) cc_clear_shadow(s, a.at, cc_i64(s->b, bl_type_size(type)));
+    for (uint32_t d = 0; type != BL_PTR && d < s->directions; d++)
+        CC_RUN(s->b, fill, a.at.shadows[d], bl_zero(s->b, BL_I8),
+               BL_OP(s->b, select, a.at.has_shadow, cc_i64(s->b, bl_type_size(type)), cc_i64(s->b, 0)));
+}
+
 static void shadow_store(cc_shadower *s, access a) {
     bl_type type = a.moved->type;
     bl_value value = bl_copied(&s->c, a.moved);
     if (s->f->frame->plans[a.inst->id] >= CC_UNDONE) cc_undo_store(s, a.inst);
+    if (s->reverse && !bl_is_int(type) && changes_type(s, a)) separate_types(s, a);
     if (bl_is_float(type) && cc_is_active_access(s->f, a.inst)) {
         move_float(s, a, type, value);
         return;

@@ -128,6 +128,23 @@ static double aligned_by_hand(const double *x, int n) {
     return sum;
 }
 
+/* The same bytes hold floats in one round and pointers in the next. */
+static double reused(const float *x, int n) {
+    void *block = malloc(n * sizeof x);
+    double sum = 0;
+    for (int round = 0; round < n / 3; round++) {
+        const float **pointers = block;
+        float *squares = block;
+        for (int i = 0; i < n; i++)
+            if (round % 2) pointers[i] = x + i * 5 % n;
+            else squares[i] = x[i] * x[i];
+        for (int i = 0; i < n; i++)
+            sum += round % 2 ? *pointers[i] * (float)i : squares[i] * squares[n - 1 - i];
+    }
+    free(block);
+    return sum;
+}
+
 static double tangled(const double *x, int n) {
     double sum = x[0];
     int i = 1;
@@ -202,6 +219,7 @@ int main(void) {
     CHECK_ARRAY(float, packed);
     CHECK_ARRAY(double, as_integers);
     CHECK_ARRAY(double, aligned_by_hand);
+    CHECK_ARRAY(float, reused);
     CHECK_ARRAY(double, tangled);
     check_side_effects(0);
     check_side_effects(1);
