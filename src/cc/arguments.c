@@ -74,9 +74,11 @@ static void list_operands(cc_call *call, bl_value *params) {
     if (first == 2) call->result_place = params[0];
     for (unsigned i = 0; i < LLVMCountParams(stub); i++) {
         LLVMValueRef known = call->request->operands.items[i];
-        cc_operand operand = {LLVMIsAGlobalVariable(known) ? bl_c_name(known) : NULL,
+        bool is_marker = LLVMIsAGlobalVariable(known) && bl_c_starts_with(bl_c_name(known), "enzyme_");
+        cc_operand operand = {is_marker ? bl_c_name(known) : NULL,
                               bl_values_at(params, cc_types_of(LLVMTypeOf(LLVMGetParam(stub, i))).count),
-                              cc_type_attribute(stub, i + 1, "byval"), LLVMIsAConstantInt(known)};
+                              cc_type_attribute(stub, i + 1, "byval"), LLVMIsAConstantInt(known),
+                              LLVMIsAGlobalVariable(known)};
         params += operand.scalars.count;
         if (i >= first) CC_APPEND(call->operands, operand);
     }
@@ -210,6 +212,8 @@ static void read_argument(cc_call *call, argument a) {
     bl_values values = take_value(call, a, a.name);
     activity chosen = activity_of(call, a, marker, values, is_copy);
     add_inputs(call, a, values, chosen != CONSTANT);
+    if (chosen != CONSTANT && !is_copy)
+        call->inputs.items[call->inputs.count - 1].global = call->operands.items[call->next - 1].global;
     if (chosen == DUPLICATED || chosen == STRIDED) take_duplicates(call, a, values, stride);
     if (chosen == RETURNED && is_copy) check_returned_struct(call, a), new_shadows(call, a.by_value);
     CC_EACH (v, values)

@@ -106,7 +106,7 @@ static const char *key_of(const cc_subject *subject, const cc_task *t) {
     const char *key = CC_FORMAT("%p %u %d%d%d%d%d ", (const void *)subject, t->directions, t->reverse,
                                 t->split, t->nested, t->results_matter, t->doubts_shadows);
     for (uint32_t i = 0; i < t->func->signature.param_count; i++)
-        key = CC_FORMAT("%s%d", key, t->inputs[i].active);
+        key = CC_FORMAT("%s %d%p", key, t->inputs[i].active, (void *)t->inputs[i].global);
     return key;
 }
 

@@ -32,8 +32,8 @@ void cc_build_stub(bl_func *func, const cc_request *request, bool nested);
 typedef struct cc_operand {
     const char *marker; /* or else: */
     bl_values scalars;
-    LLVMTypeRef by_value; /* it points at a copy of this struct */
-    LLVMValueRef constant;
+    LLVMTypeRef by_value;          /* it points at a copy of this struct */
+    LLVMValueRef constant, global; /* NULL unless it is that integer, or points into that variable */
 } cc_operand;
 
 /* A gradient that is returned: the adjoint of a parameter, or floats in the shadow of a struct. */

@@ -15,7 +15,7 @@ VALGRIND = ["valgrind", "-q", "--leak-check=full", "--error-exitcode=9"]
     [
         ("memory.c", ["-O0"], 160),
         ("conventions.c", ["-O3"], 57),
-        ("classes.cpp", ["-O2"], 59),
+        ("classes.cpp", ["-O2"], 60),
     ],
 )
 def test_derivatives_are_right_and_leave_no_memory(name, flags, checks):

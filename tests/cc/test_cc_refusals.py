@@ -29,6 +29,7 @@ def refusal(body="return x;", call=CALL):
         ("p[(int)p[0]] = x; return p[5];", "memory that has no shadow"),
         ("union { double d; long i; } u = {x}; u.i += 1L << 52; return u.d;", "computed with as an integer"),
         ("static _Atomic double kept; kept = x; return kept;", "atomic"),
+        ("volatile long kept = (long)&x | 1; return *(double *)(kept - 1);", "volatile"),
         ("return (long double)x / 3 + p[0];", "long double"),
         ('__asm__("" : "+m"(x)); return x;', "inline assembly"),
         ("return (*(double (**)(double, int))p)(x, 1);", "a call through a pointer"),
@@ -75,3 +76,14 @@ int main(void) {
     assert "nothing shows their type" in attempt("backlight", "cc", "-DHINT=", "main.c").stderr
     assert attempt("backlight", "cc", "-DHINT=__enzyme_double(from, n)", "main.c").returncode == 0
     assert attempt("./a.out").returncode == 4
+
+
+def test_a_global_with_a_shadow_cannot_also_be_used_by_name():
+    write(
+        main_c="""#include <backlight/autodiff.h>
+static double x[2], d_x[2];
+static double f(const double *p) { return p[0] * x[1]; }
+int main(void) { return (int)__enzyme_autodiff((void *)f, x + 1, d_x + 1); }
+"""
+    )
+    assert "x is passed with a shadow, and also used by name" in attempt("backlight", "cc", "main.c").stderr

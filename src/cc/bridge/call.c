@@ -84,6 +84,7 @@ static bl_values detach(bl_translator *t, LLVMValueRef call) {
 /* On the way to an exception nothing has a derivative, so a message may be made of active values. */
 static bl_values arguments_of(bl_translator *t, LLVMValueRef call) {
     bl_values args = bl_c_arguments(t, call);
+    args.count = cc_declare(cc_callee(call))->signature.param_count; /* it reads no variable ones */
     CC_EACH (v, args) {
         if (bl_is_float((*v)->type) && cc_is_doomed(call))
             *v = bl_c_compute(t->b, BL_OP_detach, (bl_value[3]){*v});

@@ -76,7 +76,8 @@ static void read_cells(cc_flow *f, const bl_inst *load, cc_object *o, const cc_c
         if (cell->type == own->type) cc_pass(f, result, &cell->fact);
         if (cell->type == BL_PTR && own->type == BL_PTR) cc_check_pointer_source(f, load, o, cell);
         if (own->type == BL_PTR) continue;
-        if (cell->fact.lost && (bl_is_int(cell->type) || cell->type == own->type || !cc_is_typed(f, load)))
+        if (cell->fact.lost &&
+            ((bl_is_int(cell->type) && cell->loose) || cell->type == own->type || !cc_is_typed(f, load)))
             cc_lose(f, result, CC_HALVES, cell->fact.loss);
         if (!cc_is_typed(f, load) && contradicts(cell, own) && !result->lost)
             cc_lose(f, result, CC_HALVES,
@@ -190,8 +191,11 @@ static void store_integer(cc_flow *f, const bl_inst *store, cc_object *o, cc_ran
         if (lanes[i].type == BL_PTR ? value->targets.count : value->varied & lanes[i].lane)
             cc_write_cell(f, store, o, cell_for_lane(f, o, range, size_of(type), i),
                           &(cc_fact){.varied = value->varied, .targets = value->targets});
-    if (value->lost && !cc_is_typed(f, store))
-        cc_write_cell(f, store, o, cc_cell_at(f, o, range, type, CC_GUESSED), value);
+    if (value->lost) {
+        cc_cell *cell = cc_cell_at(f, o, range, type, CC_GUESSED);
+        cc_set(f, &cell->loose, !cc_is_typed(f, store));
+        cc_write_cell(f, store, o, cell, value);
+    }
     bool known = learn_from_cells(f, store, o, range);
     if (f->checking && value->untyped && o->untyped && o->home == CC_GIVEN && !known)
         CC_REFUSE(f, store, CC_UNTYPED_COPY);

@@ -145,6 +145,15 @@ static void trace_declaration(cc_flow *f, const bl_inst *call, const cc_declared
     }
 }
 
+/* An integer that other threads may read cannot be followed, so it must carry nothing. */
+static void check_counter(cc_flow *f, const bl_inst *call) {
+    for (uint32_t i = 0; f->checking && i < call->arg_count; i++) {
+        const cc_fact *arg = cc_fact_of(f, call->args[i]);
+        if (bl_is_int(call->args[i]->type) && (arg->varied || arg->lost || cc_has_shadow(arg)))
+            CC_REFUSE(f, call, "an active float or pointer is written as an atomic or volatile integer");
+    }
+}
+
 void cc_trace_foreign(cc_flow *f, const bl_inst *call) {
     const cc_foreign *foreign = cc_foreign_of(call->callee);
     switch (foreign->role) {
@@ -153,11 +162,7 @@ void cc_trace_foreign(cc_flow *f, const bl_inst *call) {
         /* Given anything active it stops the program, so then it shares and returns nothing. */
         if (f->trusts_unknown_calls && !cc_is_given_active(f, call)) share(f, call);
         break;
-    case CC_COUNTER:
-        for (uint32_t i = 0; f->checking && i < call->arg_count; i++)
-            if (cc_fact_of(f, call->args[i])->varied)
-                CC_REFUSE(f, call, "an active float is written as an atomic or volatile integer");
-        break;
+    case CC_COUNTER: check_counter(f, call); break;
     case CC_INACTIVE: share(f, call); break;
     case CC_SLOPED: cc_trace_floats(f, call); break;
     case CC_RULED: trace_ruled(f, call); break;

@@ -113,6 +113,7 @@ typedef struct cc_channel {
 typedef struct cc_input {
     bool active, restricted;
     const cc_declared *pointee;
+    LLVMValueRef global; /* that an active pointer is known to point into */
 } cc_input;
 
 typedef struct cc_task {

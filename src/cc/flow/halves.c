@@ -21,7 +21,15 @@ static bool is_zero(bl_value v, uint8_t half, int depth) {
     if (!v->region) return half_of(v, half) == 0;
     const bl_inst *inst = v->inst;
     if (!inst || depth == MAX_DEPTH) return false;
+    if (inst->region_count) {
+        bool all = true;
+        for (uint32_t r = 0; all && r < inst->region_count; r++)
+            all = is_zero(inst->regions[r]->yields[v->index + (inst->op == BL_OP_loop)], half, depth + 1);
+        return all;
+    }
     switch (inst->op) {
+    case BL_OP_select:
+        return is_zero(inst->args[1], half, depth + 1) && is_zero(inst->args[2], half, depth + 1);
     case BL_OP_uconvert: return half == CC_HIGH && inst->args[0]->type < BL_I64;
     case BL_OP_imul: return half == CC_LOW && is_zero(inst->args[1], CC_LOW, depth + 1);
     case BL_OP_lshr: return half == CC_HIGH && bl_is_constant(inst->args[1]) && inst->args[1]->bits >= HALF;
@@ -131,10 +139,12 @@ static void trace_half(cc_flow *f, const bl_inst *inst, uint8_t half, bool stays
         if (!stays_whole) scramble(f, inst, half, operand, 0);
         cc_set(f, &result->untyped, operand->untyped);
     }
-    bool is_bitwise =
-        inst->op == BL_OP_and || inst->op == BL_OP_or || inst->op == BL_OP_xor || inst->arg_count == 1;
+    bool carries_up =
+        inst->op == BL_OP_iadd || inst->op == BL_OP_isub || inst->op == BL_OP_imul || inst->op == BL_OP_shl;
+    bool keeps_to_half = inst->op == BL_OP_and || inst->op == BL_OP_or || inst->op == BL_OP_xor ||
+                         inst->arg_count == 1 || (carries_up && half == CC_LOW);
     for (uint32_t k = 0; source.kind == CC_MIXED && k < inst->arg_count; k++)
-        scramble(f, inst, half, cc_fact_of(f, inst->args[k]), is_bitwise ? half : CC_HALVES);
+        scramble(f, inst, half, cc_fact_of(f, inst->args[k]), keeps_to_half ? half : CC_HALVES);
 }
 
 void cc_trace_integer(cc_flow *f, const bl_inst *inst) {

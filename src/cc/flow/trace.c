@@ -219,6 +219,14 @@ static void sweep(cc_flow *f) {
     for (uint32_t i = 0; i < f->objects.count; i++) cc_settle(f, f->objects.items[i]);
 }
 
+static void check_not_named(cc_flow *f, LLVMValueRef global) {
+    const cc_object *o = global ? bl_c_get(&f->object_of_symbol, global) : NULL;
+    for (uint32_t i = 0; o && !cc_notes_of(global)->inactive && i < o->cells.count; i++)
+        if (!bl_is_int(o->cells.items[i]->type))
+            CC_REFUSE(f, NULL, "%s is passed with a shadow, and also used by name, without it",
+                      cc_readable_name(global));
+}
+
 cc_flow *cc_analyse(const cc_task *task) {
     cc_flow *f = CC_NEW(cc_flow, 1);
     f->task = task;
@@ -239,5 +247,7 @@ cc_flow *cc_analyse(const cc_task *task) {
     while (f->changed) sweep(f);
     f->checking = true;
     sweep(f);
+    for (uint32_t i = 0; i < task->func->signature.param_count; i++)
+        check_not_named(f, task->inputs[i].global);
     return f;
 }

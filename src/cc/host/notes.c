@@ -8,7 +8,8 @@ static const char HARMLESS[] =
     "perror _ZNSo* _ZStls* _ZSt16__ostream_insert* _ZSt4endl* _ZSt5flush* _ZNKSt5ctypeIcE* _ZNSt9basic_ios* "
     "rand random drand48 lrand48 clock omp_get_* __kmpc_* __cxa_guard_* __cxa_atexit __cxa_thread_atexit "
     "pthread_mutex_lock pthread_mutex_unlock";
-static const char INACTIVE[] = "snprintf sprintf __snprintf_chk __sprintf_chk vsnprintf";
+static const char INACTIVE[] =
+    "rand_r erand48 nrand48 jrand48 random_r snprintf sprintf __snprintf_chk __sprintf_chk vsnprintf";
 static const char STEPPED[] = "ilogb* logb logbf lround* llround* lrint* llrint* nan nanf";
 static const char RELEASES[] = "free _ZdlPv* _ZdaPv*";
 

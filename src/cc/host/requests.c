@@ -89,6 +89,13 @@ static bool inline_wrappers(LLVMModuleRef module) {
 
 static LLVMValueRef text(const char *chars) { return LLVMConstString(chars, strlen(chars), false); }
 
+static LLVMValueRef known_of(LLVMValueRef operand) {
+    if (marker_of(operand)) return marker_of(operand);
+    while (bl_c_is_gep(operand)) operand = LLVMGetOperand(operand, 0);
+    bool is_variable = LLVMIsAGlobalVariable(operand) && !is_marker(operand);
+    return is_variable || LLVMIsAConstantInt(operand) ? operand : LLVMGetPoison(LLVMInt8Type());
+}
+
 static void describe(LLVMModuleRef module, LLVMValueRef call, LLVMValueRef stub) {
     bl_c_values members = {0};
     CC_APPEND(members, stub);
@@ -96,10 +103,7 @@ static void describe(LLVMModuleRef module, LLVMValueRef call, LLVMValueRef stub)
     CC_APPEND(members, text(place_of(call)));
     CC_APPEND(members, subject_of(call));
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
-        LLVMValueRef operand = LLVMGetOperand(call, i), marker = marker_of(operand);
-        CC_APPEND(members, marker                        ? marker
-                           : LLVMIsAConstantInt(operand) ? operand
-                                                         : LLVMGetPoison(LLVMInt8Type()));
+        CC_APPEND(members, known_of(LLVMGetOperand(call, i)));
     }
     LLVMValueRef value = LLVMConstStruct(members.items, members.count, false);
     LLVMSetInitializer(

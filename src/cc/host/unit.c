@@ -4,7 +4,6 @@
 
 const char *cc_why_opaque(LLVMValueRef function) {
     if (LLVMGetLinkage(function) == LLVMWeakAnyLinkage) return "is weak, so that another may replace it";
-    if (LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function))) return "takes variable arguments";
     bool catches = false, rethrows = false;
     bl_c_values all = cc_instructions(function);
     CC_EACH (inst, all) {
@@ -12,6 +11,7 @@ const char *cc_why_opaque(LLVMValueRef function) {
         LLVMValueRef callee = cc_callee(*inst);
         if (!callee) continue;
         if (cc_attribute(callee, LLVMAttributeFunctionIndex, "returns_twice")) return "calls setjmp";
+        if (bl_c_starts_with(bl_c_name(callee), "llvm.va_start")) return "takes variable arguments";
         catches |= cc_equal(bl_c_name(callee), "__cxa_begin_catch");
         rethrows |= cc_equal(bl_c_name(callee), "__cxa_rethrow");
     }

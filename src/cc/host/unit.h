@@ -6,7 +6,7 @@
 
 /* Each call of an entry point becomes a call of a function of its own, which the link step defines. The
  * constant of that name with this suffix describes the call: the members below, and then one for each
- * operand, which is a marker's address, a constant integer, or else poison. */
+ * operand, which is a marker, a constant integer, the global that it points into, or else poison. */
 #define CC_REQUEST_SUFFIX ".request"
 enum { CC_REQUEST_STUB, CC_REQUEST_ENTRY, CC_REQUEST_PLACE, CC_REQUEST_SUBJECT, CC_REQUEST_OPERANDS };
 

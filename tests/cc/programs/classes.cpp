@@ -7,6 +7,7 @@
 #include <iostream>
 #include <memory>
 #include <numeric>
+#include <optional>
 #include <random>
 #include <stdexcept>
 #include <vector>
@@ -102,6 +103,24 @@ static void check_shadow_objects() {
     SLOPE(static_cast<Series &>(*rest.inner).terms[0], std::unique_ptr<Shape>(build(x))->at(0.4), x[2]);
 }
 
+// The ABI returns the number and its flag in one integer.
+struct Target {
+    float depth;
+    virtual std::optional<float> hit(float from) const {
+        if (depth < from) return {};
+        return depth * from;
+    }
+};
+
+static double depth_of(const Target &target) { return target.hit(2).value_or(0); }
+
+static void check_optional() {
+    Target target, shadow;
+    target.depth = 3, shadow.depth = 0;
+    __enzyme_autodiff((void *)depth_of, &target, &shadow);
+    EQUAL(shadow.depth, 2);
+}
+
 static void powers(double x, std::vector<double> &out) {
     for (int i = 0; i < 20; i++) out.push_back(std::pow(x, i));
 }
@@ -142,6 +161,7 @@ int main() {
     CHECK_ARRAY(double, callables);
     CHECK_ARRAY(double, built_inside);
     check_shadow_objects();
+    check_optional();
     check_growing_output();
     check_exceptions();
     EQUAL(gradient((void *)+[](double x, double y) { return x * y * bl_detach(y); }, enzyme_const, 2.0, 3.0),
