@@ -147,3 +147,22 @@ def test_a_wrong_launch_is_named_and_does_not_run(change, error, words):
     with pytest.raises(error, match=words):
         wp.launch(**{"kernel": scale, "dim": 2, "inputs": [floats(1, 2), 1.0], "outputs": [y]} | change)
     assert y.numpy().tolist() == [7, 7]
+
+
+@wp.kernel
+def cube(x: wp.array[float], y: wp.array[float]):
+    y[wp.tid()] = x[wp.tid()] * x[wp.tid()] * x[wp.tid()]
+
+
+def test_adjoints_may_be_numpy_arrays():
+    x, y, found, seed = (np.full(2, value, np.float32) for value in (2, 0, 0, 5))
+    wp.launch(cube, 2, [x], [y], adj_inputs=[found], adj_outputs=[seed], adjoint=True)
+    assert found.tolist() == [60, 60] and seed.tolist() == [5, 5]
+
+
+def test_each_entry_of_an_expanded_tensor_has_its_own_gradient():
+    torch = pytest.importorskip("torch")
+    x, y = wp.from_torch(torch.tensor([2.0]).expand(3), requires_grad=True), wp.zeros(3, requires_grad=True)
+    y.grad.fill_(1.0)
+    wp.launch(cube, 3, [x], [y], adjoint=True)
+    assert x.grad.numpy().tolist() == [12, 12, 12]

@@ -18,15 +18,18 @@ class Reg:
 
     A constant has a `number`. The rest is what indexing needs to know of an i32: that it is not negative
     unless it overflowed; that it counts up along the lanes; and the text of a register that it is less than.
+    `axes` has a bit for the launch's axis along which it never repeats. It is 0 if all threads have the same
+    value, and None if neither is known.
     """
 
-    __slots__ = ("below", "is_natural", "is_ramp", "kind", "number", "text")
+    __slots__ = ("axes", "below", "is_natural", "is_ramp", "kind", "number", "text")
 
     def __init__(self, kind: Kind, text: str, number: float | None = None) -> None:
         self.kind, self.text, self.number = kind, text, number
         self.is_natural = number is not None and number >= 0
         self.is_ramp = False
         self.below = ""
+        self.axes: int | None = None if number is None else 0
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.text}>"
@@ -45,13 +48,16 @@ class Reg:
         if total.number is None:
             total.is_natural = self.kind is I32 and self.is_natural and b.is_natural
             total.is_ramp = self.is_ramp != b.is_ramp
+            total.axes = _axes_of(self, b)
         return total
 
     def __sub__(self, other: Operand) -> Reg:
         b = self.like(other)
         if self.is_ramp and not b.is_ramp:
             return self + -b
-        return _arithmetic(self, b, operator.sub, "sub", "isub")
+        difference = _arithmetic(self, b, operator.sub, "sub", "isub")
+        difference.axes = _axes_of(self, b)
+        return difference
 
     def __mul__(self, other: Operand) -> Reg:
         b = self.like(other)
@@ -60,6 +66,7 @@ class Reg:
         product = _arithmetic(self, b, operator.mul, "mul", "imul")
         if product.number is None:
             product.is_natural = self.kind is I32 and self.is_natural and b.is_natural
+            product.axes = _axes_of(self, b)
         return product
 
     def __truediv__(self, other: Operand) -> Reg:
@@ -225,6 +232,11 @@ def _widened(reg: Reg) -> Reg:
 
 def _quotient(a: int, b: int) -> int:
     return 0 if b == 0 else abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
+
+
+def _axes_of(a: Reg, b: Reg) -> int | None:
+    """Of a sum, difference or product."""
+    return b.axes if a.axes == 0 else a.axes if b.axes == 0 else None
 
 
 def _arithmetic(a: Reg, b: Reg, fold: Callable[[Any, Any], float], on_floats: str, on_ints: str) -> Reg:

@@ -11,6 +11,7 @@ from .._ir import I32, MEM, Kind, Reg, constant
 from .._types import ArrayType, Type, name_of
 from .._value import Value
 from .arrays import ZERO, Array, Axis
+from .elements import smallest_scalar
 from .program import Bank, Program
 from .structs import check_array, check_struct, check_value
 
@@ -113,15 +114,11 @@ def _geometry(
     back, span = -sum(min(reach, 0) for reach in reaches), sum(map(abs, reaches)) + size
     if any(step % unit for step in steps):
         raise ValueError(f"A kernel needs an array of {name_of(dtype)} to have strides that {unit} divides")
-    if span // _smallest(dtype) >= 2**31:
+    if span // smallest_scalar(dtype) >= 2**31:
         raise ValueError("An array that a kernel takes can span at most 2^31 - 1 numbers")
     is_dense = not back and (steps[-1] == size or shape[-1] == 1)
     numbers = [n & 0xFFFFFFFF for n in (*shape, *[step // unit for step in steps], back // unit)]
     return back, span, numbers[:-2] if is_dense else numbers, Form(is_dense, (False,) * len(shape))
-
-
-def _smallest(dtype: Type) -> int:
-    return int(min((kind.size for kind in dtype._layout_.kinds), default=1))
 
 
 def declare(program: Program, type_: Type, forms: Iterator[Form]) -> Value:
@@ -155,6 +152,6 @@ def _declare_array(program: Program, type_: ArrayType, form: Form) -> Value:
             axes[k] = axes[k]._replace(
                 indices=program.add_bank(Bank(indices, None, place)), index_count=numbers(1)[0]
             )
-    is_whole = form.is_dense and n == 1 and layout.size == _smallest(type_.dtype)
+    is_whole = form.is_dense and n == 1 and layout.size == smallest_scalar(type_.dtype)
     handle = program.add_bank(Bank(data, type_.dtype, argument, extents[0].text if is_whole else ""))
     return Array(type_.dtype, handle, offset, axes, type_.indexed).value()

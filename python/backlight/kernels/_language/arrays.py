@@ -84,8 +84,15 @@ class Array(NamedTuple):
             entry, fits = _entry(axis, key, f"axis {k} of {name}")
             position, inside = position + entry * axis.stride, inside & fits
         last = self._last_axis(index, f"axis {len(outer)} of {name}" if outer else name)
+        is_own, stride = _tells_threads_apart([self.offset, *outer, index]), self.axes[-1].stride
         spots = [
-            Spot(bank.memory, position + entry * self.axes[-1].stride, chosen & inside & fits, bank.twin)
+            Spot(
+                bank.memory,
+                position + entry * stride,
+                chosen & inside & fits,
+                bank.twin,
+                None if is_own else bank.argument,
+            )
             for bank, chosen in self._banks()
             for entry, fits in last
         ]
@@ -179,6 +186,11 @@ def checked(index: Reg, extent: Reg, what: str) -> tuple[Reg, Reg]:
         program().fault(~known[key][1], index, extent, what)
     result: tuple[Reg, Reg] = known[key]
     return result
+
+
+def _tells_threads_apart(indices: Sequence[Reg]) -> bool:
+    found = {index.axes for index in indices}
+    return all(1 << axis in found for axis in range(program().variant.dimensions))
 
 
 def _is_below(index: Reg, extent: Reg) -> Reg:

@@ -8,7 +8,10 @@ from collections.abc import Sequence
 from types import TracebackType
 from typing import Self
 
+import numpy as np
+
 from .arguments import Memory
+from .elements import smallest_scalar
 from .printing import LOG_WORDS, read_log
 from .translate import Plan, Translation
 
@@ -31,6 +34,7 @@ class Call:
         self.name, self.plan, self.translation, self.arguments = name, plan, translation, arguments
         self.extents = (*reversed(dim), 1, 1, 1, 1)[:4]
         self._log: mmap.mmap | None = None
+        self.counts: list[np.ndarray] = []
         arguments += [self._extra(role, which) for role, which in plan.extras]
         if ("extent", 0) in plan.extras:
             self.extents = (min(1, *self.extents), 1, 1, 1)
@@ -45,6 +49,10 @@ class Call:
             return Memory(ctypes.addressof(ctypes.c_char.from_buffer(self._log)), 8 * LOG_WORDS, lasts=True)
         memory = self.arguments[which]
         assert isinstance(memory, Memory)
+        if role == "counts":
+            counts = np.zeros(memory.size and memory.size // smallest_scalar(memory.array.dtype), np.int32)
+            self.counts.append(counts)
+            return Memory(counts.ctypes.data, counts.nbytes, lasts=True)
         if role == "adjoint":
             return memory._replace(is_adjoint=True)
         return Memory(memory.address, memory.size, lasts=role == "lasting")

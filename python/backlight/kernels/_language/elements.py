@@ -7,6 +7,7 @@ from .. import _ir
 from .._ir import HANDLE, I32, TRUE, Kind, Reg, branch, constant, when
 from .._types import Type
 from .errors import UnsupportedError
+from .program import program
 
 
 class Spot(NamedTuple):
@@ -14,6 +15,7 @@ class Spot(NamedTuple):
     position: Reg  # in units of the element's alignment
     mask: Reg
     twin: Reg | None = None  # memory that is written alike
+    stray: int | None = None  # the memory's flat argument, if other threads might have the same position
 
 
 class Picks(NamedTuple):
@@ -33,6 +35,10 @@ class _Run(NamedTuple):
     among: slice  # the picks
 
 
+def smallest_scalar(dtype: Type) -> int:
+    return int(min((kind.size for kind in dtype._layout_.kinds), default=1))
+
+
 class Element:
     """It lies at no more than one of its spots. All but the first are rare, and stand behind a branch."""
 
@@ -50,6 +56,9 @@ class Element:
 
     def write(self, picks: Picks, regs: Sequence[Reg]) -> None:
         self._send(picks, regs, _ir.store)
+        if any(reg.kind.is_float for reg in regs):
+            for spot in self.spots:
+                self._note_stray(spot, picks)
 
     def add(self, picks: Picks, regs: Sequence[Reg]) -> None:
         self._send(picks, regs, _ir.accumulate)
@@ -59,11 +68,24 @@ class Element:
             return [_ir.fetch_add(memory, index + k, reg, mask) for k, reg in enumerate(regs[run.among])]
 
         self._check_writable()
+        program().fetches_floats |= regs[0].kind.is_float
         if twins := [
             Spot(spot.twin, spot.position, spot.mask) for spot in self.spots if spot.twin is not None
         ]:
             Element(self.type, twins).add(picks, regs)
         return self._fetch(picks, exchange)
+
+    def _note_stray(self, spot: Spot, picks: Picks) -> None:
+        if spot.stray is None:
+            return
+        program().strays.add(spot.stray)
+        if program().variant.counts_stores:
+            counts = program().extra("counts", spot.stray)
+            for run, index in self._runs(spot, picks):
+                ones = [constant(I32, 1)] * (run.among.stop - run.among.start)
+                if run.kind.is_float:
+                    first = index * (run.kind.size // smallest_scalar(self.type))
+                    _ir.accumulate(counts, first, ones, spot.mask & picks.valid)
 
     def _check_writable(self) -> None:
         if self.is_fixed:

@@ -72,7 +72,13 @@ class Kernel:
         return self.overloads[key]
 
     def bind(
-        self, args: Sequence[Any], dim: Sequence[int], reverse: bool = False, replay: bool = False
+        self,
+        args: Sequence[Any],
+        dim: Sequence[int],
+        reverse: bool = False,
+        replay: bool = False,
+        serial: bool = False,
+        counts_stores: bool = False,
     ) -> Call:
         """With `replay`, memory was not put back as the launch found it, so custom replays apply."""
         if len(args) != len(self.types):
@@ -80,7 +86,9 @@ class Kernel:
         if self._unusable:
             raise UnsupportedError(f"Backlight does not support {self._unusable[0]} as a kernel's parameter")
         if self.is_generic:
-            return self.add_overload(self._infer(args)).bind(args, dim, reverse, replay)
+            return self.add_overload(self._infer(args)).bind(
+                args, dim, reverse, replay, serial, counts_stores
+            )
         if not self._flatteners:
             self._flatteners = [flattener(t, (k,), self._labels[k]) for k, t in enumerate(self.types)]
         arguments: list[int | Memory] = []
@@ -90,9 +98,11 @@ class Kernel:
                 flatten(arg, arguments, forms)
         except TypeError as error:
             raise ArgumentError(str(error)) from None
-        variant = Variant(tuple(forms), len(dim), settings.debug(self.module.name))
+        variant = Variant(
+            tuple(forms), len(dim), settings.debug(self.module.name), counts_stores=counts_stores
+        )
         plan = self._plans.get(variant) or self._plan(variant)
-        repeats = bool(plan.scatters) and any(_has_repeats(arguments[k]) for k in plan.scatters)
+        repeats = serial or (bool(plan.scatters) and any(_has_repeats(arguments[k]) for k in plan.scatters))
         if reverse:
             plan = self._reverse_plan(plan, variant._replace(reverse=True, replay=replay), repeats)
         translation = shared_translation(plan.translation.text, True) if repeats else plan.translation

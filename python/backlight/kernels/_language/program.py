@@ -19,6 +19,7 @@ class Variant(NamedTuple):
     reverse: bool = False
     replay: bool = False
     as_one_thread: bool = False
+    counts_stores: bool = False  # how often each place gets a stray one
 
 
 class Role(enum.Enum):
@@ -67,6 +68,8 @@ class Program(Builder):
         self.checks: list[Check] = []
         self.messages: list[Message] = []
         self.scatters: set[int] = set()  # the flat arguments that are the indices of a store
+        self.strays: set[int] = set()  # those in which several threads might store a float to one place
+        self.fetches_floats = False  # it uses what a float's `atomic_add` returns
         self.serial = False
         self.role = Role.DIFFERENTIATED if variant.reverse else Role.PLAIN
         self.file, self.line = "", 0
@@ -101,7 +104,9 @@ class Program(Builder):
         self.file, self.line, self.place = file, line, f" at {quoted(file)}:{line}"
 
     def parameter(self, kind: Kind) -> Reg:
-        return Reg(kind, self.new_parameter(kind))
+        made = Reg(kind, self.new_parameter(kind))
+        made.axes = 0
+        return made
 
     def extra(self, role: str, which: int = 0, kind: Kind = MEM) -> Reg:
         if (role, which) not in self.extras:

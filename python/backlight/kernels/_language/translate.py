@@ -29,6 +29,8 @@ class Plan(NamedTuple):
     checks: list[Check]  # an extent that is a parameter is named "#position"
     messages: list[Message]
     scatters: set[int]
+    strays: set[int]
+    fetches_floats: bool
     serves_in_reverse: bool
 
 
@@ -39,8 +41,8 @@ def translate(body: Body, types: Mapping[str, Type], variant: Variant, outer: di
         program.coordinates[0].is_ramp = True
 
         def thread() -> None:
-            for coordinate in program.coordinates:
-                coordinate.is_natural = True
+            for axis, coordinate in enumerate(program.coordinates):
+                coordinate.is_natural, coordinate.axes = True, 1 << axis
             body(variables)
 
         if variant.as_one_thread:
@@ -51,7 +53,17 @@ def translate(body: Body, types: Mapping[str, Type], variant: Variant, outer: di
     checks = [Check(what, places.get(str(extent), extent)) for what, extent in program.checks]
     translation = shared_translation(program.text(), program.serial)
     serves = not program.messages and not program.has_rules
-    return Plan(translation, list(program.extras), checks, program.messages, program.scatters, serves)
+    extras = list(program.extras)
+    return Plan(
+        translation,
+        extras,
+        checks,
+        program.messages,
+        program.scatters,
+        program.strays,
+        program.fetches_floats,
+        serves,
+    )
 
 
 def _for_each_thread(program: Program, axis: int, thread: Callable[[], None]) -> None:

@@ -35,6 +35,7 @@ from .devices import (
     set_device,
 )
 from .graphs import (
+    CaptureMode,
     Graph,
     ScopedCapture,
     capture_begin,
@@ -92,7 +93,8 @@ from .tape import Tape
 from .timers import ScopedTimer
 
 __all__ = [
-    "Device", "DeviceLike", "Event", "Graph", "Launch", "Module", "ScopedCapture", "ScopedDevice",
+    "CaptureMode", "Device", "DeviceLike", "Event", "Graph", "Launch", "Module", "ScopedCapture",
+    "ScopedDevice",
     "ScopedStream", "ScopedTimer", "Stream", "Tape", "array", "array1d", "array2d", "array3d", "array4d",
     "capture_begin", "capture_end", "capture_if", "capture_launch", "capture_while", "clear_kernel_cache",
     "clear_lto_cache", "clone", "copy", "device_from_jax", "device_from_torch", "device_to_jax",

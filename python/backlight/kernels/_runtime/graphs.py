@@ -1,5 +1,6 @@
 """Graphs: launches, copies and fills that are captured without running, and replayed on the same arrays."""
 
+import enum
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -22,9 +23,22 @@ class Graph:
 Body = Callable[..., object] | Graph | None
 
 
+class CaptureMode(enum.IntEnum):
+    """What CUDA lets other threads do during a capture. On the CPU they may do anything."""
+
+    GLOBAL, THREAD_LOCAL, RELAXED = range(3)
+
+
 def capture_begin(
-    device: DeviceLike = None, stream: Any = None, force_module_load: Any = None, apic: bool = False
+    device: DeviceLike = None,
+    stream: Any = None,
+    force_module_load: Any = None,
+    external: bool = False,
+    apic: bool = False,
+    capture_mode: CaptureMode = CaptureMode.THREAD_LOCAL,
 ) -> None:
+    if external:
+        raise NotImplementedError("Backlight does not support external=True: only CUDA has such captures")
     if apic:
         raise NotImplementedError("Backlight does not support apic=True: a graph cannot be saved")
     get_device(device)
@@ -46,13 +60,19 @@ def capture_launch(graph: Graph, stream: Any = None) -> None:
 
 class ScopedCapture:
     def __init__(
-        self, device: DeviceLike = None, stream: Any = None, force_module_load: Any = None, apic: bool = False
+        self,
+        device: DeviceLike = None,
+        stream: Any = None,
+        force_module_load: Any = None,
+        external: bool = False,
+        apic: bool = False,
+        capture_mode: CaptureMode = CaptureMode.THREAD_LOCAL,
     ) -> None:
-        self.device, self.apic = get_device(device), apic
+        self.device, self.external, self.apic = get_device(device), external, apic
         self.graph: Any = None
 
     def __enter__(self) -> Self:
-        capture_begin(apic=self.apic)
+        capture_begin(external=self.external, apic=self.apic)
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -65,12 +65,17 @@ def from_torch(
     return_ctype: bool = False,
     retain_grad: bool = False,
 ) -> array:
-    """Also shares the tensor's `grad`, which it makes if there is none."""
+    """Also shares the tensor's `grad`, which it makes if there is none.
+
+    An expanded tensor that needs one is copied, since each of its entries needs a gradient of its own.
+    """
     import torch
 
     get_device(t.device.type)
     made = _viewed_as(t.detach().numpy(), dtype)
     if grad is None and (t.requires_grad if requires_grad is None else requires_grad):
+        if any(size > 1 and not stride for size, stride in zip(made.shape, made.strides, strict=True)):
+            made = array(made)
         if t.is_leaf or t.retains_grad:
             grad = t.grad
         if grad is None:

@@ -23,12 +23,14 @@ def _shape_of(dim: Any) -> tuple[int, ...]:
     return shape
 
 
-def _wrap_foreign(kernel: Any, args: list[Any]) -> None:
+def _wrap_foreign(kernel: Any, args: list[Any], requires_grad: bool | None = None) -> None:
     """An array of NumPy's or PyTorch's may stand for one of ours."""
     for i, (wanted, arg) in enumerate(zip(kernel.types, args, strict=False)):
         if type(wanted) is ArrayType and not isinstance(arg, array) and hasattr(arg, "__dlpack__"):
             dtype = None if is_generic(wanted.dtype) else wanted.dtype
-            args[i] = (from_torch if hasattr(arg, "detach") else from_dlpack)(arg, dtype)
+            args[i] = (
+                from_torch(arg, dtype, requires_grad) if hasattr(arg, "detach") else from_dlpack(arg, dtype)
+            )
 
 
 def launch(
@@ -62,6 +64,7 @@ def launch(
     if config.print_launches:
         print(f"kernel: {kernel.key} dim: {dim} inputs: {inputs} outputs: {outputs} device: cpu")
     adjoints = _adjoints(kernel, inputs, outputs, adj_inputs, adj_outputs) if adjoint else []
+    _wrap_foreign(kernel, adjoints, requires_grad=False)
     if record_cmd:
         kernel.bind(args, shape)
         return Launch(kernel, device, adjoint=adjoint)._with(shape, args, adjoints)

@@ -15,9 +15,10 @@ class Shadows:
     def __init__(self, given: Sequence[Any]) -> None:
         self._given = given
         self._stand_ins: dict[array, array] = {}
+        self._scratch: dict[array, array] = {}
 
     def find(self, memory: Any, is_seed: bool) -> array | None:
-        """A seed is the adjoint of an array that is only written. The launch uses it up."""
+        """A seed is the adjoint of an array that an adjoint launch only writes, and would use up."""
         primal = memory.array
         if primal is None or not memory.size:
             return None
@@ -31,6 +32,15 @@ class Shadows:
         if not shadow._data.flags.writeable:
             raise ValueError(f"the adjoint of {primal!r} is read-only")
         return shadow if shadow.strides == primal.strides else self._stand_in(primal, shadow)
+
+    def scratch(self, memory: Any) -> array | None:
+        """Zeros for an array with no gradient, so that a thread may read back what it has stored."""
+        primal = memory.array
+        if not memory.size or primal is None or memory.is_adjoint:
+            return None
+        if not any(kind.is_float for kind in primal.dtype._layout_.kinds):
+            return None
+        return self._scratch.setdefault(primal, array(None, primal.dtype, primal.shape, primal.strides))
 
     def _given_for(self, path: tuple[Any, ...]) -> array | None:
         found = self._given[path[0]] if self._given else None

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeGuard
 
 from ... import _native
@@ -58,6 +59,7 @@ class Step:
         self.resources: Sequence[resources.Entry] = ()
         self.kept: list[Kept] = []
         self.is_taped = False
+        self._collides = False
         self._arguments = self.call.arguments.copy()
         self._read: list[Span] = []
         self._written: list[Span] = []
@@ -91,25 +93,34 @@ class Step:
         table: Any = []
         if self.native.has_resources:
             self.resources = tuple(resources.TABLE)
-            table = [_whole(entry if isinstance(entry, array) else None) for entry in self.resources]
+            table = _without_derivatives(self.resources)
+        native = self.native
         if self.is_taped:
+            strays = (self.call.arguments[i].array for i in self.call.plan.strays)
+            self._collides = any(each and each.requires_grad for each in strays) and self._stores_collide()
+            if self._collides:
+                native = _native_of(self.kernel.bind(self.args, self.shape, serial=True))
             self.kept = keep_all(self._read, self._written)
             self.kept += [keep(entry._span) for entry in self.resources if _can_change(entry)]
         for span in self._written:
             will_write(span)
         with self.call:
-            _native.kernel_launch(self.native.handle, PRIMAL, self.call.extents, self._arguments, table)
+            _native.kernel_launch(native.handle, PRIMAL, self.call.extents, self._arguments, table)
 
     def derive(self, mode: int, given: Sequence[Any] = ()) -> None:
         """Leaves the arrays as they are."""
+        if not self.is_taped:
+            self._collides = self._stores_collide()
         call = self._bind_for(mode)
         native, past, shadows = _native_of(call), Past(self.kept), Shadows(given)
         arguments = call.arguments.copy()
         found = {
-            i: shadows.find(arguments[i], mode == REVERSE and uses == WRITES)
+            i: shadows.find(arguments[i], mode == REVERSE and uses == WRITES and not self.is_taped)
             for i, uses in native.uses.items()
         }
         for i, shadow in found.items():
+            if shadow is None and native.uses[i] == READS | WRITES and not call.plan.fetches_floats:
+                shadow = shadows.scratch(arguments[i])
             arguments[i] = _with_shadow(arguments[i], shadow, past)
         entries = self.resources or (resources.TABLE if native.has_resources else ())
         sources = [_derivatives(each.array) if isinstance(each, Shadow) else each for each in entries]
@@ -118,8 +129,24 @@ class Step:
             _native.kernel_launch(native.handle, mode, call.extents, arguments, table)
         shadows.write_back()
 
+    def _stores_collide(self) -> bool:
+        """Threads that store to one place side by side would each take its whole adjoint."""
+        if not self.call.plan.strays or self.call.translation.serial or self.native.threads_meet:
+            return False
+        call = self.kernel.bind(self.args, self.shape, counts_stores=True)
+        arguments = [
+            each if isinstance(each, int) else _with_shadow(each, None, Past(())) for each in call.arguments
+        ]
+        table = _without_derivatives(resources.TABLE if self.native.has_resources else ())
+        # A derivative with no tangents runs the kernel and changes no array. Faults are reported later.
+        with suppress(IndexError):
+            _native.kernel_launch(_native_of(call).handle, FORWARD, call.extents, arguments, table)
+        return any(counts.max(initial=0) > 1 for counts in call.counts)
+
     def _bind_for(self, mode: int) -> Any:
-        call = self.kernel.bind(self.args, self.shape, reverse=mode == REVERSE, replay=not self.is_taped)
+        call = self.kernel.bind(
+            self.args, self.shape, mode == REVERSE, replay=not self.is_taped, serial=self._collides
+        )
         if call.translation.serial or not _native_of(call).threads_meet:
             return call
         call.translation.serial = True  # its reverse is then one thread that loops
@@ -149,6 +176,10 @@ def _can_change(entry: resources.Entry) -> TypeGuard[array]:
 
 def _derivatives(of: array) -> array:
     return of.grad if of.requires_grad else array(None, of.dtype, of.shape)
+
+
+def _without_derivatives(entries: Sequence[resources.Entry]) -> Any:
+    return [_whole(entry if isinstance(entry, array) else None) for entry in entries]
 
 
 def _whole(of: array | None) -> tuple[int, int, int]:

@@ -20,7 +20,9 @@ class Event:
 class Stream:
     is_complete = True
 
-    def __init__(self, device: DeviceLike = None, priority: int = 0) -> None:
+    def __init__(self, device: DeviceLike = None, priority: int = 0, cuda_stream: object = None) -> None:
+        if cuda_stream is not None:
+            raise NotImplementedError("Backlight does not support cuda_stream: kernels run only on the CPU")
         self.device, self.priority = get_device(device), priority
 
     def record_event(self, event: Event | None = None, external: bool = False) -> Event:

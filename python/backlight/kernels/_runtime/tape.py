@@ -15,7 +15,8 @@ from .copying import copy, plain
 from .elements import is_struct
 from .modules import option_of
 from .recording import active, listening, submit
-from .steps import FORWARD, REVERSE, WRITES, Step
+from .retained import Retained
+from .steps import FORWARD, WRITES, Step
 
 
 class Rule:
@@ -106,11 +107,13 @@ class Tape:
                 _check_loss(loss)
                 loss.grad.fill_(1)
             self._seed(grads or {})
+            retained = Retained()
             for step in reversed(self.launches):
                 if isinstance(step, Rule):
                     step.backward()
                 elif _has_derivative(step):
-                    submit(partial(step.derive, REVERSE))
+                    submit(partial(retained.reverse, step))
+            submit(retained.put_back)
 
     def forward(self, grads: Mapping[array, array]) -> None:
         """Forward mode: given the tangents of some inputs, leaves each array's tangent in its `grad`."""
