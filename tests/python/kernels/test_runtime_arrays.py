@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import pickle
 
 import numpy as np
 import pytest
@@ -152,3 +153,10 @@ def test_mistakes_are_named_and_change_nothing(action, error, words):
     with pytest.raises(error, match=words):
         action(x)
     assert x.numpy().tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize("dtype", [wp.bool, wp.float16, wp.uint64, wp.vec3, wp.mat22d, wp.transform])
+def test_an_array_survives_pickling(dtype):
+    given = wp.ones(3, dtype=dtype)
+    found = pickle.loads(pickle.dumps(given))
+    assert found.dtype is given.dtype and np.array_equal(found.numpy(), given.numpy())

@@ -224,7 +224,14 @@ class array(Array):
         if not self.device:
             return array, (None, self.dtype, *[None] * 8, self.ndim)
         grad = None if self._grad is None else array(self._grad._data, self.dtype)
-        return array, (self._data, self.dtype), {"_grad": grad}
+        if self.dtype._family_ == "scalar":
+            return array, (self._data,), {"_grad": grad}
+        return _restored, (self._data, self.dtype()), {"_grad": grad}
+
+
+def _restored(data: Data, sample: Any) -> array:
+    """An element stands for its type, since `pickle` cannot find a class that was made on demand."""
+    return array(data, type(sample))
 
 
 def _from_data(source: Any, dtype: Type, shape: tuple[int, ...] | None, copy: bool) -> tuple[Data, Type]:
