@@ -13,6 +13,8 @@
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define fail(exception, ...) (PyErr_Format(PyExc_##exception, __VA_ARGS__), false)
+#define parse_tuple(object, ...) \
+    ((PyTuple_Check(object) || fail(TypeError, "a tuple is needed")) && PyArg_ParseTuple(object, __VA_ARGS__))
 
 /* --- host.c: the library's view of the interpreter --- */
 

@@ -44,8 +44,8 @@ static bool borrow(loan *l, PyObject *pixels) {
     bl_bitmap *b = &l->bitmap;
     PyObject *names = NULL, *notes = NULL;
     int srgb = 0, premultiplied = 0;
-    if (!PyArg_ParseTuple(pixels, "w*IIIO!ppO!", &l->memory, &b->width, &b->height, &b->component,
-                          &PyTuple_Type, &names, &srgb, &premultiplied, &PyTuple_Type, &notes))
+    if (!parse_tuple(pixels, "w*IIIO!ppO!", &l->memory, &b->width, &b->height, &b->component, &PyTuple_Type,
+                     &names, &srgb, &premultiplied, &PyTuple_Type, &notes))
         return false;
     b->data = l->memory.buf;
     b->srgb = srgb;

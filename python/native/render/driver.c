@@ -7,7 +7,7 @@
 static bool take_samples(call *c, size_t i, uint64_t *seed, uint32_t *count) {
     unsigned long long wide = 0;
     if (c->failed || take_object(c, i) == Py_None) return false;
-    require(c, PyArg_ParseTuple(take_object(c, i), "KI", &wide, count));
+    require(c, parse_tuple(take_object(c, i), "KI", &wide, count));
     *seed = wide;
     return true;
 }

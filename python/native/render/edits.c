@@ -14,15 +14,15 @@ static bool read_edit(call *c, bl_edit *edit, PyObject *tuple) {
     PyObject *handle = NULL, *values = NULL, *shape = NULL;
     int any_field = 0;
     size_t *s = edit->shape;
-    if (!PyArg_ParseTuple(tuple, "OszO!O!p", &handle, &edit->field, &edit->key, &PyTuple_Type, &values,
-                          &PyTuple_Type, &shape, &any_field))
+    if (!parse_tuple(tuple, "OszO!O!p", &handle, &edit->field, &edit->key, &PyTuple_Type, &values,
+                     &PyTuple_Type, &shape, &any_field))
         return false;
     edit->any_field = any_field;
     edit->rank = (uint32_t)PyTuple_Size(shape);
     if (edit->rank > BL_MAX_RANK)
         return fail(RuntimeError, "cannot set \"%s\": the shape %R has too many axes",
                     edit->key ? edit->key : edit->field, shape);
-    if (!(edit->object = object_of(handle)) || !PyArg_ParseTuple(shape, "|nnnn", s, s + 1, s + 2, s + 3))
+    if (!(edit->object = object_of(handle)) || !parse_tuple(shape, "|nnnn", s, s + 1, s + 2, s + 3))
         return false;
     list *l = new_list(c, PyTuple_Size(values));
     for (size_t i = 0; l && i < l->count; i++)

@@ -25,8 +25,8 @@ static bool borrow_texts(const char *const **out, size_t *count, loans *l, PyObj
 static bool borrow_options(bl_load_options *o, loans *l, PyObject *tuple) {
     PyObject *defines = NULL, *folders = NULL, *known = NULL;
     int parallel = 0;
-    if (!PyArg_ParseTuple(tuple, "O!O!O!p", &PyTuple_Type, &defines, &PyTuple_Type, &folders, &PyTuple_Type,
-                          &known, &parallel))
+    if (!parse_tuple(tuple, "O!O!O!p", &PyTuple_Type, &defines, &PyTuple_Type, &folders, &PyTuple_Type,
+                     &known, &parallel))
         return false;
     o->serial = !parallel;
     o->type_count = PyTuple_Size(known);
@@ -34,8 +34,7 @@ static bool borrow_options(bl_load_options *o, loans *l, PyObject *tuple) {
     if (!(o->types = type)) return false;
     for (size_t i = 0; i < o->type_count; i++, type++) {
         type->make = make_foreign;
-        if (!PyArg_ParseTuple(PyTuple_GetItem(known, (Py_ssize_t)i), "ssO", &type->kind, &type->name,
-                              &type->user))
+        if (!parse_tuple(PyTuple_GetItem(known, (Py_ssize_t)i), "ssO", &type->kind, &type->name, &type->user))
             return false;
     }
     return borrow_texts(&o->defines, &o->define_count, l, defines) &&

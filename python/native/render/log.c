@@ -52,6 +52,8 @@ static void enqueue(void *user, bl_log_level level, const char *text) {
 }
 
 static PyObject *set_log(call *c) {
+    if (!PyCallable_Check(take_object(c, 0)))
+        return PyErr_Format(PyExc_TypeError, "set_log needs a function");
     listener = Py_NewRef(take_object(c, 0)); /* one that is replaced may be running, so it stays */
     bl_set_log(enqueue, NULL);
     return give_none(c);

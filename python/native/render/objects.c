@@ -26,7 +26,7 @@ static PyObject *object_set_traits(call *c) {
     uint32_t components[BL_MAX_COMPONENTS];
     bl_object_info traits = {.components = components};
     PyObject *tuple = NULL;
-    if (!object || !PyArg_ParseTuple(c->args[1], "IO!f", &traits.flags, &PyTuple_Type, &tuple, &traits.mean))
+    if (!object || !parse_tuple(c->args[1], "IO!f", &traits.flags, &PyTuple_Type, &tuple, &traits.mean))
         return NULL;
     traits.component_count = PyTuple_Size(tuple);
     for (size_t i = 0; i < Py_MIN(traits.component_count, COUNT(components)); i++)

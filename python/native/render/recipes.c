@@ -34,7 +34,7 @@ static bool read_numbers(double *out, PyObject *tuple, size_t count) {
 
 static bool read_spectrum(bl_item *item, loans *l, PyObject *pair) {
     PyObject *wavelengths = NULL, *values = NULL;
-    if (!PyArg_ParseTuple(pair, "OO!", &wavelengths, &PyTuple_Type, &values)) return false;
+    if (!parse_tuple(pair, "OO!", &wavelengths, &PyTuple_Type, &values)) return false;
     size_t count = item->spectrum.count = PyTuple_Size(values);
     double *numbers = loans_memory(l, 2 * count + 1, sizeof *numbers);
     if (!numbers || !read_numbers(numbers, values, count)) return false;
@@ -46,11 +46,11 @@ static bool read_spectrum(bl_item *item, loans *l, PyObject *pair) {
 
 static bool read_tensor(bl_tensor *tensor, loans *l, PyObject *pair) {
     PyObject *array = NULL, *shape = NULL;
-    if (!PyArg_ParseTuple(pair, "O!O!", flat_type, &array, &PyTuple_Type, &shape)) return false;
+    if (!parse_tuple(pair, "O!O!", flat_type, &array, &PyTuple_Type, &shape)) return false;
     size_t *s = tensor->shape;
     tensor->rank = (uint32_t)PyTuple_Size(shape);
     if (tensor->rank > BL_MAX_RANK) return fail(ValueError, "a tensor of shape %R has too many axes", shape);
-    if (!PyArg_ParseTuple(shape, "|nnnn", s, s + 1, s + 2, s + 3) || !loans_memory(l, 0, 0)) return false;
+    if (!parse_tuple(shape, "|nnnn", s, s + 1, s + 2, s + 3) || !loans_memory(l, 0, 0)) return false;
     return (tensor->array = l->latest->array = flat_hold((flat *)array));
 }
 
@@ -76,14 +76,13 @@ static bool read_value(bl_item *item, loans *l, PyObject *value) {
 
 bool recipe_borrow(bl_recipe *out, loans *l, PyObject *tuple) {
     PyObject *items = NULL;
-    if (!PyArg_ParseTuple(tuple, "szO!", &out->type, &out->id, &PyTuple_Type, &items)) return false;
+    if (!parse_tuple(tuple, "szO!", &out->type, &out->id, &PyTuple_Type, &items)) return false;
     out->count = PyTuple_Size(items);
     bl_item *item = loans_memory(l, out->count, sizeof *item);
     if (!(out->items = item)) return false;
     for (size_t i = 0; i < out->count; i++, item++) {
         PyObject *value = NULL;
-        if (!PyArg_ParseTuple(PyTuple_GetItem(items, (Py_ssize_t)i), "siO", &item->name, &item->type,
-                              &value) ||
+        if (!parse_tuple(PyTuple_GetItem(items, (Py_ssize_t)i), "siO", &item->name, &item->type, &value) ||
             !read_value(item, l, value))
             return false;
     }
