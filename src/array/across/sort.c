@@ -81,7 +81,7 @@ static void load_keys(const sorter *s, size_t begin, size_t end, size_t *counts)
     const job j = *s->job;
     for (size_t i = begin; i < end; i++) {
         size_t index = s->key_shift ? (uint32_t)s->from[i] : s->first + i;
-        s->from[i] = key_of(&j, read_element(&j, index)) >> s->key_shift << 32 | index;
+        s->from[i] = key_of(&j, read_element(&j, index)) >> (s->key_shift ? 32 : 0) << 32 | index;
     }
 }
 
