@@ -2,7 +2,7 @@
  * is lit by D65, sRGB's white; light is taken as it is. Either has a luminance of 1 if it is 1 everywhere. */
 #pragma once
 
-#include "plugins/kernel.h"
+#include "plugins/spectrum.h"
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
 /* Fresnel's equations for unpolarised light. `c` is the cosine of incidence, and is not negative. */
 #pragma once
 
-#include "plugins/kernel.h"
+#include "plugins/spectrum.h"
 
 static inline bl_vec3 bl_reflect(bl_vec3 wi) { return (bl_vec3){-wi.x, -wi.y, wi.z}; }
 

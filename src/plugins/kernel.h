@@ -15,7 +15,6 @@
 /* These have operators, and a bl_vec3 takes 16 bytes, so memory holds bl_float3 instead. */
 typedef float bl_vec2 __attribute__((ext_vector_type(2)));
 typedef float bl_vec3 __attribute__((ext_vector_type(3)));
-typedef bl_vec3 bl_spectrum;
 
 typedef struct bl_float3 {
     float x, y, z;

@@ -73,8 +73,6 @@ static inline bl_responses bl_respond(const bl_vertex *v) {
 /* The power heuristic (Veach 1997). */
 static inline float bl_share(float pdf, float other_pdf) { return 1 / (1 + bl_square(other_pdf / pdf)); }
 
-static inline bool bl_is_nonzero(bl_spectrum s) { return (s.x != 0) | (s.y != 0) | (s.z != 0); }
-
 /* Whether the light's sample needs its shadow ray. A gradient does even where that sample's `part` is zero.
  */
 static inline bool bl_lit_counts(const bl_vertex *v, bl_spectrum part) {

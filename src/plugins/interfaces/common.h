@@ -9,7 +9,7 @@
  * "forward.kind.method" gives the results and then a tangent for each. Both hold the arguments fixed. */
 #pragma once
 
-#include "plugins/kernel.h"
+#include "plugins/spectrum.h"
 
 /* Refers to an object: which class, and where its record lies. Only the specialiser looks inside.
  * bl_shape_of(id) and its kin find the object that has that id, or none. */
