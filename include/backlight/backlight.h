@@ -48,6 +48,7 @@
 #include "object.h"        /* making and editing objects one by one */
 #include "scene.h"         /* loading, rendering, parameters, gradients */
 #include "shape.h"         /* shapes and meshes */
+#include "smoothing.h"     /* large steps for meshes */
 #include "spatial.h"       /* trees and hash grids for kernels */
 #include "volume.h"        /* grids on disk */
 

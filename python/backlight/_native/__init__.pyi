@@ -9,4 +9,5 @@ from .imaging import *  # noqa: F403
 from .kernels import *  # noqa: F403
 from .log import *  # noqa: F403
 from .objects import *  # noqa: F403
+from .smoothing import *  # noqa: F403
 from .spatial import *  # noqa: F403
