@@ -9,7 +9,7 @@ PAGE = Path(__file__).resolve().parents[1] / "docs" / "plugins.md"
 TITLES = {
     "shape": "Shapes", "bsdf": "BSDFs", "texture": "Textures", "volume": "Volumes", "emitter": "Emitters",
     "sensor": "Sensors", "film": "Films", "filter": "Filters", "sampler": "Samplers",
-    "integrator": "Integrators",
+    "integrator": "Integrators", "medium": "Media", "phase": "Phase functions",
 }  # fmt: skip
 INTRODUCTION = """\
 # Plugins

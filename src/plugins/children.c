@@ -143,7 +143,8 @@ void bl_read_child(bl_reading *r, bl_slot *slot) {
     const bl_field *field = slot->field;
     bl_kind kind = bl_child_kind(field);
     bl_object *child = bl_ask_child(r, slot, bl_property_of(field));
-    if (!child && kind != BL_KIND_texture) child = bl_ask_object(r, kind);
+    bool by_name = kind == BL_KIND_texture || (kind == BL_KIND_volume && !field->required);
+    if (!child && !by_name) child = bl_ask_object(r, kind);
     bl_property initial = {.name = "value", .kind = BL_PROPERTY_FLOAT, .number = field->initial};
     if (child || field->optional) bl_adopt_child(r, slot, child);
     else if (field->required || (kind != BL_KIND_texture && kind != BL_KIND_volume))
@@ -158,7 +159,7 @@ void bl_read_child(bl_reading *r, bl_slot *slot) {
 
 /* As in Mitsuba, a lamp without a BSDF reflects nothing. */
 static bl_object *make_default_attachment(bl_reading *r, bl_kind kind) {
-    if (kind == BL_KIND_emitter || kind == BL_KIND_sensor) return NULL;
+    if (kind == BL_KIND_emitter || kind == BL_KIND_sensor || kind == BL_KIND_medium) return NULL;
     if (!r->object->attached[BL_KIND_emitter])
         return bl_factory_make_default(r->factory, kind, r->node->place);
     bl_property black = {.name = "reflectance", .kind = BL_PROPERTY_FLOAT};
@@ -189,6 +190,21 @@ static void attach_endpoint(bl_reading *r, bl_kind kind) {
     bl_object_set_child(endpoint, slot, r->object);
 }
 
+static void attach_medium(bl_reading *r, int side, const char *name) {
+    const bl_property *p = bl_ask(r, name);
+    if (!p) return;
+    if (!is_of_kind(p, BL_KIND_medium)) bl_wrong_type(p, "<medium>");
+    bl_object_attach_as(r->object, side, bl_factory_make(r->factory, p->node));
+}
+
+static void attach_media(bl_reading *r) {
+    attach_medium(r, BL_INTERIOR, "interior");
+    attach_medium(r, BL_EXTERIOR, "exterior");
+    const bl_property *other = next_unused(r->node, BL_KIND_medium, 0);
+    if (other)
+        bl_throw_at(BL_INVALID, other->place, "a shape's medium must be named \"interior\" or \"exterior\"");
+}
+
 void bl_read_attachments(bl_reading *r) {
     switch (r->object->plugin->kind) {
     case BL_KIND_shape:
@@ -196,9 +212,12 @@ void bl_read_attachments(bl_reading *r) {
         attach_endpoint(r, BL_KIND_emitter);
         attach_endpoint(r, BL_KIND_sensor);
         attach(r, BL_KIND_bsdf);
+        attach_media(r);
         bl_ask_number(r, "silhouette_sampling_weight", 1); /* no integrator here samples silhouettes */
         break;
+    case BL_KIND_emitter: attach(r, BL_KIND_medium); break;
     case BL_KIND_sensor:
+        attach(r, BL_KIND_medium);
         attach(r, BL_KIND_film);
         attach(r, BL_KIND_sampler);
         break;

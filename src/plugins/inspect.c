@@ -38,8 +38,8 @@ bl_object *bl_object_with_id(const char *kind, uint32_t id) {
 
 bl_object *bl_object_child(const bl_object *object, const char *name) {
     const bl_slot *slot = bl_object_slot(object, name);
-    for (int kind = 0; !slot && kind < BL_KIND_COUNT; kind++)
-        if (!strcmp(name, bl_kind_name(kind))) return object->attached[kind];
+    for (int k = 0; !slot && k < BL_ATTACHMENT_COUNT; k++)
+        if (!strcmp(name, bl_attachment_name(k))) return object->attached[k];
     return slot ? slot->child : NULL;
 }
 

@@ -16,6 +16,7 @@ bool bl_object_try_retain(bl_object *object);
 
 void bl_object_set_child(bl_object *holder, bl_slot *slot, bl_object *child);
 void bl_object_attach(bl_object *holder, bl_object *attached);
+void bl_object_attach_as(bl_object *holder, int attachment, bl_object *attached);
 
 /* In the place of the attachment of its kind, which must be there. */
 void bl_object_reattach(bl_object *holder, bl_object *attached);

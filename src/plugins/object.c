@@ -156,9 +156,13 @@ void bl_object_set_child(bl_object *holder, bl_slot *slot, bl_object *child) {
     holder->extent += child->extent;
 }
 
-void bl_object_attach(bl_object *holder, bl_object *attached) {
+void bl_object_attach_as(bl_object *holder, int attachment, bl_object *attached) {
     hold(holder, NULL, attached);
-    holder->attached[attached->plugin->kind] = attached;
+    holder->attached[attachment] = attached;
+}
+
+void bl_object_attach(bl_object *holder, bl_object *attached) {
+    bl_object_attach_as(holder, attached->plugin->kind, attached);
 }
 
 /* The holders of a shape are groups and instances, so this ends within three levels. */
@@ -233,9 +237,11 @@ const bl_holder *bl_object_first_holder(const bl_object *object) {
     return link;
 }
 
-/* A shape derives nothing from its attachments, however many shapes share one. */
+/* A shape derives nothing from its attachments, however many shapes share one, nor anything from the medium
+ * that it is in. */
 static bool is_dependent(const bl_holder *link) {
     const bl_object *holder = link->object;
+    if (link->held->plugin->kind == BL_KIND_medium) return false;
     return holder->plugin->kind != BL_KIND_shape || holder->attached[link->held->plugin->kind] != link->held;
 }
 

@@ -17,8 +17,16 @@ typedef enum bl_kind {
     BL_KIND_integrator,
     BL_KIND_film,
     BL_KIND_sampler,
+    BL_KIND_medium,
+    BL_KIND_phase,
     BL_KIND_COUNT,
 } bl_kind;
+
+/* An object's attachments go by their kinds, but for the two media of a shape. */
+enum { BL_INTERIOR = BL_KIND_COUNT, BL_EXTERIOR, BL_ATTACHMENT_COUNT };
+
+/* In keys: the name of the kind, "interior_medium" or "exterior_medium". */
+const char *bl_attachment_name(int attachment);
 
 /* "texture", "bsdf" ...: what comes before the dot in a call through an interface. */
 const char *bl_kind_name(bl_kind kind);
@@ -46,6 +54,7 @@ typedef enum bl_field_type {
     BL_FIELD_BSDF,
     BL_FIELD_INTEGRATOR,
     BL_FIELD_SHAPE,
+    BL_FIELD_PHASE,
 } bl_field_type;
 
 /* A record is made of 32-bit words. */
@@ -80,8 +89,8 @@ static inline const char *bl_property_of(const bl_field *field) {
 static inline bool bl_field_is_child(const bl_field *field) { return field->type >= BL_FIELD_TEXTURE; }
 
 static inline bl_kind bl_child_kind(const bl_field *field) {
-    static const bl_kind kinds[] = {BL_KIND_texture, BL_KIND_volume, BL_KIND_bsdf, BL_KIND_integrator,
-                                    BL_KIND_shape};
+    static const bl_kind kinds[] = {BL_KIND_texture,    BL_KIND_volume, BL_KIND_bsdf,
+                                    BL_KIND_integrator, BL_KIND_shape,  BL_KIND_phase};
     return kinds[field->type - BL_FIELD_TEXTURE];
 }
 
@@ -194,9 +203,9 @@ struct bl_object {
     struct bl_foreign *foreign; /* if its methods are traced; see <backlight/array_call.h> */
     void *record;   /* but for the words of children and arrays, which are filled in when it is rendered */
     bl_slot *slots; /* one for each field */
-    /* Beside its fields, by kind: a shape has a BSDF and perhaps an emitter and a sensor, a sensor a film and
-     * a sampler, and a film a filter. */
-    bl_object *attached[BL_KIND_COUNT];
+    /* Beside its fields, a shape has a BSDF and perhaps an emitter, a sensor and media, a sensor a film and
+     * a sampler, and a film a filter. An emitter or a sensor may be in a medium. */
+    bl_object *attached[BL_ATTACHMENT_COUNT];
     bl_holder *holders, *links; /* to it and from it. Both are under a lock of object.c */
     char *path;                 /* of the file that it loads */
     uint32_t extent;            /* the records in its tree, a shared one counted at each use */

@@ -40,7 +40,8 @@
         bl_volume *: BL_FIELD_VOLUME, \
         bl_bsdf *: BL_FIELD_BSDF, \
         bl_integrator *: BL_FIELD_INTEGRATOR, \
-        bl_shape *: BL_FIELD_SHAPE)
+        bl_shape *: BL_FIELD_SHAPE, \
+        bl_phase *: BL_FIELD_PHASE)
 
 /* Further members for a row. */
 #define BL_UNIT_RANGE .low = 0, .high = 1

@@ -53,9 +53,17 @@ static const struct {
                             " volprim_rf_basic "},
     [BL_KIND_film] = {"film", BL_TAG_FILM, " specfilm "},
     [BL_KIND_sampler] = {"sampler", BL_TAG_SAMPLER, " "},
+    [BL_KIND_medium] = {"medium", BL_TAG_MEDIUM, " heterogeneous "},
+
+    [BL_KIND_phase] = {"phase", BL_TAG_PHASE, " blendphase hg rayleigh sggx tabphase "},
 };
 
 const char *bl_kind_name(bl_kind kind) { return kinds[kind].name; }
+
+const char *bl_attachment_name(int attachment) {
+    if (attachment < BL_KIND_COUNT) return bl_kind_name(attachment);
+    return attachment == BL_INTERIOR ? "interior_medium" : "exterior_medium";
+}
 
 bl_tag bl_kind_tag(bl_kind kind) { return kinds[kind].tag; }
 
@@ -95,8 +103,6 @@ bl_tag bl_tag_of_type(const char *type, bl_place place) {
     }
     for (int kind = 0; kind < BL_KIND_COUNT; kind++)
         if (has_word(kinds[kind].others, type)) return kinds[kind].tag;
-    if (has_word(" homogeneous heterogeneous ", type)) return BL_TAG_MEDIUM;
-    if (has_word(" blendphase hg isotropic rayleigh sggx tabphase ", type)) return BL_TAG_PHASE;
     if (!strcmp(type, "scene")) return BL_TAG_SCENE;
     bl_throw_at(BL_INVALID, place, "unknown plugin \"%s\"; the nearest is \"%s\"", type, nearest.best);
 }

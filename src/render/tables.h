@@ -1,6 +1,7 @@
 /* The memory that the renderer's kernels and its host code both see. */
 #pragma once
 
+#include "plugins/integrators/boundary.h"
 #include "plugins/integrators/integrator.h"
 #include "plugins/object.h"
 
@@ -9,10 +10,11 @@ enum bl_handle {
     BL_HANDLE_NULL,
     BL_HANDLE_RECORDS,
     BL_HANDLE_RECORD_GRADIENTS,
-    BL_HANDLE_BODIES,    /* bl_body */
-    BL_HANDLE_LIGHTS,    /* bl_light_row */
-    BL_HANDLE_TRIANGLES, /* bl_triangle_row */
-    BL_HANDLE_OTHERS,    /* bl_primitive_row */
+    BL_HANDLE_BODIES,     /* bl_body */
+    BL_HANDLE_LIGHTS,     /* bl_light_row */
+    BL_HANDLE_TRIANGLES,  /* bl_triangle_row */
+    BL_HANDLE_OTHERS,     /* bl_primitive_row */
+    BL_HANDLE_BOUNDARIES, /* bl_boundary: the sensor's, and then the bodies' */
     BL_HANDLE_TREE,
     BL_HANDLE_SETTING, /* one bl_setting */
     BL_HANDLE_JOB,     /* one bl_job */
@@ -32,6 +34,7 @@ typedef struct bl_facts {
     uint32_t small;       /* there is no tree */
     uint32_t light_count; /* 0, 1, or 2 for any more */
     uint32_t has_environment, has_instances;
+    uint32_t has_media, fits_extinction;
     uint32_t needs_tangents; /* some BSDF depends on which way the shading frame is turned */
     uint32_t inline_rays;    /* there is no driver to answer them */
     uint32_t differentiates; /* some parameter is active */

@@ -5,6 +5,7 @@ from typing import Any, NoReturn
 from ._calls import Pointers
 from ._core import Interaction3f
 from ._core.struct import field
+from ._objects import Object
 
 __all__ = [
     "Medium", "MediumInteraction3f", "MediumPtr", "OptixDenoiser", "PhaseFunction", "PhaseFunctionContext",
@@ -20,10 +21,12 @@ class _Refused:
         raise NotImplementedError(f"Backlight does not support mitsuba.{name}")
 
 
-class Medium(_Refused): ...
+class Medium(Object):
+    _kind = "medium"
 
 
-class PhaseFunction(_Refused): ...
+class PhaseFunction(Object):
+    _kind = "phase"
 
 
 class PhaseFunctionContext(_Refused): ...

@@ -28,6 +28,8 @@ BL_REFERENCE(sensor);
 BL_REFERENCE(filter);
 BL_REFERENCE(sampler);
 BL_REFERENCE(integrator);
+BL_REFERENCE(medium);
+BL_REFERENCE(phase);
 
 #define BL_NONE UINT32_MAX
 #define BL_GIVEN UINT32_MAX /* as a constant id: the object that the render or the call is about */

@@ -55,6 +55,7 @@ static void add_roots(bl_baker *k) {
     const bl_bake_plan *recipe = k->recipe;
     for (bl_kind kind = 0; kind < BL_KIND_COUNT; kind++) bl_add_root(k, recipe->given[kind]);
     if (recipe->scene) bl_add_scene_roots(k, recipe->parts);
+    bl_add_media(k);
     for (bl_kind kind = 0; kind < BL_KIND_COUNT; kind++)
         if (recipe->published >> kind & 1) add_published(k, kind);
     uint32_t present = recipe->published | (recipe->scene ? recipe->parts : 0);
@@ -175,6 +176,7 @@ static void bake(void *argument) {
         write_record(k, records, k->roots.items[i], k->roots.items[i]->index);
     write_directories(k);
     bl_write_scene_tables(k);
+    bl_write_boundaries(k);
     check_inputs(k);
 }
 

@@ -57,6 +57,11 @@ void bl_plan_pools(bl_baker *k);
 void bl_add_scene_roots(bl_baker *k, uint32_t kinds);
 void bl_write_scene_tables(bl_baker *k);
 
+/* --- boundaries.c: likewise for the scene's media --- */
+
+void bl_add_media(bl_baker *k);
+void bl_write_boundaries(bl_baker *k);
+
 /* --- bake.c --- */
 
 void bl_add_root(bl_baker *k, const bl_object *object);

@@ -7,17 +7,23 @@
 #include <backlight/array_call.h>
 #include <string.h>
 
-static bl_object *related(const bl_object *object, bl_kind kind) {
-    for (uint32_t f = 0; kind == BL_KIND_shape && f < object->plugin->field_count; f++)
+/* An attachment, or else the shape of an endpoint or the phase function of a medium. */
+static bl_object *related(const bl_object *object, int how) {
+    if (how == BL_KIND_phase)
+        return object->plugin->kind == BL_KIND_medium ? bl_object_child(object, "phase_function") : NULL;
+    for (uint32_t f = 0; how == BL_KIND_shape && f < object->plugin->field_count; f++)
         if (object->plugin->fields[f].type == BL_FIELD_SHAPE) return object->slots[f].child;
-    return object->attached[kind];
+    return object->attached[how];
 }
 
 uint32_t bl_object_publish(bl_object *object) {
     if (!object) return 0;
     bl_directory_publish(object);
-    for (bl_kind kind = 0; kind < BL_KIND_COUNT; kind++)
-        if (related(object, kind)) bl_directory_publish(related(object, kind));
+    for (int how = 0; how < BL_ATTACHMENT_COUNT; how++) {
+        bl_object *other = related(object, how);
+        if (other && other->plugin->kind == BL_KIND_medium) bl_object_publish(other);
+        else if (other) bl_directory_publish(other);
+    }
     return object->id;
 }
 
@@ -55,7 +61,7 @@ typedef struct row {
 
 typedef struct table {
     bool of_flags;
-    bl_kind kind;
+    int how;
     row *rows;
     size_t count, capacity;
 } table;
@@ -66,7 +72,7 @@ static bl_status add_row(void *user, bl_object *object) {
     BL_TRY(BL_RESERVE(t->rows, t->capacity, place + 1));
     while (t->count <= place) t->rows[t->count++] = (row){0};
     t->rows[place] =
-        (row){object->id, t->of_flags ? object->flags : bl_object_publish(related(object, t->kind))};
+        (row){object->id, t->of_flags ? object->flags : bl_object_publish(related(object, t->how))};
     return BL_OK;
 }
 
@@ -93,7 +99,9 @@ bl_status bl_array_of_objects(bl_array **out, bl_array *ids, const char *kind, c
     table t = {.of_flags = strcmp(what, "flags") == 0};
     bl_array *steps[STEPS] = {0};
     *out = NULL;
-    if (!t.of_flags) BL_TRY(bl_read_kind(&t.kind, what));
+    while (t.how < BL_ATTACHMENT_COUNT && strcmp(what, bl_attachment_name(t.how)) != 0) t.how++;
+    if (!t.of_flags && t.how == BL_ATTACHMENT_COUNT)
+        return bl_fail(BL_INVALID, "there is no kind of object called \"%s\"", what);
     bl_status status = bl_visit_published(kind, add_row, &t);
     if (status == BL_OK) status = look_up(out, steps, ids, &t);
     for (size_t i = 0; i < STEPS; i++) bl_array_release(steps[i]);

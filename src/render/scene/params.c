@@ -17,13 +17,14 @@ static range narrowed(range r, const bl_field *field) {
     return field && bl_field_has_range(field) ? common(r, (range){field->low, field->high}) : r;
 }
 
-/* By the objects' positions. A texture's values must suit every use of it. */
+/* By the objects' positions. The values of a texture or a volume must suit every use of it. */
 static range *find_ranges(const bl_object_set *objects, bl_arena *scratch) {
     range *ranges = BL_NEW(scratch, range, objects->count);
     for (uint32_t i = 0; i < objects->count; i++) ranges[i] = unbounded;
     for (uint32_t i = objects->count; i--;)
         for (const bl_holder *link = objects->items[i]->links; link; link = link->sibling) {
-            if (!link->held || link->held->plugin->kind != BL_KIND_texture) continue;
+            bl_kind kind = link->held ? link->held->plugin->kind : BL_KIND_COUNT;
+            if (kind != BL_KIND_texture && kind != BL_KIND_volume) continue;
             range *r = &ranges[bl_object_set_find(objects, link->held)];
             *r = common(*r, narrowed(ranges[i], link->field));
         }

@@ -217,8 +217,7 @@ TEST(what_only_mitsuba_has_is_refused_by_name) {
     static const bad_scene scenes[] = {
         {"\n" BSDF("measured", ""), "\"measured\" is not supported"},
         {"\n<shape type='linearcurve'/>", "\"linearcurve\" is not supported"},
-        {"\n<integrator type='volpath'/>", "\"volpath\" is not supported"},
-        {SPHERE("\n<medium type='homogeneous' name='interior'/>"), "medium \"homogeneous\""},
+        {"\n<integrator type='volprim_rf_basic'/>", "\"volprim_rf_basic\" is not supported"},
         {"<integrator type='path'>\n" P("float", "timeout", "3") "</integrator>", "timeout"},
         {SENSOR("<film type='hdrfilm'>\n" P("string", "component_format", "uint32") "</film>"), "uint32"},
     };

@@ -251,7 +251,7 @@ def test_settings_are_attributes():
         ({"type": "aov", "aovs": "depth"}, "name:type"),
         ({"type": "moment", "inner": {"type": "ptracer"}}, "ptracer"),
         ({"type": "prb_projective"}, "prb_projective"),
-        ({"type": "volpath"}, "volpath"),
+        ({"type": "volprim_rf_basic"}, "volprim_rf_basic"),
     ],
 )
 def test_mistakes_are_named(description, words):

@@ -114,7 +114,7 @@ def test_files_are_found_through_the_resolver_or_the_scene(tmp_path):
         ({"a.b": {"type": "sphere"}}, "without a '.'"),
         ({"type": "diffuse", "reflectance": rgb(1, 2)}, "reflectance: a colour has"),
         ({"type": "bitmap", "data": np.zeros((2, 2, 5))}, "four channels"),
-        ({"a": {"type": "homogeneous"}}, "not supported"),
+        ({"a": {"type": "measured"}}, "not supported"),
     ],
 )
 def test_a_bad_description_says_where_and_why(description, words):

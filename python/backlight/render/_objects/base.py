@@ -26,6 +26,7 @@ ObjectType = IntEnum(
 CLASS_NAMES = {
     **{name.lower(): name for name in ObjectType.__members__},
     "filter": "ReconstructionFilter",
+    "phase": "PhaseFunction",
 }
 """By kind."""
 

@@ -1,0 +1,63 @@
+/* The media's part of a bake. Only an integrator that enters media has one, so no other pays for them. */
+#include "render/bake/baker.h"
+#include "render/scene/geometry.h"
+
+#include <string.h>
+
+static bool enters_media(const bl_baker *k) {
+    for (uint32_t i = 0; i < k->classified.count; i++) {
+        const bl_object *object = k->classified.items[i]->object;
+        if (object->plugin->kind == BL_KIND_integrator && object->flags & BL_INTEGRATOR_ENTERS_MEDIA)
+            return true;
+    }
+    return false;
+}
+
+static const bl_object *medium_of_sensor(const bl_baker *k) {
+    const bl_object *sensor = k->recipe->given[BL_KIND_sensor];
+    return sensor ? sensor->attached[BL_KIND_medium] : NULL;
+}
+
+void bl_add_media(bl_baker *k) {
+    if (!k->recipe->scene || !enters_media(k)) return;
+    const bl_geometry *geometry = k->recipe->scene->geometry;
+    bl_add_root(k, medium_of_sensor(k));
+    for (uint32_t i = 0; i < geometry->body_count; i++) {
+        bl_add_root(k, geometry->bodies[i]->attached[BL_INTERIOR]);
+        bl_add_root(k, geometry->bodies[i]->attached[BL_EXTERIOR]);
+    }
+}
+
+static bool steers_extinction(const bl_slot *slot) {
+    if (slot->child->plugin->kind == BL_KIND_phase) return slot->child->flags & BL_PHASE_MICROFLAKE;
+    return strcmp(slot->field->name, "albedo") != 0;
+}
+
+static bool fits_extinction(bl_baker *k, const bl_object *object) {
+    const bl_member *member = bl_member_of(k, object);
+    for (uint32_t f = 0; f < member->acting->plugin->field_count; f++) {
+        const bl_slot *slot = &member->acting->slots[f];
+        if (member->inputs && member->inputs[f]) return true;
+        if (slot->child && steers_extinction(slot) && fits_extinction(k, slot->child)) return true;
+    }
+    return false;
+}
+
+void bl_write_boundaries(bl_baker *k) {
+    if (!k->recipe->scene || !enters_media(k)) return;
+    const bl_geometry *geometry = k->recipe->scene->geometry;
+    bl_boundary *rows = bl_baker_add_table(k, BL_HANDLE_BOUNDARIES, 1 + geometry->body_count, sizeof *rows);
+    rows[0].exterior = BL_REFER(medium, k, medium_of_sensor(k));
+    for (uint32_t i = 0; i < geometry->body_count; i++) {
+        bl_object *const *has = geometry->bodies[i]->attached;
+        rows[1 + i] =
+            (bl_boundary){BL_REFER(medium, k, has[BL_INTERIOR]), BL_REFER(medium, k, has[BL_EXTERIOR]),
+                          has[BL_KIND_bsdf] && has[BL_KIND_bsdf]->flags & BL_LOBE_NULL};
+    }
+    for (uint32_t i = 0; i < k->roots.count; i++) {
+        const bl_object *root = k->roots.items[i]->object;
+        if (root->plugin->kind != BL_KIND_medium) continue;
+        k->out->facts.has_media = true;
+        k->out->facts.fits_extinction |= fits_extinction(k, root);
+    }
+}
