@@ -19,6 +19,10 @@ typedef struct bl_call_request {
     size_t arg_count;
     bl_array *mask;  /* where it is off the results are zero */
     bool in_picture; /* refuse the gradients that a picture refuses */
+    /* As in bl_load_options, and of the colours that the objects were loaded for. A colour is always four
+     * numbers, of which one counts in a mono variant and three in an RGB one. */
+    const char *variant;
+    bool wavelengths; /* four of them, in nm, come before the arguments. Spectral colours need them */
 } bl_call_request;
 
 enum { BL_MAX_CALL_RESULTS = 128 };
@@ -57,10 +61,13 @@ typedef struct bl_foreign {
     bl_status (*trace)(void *user, bl_tracer *tracer);
     void (*release)(void *user); /* may be NULL */
     void *user;
+    const char *variant; /* as in bl_load_options. It is read only while the object is made */
 } bl_foreign;
 
 BL_API bl_status bl_tracer_begin(bl_tracer *tracer, const char *method);
 BL_API bl_status bl_tracer_argument(bl_array **out, bl_tracer *tracer, bl_array_type type);
+/* In a spectral variant, four calls in a row give the wavelengths. They are no arguments of the interface. */
+BL_API bl_status bl_tracer_wavelength(bl_array **out, bl_tracer *tracer);
 BL_API bl_status bl_tracer_end(bl_tracer *tracer, bl_array *const *results, size_t count);
 
 #endif

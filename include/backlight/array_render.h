@@ -41,8 +41,8 @@ BL_API bl_status bl_array_render(bl_array_picture *out, bl_scene *scene,
 /* A named channel that an integrator adds to the film. */
 typedef struct bl_aov_info {
     const char *name; /* good while the integrator lives */
-    /* With `member` 0 it is that result of the call "integrator.sample". Otherwise it belongs to member
-     * number `member` - 1, and `value` counts that one's R, G, B and A, and then its AOVs. */
+    /* With `member` 0 it is result `value` + 1 of the call "integrator.sample". Otherwise it belongs to
+     * member number `member` - 1, and `value` counts that one's R, G, B and A, and then its AOVs. */
     uint32_t member, value;
 } bl_aov_info;
 

@@ -15,6 +15,7 @@ bl_object *bl_factory_make_with(bl_factory *f, const bl_plugin *plugin, bl_node 
     bl_object **owned = bl_factory_own(f);
     bl_must(bl_object_new(owned, plugin, node->place));
     bl_object *object = *owned;
+    object->variant = f->variant;
     if (node->id) bl_must(bl_object_set_name(object, node->id));
     bl_reading r = {.factory = f, .node = node, .object = object};
     bl_read_attachments(&r);
@@ -31,6 +32,7 @@ bl_object *bl_factory_make_with(bl_factory *f, const bl_plugin *plugin, bl_node 
 }
 
 static bl_object *make(bl_factory *f, bl_node *node) {
+    bl_need_colour(node->live, f->variant.colour);
     if (node->live) return node->live;
     const bl_foreign_type *foreign = bl_factory_foreign_type(f, node);
     if (foreign) return bl_factory_make_foreign(f, foreign, node);

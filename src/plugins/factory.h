@@ -5,11 +5,12 @@
 #include "formats/description.h"
 #include "plugins/object_set.h"
 
-/* Set the first three members, and clear it whether or not it fails. */
+/* Set the first four members, and clear it whether or not it fails. */
 typedef struct bl_factory {
     bl_arena *arena;
     bl_document *document;
     const bl_load_options *options;
+    bl_variant variant;
     bl_pool *pool;                /* may be NULL */
     bool owns_pool;               /* it made one, having several files to load */
     BL_LIST(bl_object *) owned;   /* every object that it made */

@@ -79,7 +79,8 @@ bl_status bl_object_new_foreign(bl_object **out, bool *used, const char *kind, c
                                 const bl_foreign *foreign) {
     bl_arena scratch = {0};
     birth b = {{.arena = &scratch, .options = &(bl_load_options){0}}, kind, recipe, NULL};
-    bl_status status = bl_protect(make, &b);
+    bl_status status = bl_variant_parse(&b.factory.variant, foreign->variant);
+    if (status == BL_OK) status = bl_protect(make, &b);
     *out = status == BL_OK ? bl_object_retain(b.object) : NULL;
     if (*out) {
         *b.object->foreign = *foreign;

@@ -36,5 +36,5 @@ static inline float bl_fresnel_conductor(float c, float eta, float k) {
 
 static inline bl_spectrum bl_fresnel_metal(float c, bl_spectrum eta, bl_spectrum k) {
     return (bl_spectrum){bl_fresnel_conductor(c, eta.x, k.x), bl_fresnel_conductor(c, eta.y, k.y),
-                         bl_fresnel_conductor(c, eta.z, k.z)};
+                         bl_fresnel_conductor(c, eta.z, k.z), bl_fresnel_conductor(c, eta.w, k.w)};
 }

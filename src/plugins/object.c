@@ -222,6 +222,7 @@ static void adopt(void *argument) {
 bl_object *bl_new_member(bl_object *holder, const bl_plugin *plugin, const char *name) {
     bl_object *member = NULL;
     bl_must(bl_object_new(&member, plugin, holder->place));
+    member->variant = holder->variant;
     member->loaded = true;
     bl_status status = bl_protect(adopt, &(adoption){holder, member, name});
     bl_object_release(member);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/status.h"
+#include "plugins/variant.h"
 
 #include <backlight/object.h>
 #include <stdatomic.h>
@@ -120,6 +121,7 @@ typedef struct bl_plugin {
     uint32_t (*round_samples)(uint32_t count);
     bool varies;        /* a texture that depends on the place */
     bool environment;   /* an emitter that surrounds the scene */
+    bool any_colours;   /* of one that is not built in: it is right in mono and spectral variants too */
     bool finds_shapes;  /* its methods call bl_shape_of(hit->shape_id) */
     bool finds_members; /* they find its members by their ids. Such objects cannot be members themselves */
 
@@ -192,10 +194,11 @@ struct bl_object {
     const bl_plugin *plugin;
     bl_place place;
     atomic_uint references;
-    uint32_t id;      /* see directory.h */
-    char *name;       /* its "id" in the description, or NULL */
-    uint64_t version; /* rises with each edit of its values, or of those that they are derived from */
-    uint32_t flags;   /* as Mitsuba's for its kind, such as a BSDF's lobes. A hook sets them */
+    bl_variant variant; /* under which it was loaded */
+    uint32_t id;        /* see directory.h */
+    char *name;         /* its "id" in the description, or NULL */
+    uint64_t version;   /* rises with each edit of its values, or of those that they are derived from */
+    uint32_t flags;     /* as Mitsuba's for its kind, such as a BSDF's lobes. A hook sets them */
     uint32_t components[BL_MAX_COMPONENTS], component_count; /* the flags of each of a BSDF's lobes */
     bl_object **members; /* the objects of a batch, a group or the like, which are no fields */
     char **member_names; /* in keys. One that is empty has none */
@@ -227,6 +230,13 @@ bool bl_texture_varies(const bl_object *texture);
 
 /* Whether an emitter surrounds the scene. */
 bool bl_is_environment(const bl_object *emitter);
+
+/* variant.c. The name is one of Mitsuba's, with or without its device. NULL is RGB. */
+bl_status bl_variant_parse(bl_variant *out, const char *name);
+const char *bl_colour_name(uint32_t mode);
+/* The object, or one that it owns, whose colours were loaded for another mode; or NULL. The second throws. */
+const bl_object *bl_colour_misfit(const bl_object *object, uint32_t mode);
+void bl_need_colour(const bl_object *object, uint32_t mode);
 
 /* A number greater than any before it, for versions and stamps. */
 uint64_t bl_next_version(void);

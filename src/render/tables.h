@@ -24,6 +24,8 @@ enum bl_handle {
     BL_HANDLE_FINISHED,
     BL_HANDLE_COUNTS,
     BL_HANDLE_CANDIDATES,  /* a bl_bvh_candidates, from its rays on */
+    BL_HANDLE_CIE,         /* bl_cie_row */
+    BL_HANDLE_CURVES,      /* the spectra of colours, in spectral mode */
     BL_HANDLE_DIRECTORIES, /* one for each kind */
 };
 
@@ -31,6 +33,7 @@ enum { BL_HANDLE_ARRAYS = BL_HANDLE_DIRECTORIES + BL_KIND_COUNT };
 
 /* What is constant in generated code, beside the classes of the objects. */
 typedef struct bl_facts {
+    bl_variant variant;
     uint32_t small;       /* there is no tree */
     uint32_t light_count; /* 0, 1, or 2 for any more */
     uint32_t has_environment, has_instances;

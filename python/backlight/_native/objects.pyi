@@ -12,7 +12,7 @@ _T = TypeVar("_T", bound=Flat)
 # (flat array, shape) for a tensor, a handle for an object.
 _Recipe: TypeAlias = tuple[str, str | None, Sequence[tuple[str, int, Any]]]
 _Type: TypeAlias = tuple[str, str, Callable[[_Recipe], Handle]]  # kind, name, constructor
-_Options: TypeAlias = tuple[tuple[bytes, ...], tuple[bytes, ...], tuple[_Type, ...], bool]
+_Options: TypeAlias = tuple[tuple[bytes, ...], tuple[bytes, ...], tuple[_Type, ...], bool, str | None]
 _Entry: TypeAlias = tuple[str, Handle, str | None]  # name, object, field
 # The object, the field, its key, its values as flat arrays or numbers, a tensor's shape, and `any_field`.
 _Edit: TypeAlias = tuple[Handle, str, str | None, tuple[Any, ...], tuple[int, ...], bool]
@@ -27,9 +27,11 @@ class Handle:
 # --- Making ---
 
 def load(source: _Recipe | bytes | str, options: _Options, /) -> Handle:
-    """From a recipe, a file's path or XML. The options: defines, folders, types, and whether in parallel."""
+    """From a recipe, a file's path or XML. Options: defines, folders, types, parallel, variant."""
 
-def new_foreign(kind: str, recipe: _Recipe, instance: Callable[[], Any], /) -> tuple[Handle, list[str]]:
+def new_foreign(
+    kind: str, recipe: _Recipe, instance: Callable[[], Any], variant: str | None, /
+) -> tuple[Handle, list[str]]:
     """Also gives the names of the items that it took. `instance` is a weak reference to what has `_trace`."""
 
 # --- Looking ---

@@ -12,7 +12,12 @@ _NUMBERS = {
     **dict.fromkeys(["Int", "Int8", "Int32", "Int64", "UInt", "UInt8", "UInt32", "UInt64"], int),
     **dict.fromkeys(["Float", "Float16", "Float32", "Float64"], float),
 }
-_SYNONYMS = {"Mask": "Bool", "Spectrum": "Color3f", "UnpolarizedSpectrum": "Color3f"}
+_SYNONYMS = {"Mask": "Bool", "Spectrum": "UnpolarizedSpectrum"}
+_COLOURS = {
+    "rgb": {"UnpolarizedSpectrum": "Color3f", "Wavelength": "Color0f"},
+    "mono": {"UnpolarizedSpectrum": "Color1f", "Wavelength": "Color0f"},
+    "spectral": {"UnpolarizedSpectrum": "", "Wavelength": "UnpolarizedSpectrum"},
+}
 _VECTORS = [
     *(f"{role}{size}{entry}" for role in ("Vector", "Point") for size in range(5) for entry in "fdiu"),
     *(f"{role}{entry}" for role in ("Normal3", "Color0", "Color1", "Color3") for entry in "fd"),
@@ -32,10 +37,16 @@ def _jit_name(name: str) -> str | None:
 
 
 class Family:
-    """The types that some variants share, as attributes: `Float`, `Point3f`, `ScalarPoint3f`, `Ray3f`."""
+    """The types that some variants share, as attributes: `Float`, `Point3f`, `ScalarPoint3f`, `Ray3f`.
 
-    def __init__(self, backend: str) -> None:
-        self.backend = backend
+    `light` is the end of those variants' names. What holds no colour is shared with the family of RGB.
+    """
+
+    def __init__(self, backend: str, light: str = "rgb") -> None:
+        self.backend, self.light = backend, light
+        self.colour = light.partition("_")[0]
+        self.spectral = self.colour == "spectral"
+        self.plain = self if light == "rgb" else family_of(backend)
         self.jit = backend != "scalar"
         self.diff = backend.endswith(".ad")
         self.family = self
@@ -47,7 +58,7 @@ class Family:
         return found
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return family_of, (self.backend,)
+        return family_of, (self.backend, self.light)
 
     def find(self, name: str) -> Any:
         """What a public name means in this family, or None."""
@@ -62,11 +73,15 @@ class Family:
         """Those of its arrays."""
         module = import_module(f"..jit.{self.backend}", __package__)
         borrowed = [name for name in module.__all__ if _BORROWED.fullmatch(name)]
-        return [*_NUMBERS, *_SYNONYMS, *_VECTORS, *borrowed]
+        return [*_NUMBERS, *_SYNONYMS, *_COLOURS["rgb"], *_VECTORS, *borrowed]
 
     def _array(self, name: str) -> Any:
         if name in _SYNONYMS:
             return self.find(_SYNONYMS[name])
+        if (same := _COLOURS[self.colour].get(name)) is not None:
+            return self.find(same) if same else self._four_channels()
+        if self.plain is not self:
+            return self.plain._array(name) and self.plain.find(name)
         if name in _NUMBERS and not self.jit:
             return _NUMBERS[name]
         if name in _VECTORS:
@@ -75,23 +90,30 @@ class Family:
         borrowed = _jit_name(name)
         return borrowed and getattr(import_module(f"..jit.{self.backend}", __package__), borrowed, None)
 
+    def _four_channels(self) -> Any:
+        if self.light != "spectral":
+            return family_of(self.backend, "spectral").UnpolarizedSpectrum
+        return self.subclass("Spectrum", self.Array4f, __slots__=(), _role="Color")
+
     def _other(self, name: str) -> Any:
         if name.startswith("Scalar"):
-            found = SCALAR.find(name.removeprefix("Scalar"))
+            found = family_of("scalar", self.light).find(name.removeprefix("Scalar"))
             return found if isinstance(found, type) else None
         found = exported(name)
         return found.of(self) if isinstance(found, type) and issubclass(found, PerFamily) else found
 
     def subclass(self, name: str, /, *bases: type, **members: Any) -> Any:
         """A new class, named so that pickle finds it under any variant."""
-        module = f"{__package__}.{self.backend.replace('.', '_')}_rgb"
+        module = f"{__package__}.{self.backend.replace('.', '_')}_{self.light}"
         return type(name if self.jit else "Scalar" + name, bases, {"__module__": module, **members})
 
 
-@cache
-def family_of(backend: str) -> Family:
+_family = cache(Family)
+
+
+def family_of(backend: str, light: str = "rgb") -> Family:
     """The family of a module of `backlight.jit`: "scalar", "llvm" or "llvm.ad"."""
-    return Family(backend)
+    return _family(backend, light)
 
 
 SCALAR = family_of("scalar")
@@ -122,8 +144,13 @@ class PerFamily:
     @classmethod
     @cache
     def of(cls, family: Family) -> type[Self]:
-        made: type[Self] = cls._specialise(family)
+        shared = family.plain is not family and not cls._holds_colour()
+        made: type[Self] = cls.of(family.plain) if shared else cls._specialise(family)
         return made
+
+    @classmethod
+    def _holds_colour(cls) -> bool:
+        return False
 
     @classmethod
     def _specialise(cls, family: Family) -> Any:

@@ -32,7 +32,8 @@ class Variant(NamedTuple):
 
     @property
     def family(self) -> Family:
-        return family_of("scalar" if self.device == "scalar" else "llvm.ad" if self.ad else "llvm")
+        backend = "scalar" if self.device == "scalar" else "llvm.ad" if self.ad else "llvm"
+        return family_of(backend, self.colour + self.polarized)
 
     def on_cpu(self) -> "Variant":
         return self._replace(device="llvm") if self.needs_gpu else self

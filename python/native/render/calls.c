@@ -42,7 +42,9 @@ static PyObject *call_entry(call *c) {
                                .scene = take_object(c, 5) == Py_None ? NULL : take_scene(c, 5),
                                .parts = take_string(c, 6),
                                .published = take_string(c, 7),
-                               .in_picture = take_bool(c, 8)};
+                               .in_picture = take_bool(c, 8),
+                               .variant = take_string(c, 9),
+                               .wavelengths = take_bool(c, 10)};
     list *results = new_list(c, BL_MAX_CALL_RESULTS);
     if (!args || !results) return NULL;
     request.args = args->arrays;
@@ -115,6 +117,12 @@ static PyObject *trace_argument(call *c) {
     return k && RUN(c, bl_tracer_argument(&c->out, tracer, k->type)) ? give_as(c, k) : NULL;
 }
 
+static PyObject *trace_wavelength(call *c) {
+    bl_tracer *tracer = take_tracer(c);
+    const kind *k = take_class(c, 1);
+    return k && RUN(c, bl_tracer_wavelength(&c->out, tracer)) ? give_as(c, k) : NULL;
+}
+
 static PyObject *trace_end(call *c) {
     bl_tracer *tracer = take_tracer(c);
     const list *results = take_list(c, 1, false);
@@ -122,10 +130,16 @@ static PyObject *trace_end(call *c) {
 }
 
 static const function functions[] = {
-    {"call", 4, 9, call_entry},         {"publish", 1, 1, publish},
-    {"focus_begin", 1, 1, focus_begin}, {"focus_end", 1, 1, focus_end},
-    {"published", 2, 2, published},     {"of_objects", 3, 3, of_objects},
-    {"trace_begin", 2, 2, trace_begin}, {"trace_argument", 2, 2, trace_argument},
-    {"trace_end", 2, 2, trace_end},     {0},
+    {"trace_wavelength", 2, 2, trace_wavelength},
+    {"call", 4, 11, call_entry},
+    {"publish", 1, 1, publish},
+    {"focus_begin", 1, 1, focus_begin},
+    {"focus_end", 1, 1, focus_end},
+    {"published", 2, 2, published},
+    {"of_objects", 3, 3, of_objects},
+    {"trace_begin", 2, 2, trace_begin},
+    {"trace_argument", 2, 2, trace_argument},
+    {"trace_end", 2, 2, trace_end},
+    {0},
 };
 PART(functions, NULL)

@@ -25,8 +25,8 @@ static bool borrow_texts(const char *const **out, size_t *count, loans *l, PyObj
 static bool borrow_options(bl_load_options *o, loans *l, PyObject *tuple) {
     PyObject *defines = NULL, *folders = NULL, *known = NULL;
     int parallel = 0;
-    if (!parse_tuple(tuple, "O!O!O!p", &PyTuple_Type, &defines, &PyTuple_Type, &folders, &PyTuple_Type,
-                     &known, &parallel))
+    if (!parse_tuple(tuple, "O!O!O!ps", &PyTuple_Type, &defines, &PyTuple_Type, &folders, &PyTuple_Type,
+                     &known, &parallel, &o->variant))
         return false;
     o->serial = !parallel;
     o->type_count = PyTuple_Size(known);
@@ -100,7 +100,7 @@ static PyObject *new_foreign_with(call *c, loans *l) {
     if (!user) return PyErr_NoMemory();
     user->object = Py_NewRef(c->args[2]);
     bl_object *object = NULL;
-    bl_foreign foreign = {.trace = trace, .release = release, .user = user};
+    bl_foreign foreign = {.trace = trace, .release = release, .user = user, .variant = take_string(c, 3)};
     if (!RUN(c, bl_object_new_foreign(&object, used, name, &recipe, &foreign))) return NULL;
     return Py_BuildValue("NN", give_handle(object), names_used(&recipe, used));
 }
@@ -112,5 +112,5 @@ static PyObject *new_foreign(call *c) {
     return result;
 }
 
-static const function functions[] = {{"load", 2, 2, load}, {"new_foreign", 3, 3, new_foreign}, {0}};
+static const function functions[] = {{"load", 2, 2, load}, {"new_foreign", 4, 4, new_foreign}, {0}};
 PART(functions, NULL)

@@ -67,7 +67,7 @@ static inline bl_facets bl_disney_facets(const bl_disney *d, float roughness) {
 
 /* The colour at a luminance of 1. */
 static inline bl_spectrum bl_hue(bl_spectrum colour) {
-    float luminance = bl_luminance(colour);
+    float luminance = bl_spectrum_luminance(colour);
     return luminance > 0 ? colour * (1 / luminance) : (bl_spectrum)1;
 }
 

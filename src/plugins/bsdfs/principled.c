@@ -88,10 +88,8 @@ static bl_vec3 coat_facet(const material *s, bl_vec2 u) {
 }
 
 /* Each of a solid's two faces takes the root of its colour. The offset keeps the slope at black finite. */
-static bl_spectrum face_colour(bl_spectrum c) {
-    return (bl_spectrum){sqrtf(bl_max(0, c.x) + 1e-12f), sqrtf(bl_max(0, c.y) + 1e-12f),
-                         sqrtf(bl_max(0, c.z) + 1e-12f)};
-}
+static float face_root(float c) { return sqrtf(bl_max(0, c) + 1e-12f); }
+static bl_spectrum face_colour(bl_spectrum c) { return BL_PER_CHANNEL(face_root, c); }
 
 static bl_bsdf_value facet_lobes(const principled *m, const bl_hit *hit, const material *s, bool passes,
                                  bl_glint g) {

@@ -3,10 +3,13 @@
 #define STEP 0x1p-10f
 
 BL_DEFAULT(float, texture, number, bl_texture texture, bl_hit hit) {
-    return bl_dot(bl_texture_eval(texture, hit), 1.0f / 3);
+    return bl_is_mono() ? bl_texture_eval(texture, hit).x : bl_dot(bl_texture_vector(texture, hit), 1.0f / 3);
 }
 
-BL_DEFAULT(bl_vec3, texture, vector, bl_texture texture, bl_hit hit) { return bl_texture_eval(texture, hit); }
+BL_DEFAULT(bl_vec3, texture, vector, bl_texture texture, bl_hit hit) {
+    bl_spectrum s = bl_texture_eval(texture, hit);
+    return bl_is_spectral() ? (bl_vec3)bl_spectrum_mean(s) : bl_rgb_of(s);
+}
 
 static float number_beside(bl_texture texture, bl_hit hit, bl_vec2 offset) {
     hit.uv += offset;

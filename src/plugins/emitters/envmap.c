@@ -60,7 +60,8 @@ static bl_emission look_up(const envmap *m, bl_vec2 at, float solid_angle) {
     float upper = importance_of(m, q.top_left) * s.x + importance_of(m, q.top_right) * t.x;
     float lower = importance_of(m, q.bottom_left) * s.x + importance_of(m, q.bottom_right) * t.x;
     float weight = upper * row_weight(m, row) * s.y + lower * row_weight(m, row + 1) * t.y;
-    return (bl_emission){bl_blend_quad(&q, t) * m->scale, weight * m->density / bl_max(solid_angle, 1e-7f)};
+    bl_spectrum radiance = bl_spectrum_of(bl_blend_quad(&q, t), BL_AS_LIGHT) * m->scale;
+    return (bl_emission){radiance, weight * m->density / bl_max(solid_angle, 1e-7f)};
 }
 
 static bl_emission meet(const envmap *m, bl_vec3 direction) {

@@ -33,7 +33,7 @@ BL_METHOD(bl_estimate, sample, aov m, bl_ray ray, bl_random random) {
     if (contact.body == BL_NONE) return (bl_estimate){0};
     bl_spot spot = bl_scene_surface(ray, contact);
     const bl_hit *hit = &spot.hit;
-    bl_spectrum albedo = bl_bsdf_albedo(spot.body.bsdf, *hit);
+    bl_vec3 albedo = bl_rgb_of(bl_bsdf_albedo(spot.body.bsdf, *hit) * bl_wavelength_weights());
     bl_vec3 normal = bl_bsdf_frame(spot.body.bsdf, *hit).n;
     float spacing = 1 / sqrtf((float)random.count); /* of a pixel's samples */
     bl_vec2 duv_dx = uv_step(hit, bl_film_ray(random, (bl_vec2){spacing, 0}));

@@ -20,7 +20,8 @@ BL_RECORD(moment, FIELDS);
 
 enum { MOST = 4 };
 
-static bl_vec3 xyz_of(const moment *m, bl_spectrum rgb) {
+static bl_vec3 xyz_of(const moment *m, bl_spectrum radiance) {
+    bl_vec3 rgb = bl_rgb_of(radiance * bl_wavelength_weights());
     return (bl_vec3){bl_dot(bl_vec3_of(m->x), rgb), bl_dot(bl_vec3_of(m->y), rgb),
                      bl_dot(bl_vec3_of(m->z), rgb)};
 }
@@ -48,7 +49,8 @@ static void measure_backward(const moment *m, bl_integrator inner, bl_ray ray, b
     bl_vec3 x = xyz_of(m, bl_integrator_sample(inner, ray, random).radiance);
     bl_vec3 adjoint =
         (bl_vec3){extras[0], extras[1], extras[2]} + 2 * x * (bl_vec3){extras[3], extras[4], extras[5]};
-    radiance += bl_vec3_of(m->x) * adjoint.x + bl_vec3_of(m->y) * adjoint.y + bl_vec3_of(m->z) * adjoint.z;
+    bl_vec3 rgb = bl_vec3_of(m->x) * adjoint.x + bl_vec3_of(m->y) * adjoint.y + bl_vec3_of(m->z) * adjoint.z;
+    radiance = bl_counted(radiance + bl_rgb_adjoint(rgb) * bl_wavelength_weights());
     bl_integrator_backward(inner, ray, random, (bl_estimate){.radiance = radiance, .alpha = alpha});
 }
 

@@ -37,7 +37,7 @@ static inline float bl_floored(float w) { return fabsf(w) < BL_WEIGHT_FLOOR ? BL
 
 static inline bl_spectrum bl_weight_of(const bl_bsdf_sample *s) {
     bl_spectrum w = s->weight;
-    return bl_differentiating() ? (bl_spectrum){bl_floored(w.x), bl_floored(w.y), bl_floored(w.z)} : w;
+    return bl_differentiating() ? BL_PER_CHANNEL(bl_floored, w) : w;
 }
 
 /* Takes in a bounce, all but its ray, and says whether the path lives. */
@@ -47,7 +47,7 @@ static inline bool bl_survives(bl_path *path, const bl_bsdf_sample *next, int32_
     path->eta *= next->eta;
     path->pdf = next->delta ? 0 : next->pdf;
     path->depth++;
-    float largest = bl_largest(bl_abs3(path->throughput));
+    float largest = bl_spectrum_largest(bl_spectrum_abs(path->throughput));
     float survival = bl_clamp(largest * bl_square(path->eta), gradient ? BL_LEAST_SURVIVAL : 0, 0.95f);
     path->survival = (int32_t)path->depth >= rr_depth ? survival : 1;
     path->throughput *= 1 / path->survival;

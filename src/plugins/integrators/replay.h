@@ -9,7 +9,7 @@
 
 #include "plugins/integrators/walk.h"
 
-typedef double bl_precise_spectrum __attribute__((ext_vector_type(3)));
+typedef double bl_precise_spectrum __attribute__((ext_vector_type(4)));
 
 /* "backward.f" is f, but also takes an adjoint for each of its results, and adds to the gradients. */
 bl_spectrum bl_emitter_eval_backward(bl_emitter emitter, bl_light light, bl_spectrum adjoint)
@@ -17,13 +17,17 @@ bl_spectrum bl_emitter_eval_backward(bl_emitter emitter, bl_light light, bl_spec
 bl_responses bl_bsdf_respond_backward(bl_bsdf bsdf, bl_hit hit, bl_vec3 wo, bl_vec3 u, bl_responses adjoint)
     BL_NAMED("backward.bsdf.respond");
 
+static inline void bl_emit_backward(bl_emitter emitter, bl_light light, bl_spectrum adjoint) {
+    bl_emitter_eval_backward(emitter, light, bl_counted(adjoint));
+}
+
 /* `lit` is the adjoint of the BSDF's value times the lamp's radiance. `beyond` is the adjoint of the path's
  * radiance times the part of it that came through the bounce. */
 static inline void bl_scatter_backward(const bl_vertex *v, bl_spectrum lit, bool visible, bl_spectrum beyond,
                                        bool alive) {
-    if (visible) bl_emitter_eval_backward(v->lamp, v->lit.sample.light, lit * v->scattering.light.value);
+    if (visible) bl_emit_backward(v->lamp, v->lit.sample.light, lit * v->scattering.light.value);
     bl_spectrum next = beyond / (bl_weight_of(&v->scattering.next) * v->scattering.next.pdf);
-    bl_responses adjoints = {visible ? lit * v->lit.radiance : 0, alive ? next : 0};
+    bl_responses adjoints = {bl_counted(visible ? lit * v->lit.radiance : 0), bl_counted(alive ? next : 0)};
     bl_bsdf_respond_backward(v->body.bsdf, v->hit, v->wo, v->u, adjoints);
 }
 
@@ -39,8 +43,8 @@ static inline void bl_replay(bl_walk_rules rules, bl_ray ray, bl_random random, 
         covered |= bl_covers(&s, rules);
         bl_spectrum met = adjoint * s.met;
         if (alpha_adjoint != 0 && bl_escapes(&s, rules, covered))
-            met -= path.throughput * (alpha_adjoint / 3);
-        if (second & s.emits) bl_emitter_eval_backward(s.v.body.light.emitter, s.v.met, here * s.met_share);
+            met -= path.throughput * (alpha_adjoint / (float)bl_channel_count());
+        if (second & s.emits) bl_emit_backward(s.v.body.light.emitter, s.v.met, here * s.met_share);
         bl_ray shadow = bl_shadow_ray(&s.v, s.wanted);
         bool alive = bl_bounce(&path, &s, rules);
         covered &= alive;

@@ -92,7 +92,7 @@ static inline bl_estimate bl_walk(bl_walk_rules rules, bl_ray ray, bl_random ran
         radiance += s.met;
         covered |= bl_covers(&s, rules);
         bl_spectrum through = bl_differentiating() ? carried : path.throughput;
-        if (bl_escapes(&s, rules, covered)) alpha = 1 - (through.x + through.y + through.z) / 3;
+        if (bl_escapes(&s, rules, covered)) alpha = 1 - bl_spectrum_mean(through);
         bl_ray shadow = bl_shadow_ray(&s.v, s.wanted);
         alive = bl_bounce(&path, &s, rules);
         if (s.scatters) carried *= weight * (1 / path.survival);

@@ -15,13 +15,16 @@ static inline bl_spectrum bl_texture_or_white(bl_texture texture, const bl_hit *
     return BL_HAS(texture) ? bl_texture_eval(texture, *hit) : (bl_spectrum)1;
 }
 
-static inline float bl_luminance(bl_vec3 rgb) {
-    return bl_dot(rgb, (bl_vec3){0.212671f, 0.715160f, 0.072169f});
-}
-
 /* bl_spectrum eval(const record *m, const bl_hit *hit) */
 #define BL_TEXTURE_METHODS(record, eval_) \
     BL_METHOD(bl_spectrum, eval, record m, bl_hit hit) { return eval_(&m, &hit); }
+
+/* For a texture that holds linear sRGB: bl_vec3 colour(const record *m, const bl_hit *hit) */
+#define BL_COLOUR_TEXTURE_METHODS(record, colour_) \
+    BL_METHOD(bl_vec3, vector, record m, bl_hit hit) { return colour_(&m, &hit); } \
+    BL_METHOD(bl_spectrum, eval, record m, bl_hit hit) { \
+        return bl_spectrum_of(colour_(&m, &hit), BL_AS_REFLECTANCE); \
+    }
 
 /* `p` is in world space. */
 bl_spectrum bl_volume_eval(bl_volume volume, bl_vec3 p) BL_NAMED("volume.eval");

@@ -30,7 +30,7 @@ static bl_quad quad_at(const bitmap *m, place at) {
                          at.x.first, at.x.second);
 }
 
-static bl_spectrum eval(const bitmap *m, const bl_hit *hit) {
+static bl_vec3 texel_at(const bitmap *m, const bl_hit *hit) {
     place at = place_of(m, hit);
     if (m->filter_type == BL_NEAREST) {
         int32_t texel = at.y.first * (int32_t)m->size.x + at.x.first;
@@ -44,7 +44,13 @@ static float number_of(const bitmap *m, bl_vec3 texel) {
     return m->channels == 1 ? texel.x : bl_luminance(texel);
 }
 
-BL_METHOD(float, number, bitmap m, bl_hit hit) { return number_of(&m, eval(&m, &hit)); }
+static bl_spectrum eval(const bitmap *m, const bl_hit *hit) {
+    bl_vec3 texel = texel_at(m, hit);
+    return m->channels == 1 ? (bl_spectrum)texel.x : bl_spectrum_of(texel, BL_AS_REFLECTANCE);
+}
+
+BL_METHOD(bl_vec3, vector, bitmap m, bl_hit hit) { return texel_at(&m, &hit); }
+BL_METHOD(float, number, bitmap m, bl_hit hit) { return number_of(&m, texel_at(&m, &hit)); }
 
 BL_METHOD(bl_vec2, slope, bitmap m, bl_hit hit) {
     if (m.filter_type == BL_NEAREST) return 0;

@@ -11,7 +11,7 @@
     X(BL_DERIVED, bl_float3, colour, 0, "In linear sRGB")
 BL_RECORD(blackbody, FIELDS);
 
-static bl_spectrum eval(const blackbody *m, const bl_hit *hit) {
+static bl_vec3 colour(const blackbody *m, const bl_hit *hit) {
     (void)hit;
     return bl_vec3_of(m->colour);
 }
@@ -27,8 +27,8 @@ static void update(bl_object *object, const bl_slot *edited) {
     (void)edited;
     blackbody *m = object->record;
     m->colour = bl_float3_of(bl_rgb_of_function(planck, m, false));
-    object->mean = bl_dot(eval(m, NULL), 1.0F / 3);
+    object->mean = bl_dot(colour(m, NULL), 1.0F / 3);
 }
 
-BL_TEXTURE_METHODS(blackbody, eval)
+BL_COLOUR_TEXTURE_METHODS(blackbody, colour)
 BL_PLUGIN(texture, blackbody, .doc = "The light of a hot body", .update = update);

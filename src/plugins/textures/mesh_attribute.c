@@ -8,7 +8,7 @@
     X(BL_DERIVED, uint32_t, attribute_key, 0, "Of the property \"name\"")
 BL_RECORD(mesh_attribute, FIELDS);
 
-static bl_spectrum eval(const mesh_attribute *m, const bl_hit *hit) {
+static bl_vec3 colour(const mesh_attribute *m, const bl_hit *hit) {
     bl_attribute_query query = {m->attribute_key, 0, hit->primitive, hit->within};
     return bl_shape_attribute(bl_shape_of(hit->shape_id), query).value * m->scale;
 }
@@ -22,7 +22,7 @@ static void configure(bl_object *object, bl_reading *r) {
     object->mean = 0.5F; /* it cannot know its mesh */
 }
 
-BL_TEXTURE_METHODS(mesh_attribute, eval)
+BL_COLOUR_TEXTURE_METHODS(mesh_attribute, colour)
 BL_PLUGIN(texture, mesh_attribute,
           .doc = "The attribute of the mesh that has this name, such as vertex_color", .varies = true,
           .finds_shapes = true, .also = "`name`, which starts with `vertex_` or `face_`",

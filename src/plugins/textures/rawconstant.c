@@ -7,13 +7,13 @@
     X(BL_FIXED, uint32_t, three, 0, "Which it is")
 BL_RECORD(rawconstant, FIELDS);
 
-static bl_spectrum eval(const rawconstant *m, const bl_hit *hit) {
+static bl_vec3 numbers(const rawconstant *m, const bl_hit *hit) {
     (void)hit;
     return m->three ? bl_vec3_of(m->values) : (bl_vec3)m->value;
 }
 
 BL_METHOD(float, number, rawconstant m, bl_hit hit) {
-    return m.three ? bl_dot(eval(&m, &hit), 1.0f / 3) : m.value;
+    return m.three ? bl_dot(numbers(&m, &hit), 1.0f / 3) : m.value;
 }
 
 static void configure(bl_object *object, bl_reading *r) {
@@ -30,7 +30,7 @@ static void configure(bl_object *object, bl_reading *r) {
 
 static void update(bl_object *object, const bl_slot *edited) {
     (void)edited;
-    object->mean = bl_dot(eval(object->record, NULL), 1.0F / 3);
+    object->mean = bl_dot(numbers(object->record, NULL), 1.0F / 3);
 }
 
 static void save(const bl_object *object, bl_writing *w) {
@@ -42,6 +42,6 @@ static void save(const bl_object *object, bl_writing *w) {
     else bl_write_number(w, "value", m->value);
 }
 
-BL_TEXTURE_METHODS(rawconstant, eval)
+BL_COLOUR_TEXTURE_METHODS(rawconstant, numbers)
 BL_PLUGIN(texture, rawconstant, .doc = "Plain numbers", .also = "`value`, a number or a vector",
           .configure = configure, .update = update, .save = save);

@@ -11,7 +11,7 @@ BL_RECORD(bl_sampled, BL_SAMPLED_FIELDS);
 
 BL_METHOD(bl_spectrum, eval, bl_sampled m, bl_hit hit) {
     (void)hit;
-    return bl_vec3_of(m.colour);
+    return bl_spectrum_of(bl_vec3_of(m.colour), BL_AS_REFLECTANCE);
 }
 
 /* In plugins/sampled.c. They read a <spectrum> "value", or else "values" and their wavelengths. */

@@ -4,7 +4,7 @@
 #define FIELDS(X) X(BL_VALUE, bl_float3, value, 0, "The colour", .property = "color", .required = true)
 BL_RECORD(srgb, FIELDS);
 
-static bl_spectrum eval(const srgb *m, const bl_hit *hit) {
+static bl_vec3 colour(const srgb *m, const bl_hit *hit) {
     (void)hit;
     return bl_vec3_of(m->value);
 }
@@ -31,6 +31,6 @@ static void save(const bl_object *object, bl_writing *w) {
                           (bl_property){.name = "unbounded", .kind = BL_PROPERTY_BOOLEAN, .boolean = true});
 }
 
-BL_TEXTURE_METHODS(srgb, eval)
+BL_COLOUR_TEXTURE_METHODS(srgb, colour)
 BL_PLUGIN(texture, srgb, .doc = "A colour", .also = "`unbounded` (false) allows values beyond 0 and 1",
           .configure = configure, .update = update, .save = save);

@@ -37,7 +37,8 @@ static bl_vec3 interpolate(const gridvolume *m, bl_vec3 p, uint32_t first, uint3
 }
 
 BL_METHOD(bl_spectrum, eval, gridvolume m, bl_vec3 p) {
-    return interpolate(&m, p, 0, m.channels == 3 ? 3 : 1);
+    if (m.channels == 3) return bl_spectrum_of(interpolate(&m, p, 0, 3), BL_AS_AMOUNT);
+    return interpolate(&m, p, 0, 1).x;
 }
 
 BL_METHOD(float, channel, gridvolume m, bl_vec3 p, uint32_t channel) {

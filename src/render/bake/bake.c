@@ -48,12 +48,18 @@ static void add_published(bl_baker *k, bl_kind kind) {
     for (size_t i = l.held; i < l.count; i++) bl_object_release(l.objects[i]);
     bl_free((void *)l.objects);
     bl_must(status);
-    for (size_t i = 0; i < l.count; i++) bl_add_root(k, k->out->held_objects.items[first + i]);
+    for (size_t i = 0; i < l.count; i++) {
+        const bl_object *object = k->out->held_objects.items[first + i];
+        if (!bl_colour_misfit(object, k->out->facts.variant.colour)) bl_add_root(k, object);
+    }
 }
 
 static void add_roots(bl_baker *k) {
     const bl_bake_plan *recipe = k->recipe;
-    for (bl_kind kind = 0; kind < BL_KIND_COUNT; kind++) bl_add_root(k, recipe->given[kind]);
+    for (bl_kind kind = 0; kind < BL_KIND_COUNT; kind++) {
+        bl_need_colour(recipe->given[kind], k->out->facts.variant.colour);
+        bl_add_root(k, recipe->given[kind]);
+    }
     if (recipe->scene) bl_add_scene_roots(k, recipe->parts);
     bl_add_media(k);
     for (bl_kind kind = 0; kind < BL_KIND_COUNT; kind++)
@@ -162,7 +168,8 @@ static void check_inputs(bl_baker *k) {
 static void bake(void *argument) {
     bl_baker *k = argument;
     const bl_bake_plan *recipe = k->recipe;
-    k->out->facts = (bl_facts){.inline_rays = recipe->for_arrays || recipe->inline_rays,
+    k->out->facts = (bl_facts){.variant = recipe->scene ? recipe->scene->variant : recipe->variant,
+                               .inline_rays = recipe->for_arrays || recipe->inline_rays,
                                .needs_tangents = recipe->for_arrays};
     for (int i = 0; i < BL_HANDLE_ARRAYS; i++) bl_baker_add_handle(k, NULL, NULL);
     for (size_t i = 0; i < recipe->wanted_count; i++) bl_want_gradient(k, recipe->wanted[i]);

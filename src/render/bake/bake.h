@@ -17,6 +17,7 @@ typedef struct bl_wanted {
 
 typedef struct bl_bake_plan {
     const bl_scene *scene;           /* up to date, or NULL */
+    bl_variant variant;              /* if there is no scene, which has its own */
     uint32_t parts;                  /* the kinds of its objects that kernels use, as bits */
     uint32_t published;              /* the kinds of which they may look up any published object */
     bl_object *given[BL_KIND_COUNT]; /* what bl_sensor_of(BL_GIVEN) and its kin are. Each may be NULL */

@@ -49,6 +49,40 @@ bl_values bl_expand(bl_specialiser *s, bl_builder *b, const bl_func *callee, bl_
     return results;
 }
 
+/* --- Wavelengths --- */
+
+static bl_values zero_spectrum(bl_builder *b) {
+    bl_values values = BL_NO_VALUES;
+    for (int k = 0; k < BL_MAX_CHANNELS; k++) BL_APPEND(b->scratch, values, bl_zero(b, BL_F32));
+    return values;
+}
+
+static bl_values wavelengths_of(const bl_specialiser *s, bl_builder *b) {
+    if (s->facts.variant.colour != BL_SPECTRAL) return zero_spectrum(b);
+    if (!s->wavelengths.count)
+        bl_throw_at(BL_INVALID, b->place, "a colour is needed where there are no wavelengths");
+    return s->wavelengths;
+}
+
+static void set_wavelengths(bl_specialiser *s, bl_builder *b, bl_values nm) {
+    s->wavelengths = BL_NO_VALUES;
+    for (uint32_t k = 0; s->facts.variant.colour == BL_SPECTRAL && k < nm.count; k++)
+        BL_APPEND(&s->module.arena, s->wavelengths, BL_OP(b, detach, nm.items[k]));
+}
+
+/* Begins a function that takes `count` wavelengths first, and gives its other parameters. */
+static bl_value *begin_lit(bl_specialiser *s, bl_builder *b, bl_module *module, const char *name,
+                           bl_signature signature, uint32_t count) {
+    bl_type *types = BL_NEW(&module->arena, bl_type, count + signature.param_count);
+    for (uint32_t i = 0; i < count + signature.param_count; i++)
+        types[i] = i < count ? BL_F32 : signature.params[i - count];
+    signature.params = types;
+    signature.param_count += count;
+    bl_value *params = bl_begin(b, bl_func_new(module, name, signature));
+    set_wavelengths(s, b, bl_values_at(params, count));
+    return params + count;
+}
+
 /* --- Derivatives of methods --- */
 
 static uint32_t count_floats(const bl_type *types, uint32_t count) {
@@ -79,23 +113,37 @@ static bl_values keep_constants(bl_builder *b, const bl_value *params, uint32_t 
     return kept;
 }
 
+/* A result whose adjoint is a constant zero, such as a channel that does not count, needs no derivative. */
+static bl_values detach_unwanted(bl_builder *b, bl_values results, const bl_value *adjoints) {
+    bl_values kept = BL_NO_VALUES;
+    for (uint32_t i = 0; i < results.count; i++) {
+        bl_value result = results.items[i], adjoint = bl_is_float(result->type) ? *adjoints++ : NULL;
+        bool unwanted = adjoint && bl_is_constant(adjoint) && adjoint->bits == 0;
+        BL_APPEND(b->scratch, kept, unwanted ? BL_OP(b, detach, result) : result);
+    }
+    return kept;
+}
+
 static bl_values call_derivative(bl_specialiser *s, bl_builder *outer, const bl_func *declared, bool reverse,
                                  bl_values args) {
     const char *name = strchr(declared->name, '.') + 1;
     bl_signature signature = primal_signature(declared->signature, reverse);
     bl_builder b;
-    bl_value *params = bl_begin(&b, bl_func_new(&s->module, name, signature));
-    bl_values results;
+    bl_values results, wavelengths = s->wavelengths, all = BL_NO_VALUES;
+    bl_value *params = begin_lit(s, &b, &s->module, name, signature, wavelengths.count);
     b.place = outer->place;
     if (!bl_call_interface(&results, s, &b, name, signature,
                            keep_constants(&b, params, signature.param_count, args)))
         bl_throw_at(BL_INVALID, b.place, "%s is not a method", name);
-    bl_finish(&b, results);
+    bl_finish(&b, reverse ? detach_unwanted(&b, results, args.items + signature.param_count) : results);
+    s->wavelengths = wavelengths;
     bl_optimise(b.func);
     bl_pass_coalesce(b.func);
     bl_pass_dce(b.func);
     const bl_func *derivative = (reverse ? bl_reverse : bl_forward)(&s->module, declared->name, b.func, NULL);
-    return bl_inline(outer, derivative, args, NULL, NULL);
+    for (uint32_t i = 0; i < wavelengths.count; i++) BL_APPEND(outer->scratch, all, wavelengths.items[i]);
+    for (uint32_t i = 0; i < args.count; i++) BL_APPEND(outer->scratch, all, args.items[i]);
+    return bl_inline(outer, derivative, all, NULL, NULL);
 }
 
 /* --- The other calls --- */
@@ -107,11 +155,12 @@ static bl_values unset(bl_builder *b, bl_signature signature) {
     return results;
 }
 
-static bl_values facts_of(const bl_specialiser *s, bl_builder *b) {
+/* Their first `size` bytes. The variant comes first. */
+static bl_values facts_of(const bl_specialiser *s, bl_builder *b, size_t size) {
     uint32_t words[sizeof(bl_facts) / 4];
     memcpy(words, &s->facts, sizeof words);
     bl_values values = BL_NO_VALUES;
-    for (size_t i = 0; i < BL_COUNT(words); i++) BL_APPEND(b->scratch, values, bl_i32(b, words[i]));
+    for (size_t i = 0; i < size / 4; i++) BL_APPEND(b->scratch, values, bl_i32(b, words[i]));
     return values;
 }
 
@@ -123,7 +172,10 @@ static bool resolve(bl_copier *c, const bl_inst *inst) {
     const char *name = callee->name, *kind = bl_after(name, "bl.reference");
     bl_values args = bl_copied_all(c, inst->args, inst->arg_count), results = BL_NO_VALUES;
     if (callee->body) results = bl_expand(s, b, callee, args);
-    else if (strcmp(name, "bl.facts") == 0) results = facts_of(s, b);
+    else if (strcmp(name, "bl.facts") == 0) results = facts_of(s, b, sizeof(bl_facts));
+    else if (strcmp(name, "bl.variant") == 0) results = facts_of(s, b, sizeof(bl_variant));
+    else if (strcmp(name, "bl.wavelengths") == 0) results = wavelengths_of(s, b);
+    else if (strcmp(name, "bl.set_wavelengths") == 0) set_wavelengths(s, b, args);
     else if (strcmp(name, "bl.array") == 0) results = bl_find_array(b, args.items[0], args.items[1]);
     else if (kind) results = bl_find_reference(s, b, kind, args.items[0]);
     else if (bl_after(name, "bl.unset")) results = unset(b, callee->signature);
@@ -139,14 +191,14 @@ static bool resolve(bl_copier *c, const bl_inst *inst) {
 }
 
 bl_func *bl_specialise_function(bl_specialiser *s, bl_module *module, const char *name,
-                                const bl_func *general, bool of_given) {
+                                const bl_func *general, bool of_given, bool lit) {
     bl_signature signature = general->signature;
     if (of_given && (!signature.param_count || signature.params[0] != BL_I32))
         bl_throw(BL_INVALID, "%s is not a method of an object", name);
     signature.params += of_given;
     signature.param_count -= of_given;
     bl_builder b;
-    bl_value *params = bl_begin(&b, bl_func_new(module, name, signature));
+    bl_value *params = begin_lit(s, &b, module, name, signature, lit ? BL_MAX_CHANNELS : 0);
     bl_values args = BL_NO_VALUES;
     if (of_given) BL_APPEND(b.scratch, args, bl_i32(&b, BL_GIVEN));
     for (uint32_t i = 0; i < signature.param_count; i++) BL_APPEND(b.scratch, args, params[i]);
@@ -160,5 +212,5 @@ bl_func *bl_specialise_function(bl_specialiser *s, bl_module *module, const char
 bl_func *bl_specialise(bl_specialiser *s, const char *kernel) {
     const bl_func *general = bl_specialiser_find(s, bl_kernel_source(kernel), kernel);
     if (!general) bl_throw(BL_INTERNAL, "there is no kernel %s", kernel);
-    return bl_specialise_function(s, &s->module, kernel, general, false);
+    return bl_specialise_function(s, &s->module, kernel, general, false, false);
 }

@@ -12,6 +12,7 @@ typedef struct bl_specialiser {
     bl_module module; /* of what is made */
     BL_LIST(struct bl_source *) sources;
     BL_LIST(bl_value) looked_up; /* the keys that came from ids, and so may be none */
+    bl_values wavelengths;       /* of the function being built: none, or one for each channel */
     uint32_t depth;
     bool among_members; /* within a method of an object that finds its members */
 } bl_specialiser;
@@ -27,9 +28,10 @@ const bl_func *bl_specialiser_find(bl_specialiser *s, const char *ir, const char
  * and inlined. Only the calls that the driver answers are left. */
 bl_func *bl_specialise(bl_specialiser *s, const char *kernel);
 
-/* The same for any function, in `module`. With `of_given` its first parameter is fixed at BL_GIVEN. */
+/* The same for any function, in `module`. With `of_given` its first parameter is fixed at BL_GIVEN. With
+ * `lit` it takes the wavelengths before its other parameters. */
 bl_func *bl_specialise_function(bl_specialiser *s, bl_module *module, const char *name,
-                                const bl_func *general, bool of_given);
+                                const bl_func *general, bool of_given, bool lit);
 
 /* --- Between specialise.c and dispatch.c --- */
 

@@ -14,6 +14,7 @@ enum { MOST_METHODS = 16, MOST_DEPTH = 32 };
 typedef struct method {
     char name[48];
     bl_recording recording;
+    size_t wavelengths_at, wavelength_count; /* among its arguments, which the kernel does not pass */
 } method;
 
 struct bl_tracer {
@@ -53,6 +54,19 @@ bl_status bl_tracer_argument(bl_array **out, bl_tracer *t, bl_array_type type) {
     *out = NULL;
     BL_TRY(need_open(t));
     return bl_recording_argument(out, &t->methods[t->count - 1].recording, type);
+}
+
+bl_status bl_tracer_wavelength(bl_array **out, bl_tracer *t) {
+    *out = NULL;
+    BL_TRY(need_open(t));
+    method *m = &t->methods[t->count - 1];
+    if (!m->wavelength_count) m->wavelengths_at = m->recording.argument_count;
+    if (m->wavelength_count == BL_MAX_CHANNELS ||
+        m->wavelengths_at + m->wavelength_count != m->recording.argument_count)
+        return bl_fail(BL_INVALID, "a method takes its wavelengths once, and together");
+    BL_TRY(bl_tracer_argument(out, t, BL_ARRAY_F32));
+    m->wavelength_count++;
+    return BL_OK;
 }
 
 bl_status bl_tracer_end(bl_tracer *t, bl_array *const *results, size_t count) {
@@ -123,15 +137,24 @@ static bl_value read_capture(bl_builder *b, bl_type type, bool single, const bl_
 static bl_func *declare_method(bl_tracer *t, const method *m) {
     uint32_t words = 2 * t->captures.count;
     bl_signature signature = signature_of(m);
-    signature.param_count = words + (uint32_t)m->recording.argument_count;
+    signature.param_count = words + (uint32_t)(m->recording.argument_count - m->wavelength_count);
     bl_type *types = BL_NEW(&t->module.arena, bl_type, signature.param_count);
-    for (uint32_t i = 0; i < signature.param_count; i++)
-        types[i] = i < words ? BL_I32 : bl_array_ir_type(m->recording.arguments[i - words]);
+    for (uint32_t i = 0; i < signature.param_count; i++) {
+        size_t skipped = i >= words + m->wavelengths_at ? m->wavelength_count : 0;
+        types[i] = i < words ? BL_I32 : bl_array_ir_type(m->recording.arguments[i - words + skipped]);
+    }
     signature.params = types;
     return bl_func_new(&t->module, bl_arena_format(&t->module.arena, "method.%s", m->name), signature);
 }
 
-static void write_method(bl_tracer *t, const method *m, bl_func *find_array) {
+static bl_value argument_of(bl_builder *b, const method *m, size_t k, const bl_value *passed,
+                            bl_func *find_wavelengths) {
+    if (k < m->wavelengths_at) return passed[k];
+    if (k >= m->wavelengths_at + m->wavelength_count) return passed[k - m->wavelength_count];
+    return bl_call(b, find_wavelengths, BL_NO_VALUES)[k - m->wavelengths_at];
+}
+
+static void write_method(bl_tracer *t, const method *m, bl_func *find_array, bl_func *find_wavelengths) {
     bl_signature inner = signature_of(m);
     bl_builder b;
     bl_value *params = bl_begin(&b, declare_method(t, m));
@@ -148,7 +171,8 @@ static void write_method(bl_tracer *t, const method *m, bl_func *find_array) {
         } else if (input.capture && bl_array_is_constant(input.capture, &bits)) {
             args[i] = bl_constant(&b, inner.params[i], bits);
         } else {
-            args[i] = params[2 * t->captures.count + input.argument];
+            args[i] =
+                argument_of(&b, m, input.argument, params + 2 * (size_t)t->captures.count, find_wavelengths);
         }
     }
     const bl_func *routine = bl_routine_func(m->recording.routine);
@@ -159,7 +183,10 @@ static void write_method(bl_tracer *t, const method *m, bl_func *find_array) {
 static const char *write_methods(bl_tracer *t) {
     bl_signature pointer = {(bl_type[]){BL_I32, BL_I32}, (bl_type[]){BL_MEM, BL_I32}, 2, 2};
     bl_func *find_array = bl_func_new(&t->module, "bl.array", pointer);
-    for (uint32_t k = 0; k < t->count; k++) write_method(t, &t->methods[k], find_array);
+    bl_signature spectrum = {.results = (bl_type[]){BL_F32, BL_F32, BL_F32, BL_F32},
+                             .result_count = BL_MAX_CHANNELS};
+    bl_func *find_wavelengths = bl_func_new(&t->module, "bl.wavelengths", spectrum);
+    for (uint32_t k = 0; k < t->count; k++) write_method(t, &t->methods[k], find_array, find_wavelengths);
     bl_must(t->text.status);
     return bl_arena_format(t->baker->arena, "%s", t->text.size ? t->text.data : "");
 }

@@ -31,6 +31,8 @@ static bl_status read_call(caller *c) {
                                .attached = true,
                                .in_picture = call->in_picture,
                                .for_arrays = true};
+    BL_TRY(bl_variant_parse(&c->recipe.variant, call->variant));
+    if (call->scene) BL_TRY(bl_scene_need_variant(call->scene, call->variant));
     if (call->self) c->recipe.given[call->self->plugin->kind] = call->self;
     if (call->parts) BL_TRY(bl_read_kinds(&c->recipe.parts, call->parts));
     return call->published ? bl_read_kinds(&c->recipe.published, call->published) : BL_OK;
@@ -47,12 +49,13 @@ static const bl_func *specialise(bl_module *module, void *user) {
     const char *name = bl_arena_format(&module->arena, "entry.%s", c->entry);
     const bl_func *general = bl_specialiser_find(&c->specialiser, c->source, name);
     if (!general) bl_throw(BL_INVALID, "there is no function \"%s\"", c->call->name);
-    return bl_specialise_function(&c->specialiser, module, c->call->name, general, c->call->self);
+    return bl_specialise_function(&c->specialiser, module, c->call->name, general, c->call->self,
+                                  c->call->wavelengths);
 }
 
 static bl_status find_function(caller *c) {
     bl_text key = {0};
-    bl_text_printf(&key, "%s %d;", c->call->name, c->call->self != NULL);
+    bl_text_printf(&key, "%s %d %d;", c->call->name, c->call->self != NULL, c->call->wavelengths);
     bl_baked_write_key(&key, &c->baked, c->baked.facts);
     c->specialiser = (bl_specialiser){.classes = &c->baked.classes, .facts = c->baked.facts};
     bl_status status = key.status;

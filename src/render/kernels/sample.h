@@ -21,6 +21,15 @@ static inline bl_random bl_random_of_path(int32_t path) {
     return bl_random_begin(bl_sampler_of(BL_GIVEN), job->seed, on_film, job->all_samples, number);
 }
 
+/* Draws and sets the path's wavelengths, and gives the factor for its radiance. A kernel calls it once,
+ * outside any branch, before it meets a colour. */
+static inline bl_spectrum bl_begin_wavelengths(bl_random *random) {
+    bl_drawn_wavelengths drawn = {.weight = 1};
+    if (bl_is_spectral()) drawn = bl_sensor_wavelengths(bl_sensor_of(BL_GIVEN), bl_next(random));
+    bl_set_wavelengths(drawn.nm);
+    return drawn.weight;
+}
+
 /* The pixels that a sample reaches along one axis: the first of them, and how far past that one's centre the
  * sample lies. */
 typedef struct bl_reach {

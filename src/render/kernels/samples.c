@@ -19,7 +19,11 @@ static sample begin(bl_random random, bl_vec2 shift) {
     return s;
 }
 
-static sample place(int32_t path) { return begin(bl_random_of_path(path), -0.0f); }
+static sample place(int32_t path) {
+    sample s = begin(bl_random_of_path(path), -0.0f);
+    s.sensed.weight *= bl_begin_wavelengths(&s.random);
+    return s;
+}
 
 bl_ray bl_film_ray(bl_random random, bl_vec2 shift) {
     if (!bl_scene_facts().values) return (bl_ray){0};
@@ -45,7 +49,7 @@ static void move_channels(float *values, float *channels, bool to_values) {
 }
 
 static void pack(float *channels, const bl_estimate *e, bl_spectrum weight) {
-    bl_spectrum colour = e->radiance * weight;
+    bl_vec3 colour = bl_rgb_of(e->radiance * weight);
     float values[BL_VALUE_COUNT] = {colour.x, colour.y, colour.z, e->alpha};
     memcpy(values + BL_VALUE_EXTRAS, e->extras, sizeof e->extras);
     channels[0] = 1;
@@ -55,7 +59,8 @@ static void pack(float *channels, const bl_estimate *e, bl_spectrum weight) {
 static bl_estimate unpack(float *channels, bl_spectrum weight) {
     float values[BL_VALUE_COUNT] = {0};
     move_channels(values, channels, true);
-    bl_estimate e = {.radiance = (bl_spectrum){values[0], values[1], values[2]} * weight, .alpha = values[3]};
+    bl_spectrum adjoint = bl_rgb_adjoint((bl_vec3){values[0], values[1], values[2]});
+    bl_estimate e = {.radiance = bl_counted(adjoint * weight), .alpha = values[3]};
     memcpy(e.extras, values + BL_VALUE_EXTRAS, sizeof e.extras);
     return e;
 }

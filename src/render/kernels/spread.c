@@ -25,6 +25,7 @@ bool bl_film_reaches(bl_vec2 position) {
 
 /* The weights of each splat add up to 1. The channel of the weights is left to the driver. */
 void bl_film_add(bl_vec2 position, bl_spectrum value) {
+    bl_vec3 colour = bl_rgb_of(value * bl_wavelength_weights());
     const bl_rectangle *sums = &bl_this_job()->sums;
     float *tile = bl_dual(BL_WRITE(float, TILE), BL_WRITE(float, SHADOW));
     bl_vec2 p = place_of((bl_vec2){bl_detach(position.x), bl_detach(position.y)});
@@ -37,19 +38,21 @@ void bl_film_add(bl_vec2 position, bl_spectrum value) {
         for (int32_t i = 0; i < footprint; i++) {
             uint32_t column = (uint32_t)(x.first + i), row = (uint32_t)(y.first + j);
             if ((column >= sums->width) | (row >= sums->height)) continue;
-            bl_spectrum part = value * (across[i] * down[j] * scale);
+            bl_vec3 part = colour * (across[i] * down[j] * scale);
             float *pixel = tile + (row * sums->width + column) * 4;
             bl_accumulate(pixel + 1, part.x), bl_accumulate(pixel + 2, part.y),
                 bl_accumulate(pixel + 3, part.z);
         }
 }
 
-BL_KERNEL_OF_PATH(spread) { bl_integrator_spread(bl_integrator_of(BL_GIVEN), bl_random_of_path(path)); }
-
-BL_KERNEL_OF_PATH(spread_forward) {
-    bl_integrator_spread_forward(bl_integrator_of(BL_GIVEN), bl_random_of_path(path));
+static bl_random begin(int32_t path) {
+    bl_random random = bl_random_of_path(path);
+    bl_begin_wavelengths(&random);
+    return random;
 }
 
-BL_KERNEL_OF_PATH(spread_backward) {
-    bl_integrator_spread_backward(bl_integrator_of(BL_GIVEN), bl_random_of_path(path));
-}
+BL_KERNEL_OF_PATH(spread) { bl_integrator_spread(bl_integrator_of(BL_GIVEN), begin(path)); }
+
+BL_KERNEL_OF_PATH(spread_forward) { bl_integrator_spread_forward(bl_integrator_of(BL_GIVEN), begin(path)); }
+
+BL_KERNEL_OF_PATH(spread_backward) { bl_integrator_spread_backward(bl_integrator_of(BL_GIVEN), begin(path)); }

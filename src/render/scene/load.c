@@ -18,20 +18,14 @@ typedef struct loader {
     bl_made made;
 } loader;
 
-static bl_status check_variant(const char *variant) {
-    static const char *const names[] = {"scalar_rgb",  "llvm_rgb",  "llvm_ad_rgb", "cuda_rgb",
-                                        "cuda_ad_rgb", "metal_rgb", "metal_ad_rgb"};
-    enum { FIRST_FOR_GPU = 3 };
-    if (!variant) return BL_OK;
-    bl_nearest nearest = {.typed = variant};
-    for (size_t i = 0; i < BL_COUNT(names); i++) {
-        bl_nearest_offer(&nearest, names[i]);
-        if (strcmp(variant, names[i]) != 0) continue;
-        if (i >= FIRST_FOR_GPU) bl_log(BL_LOG_WARNING, "the variant \"%s\" runs on the CPU here", variant);
-        return BL_OK;
-    }
-    return bl_fail(BL_UNSUPPORTED, "the variant \"%s\" is not supported; the nearest that is, is \"%s\"",
-                   variant, nearest.best);
+static bl_status read_variant(bl_variant *out, const char *name) {
+    BL_TRY(bl_variant_parse(out, name));
+    if (out->colour != BL_RGB) return bl_fail(BL_UNSUPPORTED, "the variant \"%s\" is not supported", name);
+    if (out->polarised || out->wide)
+        return bl_fail(BL_UNSUPPORTED, "the variant \"%s\" is not supported", name);
+    if (name && (strstr(name, "cuda") || strstr(name, "metal")))
+        bl_log(BL_LOG_WARNING, "the variant \"%s\" runs on the CPU here", name);
+    return BL_OK;
 }
 
 static void describe(loader *l) {
@@ -64,6 +58,7 @@ static void make_scene(loader *l) {
     if (!scene) bl_rethrow(BL_NO_MEMORY);
     *scene = (bl_scene){.references = 1,
                         .context = l->context ? bl_context_retain(l->context) : NULL,
+                        .variant = l->factory.variant,
                         .environment = UINT32_MAX,
                         .lock = PTHREAD_MUTEX_INITIALIZER};
     bl_scene_build(scene, &l->factory);
@@ -73,7 +68,7 @@ static void make_scene(loader *l) {
 static void make(void *argument) {
     loader *l = argument;
     bl_factory *f = &l->factory;
-    bl_must(check_variant(f->options->variant));
+    bl_must(read_variant(&f->variant, f->options->variant));
     describe(l);
     if (f->document->root->tag == BL_TAG_SCENE) {
         make_scene(l);
@@ -122,6 +117,15 @@ bl_status bl_scene_load(bl_scene **out, bl_context *context, const char *path,
                         bl_tag_name(bl_kind_tag(made.object->plugin->kind)));
     bl_object_release(made.object);
     return status;
+}
+
+bl_status bl_scene_need_variant(const bl_scene *scene, const char *name) {
+    bl_variant given, own = scene->variant;
+    BL_TRY(bl_variant_parse(&given, name));
+    if (given.colour == own.colour && given.polarised == own.polarised) return BL_OK;
+    return bl_fail(BL_INVALID,
+                   "the scene was loaded under a %s%s variant, and cannot be used under %s: load it again",
+                   bl_colour_name(own.colour), own.polarised ? "_polarized" : "", name ? name : "rgb");
 }
 
 bl_scene *bl_scene_retain(bl_scene *scene) {

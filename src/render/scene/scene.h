@@ -48,6 +48,7 @@ typedef struct bl_scene_top {
 struct bl_scene {
     atomic_uint references;
     bl_context *context; /* NULL if it serves only for calls on arrays */
+    bl_variant variant;
     bl_arena arena;
     BL_LIST(bl_scene_top) tops;
     bl_object_set objects; /* every one that it was made with, retained; each after those that it owns */
@@ -70,8 +71,11 @@ struct bl_scene {
  * edited. `context` builds the geometry. Threads may call it at once. */
 bl_status bl_scene_refresh(bl_scene *scene, bl_context *context);
 
-/* The same, for calls on arrays. Where it can, it keeps their host's lock, so that no other thread edits the
- * objects between this and a bake. */
+/* Fails unless the variant of that name has the colours, and the polarisation, that it was loaded for. */
+bl_status bl_scene_need_variant(const bl_scene *scene, const char *name);
+
+/* The same as bl_scene_refresh, for calls on arrays. Where it can, it keeps their host's lock, so that no
+ * other thread edits the objects between this and a bake. */
 bl_status bl_scene_refresh_for_arrays(bl_scene *scene);
 
 /* The view of any sensor, as it is now. */

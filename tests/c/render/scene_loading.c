@@ -224,10 +224,10 @@ TEST(what_only_mitsuba_has_is_refused_by_name) {
     check_refused(scenes, BL_COUNT(scenes), BL_UNSUPPORTED);
     bl_scene *scene = NULL;
     const char *path = scene_write("");
-    CHECK_FAILS(scene_load_file(&scene, path, &(bl_load_options){.variant = "scalar_spectral"}),
-                BL_UNSUPPORTED, "scalar_spectral");
+    CHECK_FAILS(scene_load_file(&scene, path, &(bl_load_options){.variant = "scalar_rgb_quadruple"}),
+                BL_UNSUPPORTED, "scalar_rgb_quadruple");
     CHECK_FAILS(scene_load_file(&scene, path, &(bl_load_options){.variant = "lvm_ad_rgb"}), BL_UNSUPPORTED,
-                "is \"llvm_ad_rgb\"");
+                "such as llvm_ad_rgb");
     CHECK_OK(scene_load_file(&scene, path, &(bl_load_options){.variant = "llvm_ad_rgb"}));
     bl_scene_release(scene);
 }

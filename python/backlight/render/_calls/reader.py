@@ -11,7 +11,7 @@ from .._types import Family, family_of, types
 
 def array_family() -> Family:
     """The family whose arrays do the work: scalar variants borrow one."""
-    return types.family if types.jit else family_of("llvm")
+    return types.family if types.jit else family_of("llvm", types.light)
 
 
 def flatten(value: Any, into: list[Any]) -> list[Any]:
@@ -34,14 +34,20 @@ def flatten(value: Any, into: list[Any]) -> list[Any]:
     return into
 
 
+def pack_spectrum(value: Any) -> list[Any]:
+    """As a `bl_spectrum`."""
+    channels = list(types.UnpolarizedSpectrum(value))
+    return channels + channels[:1] * (4 - len(channels))
+
+
 class Reader:
     """Takes scalars in order, as a family's types. `take` gets the class that is expected.
 
     Pointers keep the `owner` alive.
     """
 
-    def __init__(self, take: Callable[[Any], Any], family: Family, owner: Any = None) -> None:
-        self._take, self._types, self._owner = take, family, owner
+    def __init__(self, take: Callable[[Any], Any], family: Family, owner: Any = None, nm: Any = ()) -> None:
+        self._take, self._types, self._owner, self._nm = take, family, owner, nm
 
     def float(self) -> Any:
         return self._take(self._types.Float)
@@ -56,6 +62,15 @@ class Reader:
         entry = dr.value_t(cls)
         return cls(*(self._take(entry) for _ in range(dr.size_v(cls))))
 
+    def spectrum(self) -> Any:
+        """A `bl_spectrum`, without the channels that do not count."""
+        cls, channels = self._types.UnpolarizedSpectrum, [self.float() for _ in range(4)]
+        return cls(*channels[: dr.size_v(cls)])
+
+    def wavelengths(self) -> Any:
+        """Those of the call, or of the path on which a traced method runs. They take up no scalars."""
+        return self._types.Wavelength(*self._nm)
+
     def pointer(self, name: str) -> Any:
         """An array of that class of pointers, or in a scalar variant the object or None."""
         cls = getattr(array_family(), name)
@@ -67,7 +82,7 @@ class Reader:
             self.float()
 
 
-def reader_of(results: list[Any], family: Family, owner: Any = None) -> Reader:
+def reader_of(results: list[Any], family: Family, owner: Any = None, nm: Any = ()) -> Reader:
     if not family.jit:
         dr.eval(results)
         results = [each[0] for each in results]
@@ -77,4 +92,4 @@ def reader_of(results: list[Any], family: Family, owner: Any = None) -> Reader:
         value = next(rest)
         return value if type(value) is cls else cls(value)
 
-    return Reader(take, family, owner)
+    return Reader(take, family, owner, nm)

@@ -23,7 +23,7 @@ class _Ending(Struct):
 class Interaction3f(_Ending):
     t = field("Float", inf)
     time = field("Float")
-    wavelengths = field("Color0f", ())
+    wavelengths = field("Wavelength")
     p = field("Point3f")
     n = field("Normal3f")
 
@@ -39,7 +39,10 @@ class Interaction3f(_Ending):
     def spawn_ray(self, d: Any) -> Any:
         """A ray that leaves in the direction `d`, and cannot hit the surface where it starts."""
         d = self.types.Vector3f(d)
-        return self.types.Ray3f._of(o=self._lifted(d), d=d, time=self.types.Float(self.time))
+        ray = self.types.Ray3f._of(o=self._lifted(d), d=d, time=self.types.Float(self.time))
+        if self.types.spectral:
+            ray.wavelengths = self.wavelengths
+        return ray
 
     def spawn_ray_to(self, t: Any) -> Any:
         """The same, but it ends just before the point `t`."""
@@ -47,7 +50,7 @@ class Interaction3f(_Ending):
         origin = self._lifted(target - self.p)
         distance = dr.norm(target - origin)
         return self.types.Ray3f(
-            origin, (target - origin) / distance, distance * (1 - SHADOW_EPSILON), self.time, ()
+            origin, (target - origin) / distance, distance * (1 - SHADOW_EPSILON), self.time, self.wavelengths
         )
 
 
@@ -75,6 +78,7 @@ class SurfaceInteraction3f(Interaction3f):
             sample: Any = ps
             frame = self.types.Frame3f(sample.n)
             super().__init__(t=0, time=sample.time, p=sample.p, n=sample.n, uv=sample.uv, sh_frame=frame)
+            self.wavelengths = named.get("wavelengths", values[1] if len(values) > 1 else 0)
         else:
             super().__init__(*values, **named)
 

@@ -55,6 +55,7 @@ def read_hit(r: Any) -> tuple[Any, Lobes]:
         prim_index=r.uint(),
         _prim_uv=r.vector(types.Point2f),
         t=r.float(),
+        wavelengths=r.wavelengths(),
     )
     return si, Lobes(r.uint(), r.uint(), r.uint())
 

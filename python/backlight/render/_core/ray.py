@@ -42,7 +42,7 @@ class Ray2f(_Ray):
     d = field("Vector2f")
     maxt = field("Float", LARGEST)
     time = field("Float")
-    wavelengths = field("Color0f", ())
+    wavelengths = field("Wavelength")
 
 
 class Ray3f(_Ray):
@@ -50,7 +50,7 @@ class Ray3f(_Ray):
     d = field("Vector3f")
     maxt = field("Float", LARGEST)
     time = field("Float")
-    wavelengths = field("Color0f", ())
+    wavelengths = field("Wavelength")
 
 
 class RayDifferential3f(Ray3f):

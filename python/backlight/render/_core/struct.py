@@ -23,7 +23,7 @@ class _Field:
             return self
         cls = record.DRJIT_STRUCT[self.name]
         is_plain = not issubclass(cls, (Struct, NoneType))
-        value = vars(record)[self.name] = cls(self.default) if is_plain else cls()
+        value = vars(record)[self.name] = record._converters[self.name](self.default) if is_plain else cls()
         return value
 
 
@@ -36,11 +36,18 @@ def _field_type(family: Family, name: str) -> Any:
     return NoneType if name.endswith("Ptr") and not family.jit else getattr(family, name)
 
 
+def _is_empty(value: Any) -> bool:
+    return len(value) == 0 if isinstance(value, (tuple, list)) else dr.size_v(value) == 0
+
+
 def _converter(cls: Any) -> Callable[[Any], Any]:
     if cls is NoneType:
         return lambda value: value
     if issubclass(cls, dr.ArrayBase) and cls._spec.dims == (0,):
         return lambda value: cls()
+    if getattr(cls, "_role", None) == "Color" and cls._spec.dims == (4,):
+        # Programs that were written for RGB give no wavelengths.
+        return lambda value: cls(0 if _is_empty(value) else value)
     return cls  # type: ignore[no-any-return]
 
 
@@ -71,9 +78,16 @@ class Struct(PerFamily):
     """Keeps the objects alive that its pointers refer to. Copies have it too."""
 
     @classmethod
+    def _fields(cls) -> list[_Field]:
+        return [f for base in reversed(cls.__mro__) for f in vars(base).values() if isinstance(f, _Field)]
+
+    @classmethod
+    def _holds_colour(cls) -> bool:
+        return any(f.type_name in ("Wavelength", "Spectrum", "UnpolarizedSpectrum") for f in cls._fields())
+
+    @classmethod
     def _specialise(cls, family: Family) -> Any:
-        members = [member for base in reversed(cls.__mro__) for member in vars(base).values()]
-        fields = {f.name: _field_type(family, f.type_name) for f in members if isinstance(f, _Field)}
+        fields = {f.name: _field_type(family, f.type_name) for f in cls._fields()}
         made = super()._specialise(family)
         made.DRJIT_STRUCT = fields
         made._converters = {name: _converter(kind) for name, kind in fields.items()}

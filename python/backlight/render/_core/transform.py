@@ -119,7 +119,8 @@ class Transform(Struct):
             return self._then(other._rows(), other._projective, _family(other.matrix, self.types))
         if isinstance(other, Struct):
             ray: Any = other
-            plain = getattr(ray.types if ray.types.jit else self.types, f"Ray{self._size - 1}f")
+            family = ray.types if ray.types.jit else family_of(self.types.backend, ray.types.light)
+            plain = getattr(family, f"Ray{self._size - 1}f")
             return plain(self._apply(ray.o), self._apply(ray.d), ray.maxt, ray.time, ray.wavelengths)
         return self._apply(other)
 

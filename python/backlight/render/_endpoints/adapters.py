@@ -4,7 +4,7 @@ from math import inf
 from typing import Any
 
 from ... import jit as dr
-from .._calls import Reader
+from .._calls import Reader, pack_spectrum
 from .._calls.reader import array_family
 from .._calls.tracing import Adapter
 from .._core.flags import EmitterFlags
@@ -30,8 +30,8 @@ def _middle() -> Any:
     return types.Point2f(0.5)
 
 
-def _at(p: Any) -> Any:
-    return types.Interaction3f(t=0, p=p)
+def _at(p: Any, wavelengths: Any = 550) -> Any:
+    return types.Interaction3f(t=0, p=p, wavelengths=wavelengths)
 
 
 class EmitterAdapters:
@@ -52,50 +52,50 @@ class EmitterAdapters:
         found["meet"] = self.miss if is_delta else self.meet
         return found
 
-    def radiance(self, ds: Any) -> Any:
-        si = types.SurfaceInteraction3f(ds, ())
+    def radiance(self, ds: Any, r: Reader) -> Any:
+        si = types.SurfaceInteraction3f(ds, r.wavelengths())
         if self.flags & EmitterFlags.Infinite:
             si.t, si.wi = inf, -ds.d
         else:
             si.t, si.wi, si.shape = ds.dist, si.to_local(-ds.d), self.emitter.get_shape()
-        return types.Spectrum(self.emitter.eval(si, types.Bool(True)))
+        return pack_spectrum(self.emitter.eval(si, types.Bool(True)))
 
     def sample(self, it: Any, u: Any) -> tuple[Any, Any]:
         ds, weight = self.emitter.sample_direction(it, u, types.Bool(True))
-        return ds, types.Spectrum(weight) * ds.pdf
+        return ds, pack_spectrum(weight * ds.pdf)
 
     def illuminate(self, r: Reader) -> Any:
-        ds, radiance = self.sample(_at(r.vector(types.Point3f)), r.vector(types.Point2f))
+        ds, radiance = self.sample(_at(r.vector(types.Point3f), r.wavelengths()), r.vector(types.Point2f))
         ds = types.DirectionSample3f(ds)
         if self.flags & EmitterFlags.Infinite:
             ds.dist = inf
         return pack_light_sample(ds), radiance
 
     def meet(self, r: Reader) -> Any:
-        it, ds = _at(r.vector(types.Point3f)), read_light(r)
+        it, ds = _at(r.vector(types.Point3f), r.wavelengths()), read_light(r)
         ds.emitter = self.emitter
-        return self.radiance(ds), types.Float(self.emitter.pdf_direction(it, ds, types.Bool(True)))
+        return self.radiance(ds, r), types.Float(self.emitter.pdf_direction(it, ds, types.Bool(True)))
 
     def miss(self, r: Reader) -> Any:
         r.vector(types.Point3f), read_light(r)
-        return types.Spectrum(0), 0.0
+        return pack_spectrum(0), 0.0
 
     def eval(self, r: Reader) -> Any:
         """It serves both for what rays meet and for samples, so a light that can be met uses its `eval`."""
         ds, emitter = read_light(r), self.emitter
         is_delta = bool(self.flags & EmitterFlags.Delta)
         if not is_delta and (emitter.is_environment() or emitter.get_shape() is not None):
-            return self.radiance(ds)
+            return self.radiance(ds, r)
         ds.pdf, ds.delta, ds.emitter = 1, is_delta, emitter
-        it = _at(ds.p if self.flags & EmitterFlags.Infinite else ds.p - ds.d * ds.dist)
+        it = _at(ds.p if self.flags & EmitterFlags.Infinite else ds.p - ds.d * ds.dist, r.wavelengths())
         if _works(emitter, "eval_direction", it, ds):
-            return types.Spectrum(emitter.eval_direction(it, ds, types.Bool(True)))
-        return self.sample(it, _middle())[1] if is_delta else self.radiance(ds)
+            return pack_spectrum(emitter.eval_direction(it, ds, types.Bool(True)))
+        return self.sample(it, _middle())[1] if is_delta else self.radiance(ds, r)
 
     def emit(self, r: Reader) -> Any:
         samples = types.Float(0), types.Float(0), r.vector(types.Point2f), r.vector(types.Point2f)
         ray, weight = self.emitter.sample_ray(*samples, types.Bool(True))
-        return pack_ray(ray), types.Spectrum(weight)
+        return pack_ray(ray), pack_spectrum(weight)
 
 
 class SensorAdapters:
@@ -120,12 +120,12 @@ class SensorAdapters:
         inherits = type(self.sensor).sample_ray_differential is types.Sensor.sample_ray_differential
         sample = self.sensor.sample_ray if inherits else self.sensor.sample_ray_differential
         ray, weight = sample(time, types.Float(0), position, aperture, types.Bool(True))
-        return pack_ray(ray), types.Spectrum(weight)
+        return pack_ray(ray), pack_spectrum(weight)
 
     def sight(self, r: Reader) -> Any:
         size, crop_size, crop_offset = map(types.Point2f, self.window)
-        it, aperture = _at(r.vector(types.Point3f)), r.vector(types.Point2f)
+        it, aperture = _at(r.vector(types.Point3f), r.wavelengths()), r.vector(types.Point2f)
         ds, weight = self.sensor.sample_direction(it, aperture, types.Bool(True))
         ds = types.DirectionSample3f(ds)
         ds.uv = (ds.uv + crop_offset) / size
-        return pack_light_sample(ds), types.Spectrum(weight) * dr.prod(crop_size / size)
+        return pack_light_sample(ds), pack_spectrum(weight * dr.prod(crop_size / size))

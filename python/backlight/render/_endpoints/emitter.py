@@ -18,18 +18,23 @@ class _EmitterMethods:
 
     __slots__ = ()
 
-    def _call(self, method: str, *args: Any, active: Any = True) -> Reader:
+    def _call(self, method: str, *args: Any, active: Any = True, wavelengths: Any = 550) -> Reader:
         raise NotImplementedError
 
     def eval(self, si: Any, active: Any = True) -> Any:
         """The radiance that a ray gets where it ends."""
         frame = si.sh_frame.s, si.sh_frame.t, si.sh_frame.n
-        return self._call("eval", si.t, si.p, frame, si.uv, si.wi, active=active).vector(types.Spectrum)
+        return self._call(
+            "eval", si.t, si.p, frame, si.uv, si.wi, active=active, wavelengths=si.wavelengths
+        ).spectrum()
 
     def sample_direction(self, it: Any, sample: Any, active: Any = True) -> tuple[Any, Any]:
         """A point of the light as seen from `it`, and its radiance over its density."""
         ds, weight = read_weighted_light(
-            self._call("sample_direction", it.p, types.Point2f(sample), active=active), it
+            self._call(
+                "sample_direction", it.p, types.Point2f(sample), active=active, wavelengths=it.wavelengths
+            ),
+            it,
         )
         ds.emitter = self
         return ds, weight
@@ -39,7 +44,9 @@ class _EmitterMethods:
 
     def eval_direction(self, it: Any, ds: Any, active: Any = True) -> Any:
         """The radiance of a sample, or for a delta the irradiance."""
-        return self._call("eval_direction", it.p, pack_light_sample(ds), active=active).vector(types.Spectrum)
+        return self._call(
+            "eval_direction", it.p, pack_light_sample(ds), active=active, wavelengths=it.wavelengths
+        ).spectrum()
 
     def sample_ray(
         self, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any = True

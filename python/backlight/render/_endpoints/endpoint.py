@@ -15,13 +15,13 @@ from .._types import types
 def read_weighted_ray(r: Reader, time: Any) -> tuple[Any, Any]:
     ray = read_ray(r)
     ray.time = time
-    return ray, r.vector(types.Spectrum)
+    return ray, r.spectrum()
 
 
 def read_weighted_light(r: Reader, it: Any) -> tuple[Any, Any]:
     ds = read_light_sample(r)
     ds.time = it.time
-    return ds, r.vector(types.Spectrum)
+    return ds, r.spectrum()
 
 
 @cache
@@ -39,13 +39,21 @@ class Endpoint(Object):
     _scene: Any = staticmethod(_no_scene)
     """Gives the scene round which its rays start, if they come from far away."""
 
-    def _call(self, method: str, *args: Any, active: Any = True) -> Reader:
+    def _call(self, method: str, *args: Any, active: Any = True, wavelengths: Any = 550) -> Reader:
         if self._is_plugin():
             self._lacks(method)
         scene = self._scene()
         if scene is None and self._scene is not _no_scene and method == "sample_ray":
             self._refuse_if_far()
-        return call(f"{self._kind}.{method}", *args, on=self, scene=scene, parts="", active=active)
+        return call(
+            f"{self._kind}.{method}",
+            *args,
+            on=self,
+            scene=scene,
+            parts="",
+            active=active,
+            wavelengths=wavelengths,
+        )
 
     def _refuse_if_far(self) -> None:
         if self.class_name() == "distant" or (
@@ -120,10 +128,18 @@ class EndpointPointers(Pointers):
     def _come_from(scene: Any) -> None:
         EndpointPointers._scene = ref(scene)
 
-    def _call(self, method: str, *args: Any, active: Any = True) -> Reader:
+    def _call(self, method: str, *args: Any, active: Any = True, wavelengths: Any = 550) -> Reader:
         scene = self._source() if isinstance(self._source(), SceneBase) else EndpointPointers._scene()
         scene = scene if method.startswith("sample") else None
-        return call(f"{self.kind}.{method}", *args, on=self, scene=scene, parts="", active=active)
+        return call(
+            f"{self.kind}.{method}",
+            *args,
+            on=self,
+            scene=scene,
+            parts="",
+            active=active,
+            wavelengths=wavelengths,
+        )
 
     def get_shape(self) -> Any:
         return self._related("shape", "ShapePtr")

@@ -34,8 +34,8 @@ class SceneLights(SceneBase):
             Endpoint.set_scene(endpoint, self)
         return endpoint
 
-    def _ask_lights(self, entry: str, *args: Any, active: Any) -> Reader:
-        return call(entry, *args, scene=self, parts="emitter", active=active)
+    def _ask_lights(self, entry: str, *args: Any, active: Any, wavelengths: Any = 550) -> Reader:
+        return call(entry, *args, scene=self, parts="emitter", active=active, wavelengths=wavelengths)
 
     def emitters(self) -> list[Any]:
         return [*map(self._hand_out, self._emitters)]
@@ -64,7 +64,13 @@ class SceneLights(SceneBase):
         self, ref: Any, sample: Any, test_visibility: bool = True, active: Any = True
     ) -> tuple[Any, Any]:
         """A point of a light as seen from `ref`, and radiance over density. Both are 0 in shadow."""
-        r = self._ask_lights("lights.sample_direction", ref.p, types.Point2f(sample), active=active)
+        r = self._ask_lights(
+            "lights.sample_direction",
+            ref.p,
+            types.Point2f(sample),
+            active=active,
+            wavelengths=ref.wavelengths,
+        )
         ds, weight = read_weighted_light(r, ref)
         ds.emitter = self._hand_out(r.pointer("EmitterPtr"))
         if test_visibility and (types.jit or ds.pdf > 0):
@@ -79,9 +85,14 @@ class SceneLights(SceneBase):
 
     def eval_emitter_direction(self, ref: Any, ds: Any, active: Any = True) -> Any:
         r = self._ask_lights(
-            "emitter.eval_direction", ds.emitter, ref.p, pack_light_sample(ds), active=active
+            "emitter.eval_direction",
+            ds.emitter,
+            ref.p,
+            pack_light_sample(ds),
+            active=active,
+            wavelengths=ref.wavelengths,
         )
-        return r.vector(types.Spectrum)
+        return r.spectrum()
 
     def sample_emitter_ray(
         self, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any = True

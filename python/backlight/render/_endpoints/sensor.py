@@ -28,7 +28,7 @@ class _SensorMethods:
 
     __slots__ = ()
 
-    def _call(self, method: str, *args: Any, active: Any = True) -> Reader:
+    def _call(self, method: str, *args: Any, active: Any = True, wavelengths: Any = 550) -> Reader:
         raise NotImplementedError
 
     def _has_differentials(self) -> bool:

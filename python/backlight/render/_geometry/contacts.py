@@ -70,7 +70,7 @@ def shade(
 ) -> Any:
     """The shapes are those of `scene`, or the one `given`, or else any."""
     si = read_interaction(_call_at(entry, meeting, ray, active, scene, given), flags, given)
-    si.time = ray.time
+    si.time, si.wavelengths = ray.time, ray.wavelengths
     si._owner = scene or given
     return si
 

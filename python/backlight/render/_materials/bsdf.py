@@ -15,13 +15,13 @@ from .texture import Texture
 
 
 def _read_value(r: Reader) -> tuple[Any, Any]:
-    return r.vector(types.Spectrum), r.float()
+    return r.spectrum(), r.float()
 
 
 def _read_sample(r: Reader) -> tuple[Any, Any]:
     wo, weight, pdf, eta, _ = (
         r.vector(types.Vector3f),
-        r.vector(types.Spectrum),
+        r.spectrum(),
         r.float(),
         r.float(),
         r.bool(),
@@ -38,7 +38,9 @@ class _Methods:
 
     def _call(self, name: str, ctx: Any, si: Any, *args: Any, active: Any) -> Reader:
         with tracing.asking(ctx):
-            return call("bsdf." + name, pack_hit(si, ctx), *args, on=self, active=active)
+            return call(
+                "bsdf." + name, pack_hit(si, ctx), *args, on=self, active=active, wavelengths=si.wavelengths
+            )
 
     def sample(self, ctx: Any, si: Any, sample1: Any, sample2: Any, active: Any = True) -> tuple[Any, Any]:
         """A `BSDFSample3f`, and its value over its pdf."""
@@ -60,10 +62,10 @@ class _Methods:
         return *_read_value(r), *_read_sample(r)
 
     def eval_diffuse_reflectance(self, si: Any, active: Any = True) -> Any:
-        return self._call("albedo", None, si, active=active).vector(types.Spectrum)
+        return self._call("albedo", None, si, active=active).spectrum()
 
     def eval_null_transmission(self, si: Any, active: Any = True) -> Any:
-        return self._call("transparency", None, si, active=active).vector(types.Spectrum)
+        return self._call("transparency", None, si, active=active).spectrum()
 
     def sh_frame(self, si: Any, active: Any = True) -> Any:
         r = self._call("frame", None, si, active=active)
@@ -82,7 +84,7 @@ class _Methods:
 
     def eval_attribute(self, name: str, si: Any, active: Any = True) -> Any:
         """The texture or the parameter of that name, and zero in a lane whose BSDF has none."""
-        return self._attribute("", types.Spectrum, name, si, active)
+        return self._attribute("", types.UnpolarizedSpectrum, name, si, active)
 
     def eval_attribute_1(self, name: str, si: Any, active: Any = True) -> Any:
         return self._attribute("_1", types.Float, name, si, active)

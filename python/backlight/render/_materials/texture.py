@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from ... import jit as dr
-from .._calls import Pointers, Reader, call
+from .._calls import Pointers, Reader, call, pack_spectrum
 from .._core.packing import pack_hit, read_hit
 from .._objects import Object, load_dict
 from .._types import SCALAR, types
@@ -13,7 +13,7 @@ from .entries import entries_of, missing, overrides
 from .grid import largest, mean_number
 
 _METHODS = {"eval": "eval", "vector": "eval_3", "number": "eval_1", "slope": "eval_1_grad"}
-_RESULTS = {"eval": "Spectrum", "vector": "Color3f", "number": "Float", "slope": "Vector2f"}
+_RESULTS = {"eval": "UnpolarizedSpectrum", "vector": "Color3f", "number": "Float", "slope": "Vector2f"}
 
 
 class _Methods:
@@ -22,7 +22,9 @@ class _Methods:
     __slots__ = ()
 
     def _call(self, name: str, si: Any, active: Any) -> Any:
-        r = call("texture." + name, pack_hit(si), on=self, active=active)
+        r = call("texture." + name, pack_hit(si), on=self, active=active, wavelengths=si.wavelengths)
+        if name == "eval":
+            return r.spectrum()
         return r.float() if name == "number" else r.vector(getattr(types, _RESULTS[name]))
 
     def eval(self, si: Any, active: Any = True) -> Any:
@@ -53,7 +55,8 @@ class _Methods:
 
 
 def _adapt(method: Callable[..., Any], result: str, r: Reader) -> Any:
-    return getattr(types, result)(method(read_hit(r)[0], types.Bool(True)))
+    value = method(read_hit(r)[0], types.Bool(True))
+    return pack_spectrum(value) if result == "UnpolarizedSpectrum" else getattr(types, result)(value)
 
 
 class Texture(_Methods, Object):

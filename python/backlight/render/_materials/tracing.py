@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from ... import jit as dr
-from .._calls import Reader
+from .._calls import Reader, pack_spectrum
 from .._core.flags import BSDFFlags, TransportMode
 from .._core.packing import Lobes, read_hit
 from .._core.records import EVERY_COMPONENT, BSDFContext
@@ -76,7 +76,7 @@ def _eval(bsdf: Any, r: Reader) -> tuple[Any, ...]:
 
     def run(ctx: BSDFContext) -> tuple[Any, ...]:
         value, pdf = bsdf.eval_pdf(ctx, types.SurfaceInteraction3f(si), types.Vector3f(wo), types.Bool(True))
-        return types.Spectrum(value), types.Float(pdf)
+        return *pack_spectrum(value), types.Float(pdf)
 
     return _in_context(run, lobes, bsdf.component_count())
 
@@ -100,14 +100,14 @@ def _sample(bsdf: Any, r: Reader) -> tuple[Any, ...]:
         _check_direction(bsdf, bs.wo)
         delta = bs.sampled_type & int(BSDFFlags.Delta) != 0
         eta = dr.select(bs.eta == 0, 1, bs.eta)  # left unset, it would have Russian roulette end the path
-        return bs.wo, types.Spectrum(weight), bs.pdf, eta, delta, bs.sampled_type, bs.sampled_component
+        return bs.wo, *pack_spectrum(weight), bs.pdf, eta, delta, bs.sampled_type, bs.sampled_component
 
     return _in_context(run, lobes, bsdf.component_count())
 
 
 def _plain(method: Callable[..., Any], r: Reader) -> Any:
     found = method(read_hit(r)[0], types.Bool(True))
-    return (found.s, found.t, found.n) if isinstance(found, types.Frame3f) else types.Spectrum(found)
+    return (found.s, found.t, found.n) if isinstance(found, types.Frame3f) else pack_spectrum(found)
 
 
 def adapters(bsdf: Any, optional: Mapping[str, str]) -> dict[str, Callable[[Reader], Any]]:

@@ -15,7 +15,7 @@ class Volume(Object):
         return self._read("data") if self.class_name() == "gridvolume" else None
 
     def _call(self, name: str, it: Any, *args: Any, active: Any) -> Reader:
-        return call("volume." + name, it.p, *args, on=self, active=active)
+        return call("volume." + name, it.p, *args, on=self, active=active, wavelengths=it.wavelengths)
 
     def _need_channels(self, method: str, *counts: int) -> None:
         if self.channel_count() not in counts:
@@ -27,14 +27,16 @@ class Volume(Object):
 
     def eval(self, it: Any, active: Any = True) -> Any:
         self._need_channels("eval", 0, 1, 3)
-        return self._call("eval", it, active=active).vector(types.Spectrum)
+        return self._call("eval", it, active=active).spectrum()
 
     def eval_1(self, it: Any, active: Any = True) -> Any:
         return self._call("number", it, active=active).float()
 
     def eval_3(self, it: Any, active: Any = True) -> Any:
         self._need_channels("eval_3", 0, 3)
-        return types.Vector3f(self.eval(it, active))
+        return types.Vector3f(
+            self.eval_n(it, active) if self.channel_count() else self._child("value").eval_3(it, active)
+        )
 
     def eval_6(self, it: Any, active: Any = True) -> list[Any]:
         self._need_channels("eval_6", 6)

@@ -71,7 +71,7 @@ class Object:
             return
         from .recipes import common_recipe
 
-        handle, used = _native.new_foreign(self._kind, common_recipe(props), ref(self))
+        handle, used = _native.new_foreign(self._kind, common_recipe(props), ref(self), _variants.variant())
         self._adopt(handle)._foreign = True
         for name in used if props is not None else ():
             props.mark_queried(name)  # type: ignore[union-attr]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ... import _native
-from .._variants import require_rgb
+from .._variants import require_rgb, variant
 from . import catalogue, fields
 from .base import CLASS_NAMES, Object, ObjectType, kind_of, wrap
 from .properties import Properties
@@ -47,7 +47,9 @@ def _load(source: Any, parallel: bool, defines: Mapping[str, Any], folders: Iter
     texts = tuple(os.fsencode(f"{name}={value}") for name, value in defines.items())
     with searching(folders) as resolver:
         recipe = recipe_of(source, _registered) if isinstance(source, Mapping) else source
-        return wrap(_native.load(recipe, (texts, tuple(map(os.fsencode, resolver)), known, parallel)))
+        return wrap(
+            _native.load(recipe, (texts, tuple(map(os.fsencode, resolver)), known, parallel, variant()))
+        )
 
 
 def _is_resources(value: Any) -> bool:

@@ -18,7 +18,7 @@ from .integrator import (
 from .picture import Samples, sensor_of, take_picture
 
 _SPREADS, _GATHERS = 1, 2  # bl_integrator_flags
-_VALUE_COUNT = 32  # of a bl_estimate
+_EXTRA_COUNT = 28  # of a bl_estimate
 _PATH_DIMENSIONS = 1 << 16  # More than any path uses.
 
 
@@ -60,8 +60,8 @@ class BuiltIn(Integrator):
     def aov_names(self) -> list[str]:
         return [name for name, _, _ in _native.integrator_aovs(self._handle)]
 
-    def _estimate(self, scene: Any, sampler: Any, ray: Any, active: Any) -> list[Any]:
-        """Red, green, blue, alpha and the AOVs."""
+    def _estimate(self, scene: Any, sampler: Any, ray: Any, active: Any) -> tuple[Any, list[Any]]:
+        """The radiance; and its red, green and blue, alpha and the AOVs."""
         flags = self._about().flags
         if flags & _SPREADS:
             raise NotImplementedError(
@@ -72,18 +72,22 @@ class BuiltIn(Integrator):
         members = [member._estimate(scene, sampler, ray, active) for member in self._members()]
         place = sampler._take(_PATH_DIMENSIONS)
         given = {"on": self, "scene": scene, "published": "sampler", "active": active, "in_picture": True}
-        r = call("integrator.sample", sampler, place, pack_ray(ray), **given)
-        sources = [[r.float() for _ in range(_VALUE_COUNT)], *members]
-        colour = sources[1 if flags & _GATHERS and members else 0][:4]
-        return colour + [sources[member][value] for _, member, value in _native.integrator_aovs(self._handle)]
+        r = call("integrator.sample", sampler, place, pack_ray(ray), wavelengths=ray.wavelengths, **given)
+        radiance = r.spectrum()
+        own = [*types.Color3f(radiance), *(r.float() for _ in range(1 + _EXTRA_COUNT))]
+        radiance, shown = members[0] if flags & _GATHERS and members else (radiance, own)
+        sources = [own, *(values for _, values in members)]
+        return radiance, shown[:4] + [
+            sources[member][value] for _, member, value in _native.integrator_aovs(self._handle)
+        ]
 
 
 class Sampling(BuiltIn, SamplingIntegrator):
     def sample(self, scene: Any, sampler: Any, ray: Any, medium: Any = None, active: Any = True) -> Any:
         if medium is not None:
             raise NotImplementedError("media are not supported")
-        red, green, blue, alpha, *aovs = self._estimate(scene, sampler, ray, active)
-        return types.Spectrum(red, green, blue), alpha > 0.5, aovs
+        radiance, (_, _, _, alpha, *aovs) = self._estimate(scene, sampler, ray, active)
+        return radiance, alpha > 0.5, aovs
 
 
 class _Walking(BuiltIn):
