@@ -50,10 +50,13 @@ typedef struct bl_fit_options {
     uint32_t steps;   /* 0: 300 */
     uint32_t samples; /* for each pixel, in each picture and each gradient. 0: 8 */
     /* Adam's rate, as a fraction of a value's size. That is at least 1, and at most the width of its legal
-     * range. The rate holds for a third of the steps, and then falls to zero, taking the noise with it.
-     * 0: 0.05 */
+     * range; for a vertex it is half of its mesh's radius. The rate holds for a third of the steps, and then
+     * falls to zero, taking the noise with it. 0: 0.05 */
     float rate;
     bl_loss loss;
+    /* How far a gradient at one of a mesh's vertices spreads: the λ of <backlight/smoothing.h>. Finer meshes
+     * want more. 0: 19. Negative: not at all. */
+    float smoothing;
     uint64_t seed;
     bool deterministic;       /* the same bits at any thread count, and resumed or not */
     bl_progress_fn *progress; /* hears how much of the whole fit is done, and may stop a step */

@@ -23,6 +23,14 @@ static void read_rate(const flag *f, const char *value) {
         die("--%s needs a positive number, not \"%s\"", f->name, value);
 }
 
+static void read_smoothing(const flag *f, const char *value) {
+    char *end;
+    float weight = strtof(value, &end);
+    if (end == value || *end || !isfinite(weight) || weight < 0)
+        die("--%s needs a number that is not negative, not \"%s\"", f->name, value);
+    options.smoothing = weight == 0 ? -1 : weight;
+}
+
 static void read_loss(const flag *f, const char *value) {
     const char *names[BL_LOSS_COUNT];
     for (options.loss = 0; options.loss < BL_LOSS_COUNT; options.loss++) {
@@ -64,6 +72,7 @@ static const flag flags[] = {
     {0, "spp", "N", "Samples for each pixel in a step (default: 8)", read_count, &options.samples},
     {0, "lr", "RATE", "Step size, relative to a value (default: 0.05)", read_rate, NULL},
     {0, "loss", "NAME", "l2 (the default), l1 or relative", read_loss, NULL},
+    {0, "smooth", "LAMBDA", "How far a vertex's step spreads (default: 19)", read_smoothing, NULL},
     {0, "seed", "N", "Seed of the samples (default: 0)", read_whole, &options.seed},
     {0, "resume", NULL, "Go on from the checkpoint in FOLDER", read_switch, &resume},
     {0, "deterministic", NULL, "The same bits at any thread count", read_switch, &options.deterministic},

@@ -78,12 +78,24 @@ static void move(bl_fit *fit, const bl_unknown *unknown, const float *streaks, f
     }
 }
 
-bl_status bl_fit_descend(bl_fit *fit, const bl_unknown *unknown, const float *gradient) {
+/* All of a mesh's steps are divided by one size, the largest, or they would no longer be smooth. */
+static bl_status move_mesh(bl_fit *fit, const bl_unknown *unknown) {
+    const float *mean = fit->next + unknown->mean_at, *rms = fit->next + unknown->rms_at;
+    float largest = 1e-30f, length = schedule(fit) * fit->options.rate * unknown->size;
+    for (size_t i = 0; i < unknown->count; i++) largest = BL_MAX(largest, rms[i]);
+    for (size_t i = 0; i < unknown->count; i++)
+        fit->next[unknown->values_at + i] = -length * (mean[i] / largest);
+    return bl_fit_smooth_step(fit, unknown);
+}
+
+bl_status bl_fit_descend(bl_fit *fit, const bl_unknown *unknown, float *gradient) {
+    if (unknown->smoother) BL_TRY(bl_fit_smooth_gradient(unknown, gradient));
     const float *streaks = count_streaks(fit, unknown, gradient);
     double mean_rms = update_moments(fit, unknown, gradient, streaks);
     if (!isfinite(mean_rms))
         return bl_fail(BL_INVALID, "the gradient of \"%s\" is not finite at step %u", unknown->key,
                        fit->info.step + 1);
+    if (unknown->smoother) return move_mesh(fit, unknown);
     if (mean_rms == 0 && fit->info.step < 2) probe(fit, unknown);
     else move(fit, unknown, streaks, 1e-30f + (unknown->rank == 3 ? (float)(TEXEL_DAMPING * mean_rms) : 0));
     return BL_OK;

@@ -39,6 +39,7 @@ static header make_header(const bl_fit *fit) {
     for (const bl_unknown *u = fit->unknowns; u < fit->unknowns + fit->info.param_count; u++) {
         h.params_crc = extend_crc(h.params_crc, u->key, strlen(u->key) + 1);
         h.params_crc = extend_crc(h.params_crc, u->start, u->count * sizeof(float));
+        if (u->smoother) h.params_crc = extend_crc(h.params_crc, &fit->options.smoothing, sizeof(float));
     }
     for (const bl_view *v = fit->views; v < fit->views + fit->view_count; v++) {
         size_t pixels = (size_t)v->target.width * v->target.height;
@@ -79,7 +80,8 @@ static bl_status read_header(header *h, const bl_text *file) {
 static bl_status check_same_fit(const header *saved, const bl_fit *fit) {
     header ours = make_header(fit);
     if (saved->params_crc != ours.params_crc)
-        return bl_fail(BL_INVALID, "that fit had other parameters or starts");
+        return bl_fail(BL_INVALID,
+                       "that fit had other parameters or starts, or smoothed its meshes otherwise");
     if (saved->loss != ours.loss) {
         const char *name = bl_loss_name((bl_loss)saved->loss);
         return bl_fail(BL_INVALID, "that fit's loss was %s", name ? name : "another");

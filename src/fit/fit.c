@@ -60,6 +60,8 @@ static void prepare(void *argument) {
     if (!bl_loss_name(options->loss)) bl_throw(BL_INVALID, "there is no loss number %d", (int)options->loss);
     if (!isfinite(options->rate) || options->rate < 0)
         bl_throw(BL_INVALID, "the rate is %g, but must be positive and finite", options->rate);
+    if (!isfinite(options->smoothing)) bl_throw(BL_INVALID, "the smoothing is not finite");
+    options->smoothing = options->smoothing == 0 ? 19 : BL_MAX(options->smoothing, 0);
     if (!options->steps) options->steps = 300;
     if (!options->samples) options->samples = 8;
     if (options->rate == 0) options->rate = 0.05f;
@@ -89,6 +91,8 @@ bl_status bl_fit_new(bl_fit **out, bl_scene *scene, const bl_fit_options *option
 
 void bl_fit_release(bl_fit *fit) {
     if (!fit) return;
+    for (size_t i = 0; fit->unknowns && i < fit->info.param_count; i++)
+        bl_smoother_release(fit->unknowns[i].smoother);
     bl_arena_clear(&fit->arena);
     bl_free(fit);
 }

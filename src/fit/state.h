@@ -3,6 +3,7 @@
 
 #include <backlight/fit.h>
 
+#include "array/smoothing/smoother.h"
 #include "base/arena.h"
 #include "base/text.h"
 #include "fit/curve.h"
@@ -20,9 +21,14 @@ typedef struct bl_unknown {
     const float *start;
     size_t values_at, mean_at, rms_at; /* the last two are Adam's moments of the gradient */
     size_t streaks_at; /* if it is unbounded: for how many steps each gradient has kept its sign */
+    /* Of a mesh's positions, or else NULL. Then the moments are those of the differential form. */
+    bl_smoother *smoother;
+    float size; /* against which the rate is measured */
 } bl_unknown;
 
-static inline bool bl_unknown_is_unbounded(const bl_unknown *unknown) { return isinf(unknown->high); }
+static inline bool bl_unknown_is_unbounded(const bl_unknown *unknown) {
+    return isinf(unknown->high) && !unknown->smoother;
+}
 
 /* A sensor and its target. */
 typedef struct bl_view {
@@ -66,12 +72,18 @@ bl_status bl_fit_advance(bl_fit *fit);
 /* unknowns.c */
 void bl_fit_choose_unknowns(bl_fit *fit, const bl_fit_param *params, size_t count);
 
+/* meshes.c. Gives an unknown a smoother if it is a mesh's positions. The other two turn its gradient into
+ * that of the differential form, in place, and a step of that form, in `next`, into the new positions. */
+void bl_fit_adopt_mesh(bl_fit *fit, bl_unknown *unknown);
+bl_status bl_fit_smooth_gradient(const bl_unknown *unknown, float *gradient);
+bl_status bl_fit_smooth_step(bl_fit *fit, const bl_unknown *unknown);
+
 /* loss.c. Comparing fills the view's adjoint and its misses in `next`, and returns its share of the loss. */
 void bl_fit_adopt_targets(bl_fit *fit, const bl_fit_target *targets, size_t count);
 double bl_fit_compare(bl_fit *fit, bl_view *view, const bl_image *picture);
 
 /* adam.c. Fills an unknown's part of `next`. Fails with BL_INVALID if the gradient is not finite. */
-bl_status bl_fit_descend(bl_fit *fit, const bl_unknown *unknown, const float *gradient);
+bl_status bl_fit_descend(bl_fit *fit, const bl_unknown *unknown, float *gradient);
 
 /* checkpoint.c */
 bl_status bl_fit_write_checkpoint(const bl_fit *fit, const char *path);

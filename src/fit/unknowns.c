@@ -72,20 +72,20 @@ static const float *expand_start(bl_arena *arena, const bl_param *param, const b
     return start;
 }
 
-static bl_unknown make_unknown(bl_fit *fit, size_t index, const bl_fit_param *request) {
+static void make_unknown(bl_unknown *unknown, bl_fit *fit, size_t index, const bl_fit_param *request) {
     bl_param param = describe(fit, index);
-    bl_unknown unknown = {.key = bl_arena_format(&fit->arena, "%s", param.key),
-                          .param = index,
-                          .count = param.count,
-                          .rank = param.rank,
-                          .low = param.low,
-                          .high = param.high,
-                          .start = expand_start(&fit->arena, &param, request)};
-    unknown.values_at = bl_fit_claim(fit, param.count);
-    unknown.mean_at = bl_fit_claim(fit, param.count);
-    unknown.rms_at = bl_fit_claim(fit, param.count);
-    if (bl_unknown_is_unbounded(&unknown)) unknown.streaks_at = bl_fit_claim(fit, param.count);
-    return unknown;
+    *unknown = (bl_unknown){.key = bl_arena_format(&fit->arena, "%s", param.key),
+                            .param = index,
+                            .count = param.count,
+                            .rank = param.rank,
+                            .low = param.low,
+                            .high = param.high,
+                            .start = expand_start(&fit->arena, &param, request)};
+    bl_fit_adopt_mesh(fit, unknown);
+    unknown->values_at = bl_fit_claim(fit, param.count);
+    unknown->mean_at = bl_fit_claim(fit, param.count);
+    unknown->rms_at = bl_fit_claim(fit, param.count);
+    if (bl_unknown_is_unbounded(unknown)) unknown->streaks_at = bl_fit_claim(fit, param.count);
 }
 
 void bl_fit_choose_unknowns(bl_fit *fit, const bl_fit_param *params, size_t count) {
@@ -103,7 +103,7 @@ void bl_fit_choose_unknowns(bl_fit *fit, const bl_fit_param *params, size_t coun
     fit->gradients = BL_NEW(&fit->arena, bl_gradient, total);
     for (size_t i = 0; i < total; i++) {
         bl_must(bl_scene_want_gradient(fit->scene, indices[i]));
-        fit->unknowns[i] = make_unknown(fit, indices[i], chosen[indices[i]]);
+        make_unknown(&fit->unknowns[i], fit, indices[i], chosen[indices[i]]);
         fit->gradients[i] = (bl_gradient){indices[i], BL_NEW(&fit->arena, float, fit->unknowns[i].count)};
     }
 }

@@ -27,6 +27,6 @@ typedef struct bl_smoother_map {
 /* Whether it takes three numbers for each vertex and gives three for each point, rather than the reverse. */
 static inline bool bl_smoother_takes_vertices(bl_smoother_map map) { return map.solves == map.transposed; }
 
-/* Fills `out`. Both it and `in` hold floats of `type`, which is F32 or F64. */
+/* Fills `out`. Both it and `in` hold floats of `type`, which is F32 or F64. A solve may work in place. */
 bl_status bl_smoother_apply(void *out, const bl_smoother *smoother, bl_smoother_map map, const void *in,
                             bl_array_type type);
