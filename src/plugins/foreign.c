@@ -15,8 +15,14 @@
     X(BL_PARSED | BL_HOST, bl_transform, to_world, 0, "Places it") \
     X(BL_PARSED | BL_HOST, float, radius, 1, "How far it reaches, in pixels", BL_POSITIVE) \
     X(BL_PARSED | BL_HOST, uint32_t, sample_count, 4, "For each pixel", .low = 1, .high = INFINITY) \
-    X(BL_PARSED | BL_HOST, uint32_t, seed, 0, "Added to that of a render")
+    X(BL_PARSED | BL_HOST, uint32_t, seed, 0, "Added to that of a render") \
+    X(BL_CHILD, bl_phase, phase_function, 0, "`isotropic` if there is none", .optional = true)
 BL_RECORD(foreign_record, FIELDS);
+
+static void imply_phase(bl_object *medium, bl_reading *r) {
+    bl_slot *phase = medium->slots;
+    if (!phase->child) bl_adopt_child(r, phase, bl_imply_object(r, BL_KIND_phase, "isotropic", NULL, 0));
+}
 
 #define FOREIGN(kind_, first, count) \
     [BL_KIND_##kind_] = {.kind = BL_KIND_##kind_, \
@@ -26,13 +32,19 @@ BL_RECORD(foreign_record, FIELDS);
                          .field_count = (count), \
                          .words = (count) ? sizeof(foreign_record) / 4 : 0, \
                          .ir = "", \
-                         .varies = true}
+                         .varies = true, \
+                         .configure = BL_KIND_##kind_ == BL_KIND_medium ? imply_phase : NULL}
 
-static const bl_plugin plugins[BL_KIND_COUNT] = {
-    FOREIGN(texture, seed, 0),    FOREIGN(volume, to_world, 1),
-    FOREIGN(bsdf, seed, 0),       FOREIGN(emitter, sampling_weight, 3),
-    FOREIGN(sensor, shape, 2),    FOREIGN(filter, radius, 1),
-    FOREIGN(integrator, seed, 0), FOREIGN(sampler, sample_count, 2)};
+static const bl_plugin plugins[BL_KIND_COUNT] = {FOREIGN(texture, seed, 0),
+                                                 FOREIGN(volume, to_world, 1),
+                                                 FOREIGN(bsdf, seed, 0),
+                                                 FOREIGN(emitter, sampling_weight, 3),
+                                                 FOREIGN(sensor, shape, 2),
+                                                 FOREIGN(filter, radius, 1),
+                                                 FOREIGN(integrator, seed, 0),
+                                                 FOREIGN(sampler, sample_count, 2),
+                                                 FOREIGN(medium, phase_function, 1),
+                                                 FOREIGN(phase, seed, 0)};
 
 const bl_foreign_type *bl_factory_foreign_type(const bl_factory *f, const bl_node *node) {
     for (size_t i = 0; i < f->options->type_count; i++) {

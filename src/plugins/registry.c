@@ -55,7 +55,7 @@ static const struct {
     [BL_KIND_sampler] = {"sampler", BL_TAG_SAMPLER, " "},
     [BL_KIND_medium] = {"medium", BL_TAG_MEDIUM, " heterogeneous "},
 
-    [BL_KIND_phase] = {"phase", BL_TAG_PHASE, " blendphase hg rayleigh sggx tabphase "},
+    [BL_KIND_phase] = {"phase", BL_TAG_PHASE, " "},
 };
 
 const char *bl_kind_name(bl_kind kind) { return kinds[kind].name; }

@@ -9,7 +9,7 @@ from typing import Any
 MODULES = ("ad", "chi2", "detail", "math", "misc", "quad", "util", "warp")
 _PARTS = (
     "_core", "_objects", "_materials", "_endpoints", "_geometry", "_transport", "_imaging", "_tables",
-    "_extend", "_unsupported",
+    "_media", "_extend", "_unsupported",
 )  # fmt: skip
 
 

@@ -59,9 +59,8 @@ def test_every_listed_name_resolves():
 
 
 def test_what_is_unsupported_can_be_named_but_not_used():
-    assert not dr.any(dr.zeros(mi.MediumInteraction3f, 2).is_valid())
-    with pytest.raises(NotImplementedError, match="medium"):
-        type("Fog", (mi.Medium,), {})()
+    with pytest.raises(NotImplementedError, match="OptixDenoiser"):
+        type("Cleaner", (mi.OptixDenoiser,), {})()
 
 
 def test_the_last_operand_decides_between_points_and_vectors(variant):

@@ -126,12 +126,19 @@ class SurfaceInteraction3f(Interaction3f):
         return self.shape is not None and self.shape.is_sensor()
 
     def is_medium_transition(self) -> Any:
-        """Never, as no scene has media."""
-        return self.types.Bool(False)
+        return self.shape is not None and self.shape.is_medium_transition()
 
-    def target_medium(self, d: Any) -> Any:
-        """None, as no scene has media."""
-        return dr.zeros(self.types.MediumPtr) if self.types.jit else None
+    def target_medium(self, d: Any = None, *, cos_theta: Any = None) -> Any:
+        """The one that a ray enters, by its direction or by the cosine of that with the normal."""
+        if cos_theta is None:
+            is_number = isinstance(d, (int, float)) or (dr.is_jit_v(d) and dr.depth_v(d) == 1)
+            cos_theta = d if is_number else dr.dot(self.n, self.types.Vector3f(d))
+        if self.shape is None:
+            return None
+        outer, inner = self.shape.exterior_medium(), self.shape.interior_medium()
+        if not self.types.jit:
+            return outer if cos_theta > 0 else inner
+        return dr.select(cos_theta > 0, outer, inner)._keeping(self._owner)
 
     def compute_uv_partials(self, ray: Any) -> None:
         """Finds how uv changes between pixels, from where the ray's neighbours meet the tangent plane."""

@@ -4,7 +4,6 @@ from functools import cache, cached_property
 from typing import Any, ClassVar, NoReturn
 from weakref import ref
 
-from ... import jit as dr
 from .._calls import Pointers, Reader, call
 from .._core.flags import EmitterFlags
 from .._core.packing import read_light_sample, read_ray
@@ -99,8 +98,8 @@ class Endpoint(Object):
     def get_shape(self) -> Any:
         return self._child("shape")
 
-    def get_medium(self) -> None:
-        """None, as no scene has media."""
+    def get_medium(self) -> Any:
+        return self._child("medium")
 
     def set_shape(self, shape: Any) -> None:
         if shape is not self.get_shape():
@@ -145,4 +144,4 @@ class EndpointPointers(Pointers):
         return self._related("shape", "ShapePtr")
 
     def get_medium(self) -> Any:
-        return dr.zeros(self.types.MediumPtr, dr.width(self))
+        return self._related("medium", "MediumPtr")

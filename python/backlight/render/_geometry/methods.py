@@ -30,9 +30,14 @@ class ShapeMethods:
     def is_ellipsoids(self) -> Any:
         return self.shape_type() == int(ShapeType.Ellipsoids)
 
+    def interior_medium(self) -> Any:
+        raise NotImplementedError
+
+    def exterior_medium(self) -> Any:
+        raise NotImplementedError
+
     def is_medium_transition(self) -> Any:
-        """Never, as no scene has media."""
-        return self.shape_type() < 0
+        return (self.interior_medium() != None) | (self.exterior_medium() != None)  # noqa: E711
 
     # Rays
 

@@ -57,10 +57,11 @@ class Shape(ShapeMethods, Object):
     def sensor(self) -> Any:
         return self._child("sensor")
 
-    def interior_medium(self) -> None:
-        """No scene has media."""
+    def interior_medium(self) -> Any:
+        return self._child("interior_medium")
 
-    exterior_medium = interior_medium
+    def exterior_medium(self) -> Any:
+        return self._child("exterior_medium")
 
     def is_emitter(self) -> bool:
         return self.emitter() is not None
@@ -125,10 +126,10 @@ class ShapePtr(ShapeMethods, Pointers):
         return self._related("sensor", "SensorPtr")
 
     def interior_medium(self) -> Any:
-        """No scene has media."""
-        return dr.zeros(self.types.MediumPtr, dr.width(self))
+        return self._related("interior_medium", "MediumPtr")
 
-    exterior_medium = interior_medium
+    def exterior_medium(self) -> Any:
+        return self._related("exterior_medium", "MediumPtr")
 
     def is_emitter(self) -> Any:
         return self.emitter() != 0

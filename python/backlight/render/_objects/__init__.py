@@ -16,6 +16,9 @@ from .loading import (
     register_emitter,
     register_film,
     register_integrator,
+    register_medium,
+    register_phase,
+    register_phasefunction,
     register_rfilter,
     register_sampler,
     register_sensor,
@@ -30,7 +33,7 @@ from .traversal import ParamFlags, TraversalCallback, get_property
 __all__ = [
     "FileResolver", "Object", "ObjectType", "ParamFlags", "PluginManager", "Properties", "SceneParameters",
     "TraversalCallback", "file_resolver", "get_property", "load_dict", "load_file", "load_string",
-    "register_bsdf", "register_emitter", "register_film", "register_integrator", "register_rfilter",
-    "register_sampler", "register_sensor", "register_shape", "register_texture", "set_file_resolver",
-    "traverse",
+    "register_bsdf", "register_emitter", "register_film", "register_integrator", "register_medium",
+    "register_phase", "register_phasefunction", "register_rfilter", "register_sampler", "register_sensor",
+    "register_shape", "register_texture", "set_file_resolver", "traverse",
 ]  # fmt: skip

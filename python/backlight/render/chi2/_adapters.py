@@ -42,6 +42,25 @@ def BSDFAdapter(
     return sample, pdf
 
 
+def PhaseFunctionAdapter(
+    phase_type: str, extra: str | dict[str, Any], wi: Any = (0, 0, 1), ctx: Any = None
+) -> Pair:
+    """It takes three numbers a sample."""
+    load, context = _loader("phase", phase_type, extra), ctx or types.PhaseFunctionContext()
+
+    def place() -> Any:
+        return types.MediumInteraction3f(wi=wi, sh_frame=types.Frame3f(types.Vector3f(wi)))
+
+    def sample(u: Any, *args: Any) -> tuple[Any, Any]:
+        wo, _, density = load(*args).sample(context, place(), u[0], [u[1], u[2]])
+        return wo, types.Float(density != 0)
+
+    def pdf(wo: Any, *args: Any) -> Any:
+        return load(*args).eval_pdf(context, place(), wo)[1]
+
+    return sample, pdf
+
+
 def EmitterAdapter(emitter_type: str, extra: str | dict[str, Any]) -> Pair:
     """For the directions in which the origin sees it."""
     load = _loader("emitter", emitter_type, extra)
