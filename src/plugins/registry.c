@@ -49,7 +49,7 @@ static const struct {
     [BL_KIND_sensor] = {"sensor", BL_TAG_SENSOR, " "},
     [BL_KIND_filter] = {"filter", BL_TAG_RFILTER, " "},
     [BL_KIND_integrator] = {"integrator", BL_TAG_INTEGRATOR,
-                            " direct_projective prb_projective prbvolpath stokes volpath volpathmis"
+                            " prbvolpath stokes volpath volpathmis"
                             " volprim_rf_basic "},
     [BL_KIND_film] = {"film", BL_TAG_FILM, " specfilm "},
     [BL_KIND_sampler] = {"sampler", BL_TAG_SAMPLER, " "},

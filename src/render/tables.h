@@ -23,13 +23,25 @@ enum bl_handle {
     BL_HANDLE_QUEUE,
     BL_HANDLE_FINISHED,
     BL_HANDLE_COUNTS,
-    BL_HANDLE_CANDIDATES,  /* a bl_bvh_candidates, from its rays on */
-    BL_HANDLE_CIE,         /* bl_cie_row */
-    BL_HANDLE_CURVES,      /* the spectra of colours, in spectral mode */
+    BL_HANDLE_CANDIDATES, /* a bl_bvh_candidates, from its rays on */
+    BL_HANDLE_CIE,        /* bl_cie_row */
+    BL_HANDLE_CURVES,     /* the spectra of colours, in spectral mode */
+    BL_HANDLE_EXTRA_0,    /* these and the lists are a chain's: see driver/chain.h */
+    BL_HANDLE_EXTRA_1,
+    BL_HANDLE_EXTRA_2,
+    BL_HANDLE_EXTRA_3,
+    BL_HANDLE_EXTRA_4,
+    BL_HANDLE_EXTRA_5,
+    BL_HANDLE_LIST_0,
+    BL_HANDLE_LIST_1,
+    BL_HANDLE_LIST_2,
+    BL_HANDLE_LIST_3,
+    BL_HANDLE_LIST_LENGTHS,
     BL_HANDLE_DIRECTORIES, /* one for each kind */
 };
 
 enum { BL_HANDLE_ARRAYS = BL_HANDLE_DIRECTORIES + BL_KIND_COUNT };
+enum { BL_EXTRA_TABLE_COUNT = 6, BL_LIST_COUNT = 4 };
 
 /* What is constant in generated code, beside the classes of the objects. */
 typedef struct bl_facts {

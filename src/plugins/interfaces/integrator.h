@@ -20,6 +20,7 @@ enum bl_integrator_flags {
     BL_INTEGRATOR_SPREADS = 1 << 0,      /* the picture is the sum of what `sample` and `spread` give */
     BL_INTEGRATOR_GATHERS = 1 << 1,      /* in place of a radiance it has its members' pictures */
     BL_INTEGRATOR_ENTERS_MEDIA = 1 << 8, /* see integrators/boundary.h */
+    BL_INTEGRATOR_PROJECTS = 1 << 9,     /* its derivatives have edge terms: see integrators/projective.h */
 };
 
 /* The compiler's derivative of this is the picture's. So whatever chooses a direction, and any density, has

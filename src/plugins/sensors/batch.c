@@ -39,6 +39,15 @@ static bl_sighting sight(const batch *m, bl_vec3 from, bl_vec2 aperture) {
     return s;
 }
 
+static bl_projection projection(const batch *m, float x, bl_vec2 aperture) {
+    view v = view_at(m, x);
+    bl_projection p = bl_sensor_projection(v.sensor, v.x, aperture);
+    float share = 1 / (float)(int32_t)m->count;
+    p.rows.s = (p.rows.s + p.rows.n * v.number) * share;
+    p.bias.x = (p.bias.x + p.bias.z * v.number) * share;
+    return p;
+}
+
 /* A shape stands for the sensor that it holds, and is a member only to stay alive. */
 static bl_object *ask_view(bl_object *object, bl_reading *r, const char **id) {
     bl_kind kind = bl_next_kind(r, BL_KIND_sensor, BL_KIND_shape);
@@ -80,9 +89,10 @@ static void resize_film(const bl_object *object, const bl_object *sensor, bl_uin
     bl_must(bl_edit_apply(&edit, 1, NULL, NULL));
 }
 
-/* As in Mitsuba, each sensor's own film takes the size of its share. The batch sights if all of them do. */
+/* As in Mitsuba, each sensor's own film takes the size of its share. */
 static void configure(bl_object *object, bl_reading *r) {
-    bl_sensor_configure(object, r, BL_SENSOR_USES_POSITION | BL_SENSOR_SIGHTS);
+    const uint32_t if_all_do = BL_SENSOR_SIGHTS | BL_SENSOR_PROJECTS;
+    bl_sensor_configure(object, r, BL_SENSOR_USES_POSITION | if_all_do);
     ask_views(object, r);
     bl_uint2 share = share_of(object);
     bl_load_children(r);
@@ -92,13 +102,14 @@ static void configure(bl_object *object, bl_reading *r) {
         if (sensor->plugin->kind != BL_KIND_sensor) continue;
         resize_film(object, sensor, share);
         *ids++ = sensor->id;
-        object->flags |= sensor->flags & ~BL_SENSOR_SIGHTS;
-        object->flags &= sensor->flags | ~BL_SENSOR_SIGHTS;
+        object->flags |= sensor->flags & ~if_all_do;
+        object->flags &= sensor->flags | ~if_all_do;
     }
 }
 
 BL_SENSOR_METHODS(batch, ray)
 BL_SIGHT_METHOD(batch, sight)
+BL_PROJECTION_METHOD(batch, projection)
 BL_PLUGIN(sensor, batch, .doc = "Several sensors side by side", .finds_members = true,
           .also = BL_SENSOR_PROPERTIES "; one or more sensors, or shapes that hold one",
           .configure = configure, .update = bl_sensor_update, .save = bl_sensor_save);

@@ -49,10 +49,20 @@ static inline bl_sighting bl_lens_sight(const bl_lens *lens, bl_vec3 from) {
     return (bl_sighting){{light, 1, true}, bl_screen_density(lens->screen, local) / bl_dot(local, local)};
 }
 
+static inline bl_projection bl_lens_projection(const bl_lens *lens) {
+    bl_affine pose = bl_affine_of(&lens->to_world);
+    bl_frame undo = bl_reciprocal_axes(&pose);
+    bl_vec2 size = lens->screen.size, centre = 0.5f - lens->screen.shift - lens->bend.xy / size;
+    return (bl_projection){
+        .rows = {undo.n * centre.x - undo.s / size.x, undo.n * centre.y - undo.t / size.y, undo.n},
+        .origin = bl_map_point(&pose, lens->opening),
+        .finite = 1};
+}
+
 /* --- For the hooks --- */
 
 static inline void bl_camera_configure(bl_object *camera, bl_reading *r, uint32_t flags) {
-    bl_sensor_configure(camera, r, flags | BL_SENSOR_USES_POSITION | BL_SENSOR_SIGHTS);
+    bl_sensor_configure(camera, r, flags | BL_SENSOR_USES_POSITION | BL_SENSOR_SIGHTS | BL_SENSOR_PROJECTS);
     if (!bl_ask(r, "focus_distance"))
         *bl_sensor_number(camera, "focus_distance") = *bl_sensor_number(camera, "far_clip");
 }

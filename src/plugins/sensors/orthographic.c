@@ -30,6 +30,17 @@ static bl_sighting sight(const orthographic *m, bl_vec3 from, bl_vec2 aperture) 
     return (bl_sighting){{light, 1, true}, 1 / section};
 }
 
+static bl_projection projection(const orthographic *m, float x, bl_vec2 aperture) {
+    (void)x, (void)aperture;
+    bl_affine pose = bl_affine_of(&m->to_world);
+    bl_frame undo = bl_reciprocal_axes(&pose);
+    bl_vec2 size = screen_of(m).size;
+    return (bl_projection){.rows = {-undo.s / size.x, -undo.t / size.y, 0},
+                           .origin = pose.origin,
+                           .bias = {0.5f, 0.5f, 1},
+                           .axis = bl_normalise(pose.z)};
+}
+
 static void configure(bl_object *object, bl_reading *r) { bl_camera_configure(object, r, 0); }
 
 static void update(bl_object *object, const bl_slot *edited) {
@@ -40,5 +51,6 @@ static void update(bl_object *object, const bl_slot *edited) {
 
 BL_SENSOR_METHODS(orthographic, ray)
 BL_SIGHT_METHOD(orthographic, sight)
+BL_PROJECTION_METHOD(orthographic, projection)
 BL_PLUGIN(sensor, orthographic, .doc = "A camera without perspective", .also = BL_SENSOR_PROPERTIES,
           .configure = configure, .update = update, .save = bl_sensor_save);

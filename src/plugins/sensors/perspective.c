@@ -30,6 +30,12 @@ static bl_sighting sight(const perspective *m, bl_vec3 from, bl_vec2 aperture) {
     return bl_lens_sight(&lens, from);
 }
 
+static bl_projection projection(const perspective *m, float x, bl_vec2 aperture) {
+    (void)x, (void)aperture;
+    bl_lens lens = lens_of(m);
+    return bl_lens_projection(&lens);
+}
+
 static void configure(bl_object *object, bl_reading *r) {
     bl_camera_configure(object, r, 0);
     ((perspective *)object->record)->x_fov = bl_ask_x_fov(object, r);
@@ -38,5 +44,6 @@ static void configure(bl_object *object, bl_reading *r) {
 BL_DERIVE_METHOD(perspective, derive)
 BL_SENSOR_METHODS(perspective, ray)
 BL_SIGHT_METHOD(perspective, sight)
+BL_PROJECTION_METHOD(perspective, projection)
 BL_PLUGIN(sensor, perspective, .doc = "A pinhole camera", .also = BL_SENSOR_PROPERTIES "; " BL_FOV_PROPERTIES,
           .configure = configure, .update = bl_lens_update, .save = bl_lens_save);

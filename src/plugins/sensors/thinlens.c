@@ -37,6 +37,12 @@ static bl_sighting sight(const thinlens *m, bl_vec3 from, bl_vec2 aperture) {
     return s;
 }
 
+static bl_projection projection(const thinlens *m, float x, bl_vec2 aperture) {
+    (void)x;
+    bl_lens lens = lens_of(m, aperture);
+    return bl_lens_projection(&lens);
+}
+
 static void configure(bl_object *object, bl_reading *r) {
     bl_camera_configure(object, r, BL_SENSOR_USES_APERTURE);
     ((thinlens *)object->record)->x_fov = bl_ask_x_fov(object, r);
@@ -45,6 +51,7 @@ static void configure(bl_object *object, bl_reading *r) {
 BL_DERIVE_METHOD(thinlens, derive)
 BL_SENSOR_METHODS(thinlens, ray)
 BL_SIGHT_METHOD(thinlens, sight)
+BL_PROJECTION_METHOD(thinlens, projection)
 BL_PLUGIN(sensor, thinlens, .doc = "A camera with depth of field",
           .also = BL_SENSOR_PROPERTIES "; " BL_FOV_PROPERTIES, .configure = configure,
           .update = bl_lens_update, .save = bl_lens_save);

@@ -6,6 +6,7 @@
 #include "passes/passes.h"
 #include "render/bake/specialise.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* Paths in a queue, and so words in a column: an odd number of cache lines, which spreads the columns over
@@ -16,16 +17,19 @@ enum { TREE_CAPACITY = 33 * 16, SMALL_CAPACITY = 11 * 16 };
 typedef struct compiler {
     const bl_code_request *request;
     const bl_context *context;
+    char kernel[64];
     bool ran;
     bl_specialiser specialiser;
     bl_func *stages[BL_STAGE_RESUME + BL_MAX_CUTS];
     bl_queue_layout layout;
 } compiler;
 
-static const char *kernel_name(const bl_code_request *request) {
-    static const char *const names[2][3] = {{"render", "render_forward", "render_backward"},
-                                            {"spread", "spread_forward", "spread_backward"}};
-    return names[request->spreads][request->mode];
+static void name_kernel(compiler *c) {
+    static const char *const endings[] = {"", "_forward", "_backward"};
+    const bl_code_request *request = c->request;
+    const char *own = request->spreads ? "spread" : "render";
+    (void)snprintf(c->kernel, sizeof c->kernel, "%s%s", request->kernel ? request->kernel : own,
+                   endings[request->mode]);
 }
 
 static bl_question question_of(const bl_inst *call) {
@@ -44,11 +48,11 @@ static bl_func *specialise_if(compiler *c, bool needed, const char *kernel) {
     return b.func;
 }
 
-static bool uses_tape(const bl_region *region) {
+static bool uses(const bl_region *region, bl_op op) {
     BL_EACH_INST (inst, region) {
-        if (inst->op == BL_OP_push) return true;
+        if (inst->op == op) return true;
         for (uint32_t i = 0; i < inst->region_count; i++)
-            if (uses_tape(inst->regions[i])) return true;
+            if (uses(inst->regions[i], op)) return true;
     }
     return false;
 }
@@ -64,7 +68,7 @@ static bool drop_detach(bl_copier *c, const bl_inst *inst) {
 static void cut_stages(void *argument) {
     compiler *c = argument;
     bl_func *kernel = c->stages[BL_STAGE_START];
-    if (uses_tape(kernel->body)) bl_throw(BL_UNSUPPORTED, "a tape cannot wait in a queue");
+    if (uses(kernel->body, BL_OP_push)) bl_throw(BL_UNSUPPORTED, "a tape cannot wait in a queue");
     bl_rewrite(kernel, drop_detach, NULL);
     bl_pass_dce(kernel);
     bl_queue_layout *layout = &c->layout;
@@ -87,9 +91,9 @@ static void cut_stages(void *argument) {
 }
 
 static void leave_uncut(compiler *c) {
-    c->layout = (bl_queue_layout){0};
+    c->layout = (bl_queue_layout){.walks = uses(c->stages[BL_STAGE_START]->body, BL_OP_call)};
     c->specialiser.facts.inline_rays = true;
-    c->stages[BL_STAGE_START] = bl_specialise(&c->specialiser, kernel_name(c->request));
+    if (c->layout.walks) c->stages[BL_STAGE_START] = bl_specialise(&c->specialiser, c->kernel);
     c->stages[BL_STAGE_FINISH] = specialise_if(c, false, "finish");
 }
 
@@ -97,13 +101,13 @@ static void build_stages(void *argument) {
     compiler *c = argument;
     const bl_code_request *request = c->request;
     const bl_target *target = &c->context->target;
-    c->stages[BL_STAGE_START] = bl_specialise(&c->specialiser, kernel_name(request));
+    c->stages[BL_STAGE_START] = bl_specialise(&c->specialiser, c->kernel);
     bl_status cut = bl_protect(cut_stages, c);
     if (cut == BL_UNSUPPORTED) leave_uncut(c);
     else bl_must(cut);
     c->stages[BL_STAGE_INTERSECT] = specialise_if(c, !request->facts.small && cut == BL_OK, "intersect");
     c->stages[BL_STAGE_WEIGH] =
-        specialise_if(c, request->mode == BL_PASS_BACKWARD && !request->spreads, "weigh");
+        specialise_if(c, request->mode == BL_PASS_BACKWARD && !request->spreads && !request->kernel, "weigh");
     const bl_module *math = bl_specialiser_source(&c->specialiser, bl_math_ir);
     for (uint32_t i = 0; i < BL_STAGE_RESUME + c->layout.cut_count; i++) {
         bl_legalise(c->stages[i], math, target->has_fma);
@@ -128,7 +132,8 @@ bl_status bl_code_for(bl_kept_code **out, bool *compiled, bl_context *context,
                       const bl_code_request *request) {
     compiler c = {.request = request, .context = context};
     bl_text key = {0};
-    bl_text_printf(&key, "%s;", kernel_name(request));
+    name_kernel(&c);
+    bl_text_printf(&key, "%s;", c.kernel);
     bl_baked_write_key(&key, request->baked, request->facts);
     bl_status status = key.status;
     if (status == BL_OK) status = bl_context_code(out, context, (bl_span){key.data, key.size}, compile, &c);

@@ -13,9 +13,10 @@ typedef enum bl_question { BL_ASKS_NOTHING, BL_ASKS_NEAREST, BL_ASKS_ANY } bl_qu
 enum { BL_MAX_CUTS = 8 };
 
 /* The program's notes: what its driver has to know. See passes/cut.h. Without cuts, the first stage is the
- * whole kernel, and walks the tree itself. */
+ * whole kernel. */
 typedef struct bl_queue_layout {
     uint32_t capacity, columns, finished_columns, cut_count;
+    uint32_t walks; /* it has rays that no driver answers */
     struct {
         bl_question question;
         uint32_t request, answer;
@@ -29,6 +30,7 @@ typedef struct bl_code_request {
     bl_facts facts;
     bl_pass_mode mode;
     bool spreads;
+    const char *kernel; /* if it is not the layer's own. A derivative's has the mode after its name */
 } bl_code_request;
 
 /* Only a structure that has not been seen before is compiled, and then `*compiled` is set. */

@@ -113,7 +113,7 @@ void bl_develop_backward(float *sums, const bl_layers *layers, uint32_t layer, c
             if (in.layer != layer) continue;
             size_t row = bl_film_row(film, y), channel = channel_of(&layers->list.items[layer], in.value);
             for (size_t x = 0; x < width; x++)
-                sums[(row + x) * step + channel] +=
-                    in.factor * adjoint[x * mixture->channels + in.channel] / or_one(weights[row + x]);
+                sums[(row + x) * step + channel] += in.factor * adjoint[x * mixture->channels + in.channel] /
+                                                    (weights ? or_one(weights[row + x]) : 1);
         }
 }

@@ -15,7 +15,7 @@ enum { WIDEST_UNROLLED = 4 };
 
 /* A tile as large as the film is worth merging only after a path for every few pixels. */
 static size_t jobs_in_batch(const bl_pass *pass) {
-    if (!pass->layer->spreads) return 1;
+    if (!bl_pass_roams(pass)) return 1;
     bl_job first;
     return 1 + bl_area(pass->film.sums) / 4 / bl_film_job(&first, &pass->film, 0);
 }
@@ -31,12 +31,31 @@ static bl_status bind_tree(bl_pass *pass) {
     return BL_OK;
 }
 
-bl_status bl_pass_open(bl_pass *pass) {
-    const bl_baked *baked = pass->baked;
-    bl_code_request request = {baked, baked->facts, pass->mode, pass->layer->spreads};
+static bl_status find_code(bl_pass *pass, int k, bl_chain_step step) {
+    bl_code_request request = {pass->baked, pass->baked->facts,
+                               step.differentiates ? pass->mode : BL_PASS_VALUES, pass->layer->spreads,
+                               step.kernel};
+    if (request.mode == BL_PASS_VALUES) request.facts.differentiates = false;
     request.facts.footprint = pass->film.footprint <= WIDEST_UNROLLED ? pass->film.footprint : 0;
     request.facts.values = pass->layer->values;
-    BL_TRY(bl_code_for(&pass->code, &pass->compiled, pass->run.context, &request));
+    bool compiled;
+    BL_TRY(bl_code_for(&pass->codes[k], &compiled, pass->run.context, &request));
+    pass->compiled |= compiled;
+    const bl_queue_layout *layout = bl_program_notes(pass->codes[k]->program).data;
+    return layout->walks && !request.facts.small ? bind_tree(pass) : BL_OK;
+}
+
+static bl_status find_codes(bl_pass *pass) {
+    const bl_chain *chain = pass->chain;
+    if (!chain) return find_code(pass, 0, (bl_chain_step){.differentiates = true});
+    memcpy(pass->table + BL_HANDLE_EXTRA_0, chain->tables, sizeof chain->tables);
+    for (int k = 0; k < BL_MOST_STEPS && chain->steps[k].kernel; k++)
+        BL_TRY(find_code(pass, k, chain->steps[k]));
+    return BL_OK;
+}
+
+bl_status bl_pass_open(bl_pass *pass) {
+    const bl_baked *baked = pass->baked;
     if (pass->layer->spreads) pass->film = bl_film_for_spreading(&pass->film);
     pass->batch = jobs_in_batch(pass);
     uint32_t threads = bl_pool_threads(pass->run.context->pool);
@@ -47,9 +66,8 @@ bl_status bl_pass_open(bl_pass *pass) {
     memcpy(pass->table, baked->table.items, baked->table.count * sizeof(bl_span));
     pass->threads = threads;
     pass->slots =
-        threads == 1 ? 1 : threads * (pass->layer->spreads ? LARGE_SLOTS_PER_THREAD : SLOTS_PER_THREAD);
-    const bl_queue_layout *layout = bl_program_notes(pass->code->program).data;
-    return layout->cut_count || baked->facts.small ? BL_OK : bind_tree(pass);
+        threads == 1 ? 1 : threads * (bl_pass_roams(pass) ? LARGE_SLOTS_PER_THREAD : SLOTS_PER_THREAD);
+    return find_codes(pass);
 }
 
 void bl_pass_close(bl_pass *pass) {
@@ -60,7 +78,7 @@ void bl_pass_close(bl_pass *pass) {
     bl_free((void *)pass->workers);
     bl_free((void *)pass->spare);
     bl_free(pass->table);
-    bl_kept_code_release(pass->code);
+    for (int k = 0; k < BL_MOST_STEPS; k++) bl_kept_code_release(pass->codes[k]);
 }
 
 typedef struct running {
@@ -71,14 +89,15 @@ typedef struct running {
 
 static bl_status report(const running *r, size_t done) {
     const bl_run *run = &r->pass->run;
-    double fraction = (run->part + (r->steps->weighs ? 0 : (double)done / (double)r->jobs)) / run->parts;
-    if (!run->progress || run->progress(run->user, fraction)) return BL_OK;
+    double own = run->aside ? 1 : r->steps->weighs ? 0 : (double)done / (double)r->jobs;
+    if (!run->progress || run->progress(run->user, (run->part + own) / run->parts)) return BL_OK;
     return bl_fail(BL_CANCELLED, "the caller stopped the render");
 }
 
 static bl_status equip(bl_pass *pass, uint32_t thread) {
     bl_span table = {pass->table, pass->baked->table.count * sizeof(bl_span)};
-    BL_TRY(bl_worker_new(&pass->workers[thread], table, pass->baked->geometry->tree, pass->code->program));
+    BL_TRY(
+        bl_worker_new(&pass->workers[thread], table, pass->baked->geometry->tree, pass->codes[0]->program));
     if (!pass->layer->spreads || pass->mode == BL_PASS_VALUES) return BL_OK;
     size_t floats = bl_area(pass->film.sums) * bl_layer_channels(pass->layer);
     pass->spare[thread] = BL_ALLOC(float, floats);
@@ -97,8 +116,9 @@ static bl_status work(void *user, size_t batch, uint32_t thread, uint32_t slot) 
     for (size_t job = batch * pass->batch; job < end_of(r, batch); job++) {
         if (thread == 0) BL_TRY(report(r, job));
         uint32_t paths = bl_film_job(&worker->job, &pass->film, job);
-        BL_TRY(r->steps->weighs ? bl_worker_run_stage(worker, BL_STAGE_WEIGH, 0, paths)
-                                : bl_worker_run_paths(worker, paths));
+        if (pass->chain) BL_TRY(bl_chain_run(worker, pass->chain, pass->codes, 0, paths));
+        else if (r->steps->weighs) BL_TRY(bl_worker_run_stage(worker, BL_STAGE_WEIGH, 0, paths));
+        else BL_TRY(bl_worker_run_paths(worker, 0, paths));
     }
     return BL_OK;
 }
@@ -122,8 +142,26 @@ bl_status bl_pass_run(bl_pass *pass, const bl_pass_steps *steps) {
     BL_TRY(bl_pool_run_ordered(pass->run.context->pool, &job));
     (void)report(&r, r.jobs); /* there is nothing left to stop */
     if (pass->run.noted && !steps->weighs)
-        bl_array_note_launch((bl_span){pass->code->key.data, pass->code->key.size},
+        bl_array_note_launch((bl_span){pass->codes[0]->key.data, pass->codes[0]->key.size},
                              bl_area(pass->film.sampled) * pass->film.samples, !pass->compiled,
                              seconds() - start);
     return BL_OK;
+}
+
+enum { ELEMENTS_AT_ONCE = 8192 };
+
+static bl_status work_on_elements(void *user, size_t item, uint32_t thread) {
+    const running *r = user;
+    bl_pass *pass = r->pass;
+    if (!pass->workers[thread]) BL_TRY(equip(pass, thread));
+    if (thread == 0) BL_TRY(report(r, 0));
+    bl_film_job(&pass->workers[thread]->job, &pass->film, 0);
+    size_t first = item * ELEMENTS_AT_ONCE, end = BL_MIN(first + ELEMENTS_AT_ONCE, r->jobs);
+    return bl_chain_run(pass->workers[thread], pass->chain, pass->codes, (uint32_t)first, (uint32_t)end);
+}
+
+bl_status bl_pass_run_elements(bl_pass *pass, uint32_t count) {
+    running r = {pass, &(bl_pass_steps){0}, count};
+    return bl_pool_run(pass->run.context->pool, (count + ELEMENTS_AT_ONCE - 1) / ELEMENTS_AT_ONCE,
+                       work_on_elements, &r);
 }

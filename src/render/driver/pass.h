@@ -2,8 +2,8 @@
  * common. */
 #pragma once
 
+#include "render/driver/chain.h"
 #include "render/driver/layers.h"
-#include "render/driver/wavefront.h"
 
 /* Where and how passes run. */
 typedef struct bl_run {
@@ -13,6 +13,7 @@ typedef struct bl_run {
     bl_progress_fn *progress; /* may be NULL. It is told of this pass as number `part` of `parts` */
     void *user;
     uint32_t part, parts;
+    bool aside; /* the pass follows its part's own, and tells of no further progress */
 } bl_run;
 
 typedef struct bl_pass {
@@ -21,8 +22,9 @@ typedef struct bl_pass {
     bl_film film;
     bl_pass_mode mode;
     bl_run run;
-    bl_span *table; /* the bake's, to which its user adds what all workers share */
-    bl_kept_code *code;
+    const bl_chain *chain;              /* in place of the layer's own kernel; may be NULL */
+    bl_span *table;                     /* the bake's, to which its user adds what all workers share */
+    bl_kept_code *codes[BL_MOST_STEPS]; /* the layer's own, or each step's */
     bool compiled;
     uint32_t threads, slots;
     bl_worker **workers; /* by thread, once it has had a job */
@@ -31,7 +33,10 @@ typedef struct bl_pass {
     size_t jobs_merged;
 } bl_pass;
 
-/* Set the first five fields. Close it whether or not this fails. */
+/* Whether its paths may land anywhere, so that a tile is as large as the film's sums. */
+static inline bool bl_pass_roams(const bl_pass *pass) { return pass->layer->spreads || pass->chain; }
+
+/* Set the first six fields. Close it whether or not this fails. */
 bl_status bl_pass_open(bl_pass *pass);
 void bl_pass_close(bl_pass *pass);
 
@@ -48,6 +53,9 @@ typedef struct bl_pass_steps {
 /* Merges the batches in order. Fails with BL_CANCELLED if `progress` stops it. */
 bl_status bl_pass_run(bl_pass *pass, const bl_pass_steps *steps);
 
+/* Takes elements 0 to count - 1 through its chain, in no order, and merges nothing. */
+bl_status bl_pass_run_elements(bl_pass *pass, uint32_t count);
+
 /* --- sums.c --- */
 
 /* Adds what the samples give to `sums`, or in forward mode their tangents. After BL_CANCELLED they are those
@@ -61,5 +69,5 @@ bl_status bl_pass_weigh(float *weights, bl_pass *pass);
 
 bl_status bl_pass_forward(float *sums, bl_pass *pass, const float *const *tangents);
 
-/* From the adjoint of the sums. The gradients must come as zeros. */
+/* From the adjoint of the sums. It adds to the gradients. */
 bl_status bl_pass_backward(float *const *gradients, bl_pass *pass, const float *adjoint);

@@ -13,6 +13,7 @@ bl_status bl_shot_find_sensor(bl_object **out, const bl_scene *scene, size_t sen
 typedef struct preparation {
     bl_shot *shot;
     bl_bake_plan recipe;
+    uint32_t samples; /* as the caller gave them */
 } preparation;
 
 static void plan(void *argument) {
@@ -26,7 +27,7 @@ bl_status bl_shot_plan(bl_shot *out, bl_object *sensor, bl_object *integrator, u
     if (integrator->foreign)
         return bl_fail(BL_UNSUPPORTED, "an integrator written in Python renders by itself");
     BL_TRY(bl_film_read(&out->film, sensor, samples, seed));
-    return bl_protect(plan, &(preparation){out, {.given[BL_KIND_integrator] = integrator}});
+    return bl_protect(plan, &(preparation){out, {.given[BL_KIND_integrator] = integrator}, samples});
 }
 
 static void bake_layer(preparation *p, uint32_t k) {
@@ -38,17 +39,15 @@ static void bake_layer(preparation *p, uint32_t k) {
                  layer->integrator->plugin->name, sensor->plugin->name);
     p->recipe.given[BL_KIND_integrator] = layer->integrator;
     bl_must(bl_bake(&shot->baked[k], &p->recipe));
-    for (uint32_t i = 0; i < shot->baked[k].inputs.count; i++) {
-        bl_input *input = &shot->baked[k].inputs.items[i];
-        if (input->source && !input->refusal && input->root == BL_KIND_sensor)
-            input->refusal = "a picture's derivative holds the sensor's rays fixed";
-        BL_APPEND(&shot->arena, shot->inputs, input);
-    }
+    bl_terms_plan(&shot->terms[k], &shot->baked[k], layer, sensor, p->samples);
+    for (uint32_t i = 0; i < shot->baked[k].inputs.count; i++)
+        BL_APPEND(&shot->arena, shot->inputs, &shot->baked[k].inputs.items[i]);
 }
 
 static void bake_layers(void *argument) {
     preparation *p = argument;
     p->shot->baked = BL_NEW(&p->shot->arena, bl_baked, p->shot->layers.list.count);
+    p->shot->terms = BL_NEW(&p->shot->arena, bl_terms, p->shot->layers.list.count);
     for (uint32_t k = 0; k < p->shot->layers.list.count; k++) bake_layer(p, k);
 }
 
@@ -59,7 +58,7 @@ bl_status bl_shot_prepare(bl_shot *out, bl_bake_plan recipe, uint32_t samples, u
     recipe.given[BL_KIND_filter] = sensor->attached[BL_KIND_film]->attached[BL_KIND_filter];
     recipe.parts = BL_WHOLE_SCENE;
     recipe.in_picture = true;
-    return bl_protect(bake_layers, &(preparation){out, recipe});
+    return bl_protect(bake_layers, &(preparation){out, recipe, samples});
 }
 
 void bl_shot_clear(bl_shot *shot) {
@@ -70,11 +69,22 @@ void bl_shot_clear(bl_shot *shot) {
 
 static bl_pass pass_of(const bl_shot *shot, uint32_t layer, bl_pass_mode mode, bl_run run) {
     run.part = layer, run.parts = shot->layers.list.count;
-    return (bl_pass){.baked = &shot->baked[layer],
-                     .layer = &shot->layers.list.items[layer],
-                     .film = shot->film,
-                     .mode = mode,
-                     .run = run};
+    bl_pass pass = {.baked = &shot->baked[layer],
+                    .layer = &shot->layers.list.items[layer],
+                    .film = shot->film,
+                    .mode = mode,
+                    .run = run};
+    if (mode != BL_PASS_VALUES) pass.film.samples = shot->terms[layer].continuous;
+    return pass;
+}
+
+static bool has_own_term(const bl_terms *terms) { return terms->by_scene && terms->continuous; }
+
+static bl_extra extra_of(const bl_shot *shot, uint32_t layer, bl_pass_mode mode, bl_run run) {
+    bl_pass pass = pass_of(shot, layer, mode, run);
+    pass.run.aside = true;
+    return (bl_extra){pass.baked, pass.layer, shot->film,
+                      pass.run,   mode,       .projective = shot->terms[layer].projective};
 }
 
 static float *new_sums(const bl_shot *shot, uint32_t layer) {
@@ -82,19 +92,31 @@ static float *new_sums(const bl_shot *shot, uint32_t layer) {
                     bl_layer_channels(&shot->layers.list.items[layer]) * sizeof(float));
 }
 
+static bl_status sum_layer(float *sums, const bl_shot *shot, uint32_t layer, bl_run run,
+                           const float *const *tangents) {
+    bl_pass pass = pass_of(shot, layer, tangents ? BL_PASS_FORWARD : BL_PASS_VALUES, run);
+    bl_status status = bl_pass_open(&pass);
+    if (status == BL_OK)
+        status = tangents ? bl_pass_forward(sums, &pass, tangents) : bl_pass_sum(sums, &pass);
+    bl_pass_close(&pass);
+    return status;
+}
+
+static bl_status layer_forward(float *sums, const bl_shot *shot, uint32_t layer, bl_run run,
+                               const float *const *tangents) {
+    const bl_terms *terms = &shot->terms[layer];
+    if (has_own_term(terms)) BL_TRY(sum_layer(sums, shot, layer, run, tangents));
+    bl_extra x = extra_of(shot, layer, BL_PASS_FORWARD, run);
+    x.tangents = tangents;
+    return bl_terms_have_extras(terms) ? bl_terms_forward(sums, x, terms) : BL_OK;
+}
+
 static bl_status sum_layers(float *const *sums, const bl_shot *shot, bl_run run,
                             const float *const *tangents) {
-    bl_status status = BL_OK;
-    for (uint32_t k = 0, first = 0; status == BL_OK && k < shot->layers.list.count; k++) {
-        bl_pass pass = pass_of(shot, k, tangents ? BL_PASS_FORWARD : BL_PASS_VALUES, run);
-        status = bl_pass_open(&pass);
-        if (status == BL_OK)
-            status =
-                tangents ? bl_pass_forward(sums[k], &pass, tangents + first) : bl_pass_sum(sums[k], &pass);
-        bl_pass_close(&pass);
-        first += shot->baked[k].inputs.count;
-    }
-    return status;
+    for (uint32_t k = 0, first = 0; k < shot->layers.list.count; first += shot->baked[k++].inputs.count)
+        BL_TRY(tangents ? layer_forward(sums[k], shot, k, run, tangents + first)
+                        : sum_layer(sums[k], shot, k, run, NULL));
+    return BL_OK;
 }
 
 bl_status bl_shot_render(float *picture, float *kept, const bl_shot *shot, bl_run run,
@@ -115,8 +137,8 @@ bl_status bl_shot_render(float *picture, float *kept, const bl_shot *shot, bl_ru
     return status;
 }
 
-static bl_status layer_backward(float *const *gradients, const bl_shot *shot, uint32_t layer, bl_run run,
-                                const float *adjoint) {
+static bl_status own_backward(float *const *gradients, const bl_shot *shot, uint32_t layer, bl_run run,
+                              const float *adjoint) {
     float *weights = BL_ALLOC(float, bl_area(shot->film.sums)), *sums = new_sums(shot, layer);
     bl_pass pass = pass_of(shot, layer, BL_PASS_BACKWARD, run);
     bl_status status = weights && sums ? bl_pass_open(&pass) : BL_NO_MEMORY;
@@ -131,8 +153,22 @@ static bl_status layer_backward(float *const *gradients, const bl_shot *shot, ui
     return status;
 }
 
+static bl_status extras_backward(float *const *gradients, const bl_shot *shot, uint32_t layer, bl_run run,
+                                 const float *adjoint) {
+    float *means = new_sums(shot, layer);
+    if (!means) return BL_NO_MEMORY;
+    bl_develop_backward(means, &shot->layers, layer, &shot->film, adjoint, NULL);
+    bl_extra x = extra_of(shot, layer, BL_PASS_BACKWARD, run);
+    x.gradients = gradients;
+    bl_status status = bl_terms_backward(x, &shot->terms[layer], means);
+    bl_free(means);
+    return status;
+}
+
 bl_status bl_shot_backward(float *const *gradients, const bl_shot *shot, bl_run run, const float *adjoint) {
-    for (uint32_t k = 0; k < shot->layers.list.count; gradients += shot->baked[k++].inputs.count)
-        BL_TRY(layer_backward(gradients, shot, k, run, adjoint));
+    for (uint32_t k = 0; k < shot->layers.list.count; gradients += shot->baked[k++].inputs.count) {
+        if (has_own_term(&shot->terms[k])) BL_TRY(own_backward(gradients, shot, k, run, adjoint));
+        if (bl_terms_have_extras(&shot->terms[k])) BL_TRY(extras_backward(gradients, shot, k, run, adjoint));
+    }
     return BL_OK;
 }

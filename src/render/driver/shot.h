@@ -1,13 +1,14 @@
 /* A render that is ready to run: a snapshot of the scene for each of its layers. No later edit reaches it. */
 #pragma once
 
-#include "render/driver/pass.h"
+#include "render/driver/terms.h"
 
 typedef struct bl_shot {
     bl_arena arena;
     bl_film film;
     bl_layers layers;
     bl_baked *baked;            /* by layer */
+    bl_terms *terms;            /* likewise */
     BL_LIST(bl_input *) inputs; /* those of each layer in turn */
 } bl_shot;
 

@@ -36,12 +36,12 @@ static void merge_whole(void *user, size_t batch, uint32_t slot) {
 }
 
 static bl_status add_up(float *sums, bl_pass *pass, uint32_t channels, bool weighs) {
-    bool spreads = pass->layer->spreads;
-    size_t side = bl_film_tile_side(&pass->film), pixels = spreads ? bl_area(pass->film.sums) : side * side;
+    bool roams = bl_pass_roams(pass);
+    size_t side = bl_film_tile_side(&pass->film), pixels = roams ? bl_area(pass->film.sums) : side * side;
     summing s = {pass, sums, channels, pixels * channels, BL_ALLOC(float *, pass->slots)};
     if (!s.tiles) return BL_NO_MEMORY;
     bl_status status =
-        bl_pass_run(pass, &(bl_pass_steps){bind_tile, spreads ? merge_whole : merge_tile, &s, weighs});
+        bl_pass_run(pass, &(bl_pass_steps){bind_tile, roams ? merge_whole : merge_tile, &s, weighs});
     for (uint32_t i = 0; i < pass->slots; i++) bl_free(s.tiles[i]);
     bl_free((void *)s.tiles);
     return status;

@@ -8,16 +8,25 @@ _Static_assert((int)BL_CANDIDATES == (int)BL_BVH_BATCH, "the intersect kernel re
 
 enum { QUEUED, FINISHED };
 
-static bl_status equip(bl_worker *w, bl_span table) {
+bl_status bl_worker_use(bl_worker *w, const bl_program *program) {
+    w->program = program;
+    w->layout = bl_program_notes(program).data;
     size_t queue_words = (size_t)w->layout->columns * w->layout->capacity;
     size_t finished_words = (size_t)w->layout->finished_columns * w->layout->capacity;
-    w->table = bl_alloc(table.size, 1);
-    w->queue = BL_ALLOC(uint32_t, queue_words + finished_words);
-    if (!w->table || !w->queue) return BL_NO_MEMORY;
-    memcpy(w->table, table.data, table.size);
-    w->table[BL_HANDLE_JOB] = (bl_span){&w->job, sizeof w->job};
+    if (!w->queue || w->queue_words < queue_words + finished_words) {
+        bl_free(w->queue);
+        w->queue_words = queue_words + finished_words;
+        if (!(w->queue = BL_ALLOC(uint32_t, w->queue_words))) return BL_NO_MEMORY;
+    }
     w->table[BL_HANDLE_QUEUE] = (bl_span){w->queue, queue_words * 4};
     w->table[BL_HANDLE_FINISHED] = (bl_span){w->queue + queue_words, finished_words * 4};
+    return BL_OK;
+}
+
+static bl_status equip(bl_worker *w, bl_span table) {
+    if (!(w->table = bl_alloc(table.size, 1))) return BL_NO_MEMORY;
+    memcpy(w->table, table.data, table.size);
+    w->table[BL_HANDLE_JOB] = (bl_span){&w->job, sizeof w->job};
     w->table[BL_HANDLE_COUNTS] = (bl_span){w->counts, sizeof w->counts};
     w->launch = (bl_launch){.buffers = w->table, .buffer_count = (uint32_t)(table.size / sizeof(bl_span))};
     return w->tree ? bl_bvh_scratch_new(&w->scratch) : BL_OK;
@@ -26,10 +35,9 @@ static bl_status equip(bl_worker *w, bl_span table) {
 bl_status bl_worker_new(bl_worker **out, bl_span table, const bl_bvh *tree, const bl_program *program) {
     bl_worker *w = BL_ALLOC(bl_worker, 1);
     if (!w) return BL_NO_MEMORY;
-    w->program = program;
-    w->layout = bl_program_notes(program).data;
     w->tree = tree;
     bl_status status = equip(w, table);
+    if (status == BL_OK) status = bl_worker_use(w, program);
     if (status == BL_OK) *out = w;
     else bl_worker_free(w);
     return status;
@@ -40,6 +48,7 @@ void bl_worker_free(bl_worker *w) {
     bl_launch_clear(&w->launch);
     bl_bvh_scratch_free(w->scratch);
     bl_free(w->queue);
+    bl_free(w->lists);
     bl_free(w->table);
     bl_free(w);
 }
@@ -85,17 +94,17 @@ static bl_status advance(bl_worker *w, uint32_t old) {
     return bl_worker_run_stage(w, BL_STAGE_FINISH, 0, w->counts[FINISHED]);
 }
 
-bl_status bl_worker_run_paths(bl_worker *w, uint32_t count) {
-    if (!w->layout->cut_count) return bl_worker_run_stage(w, BL_STAGE_START, 0, count);
+bl_status bl_worker_run_paths(bl_worker *w, uint32_t first, uint32_t end) {
+    if (!w->layout->cut_count) return bl_worker_run_stage(w, BL_STAGE_START, first, end);
     /* New paths come in whole vectors, or whole packets of camera rays. */
     uint32_t batch = w->tree ? BL_BVH_BATCH : 16;
     w->counts[QUEUED] = 0;
-    for (uint32_t next = 0; next < count || w->counts[QUEUED];) {
+    for (uint32_t next = first; next < end || w->counts[QUEUED];) {
         uint32_t old = w->counts[QUEUED], room = (w->layout->capacity - old) / batch * batch;
-        uint32_t end = BL_MIN(next + room, count);
-        BL_TRY(bl_worker_run_stage(w, BL_STAGE_START, next, end));
+        uint32_t stop = BL_MIN(next + room, end);
+        BL_TRY(bl_worker_run_stage(w, BL_STAGE_START, next, stop));
         BL_TRY(advance(w, old));
-        next = end;
+        next = stop;
     }
     return BL_OK;
 }

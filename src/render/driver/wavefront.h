@@ -14,14 +14,20 @@ typedef struct bl_worker {
     bl_launch launch;
     bl_job job;
     uint32_t *queue; /* and after it, that of the finished paths */
+    size_t queue_words;
     uint32_t counts[2];
+    char *lists; /* of a chain */
+    uint32_t list_lengths[BL_LIST_COUNT];
 } bl_worker;
 
 /* It copies the table. */
 bl_status bl_worker_new(bl_worker **out, bl_span table, const bl_bvh *tree, const bl_program *program);
 void bl_worker_free(bl_worker *worker);
 
+/* From now on it runs this program. */
+bl_status bl_worker_use(bl_worker *worker, const bl_program *program);
+
 bl_status bl_worker_run_stage(bl_worker *worker, size_t stage, uint32_t first, uint32_t end);
 
-/* Takes paths 0 to count - 1 of the job to their ends. */
-bl_status bl_worker_run_paths(bl_worker *worker, uint32_t count);
+/* Takes those paths of the job to their ends. */
+bl_status bl_worker_run_paths(bl_worker *worker, uint32_t first, uint32_t end);

@@ -1,7 +1,5 @@
 /* One sample of the picture, from the film to the integrator and back, in kernel C. */
-#include "render/kernels/sample.h"
-
-#include <string.h>
+#include "render/kernels/channels.h"
 
 typedef struct sample {
     bl_random random;
@@ -27,43 +25,10 @@ static sample place(int32_t path) {
 
 bl_ray bl_film_ray(bl_random random, bl_vec2 shift) {
     if (!bl_scene_facts().values) return (bl_ray){0};
-    return begin(bl_random_after(random, -random.dimension), shift).sensed.ray;
+    return bl_detach_ray(begin(bl_random_after(random, -random.dimension), shift).sensed.ray);
 }
 
 bool bl_differentiating(void) { return bl_scene_facts().differentiates; }
-
-/* --- A pixel's sums are the weight, and then those of an estimate's values that the film keeps. --- */
-
-static int32_t channel_count(void) { return 1 + __builtin_popcount(bl_scene_facts().values); }
-
-/* Two loops, as the compiler unrolls only short ones. */
-static void move_channels(float *values, float *channels, bool to_values) {
-    int32_t channel = 1;
-    for (int32_t row = 0; row < BL_VALUE_COUNT / 8; row++)
-        for (int32_t column = 0; column < 8; column++) {
-            int32_t k = row * 8 + column;
-            if (!(bl_scene_facts().values >> k & 1)) continue;
-            if (to_values) values[k] = channels[channel++];
-            else channels[channel++] = values[k];
-        }
-}
-
-static void pack(float *channels, const bl_estimate *e, bl_spectrum weight) {
-    bl_vec3 colour = bl_rgb_of(e->radiance * weight);
-    float values[BL_VALUE_COUNT] = {colour.x, colour.y, colour.z, e->alpha};
-    memcpy(values + BL_VALUE_EXTRAS, e->extras, sizeof e->extras);
-    channels[0] = 1;
-    move_channels(values, channels, false);
-}
-
-static bl_estimate unpack(float *channels, bl_spectrum weight) {
-    float values[BL_VALUE_COUNT] = {0};
-    move_channels(values, channels, true);
-    bl_spectrum adjoint = bl_rgb_adjoint((bl_vec3){values[0], values[1], values[2]});
-    bl_estimate e = {.radiance = bl_counted(adjoint * weight), .alpha = values[3]};
-    memcpy(e.extras, values + BL_VALUE_EXTRAS, sizeof e.extras);
-    return e;
-}
 
 static void splat(const sample *s, const float *channels, int32_t count) {
     const bl_job *job = bl_this_job();
@@ -101,8 +66,8 @@ static void collect(float *channels, const sample *s, int32_t count) {
 
 static void deliver(const sample *s, bl_estimate e) {
     float channels[1 + BL_VALUE_COUNT];
-    pack(channels, &e, s->sensed.weight);
-    splat(s, channels, channel_count());
+    bl_pack_channels(channels, &e, s->sensed.weight);
+    splat(s, channels, bl_sum_count());
 }
 
 /* --- The kernels --- */
@@ -128,7 +93,7 @@ BL_KERNEL_OF_PATH(weigh) {
 BL_KERNEL_OF_PATH(render_backward) {
     sample s = place(path);
     float channels[1 + BL_VALUE_COUNT] = {0};
-    collect(channels, &s, channel_count());
+    collect(channels, &s, bl_sum_count());
     bl_integrator_backward(bl_integrator_of(BL_GIVEN), s.sensed.ray, s.random,
-                           unpack(channels, s.sensed.weight));
+                           bl_unpack_channels(channels, s.sensed.weight));
 }

@@ -250,7 +250,7 @@ def test_settings_are_attributes():
         ({"type": "aov", "aovs": "x:colour"}, "colour"),
         ({"type": "aov", "aovs": "depth"}, "name:type"),
         ({"type": "moment", "inner": {"type": "ptracer"}}, "ptracer"),
-        ({"type": "prb_projective"}, "prb_projective"),
+        ({"type": "volprim_rf_basic"}, "volprim_rf_basic"),
         ({"type": "volprim_rf_basic"}, "volprim_rf_basic"),
     ],
 )

@@ -17,7 +17,7 @@ from .integrator import (
 )
 from .picture import Samples, sensor_of, take_picture
 
-_SPREADS, _GATHERS = 1, 2  # bl_integrator_flags
+_SPREADS, _GATHERS, _PROJECTS = 1, 2, 1 << 9  # bl_integrator_flags
 _EXTRA_COUNT = 28  # of a bl_estimate
 _PATH_DIMENSIONS = 1 << 16  # More than any path uses.
 
@@ -142,7 +142,24 @@ class Replay(_Walking, Sampling, CppADIntegrator):
         return sample_rays(sensor, sampler)
 
 
+class _Count(_Setting):
+    """None leaves it to the sampler."""
+
+    def __get__(self, integrator: Any, owner: type) -> Any:
+        value = super().__get__(integrator, owner)
+        return None if value == 2**32 - 1 else value
+
+    def __set__(self, integrator: Any, value: Any) -> None:
+        super().__set__(integrator, -1 if value is None else value)
+
+
+class Projective(Replay):
+    sppc, sppp, sppi, guiding_rounds = _Count(), _Count(), _Count(), _Setting()
+
+
 def class_for(about: About) -> type[BuiltIn]:
     if about.flags & _SPREADS:
         return Particles
+    if about.flags & _PROJECTS:
+        return Projective
     return {"path": Path, "prb": Replay, "prb_basic": Replay}.get(about.plugin, Sampling)
