@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 enum { ITEMS_PER_TASK = 4096, NODES_PER_TASK = 64 };
@@ -196,9 +197,26 @@ bl_status bl_bvh_build(bl_bvh **out, const bl_bvh_shape *shapes, size_t count, c
     bvh->member_count = count;
     bl_status status = bvh->members ? build_structure(bvh, shapes, pool) : BL_NO_MEMORY;
     if (status == BL_OK) status = bl_bvh_fill(bvh, shapes, pool);
+    bvh->built_cost = bvh->cost;
     if (status == BL_OK) *out = bvh;
     else bl_bvh_free(bvh);
     return status;
+}
+
+bl_status bl_bvh_copy(bl_bvh **out, const bl_bvh *bvh) {
+    bl_bvh *copy = *out = BL_ALLOC(bl_bvh, 1);
+    if (!copy) return BL_NO_MEMORY;
+    *copy = *bvh;
+    copy->words = allocate_large(bvh->word_count, sizeof(uint32_t));
+    copy->members = BL_ALLOC(bl_bvh_member, bvh->member_count);
+    if (!copy->words || !copy->members) {
+        bl_bvh_free(copy);
+        *out = NULL;
+        return BL_NO_MEMORY;
+    }
+    memcpy(copy->words, bvh->words, bvh->word_count * sizeof(uint32_t));
+    memcpy(copy->members, bvh->members, bvh->member_count * sizeof(bl_bvh_member));
+    return BL_OK;
 }
 
 void bl_bvh_free(bl_bvh *bvh) {

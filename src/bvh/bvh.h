@@ -25,6 +25,9 @@ bl_status bl_bvh_build(bl_bvh **out, const bl_bvh_shape *shapes, size_t count, c
                        bl_pool *pool);
 /* Updates the tree for the same shapes at new positions, keeping its structure. */
 bl_status bl_bvh_refit(bl_bvh *bvh, const bl_bvh_shape *shapes, size_t count, bl_pool *pool);
+/* Whether refits have made it so much worse than it was built that a new tree is worth its price. */
+bool bl_bvh_is_worn(const bl_bvh *bvh);
+bl_status bl_bvh_copy(bl_bvh **out, const bl_bvh *bvh);
 void bl_bvh_free(bl_bvh *bvh);
 
 /* Rays and hits lie in columns of 32-bit words: column c of ray i is words[c * stride + i]. */

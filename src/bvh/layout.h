@@ -51,6 +51,12 @@ typedef struct bl_bvh_member {
     const bl_bvh *group;
 } bl_bvh_member;
 
+/* How many boxes a ray can expect to enter: in the whole tree, and within one node. The first misses what
+ * happens to a small mesh on a large floor, and the second what happens near the root. */
+typedef struct bl_bvh_cost {
+    double whole, local;
+} bl_bvh_cost;
+
 typedef bl_status bl_bvh_trace_fn(const bl_bvh *bvh, const bl_bvh_query *query, bl_bvh_scratch *scratch);
 
 struct bl_bvh {
@@ -60,6 +66,7 @@ struct bl_bvh {
     size_t member_count;
     bool has_instances;
     uint32_t stack_need, group_stack_need; /* the most links a ray can have waiting, here and in any group */
+    bl_bvh_cost cost, built_cost;
     bl_bvh_trace_fn *trace;
 };
 

@@ -166,6 +166,27 @@ static void fill_nodes(bl_bvh *bvh) {
                 set_child_bounds(&nodes[n], i, node_bounds(bl_bvh_follow(bvh, nodes[n].links[i])));
 }
 
+static double area_of(bounds box) {
+    float4 side = box.upper - box.lower;
+    return is_empty(box) ? 0 : (double)side.x * side.y + (double)side.y * side.z + (double)side.z * side.x;
+}
+
+static bl_bvh_cost cost_of(const bl_bvh *bvh) {
+    const bl_bvh_node *nodes = bl_bvh_follow(bvh, 0);
+    double all = 0, ratios = 0, root = area_of(node_bounds(nodes));
+    for (size_t n = 0; n < bvh->node_count; n++) {
+        double children = 0, own = area_of(node_bounds(&nodes[n]));
+        for (int i = 0; i < BL_BVH_WIDTH; i++) children += area_of(child_bounds(&nodes[n], i));
+        all += children;
+        ratios += own > 0 ? children / own : 0;
+    }
+    return (bl_bvh_cost){root > 0 ? all / root : 0, ratios / (double)bvh->node_count};
+}
+
+bool bl_bvh_is_worn(const bl_bvh *bvh) {
+    return bvh->cost.whole > 1.5 * bvh->built_cost.whole || bvh->cost.local > 1.2 * bvh->built_cost.local;
+}
+
 static void fill_members(bl_bvh *bvh, const bl_bvh_shape *shapes) {
     for (size_t i = 0; i < bvh->member_count; i++) {
         const bl_bvh_shape *shape = &shapes[i];
@@ -182,6 +203,7 @@ bl_status bl_bvh_fill(bl_bvh *bvh, const bl_bvh_shape *shapes, bl_pool *pool) {
     BL_TRY(bl_pool_run(pool, (bvh->node_count + NODES_PER_TASK - 1) / NODES_PER_TASK, fill_leaves, &f));
     fill_nodes(bvh);
     fill_members(bvh, shapes);
+    bvh->cost = cost_of(bvh);
     if (f.lost)
         bl_log(BL_LOG_WARNING, "no ray will hit %zu primitives whose coordinates are NaN or beyond %g",
                (size_t)f.lost, BL_BVH_RANGE);

@@ -58,6 +58,16 @@ typedef enum bl_field_type {
     BL_FIELD_PHASE,
 } bl_field_type;
 
+/* What a parameter does to the paths of light. */
+typedef enum bl_moves {
+    BL_MOVES_NOTHING,
+    BL_MOVES_SHADING, /* it turns their rays, or shifts their places in textures */
+    BL_MOVES_EDGES,   /* and also silhouettes or shadows */
+} bl_moves;
+
+/* How much of the derivative by such a parameter an integrator has. */
+typedef enum bl_motion { BL_MOTION_REFUSED, BL_MOTION_INTERIOR, BL_MOTION_WHOLE } bl_motion;
+
 /* A record is made of 32-bit words. */
 typedef struct bl_field {
     const char *name;
@@ -66,8 +76,10 @@ typedef struct bl_field {
     uint32_t offset, words;
     double initial;
     const char *doc;
-    const char *refusal; /* why a parameter has no gradient in a picture, or NULL */
-    bool in_methods;     /* despite that, methods called on arrays have its derivative */
+    const char *refusal;  /* why a parameter has no gradient in a picture, or NULL */
+    bool in_methods;      /* despite that, methods called on arrays have its derivative */
+    bool only_in_methods; /* a derived field that has a source, but that pictures hold fixed */
+    bl_moves moves;
     /* The legal range, unless both are zero. A child hands it on to its texture's values. It binds a value
      * without a gradient; of one with a gradient it only tells a fit where to stay. */
     float low, high;
@@ -119,6 +131,7 @@ typedef struct bl_plugin {
     bl_outline (*outline)(const bl_object *shape);
     /* The least count from there on that a sampler can use. NULL: any. */
     uint32_t (*round_samples)(uint32_t count);
+    bl_motion motion;   /* of an integrator */
     bool varies;        /* a texture that depends on the place */
     bool environment;   /* an emitter that surrounds the scene */
     bool any_colours;   /* of one that is not built in: it is right in mono and spectral variants too */
@@ -170,6 +183,7 @@ struct bl_slot {
     char *key;           /* the latest that it was listed or edited under, for messages; may be NULL */
     const char *name;    /* in keys, if not the field's. A member's slot named "" goes by the member's name */
     const char *refusal; /* a hook says why nothing below this child has a gradient in a picture */
+    bool steers;         /* or that what is below it turns rays, as BL_MOVES_SHADING */
     bool hidden;         /* in this object the field has no key, whatever its role */
     bool edited;         /* it is no longer as the description has it */
     bool wanted;         /* it needs a gradient, though it may have no source */

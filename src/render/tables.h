@@ -53,6 +53,7 @@ typedef struct bl_facts {
     uint32_t needs_tangents; /* some BSDF depends on which way the shading frame is turned */
     uint32_t inline_rays;    /* there is no driver to answer them */
     uint32_t differentiates; /* some parameter is active */
+    uint32_t moves;          /* and one of those moves the paths of the integrator */
     uint32_t footprint;      /* how many pixels a sample reaches along each axis, or 0 for many */
     uint32_t values;         /* the set of an estimate's that the film keeps; empty without a film */
 } bl_facts;

@@ -3,8 +3,7 @@
 
 #define FIELDS(X) \
     BL_GLASS_FIELDS(X) \
-    BL_ETA_FIELD(X, .refusal = "it bends rays, and path replay holds their directions fixed", \
-                 .in_methods = true) \
+    BL_ETA_FIELD(X, .moves = BL_MOVES_SHADING) \
     X(BL_DERIVED, float, inverse_eta, 0, "1 / eta")
 BL_RECORD(dielectric, FIELDS);
 

@@ -75,8 +75,5 @@ static inline void bl_tilt_update(bl_object *object, const bl_object *nested, bl
     bl_clear_components(object);
     bl_inherit_components(object, nested, 0);
     object->flags |= BL_LOBE_ANISOTROPIC;
-    bool polished = nested->flags & (BL_LOBE_DELTA_REFLECTION | BL_LOBE_DELTA_TRANSMISSION);
-    map->refusal = polished
-                       ? "it turns the rays of a polished BSDF, and path replay holds their directions fixed"
-                       : NULL;
+    map->steers = nested->flags & (BL_LOBE_DELTA_REFLECTION | BL_LOBE_DELTA_TRANSMISSION);
 }

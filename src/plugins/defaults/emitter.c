@@ -1,6 +1,7 @@
 /* An emitter's other methods, from its `eval`, `sample` and `pdf`. */
 #include "plugins/defaults/default.h"
 #include "plugins/endpoint.h"
+#include "plugins/interfaces/motion.h"
 
 BL_DEFAULT(float, emitter, sampling_weight, bl_emitter self) {
     (void)self;
@@ -29,4 +30,13 @@ BL_DEFAULT(bl_emitted_ray, emitter, emit, bl_emitter self, bl_vec2 u_position, b
     float facing_area = 4 * BL_PI * radius * radius * bl_max(-bl_dot(light->direction, outward), 0);
     return (bl_emitted_ray){bl_ray_leaving(&start, -light->direction),
                             bl_over_pdf(lit.radiance * facing_area, lit.sample.pdf)};
+}
+
+/* A delta is where the light puts it. Any other sample stays where it is in the world. */
+BL_DEFAULT(bl_glued_light, emitter, glue, bl_emitter self, bl_vec3 from, bl_vec2 u) {
+    bl_light_sample s = bl_emitter_draw(self, from, u);
+    if (s.delta) return (bl_glued_light){s.light, 1};
+    bl_light light = bl_detach_light(s.light);
+    if (light.distance == INFINITY) return (bl_glued_light){light, 1};
+    return bl_glued_to(light, &(bl_patch){light.p, light.n, light.uv}, from);
 }

@@ -1,5 +1,6 @@
 /* A shape that glows evenly in all directions, on its normal's side. */
 #include "plugins/emitters/emitter.h"
+#include "plugins/interfaces/motion.h"
 
 #define FIELDS(X) \
     BL_SAMPLING_WEIGHT(X) \
@@ -29,6 +30,12 @@ static bl_emitted_ray emit(const area *m, bl_vec2 u_position, bl_vec2 u_directio
     bl_surface_sample s = bl_shape_draw_point(m->shape, u_position);
     return (bl_emitted_ray){bl_diffuse_ray(&s.surface, u_direction),
                             bl_over_pdf(bl_emitted_at(m->radiance, &s.surface) * BL_PI, s.pdf)};
+}
+
+BL_METHOD(bl_glued_light, glue, area m, bl_vec3 from, bl_vec2 u) {
+    bl_light light = bl_detach_light(bl_shape_draw(m.shape, from, u).light);
+    bl_patch patch = bl_shape_drawn_patch(m.shape, light, u);
+    return bl_glued_to(light, &patch, from);
 }
 
 static void configure(bl_object *object, bl_reading *r) {

@@ -10,8 +10,7 @@
       BL_NOT_NEGATIVE, .refusal = "it changes the noise, and not the picture")
 
 #define BL_EMISSION BL_NOT_NEGATIVE, .emissive = true
-#define BL_MOVES_LIGHT \
-    .refusal = "it moves shadows and highlights, which path replay does not see", .in_methods = true
+#define BL_MOVES_LIGHT .moves = BL_MOVES_EDGES
 
 static inline bl_spectrum bl_emitted(bl_texture texture, const bl_light *light) {
     return bl_texture_eval(texture, (bl_hit){.p = light->p, .n = light->n, .uv = light->uv});

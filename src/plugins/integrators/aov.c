@@ -2,6 +2,7 @@
  * rendered in passes of their own. */
 #include "plugins/integrators/aovs.h"
 #include "plugins/integrators/integrator.h"
+#include "plugins/interfaces/motion.h"
 
 #include <string.h>
 
@@ -31,7 +32,7 @@ BL_METHOD(bl_estimate, sample, aov m, bl_ray ray, bl_random random) {
     (void)m;
     bl_contact contact = bl_scene_trace(ray);
     if (contact.body == BL_NONE) return (bl_estimate){0};
-    bl_spot spot = bl_scene_surface(ray, contact);
+    bl_spot spot = bl_scene_sliding(ray, contact);
     const bl_hit *hit = &spot.hit;
     bl_vec3 albedo = bl_rgb_of(bl_bsdf_albedo(spot.body.bsdf, *hit) * bl_wavelength_weights());
     bl_vec3 normal = bl_bsdf_frame(spot.body.bsdf, *hit).n;
@@ -39,7 +40,7 @@ BL_METHOD(bl_estimate, sample, aov m, bl_ray ray, bl_random random) {
     bl_vec2 duv_dx = uv_step(hit, bl_film_ray(random, (bl_vec2){spacing, 0}));
     bl_vec2 duv_dy = uv_step(hit, bl_film_ray(random, (bl_vec2){0, spacing}));
     uint32_t shape = contact.instance != BL_NONE ? contact.instance : contact.body;
-    return (bl_estimate){.extras = {XYZ(albedo), contact.crossing.t, XYZ(hit->p), XY(hit->uv), XYZ(hit->n),
+    return (bl_estimate){.extras = {XYZ(albedo), hit->distance, XYZ(hit->p), XY(hit->uv), XYZ(hit->n),
                                     XYZ(normal), XYZ(hit->dp_du), XYZ(hit->dp_dv), XY(duv_dx), XY(duv_dy),
                                     (float)contact.primitive, (float)(shape + 1)}};
 }
@@ -104,4 +105,4 @@ BL_PLUGIN(
     .also =
         "Any integrators, and `aovs`, a list of `name:type` with the types albedo, depth, position, uv, "
         "geo_normal, sh_normal, dp_du, dp_dv, duv_dx, duv_dy, prim_index and shape_index; " BL_INTEGRATOR_ALSO,
-    .configure = configure);
+    .motion = BL_MOTION_INTERIOR, .configure = configure);

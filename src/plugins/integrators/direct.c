@@ -1,7 +1,7 @@
 /* Light that arrives after at most one bounce, from several samples of the lights and of the BSDF, weighed by
  * the power heuristic (Veach and Guibas 1995). Each trip of the loop draws one of each at the first surface,
  * and the next trip follows the BSDF's. */
-#include "plugins/integrators/vertex.h"
+#include "plugins/integrators/moving.h"
 
 #define FIELDS(X) \
     BL_HIDE_EMITTERS(X) \
@@ -42,7 +42,23 @@ static bl_spectrum shade(const direct *m, bl_vertex *v, probe *next, bl_random r
     return r.light * radiance * (share / pdf);
 }
 
+/* While geometry moves it is the mean of walks of two segments, with as many samples of each sort as it has
+ * of either. */
+static bl_walk_rules rules_of(const direct *m) {
+    return (bl_walk_rules){2, INT32_MAX, m->hide_emitters, .blind = !m->emitter_samples,
+                           .lit_only = !m->bsdf_samples};
+}
+
+static uint32_t rounds_of(const direct *m) {
+    return m->returns ? BL_MAX(m->emitter_samples, m->bsdf_samples) : 1;
+}
+
+BL_METHOD(void, moving_backward, direct m, bl_ray ray, bl_random random, bl_estimate adjoint) {
+    bl_moving_walk_backward(rules_of(&m), ray, random, rounds_of(&m), &adjoint);
+}
+
 BL_METHOD(bl_estimate, sample, direct m, bl_ray ray, bl_random random) {
+    if (bl_moving()) return bl_moving_walk(rules_of(&m), ray, random, rounds_of(&m));
     bl_spectrum radiance = 0;
     bl_vertex first = bl_unset_vertex();
     probe p = {ray, 1, 0};
@@ -87,4 +103,4 @@ static void configure(bl_object *object, bl_reading *r) {
 BL_PLUGIN(
     integrator, direct, .doc = "Light after at most one bounce",
     .also = "`emitter_samples` and `bsdf_samples`, or for both `shading_samples` (1); " BL_INTEGRATOR_ALSO,
-    .configure = configure);
+    .motion = BL_MOTION_INTERIOR, .configure = configure);

@@ -87,4 +87,4 @@ static void configure(bl_object *object, bl_reading *r) {
 
 BL_PLUGIN(integrator, moment, .doc = "Adds the channels from which a picture's variance follows",
           .also = "One to four integrators, other than `aov`, `moment` and `ptracer`; " BL_INTEGRATOR_ALSO,
-          .configure = configure);
+          .motion = BL_MOTION_WHOLE, .configure = configure);

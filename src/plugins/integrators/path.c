@@ -4,4 +4,4 @@
 BL_RECORD(path, FIELDS);
 BL_WALK_METHODS(path, .sees_through = true)
 BL_PLUGIN(integrator, path, .doc = "A path tracer, differentiated by path replay", .also = BL_INTEGRATOR_ALSO,
-          .configure = bl_integrator_configure);
+          .motion = BL_MOTION_INTERIOR, .configure = bl_integrator_configure);

@@ -6,4 +6,4 @@ BL_WALK_METHODS(prb, .sees_through = false)
 BL_PLUGIN(
     integrator, prb,
     .doc = "The same as `path`, but for its default depth, and that alpha is 1 where a ray meets any shape",
-    .also = BL_INTEGRATOR_ALSO, .configure = bl_integrator_configure);
+    .also = BL_INTEGRATOR_ALSO, .motion = BL_MOTION_INTERIOR, .configure = bl_integrator_configure);

@@ -4,4 +4,4 @@
 BL_RECORD(prb_basic, FIELDS);
 BL_WALK_METHODS(prb_basic, .blind = true)
 BL_PLUGIN(integrator, prb_basic, .doc = "The same as `prb`, but it finds lights only by chance",
-          .also = BL_INTEGRATOR_ALSO, .configure = bl_integrator_configure);
+          .also = BL_INTEGRATOR_ALSO, .motion = BL_MOTION_INTERIOR, .configure = bl_integrator_configure);

@@ -7,7 +7,7 @@
  * digits. */
 #pragma once
 
-#include "plugins/integrators/walk.h"
+#include "plugins/integrators/moving.h"
 
 typedef double bl_precise_spectrum __attribute__((ext_vector_type(4)));
 
@@ -65,8 +65,10 @@ static inline void bl_replay(bl_walk_rules rules, bl_ray ray, bl_random random, 
         return (bl_walk_rules){m->max_depth, m->rr_depth, m->hide_emitters, __VA_ARGS__}; \
     } \
     BL_METHOD(bl_estimate, sample, record m, bl_ray ray, bl_random random) { \
+        if (bl_moving()) return bl_moving_walk(rules_of(&m), ray, random, 1); \
         return bl_walk(rules_of(&m), ray, random); \
     } \
     BL_METHOD(void, backward, record m, bl_ray ray, bl_random random, bl_estimate adjoint) { \
-        bl_replay(rules_of(&m), ray, random, adjoint.radiance, adjoint.alpha); \
+        if (bl_moving()) bl_moving_walk_backward(rules_of(&m), ray, random, 1, &adjoint); \
+        else bl_replay(rules_of(&m), ray, random, adjoint.radiance, adjoint.alpha); \
     }

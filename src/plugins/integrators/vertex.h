@@ -7,6 +7,7 @@
 #define BL_SHADOW_EPSILON 9e-4f
 
 typedef struct bl_vertex {
+    bl_contact contact;
     bl_body body; /* of a miss, only the light: the environment */
     bl_hit hit;
     float clearance; /* more than rounding could bring a ray back to the surface */
@@ -25,7 +26,7 @@ bl_vertex bl_unset_vertex(void) BL_NAMED("bl.unset.vertex");
 bl_vertex bl_detach_vertex(bl_vertex v) BL_NAMED("bl.op.detach.vertex");
 
 static inline void bl_find_vertex(bl_vertex *v, bl_ray ray) {
-    bl_contact contact = bl_scene_trace(ray);
+    bl_contact contact = v->contact = bl_scene_trace(ray);
     v->found = contact.body != BL_NONE;
     v->body.light = bl_scene_environment();
     v->met = (bl_light){.direction = ray.direction, .distance = contact.crossing.t};
@@ -45,7 +46,7 @@ static inline bl_emission bl_meet_light(const bl_vertex *v, bl_vec3 from) {
     return emission;
 }
 
-enum { BL_LIGHT_DIMENSIONS = 4, BL_SCATTER_DIMENSIONS = 3 };
+enum { BL_LIGHT_DIMENSIONS = 4, BL_SIGHT_DIMENSIONS = 2, BL_SCATTER_DIMENSIONS = 3 };
 
 static inline void bl_sample_lights(bl_vertex *v, bl_random random) {
     bl_light_choice choice = bl_scene_choose_light(bl_next2(&random));
@@ -68,6 +69,14 @@ static inline bl_responses bl_respond(const bl_vertex *v) {
     float pdf = v->scattering.next.pdf;
     r.next *= pdf > 0 ? 1 / pdf : 0;
     return r;
+}
+
+/* Shading normals make a BSDF differ from its adjoint by this factor (Veach 1997, section 5.3). It is 0 where
+ * they would let light through the surface. */
+static inline float bl_adjoint_factor(const bl_hit *hit, bl_vec3 wo) {
+    bl_vec3 n = bl_to_local(&hit->frame, hit->n);
+    float in = bl_dot(n, hit->wi), out = bl_dot(n, wo);
+    return bl_min(in * hit->wi.z, out * wo.z) > 0 ? hit->wi.z * out / (in * wo.z) : 0;
 }
 
 /* The power heuristic (Veach 1997). */

@@ -8,6 +8,7 @@ typedef struct bl_walk_rules {
     bool hide_emitters;
     bool sees_through; /* for alpha and for hiding, a sky is opaque and a null lobe is not */
     bool blind;        /* it takes no samples of the lights */
+    bool lit_only;     /* or it takes only those, and ends there */
 } bl_walk_rules;
 
 /* A vertex with the two parts of the radiance that it adds: what the ray met, and what a sample of the lights
@@ -39,7 +40,8 @@ static inline void bl_visit(bl_step *s, bl_path *path, bl_walk_rules rules, bool
         if (rules.blind) v->lit = (bl_illumination){0};
         else bl_sample_lights(v, path->random);
         bl_scatter(v, bl_random_after(path->random, BL_LIGHT_DIMENSIONS));
-        s->lit_share = (v->lit.sample.delta ? 1 : bl_share(v->lit_pdf, v->scattering.light.pdf)) / v->lit_pdf;
+        bool alone = v->lit.sample.delta | rules.lit_only;
+        s->lit_share = (alone ? 1 : bl_share(v->lit_pdf, v->scattering.light.pdf)) / v->lit_pdf;
     }
     path->random = bl_random_after(path->random, BL_LIGHT_DIMENSIONS + BL_SCATTER_DIMENSIONS);
     s->lit = path->throughput * s->lit_share * v->scattering.light.value * v->lit.radiance;
@@ -52,7 +54,7 @@ static inline bool bl_bounce(bl_path *path, const bl_step *s, bl_walk_rules rule
     const bl_bsdf_sample *next = &s->v.scattering.next;
     path->ray = bl_ray_from(&s->v, s->hidden ? path->ray.direction : bl_to_world(&s->v.hit.frame, next->wo));
     if (s->hidden) return s->v.found;
-    return bl_survives(path, next, rules.rr_depth, roulette) & s->scatters;
+    return bl_survives(path, next, rules.rr_depth, roulette) & s->scatters & !rules.lit_only;
 }
 
 static inline bool bl_covers(const bl_step *s, bl_walk_rules rules) {

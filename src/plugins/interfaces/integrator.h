@@ -31,9 +31,18 @@ bl_estimate bl_integrator_sample(bl_integrator integrator, bl_ray ray, bl_random
 /* Adds `adjoint` times that derivative to the gradients. The default keeps a tape. */
 void bl_integrator_backward(bl_integrator integrator, bl_ray ray, bl_random random, bl_estimate adjoint)
     BL_NAMED("integrator.backward");
+/* For an integrator that has a way of its own only while geometry moves. */
+void bl_integrator_moving_backward(bl_integrator integrator, bl_ray ray, bl_random random,
+                                   bl_estimate adjoint) BL_NAMED("integrator.moving_backward");
 
 /* Follows one path from the lights, and gives the film what it sees of that by bl_film_add. */
 void bl_integrator_spread(bl_integrator integrator, bl_random random) BL_NAMED("integrator.spread");
+
+/* Adds to the gradients what the film's adjoint asks of that. The default keeps a tape. */
+void bl_integrator_spread_backward(bl_integrator integrator, bl_random random)
+    BL_NAMED("integrator.spread_backward");
+void bl_integrator_spread_taped(bl_integrator integrator, bl_random random)
+    BL_NAMED("backward.integrator.spread");
 
 /* The compiler's derivatives of `sample`. */
 typedef struct bl_moving_estimate {

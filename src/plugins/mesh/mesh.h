@@ -26,7 +26,7 @@ typedef struct bl_attribute_row {
     char name[BL_ATTRIBUTE_NAME_SIZE];
 } bl_attribute_row;
 
-#define BL_STEERS_LOOKUPS .refusal = "path replay holds the places that it shades fixed", .in_methods = true
+#define BL_STEERS_LOOKUPS .moves = BL_MOVES_SHADING
 #define BL_MESH_FIELDS(X) \
     X(BL_VALUE | BL_HOST, bl_transform, to_world, 0, "Places it", BL_MOVES_SHAPE) \
     X(BL_PARAM, bl_block, faces, 0, "Three vertices for each", .integers = true, .resizable = true, \
@@ -40,7 +40,7 @@ typedef struct bl_attribute_row {
     X(BL_PARAM, bl_block, vertex_positions, 0, "In the world", .resizable = true, BL_MOVES_SHAPE) \
     X(BL_PARAM, bl_block, vertex_normals, 0, "In the world", .resizable = true, BL_STEERS_LOOKUPS) \
     X(BL_PARAM, bl_block, vertex_texcoords, 0, "u and v", .resizable = true, BL_STEERS_LOOKUPS) \
-    X(BL_DERIVED, float, area, 0, "In the world", BL_MOVES_SHAPE) \
+    X(BL_DERIVED, float, area, 0, "In the world", .only_in_methods = true) \
     X(BL_DERIVED, uint32_t, attribute_count, 0, "How many rows the next has") \
     X(BL_DERIVED, bl_block, attributes, 0, "bl_attribute_row, for each of the next", .integers = true) \
     BL_EACH_ATTRIBUTE(BL_ATTRIBUTE_FIELD, X) \

@@ -72,15 +72,48 @@ BL_METHOD(bl_crossing, retrace, bl_mesh m, bl_ray ray, uint32_t primitive, bl_cr
     return (bl_crossing){tuv.x, tuv.y, tuv.z};
 }
 
-static bl_surface draw(const bl_mesh *m, bl_vec2 u) {
-    if (!(m->area > 0)) return (bl_surface){0};
+static bl_patch patch_at(const bl_mesh *m, bl_face face, bl_vec2 within) {
+    bl_surface s = surface_at(m, face, within);
+    bl_float3 a = vertex_of(m, face.a).position;
+    return (bl_patch){
+        s.p, bl_cross(between(a, vertex_of(m, face.b).position), between(a, vertex_of(m, face.c).position)),
+        s.uv};
+}
+
+BL_METHOD(bl_patch, patch, bl_mesh m, bl_ray ray, uint32_t primitive, bl_crossing crossing) {
+    (void)ray;
+    return patch_at(&m, face_of(&m, primitive), (bl_vec2){crossing.u, crossing.v});
+}
+
+typedef struct drawn_place {
+    bl_face face;
+    bl_vec2 within;
+} drawn_place;
+
+static drawn_place draw_place(const bl_mesh *m, bl_vec2 u) {
     bl_cell cell = bl_pick_cell(u, m->grid);
     uint32_t own = (uint32_t)cell.y * m->grid.x + (uint32_t)cell.x;
     bl_alias row = ((const bl_alias *)bl_block_data(m->choices))[own];
     bl_vec2 square = {bl_after_toss(cell.rest.x, row.share), cell.rest.y};
-    return surface_at(m, face_of(m, cell.rest.x < row.share ? own : row.other),
-                      square.x + square.y > 1 ? 1 - square : square);
+    return (drawn_place){face_of(m, cell.rest.x < row.share ? own : row.other),
+                         square.x + square.y > 1 ? 1 - square : square};
 }
+
+BL_METHOD(bl_patch, drawn_patch, bl_mesh m, bl_light light, bl_vec2 u) {
+    if (!(m.area > 0)) return (bl_patch){.p = light.p};
+    drawn_place at = draw_place(&m, u);
+    return patch_at(&m, at.face, at.within);
+}
+
+/* For an integrator the face's chance is held fixed, so the density follows that face's area. */
+BL_METHOD(bl_surface_sample, sample_point, bl_mesh m, bl_vec2 u) {
+    if (!(m.area > 0)) return (bl_surface_sample){0};
+    drawn_place at = draw_place(&m, u);
+    float stretch = bl_moving() ? bl_relative(bl_length(patch_at(&m, at.face, at.within).area)) : 1;
+    return (bl_surface_sample){surface_at(&m, at.face, at.within), 1 / (m.area * stretch)};
+}
+
+BL_METHOD(float, area, bl_mesh m) { return m.area; }
 
 static bl_vec3 channels_of(const float *values, uint32_t channels, uint32_t item, uint32_t first) {
     const float *v = values + item * channels;
@@ -114,4 +147,3 @@ BL_METHOD(bl_attribute_value, attribute, bl_mesh m, bl_attribute_query query) {
 BL_METHOD(bl_mesh_vertex, vertex, bl_mesh m, uint32_t i) { return vertex_of(&m, i); }
 BL_METHOD(bl_face, face, bl_mesh m, uint32_t i) { return face_of(&m, i); }
 BL_SURFACE_METHOD(bl_mesh, surface)
-BL_AREA_METHODS(bl_mesh, draw)

@@ -125,8 +125,9 @@ void bl_mesh_update(bl_object *object, const bl_slot *edited) {
 void bl_mesh_attach(bl_object *object) {
     bl_mesh *m = object->record;
     const bl_slot *positions = BL_SLOT(object, vertex_positions), *normals = BL_SLOT(object, vertex_normals);
+    bool fitted = (positions->given && positions->source) || (positions->wanted && !normals->wanted);
     if (normals->given) m->computed_normals &= !normals->changed && !normals->source && !positions->changed;
-    else if (positions->given && positions->source && normals->array && !m->computed_normals) {
+    else if (fitted && normals->array && !m->computed_normals) {
         bl_mesh_compute_normals(object);
         interleave(object);
     }

@@ -57,6 +57,13 @@ static bl_surface surface(const cylinder *m, const bl_ray *ray, uint32_t primiti
 static bl_surface at(const cylinder *m, bl_vec2 uv) { return surface_at(m, bl_on_circle(uv.x), uv.y); }
 static bl_surface draw(const cylinder *m, bl_vec2 u) { return at(m, u.yx); }
 
+BL_METHOD(bl_patch, patch, cylinder m, bl_ray ray, uint32_t primitive, bl_crossing crossing) {
+    (void)primitive;
+    bl_affine a = bl_affine_of(&m.to_world);
+    bl_vec3 p = bl_own_point(&a, ray, crossing);
+    return bl_map_patch(&a, (bl_patch){p, .area = {p.x, p.y, 0}});
+}
+
 static void configure(bl_object *object, bl_reading *r) {
     bl_transform *t = &((cylinder *)object->record)->to_world;
     bl_vec3 start = bl_ask_vector(r, "p0", 0), axis = bl_ask_vector(r, "p1", (bl_vec3){0, 0, 1}) - start;

@@ -49,6 +49,12 @@ static bl_surface at(const disk *m, bl_vec2 uv) {
 
 static bl_surface draw(const disk *m, bl_vec2 u) { return at(m, (bl_vec2){sqrtf(u.x), u.y}); }
 
+BL_METHOD(bl_patch, patch, disk m, bl_ray ray, uint32_t primitive, bl_crossing crossing) {
+    (void)primitive;
+    bl_affine a = bl_affine_of(&m.to_world);
+    return bl_map_patch(&a, (bl_patch){bl_own_point(&a, ray, crossing), .area = {0, 0, 1}});
+}
+
 /* As in Mitsuba, flipping becomes part of the transform. */
 static void configure(bl_object *object, bl_reading *r) {
     bl_transform *t = &((disk *)object->record)->to_world;

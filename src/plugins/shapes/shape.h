@@ -1,12 +1,12 @@
 /* What shapes share. */
 #pragma once
 
+#include "plugins/interfaces/motion.h"
 #include "plugins/outline.h"
 #include "plugins/plugin.h"
 #include "plugins/warp.h"
 
-#define BL_MOVES_SHAPE \
-    .refusal = "it moves geometry, and path replay does not see edges move", .in_methods = true
+#define BL_MOVES_SHAPE .moves = BL_MOVES_EDGES
 
 /* For a shape of one primitive. Its record has these fields, and its plugin this outline. */
 #define BL_BOX_FIELDS(X) \

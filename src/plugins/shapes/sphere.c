@@ -117,6 +117,15 @@ static bl_light_sample sample(const sphere *m, bl_vec3 from, bl_vec2 u) {
     return (bl_light_sample){light, pdf(m, from, &light), false};
 }
 
+/* Only the skew part of the frame's change turns a point: the sphere ignores a shear. */
+BL_METHOD(bl_patch, patch, sphere m, bl_ray ray, uint32_t primitive, bl_crossing crossing) {
+    bl_frame frame = frame_of(&m), fixed = {bl_detach3(frame.s), bl_detach3(frame.t), bl_detach3(frame.n)};
+    bl_vec3 out = bl_detach3(surface(&m, &ray, primitive, crossing).n * m.side);
+    out +=
+        (bl_to_world(&frame, bl_to_local(&fixed, out)) - bl_to_world(&fixed, bl_to_local(&frame, out))) / 2;
+    return (bl_patch){bl_vec3_of(m.centre) + out * m.radius, .area = out * m.area};
+}
+
 static void configure(bl_object *object, bl_reading *r) {
     bl_transform *t = &((sphere *)object->record)->to_world;
     bl_vec3 centre = bl_transform_point(t, bl_ask_vector(r, "center", 0));

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "plugins/directory.h"
+#include "render/bake/motion.h"
 #include "render/scene/geometry.h"
 
 #include <string.h>
@@ -184,6 +185,7 @@ static void bake(void *argument) {
     write_directories(k);
     bl_write_scene_tables(k);
     bl_write_boundaries(k);
+    bl_check_motion(k);
     check_inputs(k);
 }
 

@@ -19,6 +19,8 @@ static void add_input(bl_baker *k, bl_member *member, uint32_t f, bl_array *sour
     bl_input input = {.key = key_of(k, object, f),
                       .refusal = field->in_methods && !k->recipe->in_picture ? NULL : field->refusal,
                       .count = field->type == BL_FIELD_ARRAY ? object->slots[f].count : field->words,
+                      .object = object,
+                      .moves = field->moves,
                       .root = k->root,
                       .source = bl_baker_hold(k, source)};
     if (!member->inputs) member->inputs = BL_NEW(k->arena, uint32_t, object->plugin->field_count);
@@ -34,16 +36,21 @@ void bl_want_gradient(bl_baker *k, bl_wanted wanted) {
 static void find_attached(bl_baker *k, bl_member *member) {
     for (uint32_t f = 0; f < member->acting->plugin->field_count; f++) {
         bl_array *source = member->acting->slots[f].source;
+        if (member->acting->plugin->fields[f].only_in_methods && k->recipe->given[BL_KIND_integrator])
+            continue;
         if (source && bl_grad_enabled(source)) add_input(k, member, f, source);
     }
 }
 
-static void refuse_below(bl_baker *k, const bl_object *object, const char *refusal) {
+/* Hands what a hook has said of a child down to its inputs. */
+static void mark_below(bl_baker *k, const bl_object *object, const bl_slot *said) {
     const bl_member *member = bl_member_of(k, object);
     for (uint32_t f = 0; f < member->acting->plugin->field_count; f++) {
-        if (member->inputs && member->inputs[f])
-            k->out->inputs.items[member->inputs[f] - 1].refusal = refusal;
-        if (member->acting->slots[f].child) refuse_below(k, member->acting->slots[f].child, refusal);
+        if (member->acting->slots[f].child) mark_below(k, member->acting->slots[f].child, said);
+        if (!member->inputs || !member->inputs[f]) continue;
+        bl_input *input = &k->out->inputs.items[member->inputs[f] - 1];
+        if (said->refusal && k->recipe->in_picture) input->refusal = said->refusal;
+        if (said->steers) input->moves = BL_MAX(input->moves, BL_MOVES_SHADING);
     }
 }
 
@@ -75,8 +82,7 @@ static bl_class describe(bl_baker *k, const bl_member *member) {
         if (bl_field_is_child(field)) {
             described.size += describe_child(k, at, object->slots[f].child, described.size);
             const bl_slot *slot = &object->slots[f];
-            if (slot->child && slot->refusal && k->recipe->in_picture)
-                refuse_below(k, slot->child, slot->refusal);
+            if (slot->child && (slot->refusal || slot->steers)) mark_below(k, slot->child, slot);
         } else if (field->type == BL_FIELD_ARRAY) {
             at[1] = (bl_word){.source = BL_WORD_CONSTANT, .value = active ? BL_FORM_ACTIVE : 0};
         } else if (field->role & BL_FIXED) {

@@ -124,23 +124,37 @@ static bl_values detach_unwanted(bl_builder *b, bl_values results, const bl_valu
     return kept;
 }
 
+/* Which of the parameters, after the wavelengths, "reverse.f" gives adjoints for: the first so many floats.
+ */
+static bool *first_floats(bl_builder *b, bl_signature signature, uint32_t skipped, uint32_t count) {
+    bool *active = BL_NEW(b->scratch, bool, skipped + signature.param_count);
+    for (uint32_t i = 0; i < signature.param_count && count; i++)
+        count -= active[skipped + i] = bl_is_float(signature.params[i]);
+    return active;
+}
+
+/* Of a method, or of a function of kernels/. */
 static bl_values call_derivative(bl_specialiser *s, bl_builder *outer, const bl_func *declared, bool reverse,
                                  bl_values args) {
     const char *name = strchr(declared->name, '.') + 1;
-    bl_signature signature = primal_signature(declared->signature, reverse);
+    const bl_func *defined = bl_specialiser_find(s, bl_kernel_source(name), name);
+    bl_signature signature = defined ? defined->signature : primal_signature(declared->signature, reverse);
     bl_builder b;
     bl_values results, wavelengths = s->wavelengths, all = BL_NO_VALUES;
     bl_value *params = begin_lit(s, &b, &s->module, name, signature, wavelengths.count);
     b.place = outer->place;
-    if (!bl_call_interface(&results, s, &b, name, signature,
-                           keep_constants(&b, params, signature.param_count, args)))
+    bl_values kept = keep_constants(&b, params, signature.param_count, args);
+    if (defined) results = bl_expand(s, &b, defined, kept);
+    else if (!bl_call_interface(&results, s, &b, name, signature, kept))
         bl_throw_at(BL_INVALID, b.place, "%s is not a method", name);
     bl_finish(&b, reverse ? detach_unwanted(&b, results, args.items + signature.param_count) : results);
     s->wavelengths = wavelengths;
     bl_optimise(b.func);
     bl_pass_coalesce(b.func);
     bl_pass_dce(b.func);
-    const bl_func *derivative = (reverse ? bl_reverse : bl_forward)(&s->module, declared->name, b.func, NULL);
+    uint32_t adjoints = reverse ? declared->signature.result_count - signature.result_count : 0;
+    const bl_func *derivative = (reverse ? bl_reverse : bl_forward)(
+        &s->module, declared->name, b.func, first_floats(outer, signature, wavelengths.count, adjoints));
     for (uint32_t i = 0; i < wavelengths.count; i++) BL_APPEND(outer->scratch, all, wavelengths.items[i]);
     for (uint32_t i = 0; i < args.count; i++) BL_APPEND(outer->scratch, all, args.items[i]);
     return bl_inline(outer, derivative, all, NULL, NULL);
@@ -179,7 +193,8 @@ static bool resolve(bl_copier *c, const bl_inst *inst) {
     else if (strcmp(name, "bl.array") == 0) results = bl_find_array(b, args.items[0], args.items[1]);
     else if (kind) results = bl_find_reference(s, b, kind, args.items[0]);
     else if (bl_after(name, "bl.unset")) results = unset(b, callee->signature);
-    else if (bl_after(name, "backward")) results = call_derivative(s, b, callee, true, args);
+    else if (bl_after(name, "backward") || bl_after(name, "reverse"))
+        results = call_derivative(s, b, callee, true, args);
     else if (bl_after(name, "forward")) results = call_derivative(s, b, callee, false, args);
     else if (!bl_call_interface(&results, s, b, name, callee->signature, args)) {
         const bl_func *defined = bl_specialiser_find(s, bl_kernel_source(name), name);

@@ -1,6 +1,7 @@
 /* Pictures and gradients of a scene as it is described, in the caller's memory. */
 #include "formats/bitmap.h"
 #include "plugins/integrators/aovs.h"
+#include "render/driver/relay.h"
 #include "render/driver/shot.h"
 
 #include <backlight/array_render.h>
@@ -113,6 +114,7 @@ typedef struct differentiation {
     const bl_image *adjoint;
     const bl_render_options *options;
     bl_arena arena;
+    bl_relays relays;
     bl_shot shot;
 } differentiation;
 
@@ -125,20 +127,26 @@ static bl_wanted wanted_of(const bl_scene *scene, const bl_gradient *gradient) {
     return (bl_wanted){at->object, at->field};
 }
 
+static void add_to(float *sums, const float *terms, size_t count) {
+    for (size_t i = 0; i < count; i++) sums[i] += terms[i];
+}
+
 /* Each layer has all the inputs, in the caller's order. Nothing is added until all have been found. */
 static void differentiate(void *argument) {
     differentiation *d = argument;
-    bl_wanted *wanted = BL_NEW(&d->arena, bl_wanted, d->count);
-    for (size_t i = 0; i < d->count; i++) wanted[i] = wanted_of(d->scene, &d->gradients[i]);
-    bl_must(prepare(&d->shot, d->scene, d->options, wanted, d->count));
+    for (size_t i = 0; i < d->count; i++)
+        BL_APPEND(&d->arena, d->relays.wanted, wanted_of(d->scene, &d->gradients[i]));
+    bl_relays_plan(&d->relays, &d->arena);
+    size_t count = d->relays.wanted.count;
+    bl_must(prepare(&d->shot, d->scene, d->options, d->relays.wanted.items, count));
     bl_input *const *inputs = d->shot.inputs.items;
     float **found = BL_NEW(&d->arena, float *, d->shot.inputs.count);
     for (uint32_t i = 0; i < d->shot.inputs.count; i++) found[i] = BL_NEW(&d->arena, float, inputs[i]->count);
     bl_must(bl_shot_backward(found, &d->shot, run_of(d->scene, d->options), d->adjoint->pixels));
-    for (uint32_t i = 0; i < d->shot.inputs.count; i++) {
-        float *values = d->gradients[i % d->count].values;
-        for (size_t k = 0; k < inputs[i]->count; k++) values[k] += found[i][k];
-    }
+    for (size_t i = count; i < d->shot.inputs.count; i++)
+        add_to(found[i % count], found[i], inputs[i]->count);
+    bl_relays_run(&d->relays, found, d->options->deterministic);
+    for (size_t i = 0; i < d->count; i++) add_to(d->gradients[i].values, found[i], inputs[i]->count);
 }
 
 static bl_status check_adjoint(const bl_image *adjoint, const bl_scene *scene, size_t sensor) {
@@ -157,6 +165,7 @@ bl_status bl_scene_gradient(const bl_gradient *gradients, size_t count, const bl
     BL_TRY(check_adjoint(adjoint, scene, d.options->sensor));
     bl_status status = count ? bl_protect(differentiate, &d) : BL_OK;
     bl_shot_clear(&d.shot);
+    bl_relays_clear(&d.relays);
     bl_arena_clear(&d.arena);
     return status;
 }

@@ -1,5 +1,6 @@
 /* What integrators ask of the scene (integrator.h), in kernel C. */
 #include "bvh/walk.h"
+#include "plugins/interfaces/motion.h"
 #include "render/tables.h"
 
 /* The calls that the driver answers, whose arguments and results lie as bvh.h says. `pause` asks nothing:
@@ -101,23 +102,46 @@ bool bl_scene_occluded(bl_ray ray) {
     return (facts.inline_rays ? walk(ray, true).body : queue_occluded(ray)) != BL_NONE;
 }
 
-bl_spot bl_scene_surface(bl_ray ray, bl_contact contact) {
-    bl_body body = bl_scene_body(contact.body);
-    bool placed = bl_scene_facts().has_instances && contact.instance != BL_NONE;
-    bl_affine placement = {0};
-    bl_ray local = ray;
-    if (placed) {
-        placement = bl_shape_placement(bl_scene_body(contact.instance).shape);
-        local = bl_unmap_ray(&placement, ray);
-    }
-    bl_surface surface = bl_shape_surface(body.shape, local, contact.primitive, contact.crossing);
-    if (placed) surface = bl_map_surface(&placement, &surface);
-    bl_hit hit = bl_hit_on(&surface, ray.direction, bl_scene_facts().needs_tangents);
-    hit.shape_id = body.shape_id, hit.primitive = contact.primitive;
-    hit.within = (bl_vec2){contact.crossing.u, contact.crossing.v};
-    hit.distance = contact.crossing.t;
-    return (bl_spot){body, hit, surface.error};
+/* The space of a contact's shape, and the ray there. */
+typedef struct space {
+    bool placed;
+    bl_affine placement;
+    bl_ray ray;
+} space;
+
+static space space_of(bl_ray ray, bl_contact contact) {
+    space s = {bl_scene_facts().has_instances && contact.instance != BL_NONE, .ray = ray};
+    if (!s.placed) return s;
+    s.placement = bl_shape_placement(bl_scene_body(contact.instance).shape);
+    s.ray = bl_unmap_ray(&s.placement, ray);
+    return s;
 }
+
+static bl_spot spot_at(bl_ray ray, bl_contact contact, bool sliding) {
+    bl_body body = bl_scene_body(contact.body);
+    space own = space_of(ray, contact);
+    bl_slid_surface s = {.crossing = contact.crossing};
+    if (sliding) s = bl_shape_slide(body.shape, own.ray, contact.primitive, contact.crossing);
+    else s.surface = bl_shape_surface(body.shape, own.ray, contact.primitive, contact.crossing);
+    if (own.placed) s.surface = bl_map_surface(&own.placement, &s.surface);
+    bl_hit hit = bl_hit_on(&s.surface, ray.direction, bl_scene_facts().needs_tangents);
+    hit.shape_id = body.shape_id, hit.primitive = contact.primitive;
+    hit.within = (bl_vec2){s.crossing.u, s.crossing.v};
+    hit.distance = s.crossing.t;
+    return (bl_spot){body, hit, s.surface.error};
+}
+
+bl_spot bl_scene_surface(bl_ray ray, bl_contact contact) { return spot_at(ray, contact, false); }
+bl_spot bl_scene_sliding(bl_ray ray, bl_contact contact) { return spot_at(ray, contact, bl_moving()); }
+
+bl_patch bl_scene_glued(bl_ray ray, bl_contact contact) {
+    space own = space_of(ray, contact);
+    bl_patch patch = bl_shape_patch(bl_scene_body(contact.body).shape, detached(own.ray), contact.primitive,
+                                    contact.crossing);
+    return own.placed ? bl_map_patch(&own.placement, patch) : patch;
+}
+
+bool bl_moving(void) { return bl_scene_facts().moves; }
 
 /* For the rays that the tree has brought to a shape that is not made of triangles. */
 void intersect(uint32_t i) BL_NAMED("intersect");

@@ -5,8 +5,6 @@
 float *bl_dual(float *primal, float *shadow) BL_NAMED("bl.op.dual");
 void bl_integrator_spread_forward(bl_integrator integrator, bl_random random)
     BL_NAMED("forward.integrator.spread");
-void bl_integrator_spread_backward(bl_integrator integrator, bl_random random)
-    BL_NAMED("backward.integrator.spread");
 
 bl_sensor bl_film_sensor(void) { return bl_sensor_of(BL_GIVEN); }
 
@@ -28,7 +26,8 @@ void bl_film_add(bl_vec2 position, bl_spectrum value) {
     bl_vec3 colour = bl_rgb_of(value * bl_wavelength_weights());
     const bl_rectangle *sums = &bl_this_job()->sums;
     float *tile = bl_dual(BL_WRITE(float, TILE), BL_WRITE(float, SHADOW));
-    bl_vec2 p = place_of((bl_vec2){bl_detach(position.x), bl_detach(position.y)});
+    if (!bl_scene_facts().moves) position = (bl_vec2){bl_detach(position.x), bl_detach(position.y)};
+    bl_vec2 p = place_of(position);
     bl_reach x = bl_reach_of(0, p.x), y = bl_reach_of(0, p.y);
     int32_t footprint = bl_footprint();
     float across[BL_WIDEST_FOOTPRINT], down[BL_WIDEST_FOOTPRINT];

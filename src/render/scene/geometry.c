@@ -68,20 +68,51 @@ static bl_bvh_shape shape_for_tree(const bl_geometry *g, uint32_t body) {
     return out;
 }
 
-static bl_status build_tree(bl_bvh **out, const bl_geometry *g, uint32_t first, uint32_t count,
-                            const bl_context *context) {
+/* Whether the old geometry has those bodies with the same primitives, wherever they are. */
+static bool has_only_moved(const bl_geometry *g, const bl_geometry *old, uint32_t first, uint32_t count) {
+    if (!old || !old->tree || old->body_count != g->body_count || old->group_count != g->group_count)
+        return false;
+    for (uint32_t i = first; i < first + count; i++)
+        if (g->origins[i].faces != old->origins[i].faces || g->origins[i].count != old->origins[i].count)
+            return false;
+    return true;
+}
+
+/* With `spare` the old tree is taken, unless this fails. Else work may be reading it, and a copy is. */
+static bl_status refit_tree(bl_bvh **out, bl_bvh **old, bool spare, const bl_bvh_shape *shapes,
+                            uint32_t count, const bl_context *context) {
+    if (!spare) BL_TRY(bl_bvh_copy(out, *old));
+    BL_TRY(bl_bvh_refit(spare ? *old : *out, shapes, count, context->pool));
+    if (spare) *out = *old, *old = NULL;
+    bl_bvh *fresh;
+    /* A worn tree still gives the right hits, so it serves if there is no memory for another. */
+    if (!bl_bvh_is_worn(*out) ||
+        bl_bvh_build(&fresh, shapes, count, context->target.isa, context->pool) != BL_OK)
+        return BL_OK;
+    bl_bvh_free(*out);
+    *out = fresh;
+    return BL_OK;
+}
+
+/* `old` is NULL, or the place of a tree of the same primitives. */
+static bl_status make_tree(bl_bvh **out, bl_bvh **old, bool spare, const bl_geometry *g, uint32_t first,
+                           uint32_t count, const bl_context *context) {
     bl_bvh_shape *shapes = BL_ALLOC(bl_bvh_shape, count);
     if (!shapes) return BL_NO_MEMORY;
     for (uint32_t i = 0; i < count; i++) shapes[i] = shape_for_tree(g, first + i);
-    bl_status status = bl_bvh_build(out, shapes, count, context->target.isa, context->pool);
+    bl_status status = old ? refit_tree(out, old, spare, shapes, count, context)
+                           : bl_bvh_build(out, shapes, count, context->target.isa, context->pool);
     bl_free(shapes);
     return status;
 }
 
 /* Editing what covers a mesh, such as its colours, leaves these two arrays alone. */
 static bl_geometry_origin origin_of(const bl_object *shape) {
-    if (!(shape->flags & BL_SHAPE_MESH)) return (bl_geometry_origin){.version = shape->version};
-    return (bl_geometry_origin){.faces = bl_object_slot(shape, "faces")->array,
+    uint32_t count = bl_outline_of(shape).count;
+    if (!(shape->flags & BL_SHAPE_MESH))
+        return (bl_geometry_origin){.version = shape->version, .count = count};
+    return (bl_geometry_origin){.count = count,
+                                .faces = bl_object_slot(shape, "faces")->array,
                                 .positions = bl_object_slot(shape, "vertex_positions")->array};
 }
 
@@ -104,7 +135,8 @@ static bool is_current(const bl_geometry *g) {
     return true;
 }
 
-static bl_status arrange(bl_geometry *g, const bl_scene *scene, const bl_context *context) {
+/* The last step alone may take from `old`, which a failure must leave whole. */
+static bl_status arrange(bl_geometry *g, bl_geometry *old, const bl_scene *scene, const bl_context *context) {
     BL_TRY(list_bodies(g, scene));
     BL_TRY(note_origins(g));
     measure(g, scene->shapes.count);
@@ -113,9 +145,12 @@ static bl_status arrange(bl_geometry *g, const bl_scene *scene, const bl_context
     if (primitives <= MAX_SMALL && !g->group_count) return bl_geometry_list(g);
     for (uint32_t k = 0; k < g->group_count; k++) {
         bl_geometry_group *group = &g->groups[k];
-        BL_TRY(build_tree(&group->tree, g, group->first_body, group->shape->member_count, context));
+        uint32_t first = group->first_body, count = group->shape->member_count;
+        bl_bvh **tree = has_only_moved(g, old, first, count) ? &old->groups[k].tree : NULL;
+        BL_TRY(make_tree(&group->tree, tree, false, g, first, count, context));
     }
-    return build_tree(&g->tree, g, 0, scene->shapes.count, context);
+    bl_bvh **tree = has_only_moved(g, old, 0, scene->shapes.count) ? &old->tree : NULL;
+    return make_tree(&g->tree, tree, tree && old->references == 1, g, 0, scene->shapes.count, context);
 }
 
 bl_status bl_geometry_update(bl_geometry **geometry, const bl_scene *scene, const bl_context *context) {
@@ -123,7 +158,7 @@ bl_status bl_geometry_update(bl_geometry **geometry, const bl_scene *scene, cons
     bl_geometry *fresh = BL_ALLOC(bl_geometry, 1);
     if (!fresh) return BL_NO_MEMORY;
     fresh->references = 1;
-    bl_status status = arrange(fresh, scene, context);
+    bl_status status = arrange(fresh, *geometry, scene, context);
     for (uint32_t i = 0; status == BL_OK && !*geometry && i < fresh->body_count; i++)
         bl_shape_check_attributes(fresh->bodies[i]);
     bl_geometry_release(status == BL_OK ? *geometry : fresh);

@@ -18,6 +18,7 @@ typedef struct bl_geometry_group {
 typedef struct bl_geometry_origin {
     bl_array *faces, *positions;
     uint64_t version;
+    uint32_t count; /* of its primitives */
 } bl_geometry_origin;
 
 /* A small scene has no tree: its kernels test every primitive in two lists. */
