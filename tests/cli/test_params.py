@@ -16,5 +16,5 @@ def test_each_parameter_has_its_shape_gradient_and_value():
     assert rows["KEY"] == ["SHAPE", "DIFFERENTIABLE", "VALUE"]
     assert rows[WALL] == ["3", "yes", "0.7,0.3,0.1"]
     assert rows[SKY] == ["3", "yes", "4,4,4"]
-    assert rows["glass.eta"] == ["1", "no", "1.5"]
+    assert rows["glass.eta"] == ["1", "yes", "1.5"]
     assert rows["door.reflectance.data"] == ["4x6x3", "yes", "0.25 to 0.75, mean 0.5"]

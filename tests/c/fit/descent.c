@@ -164,10 +164,10 @@ TEST(a_glob_says_what_it_leaves_out_and_what_never_moved) {
     studio s;
     studio_open(&s, "hidden.reflectance.value", 3, COLOUR(0.2f, 0.2f, 0.2f));
     s.options.steps = 2;
-    bl_fit_param globs[] = {{.key = "*.reflectance.value"}, {.key = "[gw]*"}};
+    bl_fit_param globs[] = {{.key = "*.reflectance.value"}, {.key = "[vw]*"}};
     s.options.params = globs, s.options.param_count = 2;
     CHECK_OK(studio_begin(&s));
-    CHECK(strstr(warning, "leaves out") && strstr(warning, "glass.eta"));
+    CHECK(strstr(warning, "leaves out") && strstr(warning, "varnish.eta"));
     s.options.param_count = 1;
     studio_run(&s);
     CHECK(bl_fit_peek(s.fit)->param_count == 2);

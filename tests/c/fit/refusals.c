@@ -15,8 +15,8 @@ TEST(bad_parameters_are_named) {
     CHECK(!s.fit);
     s.param.key = "wal.*.value";
     CHECK_FAILS(studio_begin(&s), BL_INVALID, "matches no parameter; the nearest is");
-    s.param.key = "glass.eta";
-    CHECK_FAILS(studio_begin(&s), BL_UNSUPPORTED, "\"glass.eta\" cannot be fitted");
+    s.param.key = "varnish.eta";
+    CHECK_FAILS(studio_begin(&s), BL_UNSUPPORTED, "\"varnish.eta\" cannot be fitted");
     s.param.key = "*.eta";
     CHECK_FAILS(studio_begin(&s), BL_UNSUPPORTED, "only parameters without a gradient");
     s.param.key = WALL;

@@ -15,10 +15,10 @@ static const char SCENE[] =
     "<emitter type='constant' id='sky'><rgb name='radiance' value='1,1,1'/></emitter>\n"
     "<bsdf type='diffuse' id='wall'><rgb name='reflectance' value='0.5,0.5,0.5'/></bsdf>\n"
     "<bsdf type='diffuse' id='hidden'><rgb name='reflectance' value='0.1,0.2,0.3'/></bsdf>\n"
-    "<bsdf type='dielectric' id='glass'/>\n"
+    "<bsdf type='plastic' id='varnish'/>\n"
     "<shape type='rectangle'><ref id='wall'/></shape>\n"
     "<shape type='sphere'><point name='center' value='0,0,-2'/><ref id='hidden'/></shape>\n"
-    "<shape type='sphere'><point name='center' value='0,0,-5'/><ref id='glass'/></shape>\n"
+    "<shape type='sphere'><point name='center' value='0,0,-5'/><ref id='varnish'/></shape>\n"
     "</scene>\n";
 
 void studio_open(studio *s, const char *key, uint32_t channels, const float *colour) {

@@ -1,5 +1,5 @@
 /* A scene whose picture is known: a diffuse wall fills the view under an even sky, so each pixel is
- * wall × sky. A glass ball and a painted one lie behind the wall, where no path goes. */
+ * wall × sky. A varnished ball and a painted one lie behind the wall, where no path goes. */
 #pragma once
 
 #include <backlight/backlight.h>

@@ -219,7 +219,7 @@ static bool refuse(void *user, double fraction) {
 }
 
 TEST(a_gradient_that_fails_says_why_and_adds_nothing) {
-    bl_scene *scene = studio_load(STAGE SKY("1") BALL("<bsdf type='dielectric'/>"));
+    bl_scene *scene = studio_load(STAGE SKY("1") BALL("<bsdf type='plastic'/>"));
     trial t = trial_of(scene, "ball.bsdf.eta", 4096);
     float values[3] = {0};
     bl_gradient wanted[2] = {{t.param, values}, {0, values}};

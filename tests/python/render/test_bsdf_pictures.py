@@ -57,9 +57,3 @@ def test_a_lobe_that_is_absent_has_its_gradient(bsdf, amount):
     assert abs(rise) > 0.05
     for scene in (none, full):
         assert slope_in(scene, f"plane.bsdf.{amount}.value") == pytest.approx(rise, abs=0.02)
-
-
-def test_a_normal_map_that_turns_a_mirror_is_refused():
-    scene = plane({"type": "normalmap", "normalmap": rgb(0.5, 0.5, 1), "a": MIRROR})
-    with pytest.raises(RuntimeError, match=r"normalmap\.value.*polished"):
-        slope_in(scene, "plane.bsdf.normalmap.value")

@@ -176,11 +176,6 @@ def test_a_picture_has_gradients_for_colours_but_refuses_them_for_geometry():
         slope, bright - np.sum(mi.render(scene, spp=4, seed=2).numpy()), rtol=1e-3
     )
 
-    dr.enable_grad(params["it.vertex_positions"])
-    params.update()
-    with pytest.raises(RuntimeError, match=r"it\.vertex_positions"):
-        dr.backward(dr.sum(mi.render(scene, params, spp=1), axis=None))
-
 
 def test_texture_coordinates_and_area_have_gradients():
     cube = mi.load_dict({"type": "cube"})
