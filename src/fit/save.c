@@ -35,9 +35,10 @@ static void print_json_string(bl_text *text, const char *string) {
 static void print_json_value(bl_text *text, const bl_unknown *unknown, const float *values) {
     if (unknown->rank == 0) {
         bl_text_printf(text, "%s", bl_print_float(*values).text);
-    } else if (unknown->rank == 3) {
+    } else if (unknown->rank >= 3) {
         char name[BL_TEXTURE_NAME_SIZE];
         bl_texture_file_name(name, unknown->key);
+        if (unknown->rank == 4) memcpy(strrchr(name, '.'), ".vol", sizeof ".vol");
         print_json_string(text, name);
     } else {
         bl_text_printf(text, "[");

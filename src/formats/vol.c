@@ -1,5 +1,5 @@
 /* A .vol file is this header and then floats, all little-endian. */
-#include <backlight/volume.h>
+#include "formats/vol.h"
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -55,16 +55,21 @@ void bl_grid_clear(bl_grid *grid) {
     grid->voxels = NULL;
 }
 
-bl_status bl_grid_write(const bl_grid *grid, const char *path) {
+size_t bl_grid_file_size(const bl_grid *grid) { return sizeof(header) + bl_grid_count(grid) * sizeof(float); }
+
+void bl_grid_encode(void *file, const bl_grid *grid) {
     header h = {{'V', 'O', 'L'}, VERSION,        FLOAT32,        grid->shape[2],
                 grid->shape[1],  grid->shape[0], grid->shape[3], {0}};
     memcpy(h.box, grid->box, sizeof h.box);
-    size_t bytes = bl_grid_count(grid) * sizeof(float);
-    char *file = BL_ALLOC(char, sizeof h + bytes);
-    if (!file) return BL_NO_MEMORY;
     memcpy(file, &h, sizeof h);
-    memcpy(file + sizeof h, grid->voxels, bytes);
-    bl_status status = bl_file_write(path, file, sizeof h + bytes);
+    memcpy((char *)file + sizeof h, grid->voxels, bl_grid_count(grid) * sizeof(float));
+}
+
+bl_status bl_grid_write(const bl_grid *grid, const char *path) {
+    char *file = BL_ALLOC(char, bl_grid_file_size(grid));
+    if (!file) return BL_NO_MEMORY;
+    bl_grid_encode(file, grid);
+    bl_status status = bl_file_write(path, file, bl_grid_file_size(grid));
     bl_free(file);
     return status;
 }

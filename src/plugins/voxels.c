@@ -1,8 +1,9 @@
 #include "plugins/voxels.h"
 
+#include "formats/vol.h"
+#include "plugins/factory.h"
 #include "plugins/host.h"
 
-#include <backlight/volume.h>
 #include <string.h>
 
 typedef struct filling {
@@ -28,4 +29,13 @@ void bl_load_voxels(bl_slot *slot, float box[6], const char *path) {
     bl_status status = bl_protect(fill, &f);
     bl_grid_clear(&f.grid);
     bl_must(status);
+}
+
+void bl_write_voxels(bl_writing *w, const bl_slot *slot, const float box[6]) {
+    bl_grid grid = {.voxels = slot->data};
+    memcpy(grid.shape, slot->shape, sizeof grid.shape);
+    memcpy(grid.box, box, sizeof grid.box);
+    char *file = BL_NEW(w->arena, char, bl_grid_file_size(&grid));
+    bl_grid_encode(file, &grid);
+    bl_write_file(w, slot, ".vol", file, bl_grid_file_size(&grid));
 }

@@ -3,14 +3,14 @@
 
 #include "plugins/interfaces/medium.h"
 
-/* The media on a body's two sides. If it has neither, a ray that crosses it stays in the medium that it was
+/* The media on a shape's two sides. If it has neither, a ray that crosses it stays in the medium that it was
  * in. */
 typedef struct bl_boundary {
     bl_medium interior, exterior;
     uint32_t sheer; /* its BSDF has a null lobe */
 } bl_boundary;
 
-bl_boundary bl_scene_boundary(uint32_t body) BL_NAMED("scene.boundary");
+bl_boundary bl_scene_boundary(uint32_t shape_id) BL_NAMED("scene.boundary");
 /* The one that the sensor is in. */
 bl_medium bl_scene_first_medium(void) BL_NAMED("scene.first_medium");
 

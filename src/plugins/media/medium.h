@@ -4,6 +4,7 @@
 
 #include "plugins/interfaces/medium.h"
 #include "plugins/plugin.h"
+#include "plugins/voxels.h"
 
 #define BL_MEDIUM_FIELDS(X) \
     X(BL_VALUE, float, scale, 1, "Multiplies the extinction", BL_NOT_NEGATIVE) \
@@ -41,4 +42,14 @@ static inline void bl_medium_configure(bl_object *medium, bl_reading *r) {
     if (bl_ask_boolean(r, "has_spectral_extinction", true)) medium->flags |= BL_MEDIUM_SPECTRAL;
     if (*(const uint32_t *)bl_object_words(medium, "sample_emitters"))
         medium->flags |= BL_MEDIUM_SAMPLES_LIGHTS;
+}
+
+/* For `update`. */
+static inline void bl_medium_check(const bl_object *medium) {
+    static const char *const names[] = {"albedo", "sigma_t"};
+    for (size_t i = 0; i < BL_COUNT(names); i++) {
+        const bl_slot *voxels = bl_voxels_of(bl_object_child(medium, names[i]));
+        if (voxels && voxels->shape[3] != 1 && voxels->shape[3] != 3)
+            bl_throw(BL_INVALID, "a medium's \"%s\" has 1 or 3 channels, not %u", names[i], voxels->shape[3]);
+    }
 }

@@ -12,6 +12,8 @@
     X(BL_PARSED | BL_HOST, uint32_t, use_grid_bbox, false, "Fill the file's box, not the unit cube", \
       BL_BOOLEAN) \
     X(BL_PARSED | BL_HOST, bl_transform, to_world, 0, "Places it") \
+    X(BL_HOST, bl_float3, lower, 0, "The file's box") \
+    X(BL_HOST, bl_float3, upper, 0, "The file's box") \
     X(BL_DERIVED, bl_transform, to_local, 0, "From the world to the unit cube") \
     X(BL_DERIVED, bl_uint2, size, 0, "Along x and y") \
     X(BL_DERIVED, int32_t, depth, 0, "Along z")
@@ -61,7 +63,7 @@ static void configure(bl_object *object, bl_reading *r) {
     else if (((gridvolume *)object->record)->use_grid_bbox)
         bl_throw_at(BL_UNSUPPORTED, bl_place_of(r, "use_grid_bbox"),
                     "\"use_grid_bbox\" needs a \"filename\"");
-    /* These concern Mitsuba's storage, spectra and media. */
+    /* These concern Mitsuba's storage and its one majorant. */
     bl_ask_boolean(r, "accel", true);
     bl_ask_boolean(r, "raw", false);
     bl_ask_number(r, "max_value", 0);
@@ -81,8 +83,9 @@ static void place(gridvolume *m, const float box[6]) {
 static void load(bl_object *object) {
     static const float unit[6] = {0, 0, 0, 1, 1, 1};
     gridvolume *m = object->record;
-    float box[6];
+    float box[6] = {0, 0, 0, 1, 1, 1};
     bl_load_voxels(BL_SLOT(object, data), box, object->path);
+    m->lower = (bl_float3){box[0], box[1], box[2]}, m->upper = (bl_float3){box[3], box[4], box[5]};
     place(m, m->use_grid_bbox ? box : unit);
 }
 
@@ -102,8 +105,9 @@ static void update(bl_object *object, const bl_slot *edited) {
 }
 
 static void save(const bl_object *object, bl_writing *w) {
-    (void)object, (void)w;
-    bl_throw(BL_UNSUPPORTED, "an edited volume cannot be saved with its scene; write it with bl_grid_write");
+    const gridvolume *m = object->record;
+    bl_write_voxels(w, BL_SLOT(object, data),
+                    (float[]){m->lower.x, m->lower.y, m->lower.z, m->upper.x, m->upper.y, m->upper.z});
 }
 
 BL_PLUGIN(volume, gridvolume, .doc = "A grid of voxels",

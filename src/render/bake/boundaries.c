@@ -1,4 +1,5 @@
 /* The media's part of a bake. Only an integrator that enters media has one, so no other pays for them. */
+#include "plugins/directory.h"
 #include "render/bake/baker.h"
 #include "render/scene/geometry.h"
 
@@ -46,11 +47,15 @@ static bool fits_extinction(bl_baker *k, const bl_object *object) {
 void bl_write_boundaries(bl_baker *k) {
     if (!k->recipe->scene || !enters_media(k)) return;
     const bl_geometry *geometry = k->recipe->scene->geometry;
-    bl_boundary *rows = bl_baker_add_table(k, BL_HANDLE_BOUNDARIES, 1 + geometry->body_count, sizeof *rows);
+    uint32_t last =
+        0; /* the rows are those of the shapes' ids, and row 0, which no id has, is the sensor's */
+    for (uint32_t i = 0; i < geometry->body_count; i++)
+        last = BL_MAX(last, bl_id_row(geometry->bodies[i]->id));
+    bl_boundary *rows = bl_baker_add_table(k, BL_HANDLE_BOUNDARIES, last + 1, sizeof *rows);
     rows[0].exterior = BL_REFER(medium, k, medium_of_sensor(k));
     for (uint32_t i = 0; i < geometry->body_count; i++) {
         bl_object *const *has = geometry->bodies[i]->attached;
-        rows[1 + i] =
+        rows[bl_id_row(geometry->bodies[i]->id)] =
             (bl_boundary){BL_REFER(medium, k, has[BL_INTERIOR]), BL_REFER(medium, k, has[BL_EXTERIOR]),
                           has[BL_KIND_bsdf] && has[BL_KIND_bsdf]->flags & BL_LOBE_NULL};
     }
