@@ -97,6 +97,6 @@ bl_status bl_fit_descend(bl_fit *fit, const bl_unknown *unknown, float *gradient
                        fit->info.step + 1);
     if (unknown->smoother) return move_mesh(fit, unknown);
     if (mean_rms == 0 && fit->info.step < 2) probe(fit, unknown);
-    else move(fit, unknown, streaks, 1e-30f + (unknown->rank == 3 ? (float)(TEXEL_DAMPING * mean_rms) : 0));
+    else move(fit, unknown, streaks, 1e-30f + (unknown->rank >= 3 ? (float)(TEXEL_DAMPING * mean_rms) : 0));
     return BL_OK;
 }

@@ -54,7 +54,8 @@ static void choose_key(const bl_fit *fit, const bl_fit_param **chosen, const bl_
 }
 
 static void check_start(const bl_param *param, const bl_fit_param *request) {
-    size_t given = request->start_count, usual = param->rank == 3 ? param->shape[2] : param->count;
+    size_t given = request->start_count,
+           usual = param->rank >= 3 ? param->shape[param->rank - 1] : param->count;
     if (given != 1 && given != usual && given != param->count)
         bl_throw(BL_INVALID, "the start of \"%s\" has %zu numbers, but needs %s%zu", param->key, given,
                  usual == 1 ? "" : "1 or ", usual);

@@ -48,13 +48,10 @@ static const struct {
                        " blender bsplinecurve ellipsoids ellipsoidsmesh linearcurve merge "},
     [BL_KIND_sensor] = {"sensor", BL_TAG_SENSOR, " "},
     [BL_KIND_filter] = {"filter", BL_TAG_RFILTER, " "},
-    [BL_KIND_integrator] = {"integrator", BL_TAG_INTEGRATOR,
-                            " prbvolpath stokes volpath volpathmis"
-                            " volprim_rf_basic "},
+    [BL_KIND_integrator] = {"integrator", BL_TAG_INTEGRATOR, " stokes volprim_rf_basic "},
     [BL_KIND_film] = {"film", BL_TAG_FILM, " specfilm "},
     [BL_KIND_sampler] = {"sampler", BL_TAG_SAMPLER, " "},
-    [BL_KIND_medium] = {"medium", BL_TAG_MEDIUM, " heterogeneous "},
-
+    [BL_KIND_medium] = {"medium", BL_TAG_MEDIUM, " "},
     [BL_KIND_phase] = {"phase", BL_TAG_PHASE, " "},
 };
 

@@ -82,11 +82,11 @@ static inline void bl_fly(bl_leg *g, const bl_voyage *y, bl_voyage_rules rules, 
     const bl_path *path = &y->path;
     bl_stretch box = bl_medium_stretch(y->medium, path->ray);
     bl_flight_plan how = {.within = {bl_max(box.near, 0), bl_min(box.far, end)},
-                       .collides = !g->shadow & bl_may_scatter(path, rules.max_depth),
-                       .chances = bl_differentiating() ? y->chances
-                                                       : bl_as_chances(bl_spectrum_abs(path->throughput)),
-                       .u = g->shadow ? bl_hashed_number(y->noise, 1) : u,
-                       .seed = y->noise};
+                          .collides = !g->shadow & bl_may_scatter(path, rules.max_depth),
+                          .chances = bl_differentiating() ? y->chances
+                                                          : bl_as_chances(bl_spectrum_abs(path->throughput)),
+                          .u = g->shadow ? bl_hashed_number(y->noise, 1) : u,
+                          .seed = y->noise};
     if (!(how.within.near < how.within.far)) return;
     how.caution = how.collides ? bl_caution_of(path) : 0;
     g->flight = bl_medium_track(y->medium, path->ray, how);

@@ -125,7 +125,10 @@ static void update(bl_object *object, const bl_slot *edited) {
     const bl_object *volume = BL_SLOT(object, sigma_t)->child;
     bl_medium_check(object);
     if (!bl_is_stale(BL_SLOT(object, scale), edited) && !volume->changed) return;
-    bl_transform to_world = *(const bl_transform *)bl_object_words(volume, "to_world");
+    const bl_transform *placed = bl_object_words(volume, "to_world");
+    if (!placed)
+        bl_throw(BL_INVALID, "the volume \"%s\" has no \"to_world\" to bound it", volume->plugin->name);
+    bl_transform to_world = *placed;
     m->cells = (bl_float3){1, 1, 1};
     if (bl_voxels_of(volume)) {
         bl_affine to_local = bl_affine_of(bl_object_words(volume, "to_local"));

@@ -19,8 +19,29 @@ static const bl_object *medium_of_sensor(const bl_baker *k) {
     return sensor ? sensor->attached[BL_KIND_medium] : NULL;
 }
 
+static bool has_media(const bl_baker *k) {
+    const bl_geometry *geometry = k->recipe->scene->geometry;
+    for (uint32_t i = 0; i < geometry->body_count; i++)
+        if (geometry->bodies[i]->attached[BL_INTERIOR] || geometry->bodies[i]->attached[BL_EXTERIOR])
+            return true;
+    return medium_of_sensor(k);
+}
+
+/* Once for each scene. */
+static void warn_of_ignoring(const bl_baker *k) {
+    const bl_object *integrator = k->recipe->given[BL_KIND_integrator];
+    if (!integrator || integrator->flags & BL_INTEGRATOR_GATHERS) return;
+    if (atomic_exchange(&((bl_scene *)k->recipe->scene)->ignored_media, true) || !has_media(k)) return;
+    bl_log(BL_LOG_WARNING, "the integrator \"%s\" ignores the scene's media; \"volpath\" renders them",
+           integrator->plugin->name);
+}
+
 void bl_add_media(bl_baker *k) {
-    if (!k->recipe->scene || !enters_media(k)) return;
+    if (!k->recipe->scene) return;
+    if (!enters_media(k)) {
+        warn_of_ignoring(k);
+        return;
+    }
     const bl_geometry *geometry = k->recipe->scene->geometry;
     bl_add_root(k, medium_of_sensor(k));
     for (uint32_t i = 0; i < geometry->body_count; i++) {

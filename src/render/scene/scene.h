@@ -58,6 +58,7 @@ struct bl_scene {
     BL_LIST(bl_object *) views; /* its sensors */
     bl_object *integrator;      /* retained */
     bool has_integrator;        /* the description gives one */
+    atomic_bool ignored_media;  /* an integrator that does not enter media has rendered it */
     BL_LIST(bl_keyed) keys;
     BL_LIST(bl_scene_param_at) params; /* one for each key */
     pthread_mutex_t lock;              /* of a refresh */

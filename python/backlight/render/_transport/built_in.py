@@ -17,7 +17,7 @@ from .integrator import (
 )
 from .picture import Samples, sensor_of, take_picture
 
-_SPREADS, _GATHERS, _PROJECTS = 1, 2, 1 << 9  # bl_integrator_flags
+_SPREADS, _GATHERS, _ENTERS_MEDIA, _PROJECTS = 1, 2, 1 << 8, 1 << 9  # bl_integrator_flags
 _EXTRA_COUNT = 28  # of a bl_estimate
 _PATH_DIMENSIONS = 1 << 16  # More than any path uses.
 
@@ -60,7 +60,9 @@ class BuiltIn(Integrator):
     def aov_names(self) -> list[str]:
         return [name for name, _, _ in _native.integrator_aovs(self._handle)]
 
-    def _estimate(self, scene: Any, sampler: Any, ray: Any, active: Any) -> tuple[Any, list[Any]]:
+    def _estimate(
+        self, scene: Any, sampler: Any, ray: Any, medium: Any, active: Any
+    ) -> tuple[Any, list[Any]]:
         """The radiance; and its red, green and blue, alpha and the AOVs."""
         flags = self._about().flags
         if flags & _SPREADS:
@@ -69,10 +71,15 @@ class BuiltIn(Integrator):
             )
         if dr.grad_enabled(ray):
             raise NotImplementedError("sample() has no derivative with respect to its rays: detach them")
-        members = [member._estimate(scene, sampler, ray, active) for member in self._members()]
+        members = [member._estimate(scene, sampler, ray, medium, active) for member in self._members()]
         place = sampler._take(_PATH_DIMENSIONS)
         given = {"on": self, "scene": scene, "published": "sampler", "active": active, "in_picture": True}
-        r = call("integrator.sample", sampler, place, pack_ray(ray), wavelengths=ray.wavelengths, **given)
+        entry, args = "integrator.sample", [sampler, place, pack_ray(ray)]
+        if medium is not None and flags & _ENTERS_MEDIA:
+            entry, args, given["published"] = "integrator.sample_within", [*args, medium], "sampler medium"
+        elif medium is not None and self.class_name() == "moment":
+            raise NotImplementedError('the rays of "moment" cannot start in a medium')
+        r = call(entry, *args, wavelengths=ray.wavelengths, **given)
         radiance = r.spectrum()
         own = [*types.Color3f(radiance), *(r.float() for _ in range(1 + _EXTRA_COUNT))]
         radiance, shown = members[0] if flags & _GATHERS and members else (radiance, own)
@@ -84,9 +91,7 @@ class BuiltIn(Integrator):
 
 class Sampling(BuiltIn, SamplingIntegrator):
     def sample(self, scene: Any, sampler: Any, ray: Any, medium: Any = None, active: Any = True) -> Any:
-        if medium is not None:
-            raise NotImplementedError("media are not supported")
-        radiance, (_, _, _, alpha, *aovs) = self._estimate(scene, sampler, ray, active)
+        radiance, (_, _, _, alpha, *aovs) = self._estimate(scene, sampler, ray, medium, active)
         return radiance, alpha > 0.5, aovs
 
 
@@ -162,4 +167,6 @@ def class_for(about: About) -> type[BuiltIn]:
         return Particles
     if about.flags & _PROJECTS:
         return Projective
-    return {"path": Path, "prb": Replay, "prb_basic": Replay}.get(about.plugin, Sampling)
+    if about.plugin in ("path", "volpath", "volpathmis"):
+        return Path
+    return Replay if about.plugin in ("prb", "prb_basic", "prbvolpath") else Sampling
