@@ -69,7 +69,7 @@ static void configure(bl_object *object, bl_reading *r) {
     for (bl_object *inner; (inner = bl_ask_integrator(r, &names[count])); count++) {
         if (count == MOST)
             bl_throw_at(BL_UNSUPPORTED, inner->place, "\"moment\" holds at most %d integrators", MOST);
-        if (inner->flags || bl_aovs_of(inner).count)
+        if (inner->flags & ~BL_INTEGRATOR_ENTERS_MEDIA || bl_aovs_of(inner).count)
             bl_throw_at(BL_UNSUPPORTED, inner->place, "\"%s\" cannot be within \"moment\"",
                         inner->plugin->name);
         bl_adopt_child(r, BL_SLOT(object, integrator_0) + count, inner);
