@@ -1,40 +1,31 @@
 /* Where a shape can begin or cease to hide things: the boundary segments of Zhang, Roussel and Jakob,
- * "Projective Sampling for Differentiable Rendering of Geometry", SIGGRAPH Asia 2023. A shape's methods work in
- * its own space, which for a member of a group is not the world; the scene's, below, work in the world. Only
- * `edge_point` carries a gradient that means anything. All of this needs a bake with `edges`. */
+ * "Projective Sampling for Differentiable Rendering of Geometry", SIGGRAPH Asia 2023. A shape's methods work
+ * in its own space, which for a member of a group is not the world; the scene's, below, work in the world.
+ * Only `edge_point` carries a gradient that means anything. All of this needs a bake with `edges`. */
 #pragma once
 
+#include "plugins/interfaces/edge_kinds.h"
 #include "plugins/interfaces/geometry.h"
-
-/* The first two are Mitsuba's DiscontinuityFlags. */
-enum bl_edge_kind {
-    BL_EDGE_PERIMETER = 1 << 0, /* a rim, or an edge of a mesh */
-    BL_EDGE_INTERIOR = 1 << 1,  /* a smooth surface, seen edge-on */
-    BL_EDGE_SILHOUETTES = BL_EDGE_PERIMETER | BL_EDGE_INTERIOR,
-    /* Only among pieces: an edge of a mesh that hides nothing, but across which the shading normal jumps. The
-     * shape lies on both sides of it. */
-    BL_EDGE_CREASE = 1 << 5,
-};
 
 /* A line that grazes a shape, and the point at which it does. */
 typedef struct bl_edge {
     bl_vec3 p;
-    bl_vec3 direction; /* of the line */
-    bl_vec3 tangent;   /* of the silhouette at p, either way along it */
-    bl_vec3 n;         /* square to both, away from the side on which the shape blocks the line */
-    bl_vec2 uv;        /* on a mesh, the same as `within` */
+    bl_vec3 direction;        /* of the line */
+    bl_vec3 tangent;          /* of the silhouette at p, either way along it */
+    bl_vec3 n;                /* square to both, away from the side on which the shape blocks the line */
+    bl_vec2 uv;               /* on a mesh, the same as `within` */
     uint32_t primitive, part; /* `part` is the shape's to use, as for which edge of a face */
     bl_vec2 within;           /* a crossing's u and v */
-    float foreshortening;     /* on a perimeter the sine between line and tangent; else the curvature along the
-                                 line, which is not negative */
-    float clearance;          /* a ray that starts this far along n misses the shape near p */
-    float pdf;                /* 0: there is none, whatever the rest */
+    float foreshortening; /* on a perimeter the sine between line and tangent; else the curvature along the
+                             line, which is not negative */
+    float clearance;      /* a ray that starts this far along n misses the shape near p */
+    float pdf;            /* 0: there is none, whatever the rest */
     uint32_t kind;
 } bl_edge;
 
 /* Any such line of those kinds; each is drawn in both of its directions. The density is per length and solid
- * angle on a perimeter, and else per area and angle. u.x chooses the kind, and with u.y on a smooth surface the
- * point; the rest give the direction. */
+ * angle on a perimeter, and else per area and angle. u.x chooses the kind, and with u.y on a smooth surface
+ * the point; the rest give the direction. */
 bl_edge bl_shape_draw_edge(bl_shape shape, bl_vec3 u, uint32_t kinds) BL_NAMED("shape.sample_edge");
 /* The numbers that draw it. */
 bl_vec3 bl_shape_undraw_edge(bl_shape shape, bl_edge edge, uint32_t kinds) BL_NAMED("shape.invert_edge");
@@ -48,7 +39,8 @@ typedef struct bl_viewpoint {
 /* From the viewpoint to p. Only for a finite one is its length the distance. */
 static inline bl_vec3 bl_sight(bl_viewpoint from, bl_vec3 p) { return p * from.finite - from.p; }
 
-/* A line that leads from the viewpoint and grazes the shape near a hit. Its pdf is 1, or 0 if none was found. */
+/* A line that leads from the viewpoint and grazes the shape near a hit. Its pdf is 1, or 0 if none was found.
+ */
 bl_edge bl_shape_edge_near(bl_shape shape, bl_viewpoint from, uint32_t primitive, bl_vec2 within, bl_vec3 p,
                            float u, uint32_t kinds) BL_NAMED("shape.project_edge");
 
@@ -66,11 +58,6 @@ bl_edge bl_shape_draw_piece(bl_shape shape, bl_viewpoint from, uint32_t piece, f
 bl_vec3 bl_shape_edge_point(bl_shape shape, bl_edge edge) BL_NAMED("shape.edge_point");
 
 /* --- The same in the world --- */
-
-/* As in a contact. */
-typedef struct bl_placed {
-    uint32_t body, instance;
-} bl_placed;
 
 bl_edge bl_scene_draw_edge(bl_placed of, bl_vec3 u, uint32_t kinds) BL_NAMED("scene.sample_edge");
 bl_vec3 bl_scene_undraw_edge(bl_placed of, bl_edge edge, uint32_t kinds) BL_NAMED("scene.invert_edge");

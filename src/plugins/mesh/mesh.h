@@ -44,6 +44,9 @@ typedef struct bl_attribute_row {
     X(BL_DERIVED, uint32_t, attribute_count, 0, "How many rows the next has") \
     X(BL_DERIVED, bl_block, attributes, 0, "bl_attribute_row, for each of the next", .integers = true) \
     BL_EACH_ATTRIBUTE(BL_ATTRIBUTE_FIELD, X) \
+    X(BL_DERIVED, bl_block, adjacency, 0, "See edges.h", .integers = true) \
+    X(BL_DERIVED, bl_block, edges, 0, "bl_mesh_edge", .integers = true) \
+    BL_EDGE_FIELDS(X, BL_EDGE_PERIMETER, 0) \
     X(BL_HOST, bl_block, points, 0, "Vertices with one number share a computed normal", .integers = true) \
     X(BL_HOST, uint32_t, computed_normals, false, "The normals follow from the positions") \
     X(BL_PARSED | BL_HOST, uint32_t, face_normals, false, "Shade each face flat", BL_BOOLEAN) \

@@ -1,6 +1,6 @@
 /* A mesh's methods. As in Mitsuba, a face's own normal follows its winding in the world. */
 #include "plugins/alias.h"
-#include "plugins/mesh/mesh.h"
+#include "plugins/mesh/edge_methods.h"
 
 static bl_face face_of(const bl_mesh *m, uint32_t primitive) {
     return ((const bl_face *)bl_block_data(m->faces))[primitive];

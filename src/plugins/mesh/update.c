@@ -54,6 +54,9 @@ static void fit_sizes(bl_object *object, bl_outline o) {
     }
     if (BL_SLOT(object, faces)->changed || BL_SLOT(object, points)->count != o.vertex_count)
         bl_slot_fill(BL_SLOT(object, points), NULL, 0);
+    if (BL_SLOT(object, faces)->changed ||
+        BL_SLOT(object, vertices)->count * 4 != o.vertex_count * sizeof(bl_mesh_vertex))
+        bl_slot_fill(BL_SLOT(object, adjacency), NULL, 0);
 }
 
 static void interleave(bl_object *object) {
@@ -68,6 +71,7 @@ static void interleave(bl_object *object) {
         if (uvs) vertices[i].u = uvs[2 * i], vertices[i].v = uvs[2 * i + 1];
     }
     ((bl_mesh *)object->record)->has_uvs = uvs != NULL;
+    bl_slot_fill(BL_SLOT(object, edges), NULL, 0);
 }
 
 static double measure_faces(float *areas, bl_outline o) {

@@ -1,12 +1,20 @@
 /* What shapes share. */
 #pragma once
 
+#include "plugins/interfaces/edge_kinds.h"
 #include "plugins/interfaces/motion.h"
 #include "plugins/outline.h"
 #include "plugins/plugin.h"
 #include "plugins/warp.h"
 
 #define BL_MOVES_SHAPE .moves = BL_MOVES_EDGES
+
+/* For a shape that has the methods of interfaces/edge.h: the kinds of its edges, and its pieces. */
+#define BL_EDGE_FIELDS(X, kinds, pieces) \
+    X(BL_PARSED | BL_HOST, float, silhouette_sampling_weight, 1, \
+      "How often its edges are sampled, beside those of other shapes", BL_NOT_NEGATIVE) \
+    X(BL_HOST, uint32_t, edge_kinds, kinds, "bl_edge_kind") \
+    X(BL_DERIVED, uint32_t, piece_count, pieces, "Of its silhouette")
 
 /* For a shape of one primitive. Its record has these fields, and its plugin this outline. */
 #define BL_BOX_FIELDS(X) \

@@ -1,5 +1,5 @@
 /* The unit sphere, moved, turned and evenly scaled. u runs around its own z axis, and v from +z to -z. */
-#include "plugins/shapes/shape.h"
+#include "plugins/shapes/edges.h"
 
 #define FIELDS(X) \
     X(BL_DERIVED, bl_float3, centre, 0, "In the world") \
@@ -10,6 +10,7 @@
     X(BL_DERIVED, bl_float3, z_axis, 0, "Its frame") \
     X(BL_DERIVED, float, area, 0, "In the world") \
     BL_BOX_FIELDS(X) \
+    BL_EDGE_FIELDS(X, BL_EDGE_INTERIOR, 1) \
     X(BL_PARSED | BL_HOST, uint32_t, flip_normals, false, "Normals point in", BL_BOOLEAN) \
     X(BL_VALUE, bl_transform, to_world, 0, "Places it, after center and radius", BL_MOVES_SHAPE)
 BL_RECORD(sphere, FIELDS);
@@ -126,6 +127,89 @@ BL_METHOD(bl_patch, patch, sphere m, bl_ray ray, uint32_t primitive, bl_crossing
     return (bl_patch){bl_vec3_of(m.centre) + out * m.radius, .area = out * m.area};
 }
 
+/* --- Edges. The one piece is the circle at which a viewpoint's cone touches it. --- */
+
+static bl_edge edge_towards(const sphere *m, bl_vec3 outward, bl_vec3 direction, float pdf_) {
+    bl_surface s = surface_towards(m, outward);
+    return (bl_edge){.p = s.p,
+                     .direction = direction,
+                     .tangent = bl_cross(outward, direction),
+                     .n = outward,
+                     .uv = s.uv,
+                     .foreshortening = 1 / m->radius,
+                     .clearance = bl_clearance_at(s.p, m->radius),
+                     .pdf = pdf_,
+                     .kind = BL_EDGE_INTERIOR};
+}
+
+static bl_frame compass_at(const sphere *m, bl_vec3 local) {
+    bl_frame frame = frame_of(m);
+    bl_vec2 bearing = bl_bearing_of(local.x, local.y).direction;
+    return bl_frame_along(bl_normalise(bl_to_world(&frame, local)),
+                          frame.t * bearing.x - frame.s * bearing.y);
+}
+
+static bl_edge draw_edge(const sphere *m, bl_vec3 u, uint32_t kinds) {
+    if (!(kinds & BL_EDGE_INTERIOR)) return (bl_edge){0};
+    bl_frame compass = compass_at(m, bl_uniform_direction(u.xy));
+    return edge_towards(m, compass.n, bl_tangent_at(&compass, u.z), BL_INV_PI / 2 / m->area);
+}
+
+static bl_vec3 local_direction(const sphere *m, bl_vec3 p) {
+    bl_frame frame = frame_of(m);
+    bl_affine axes = {frame.s, frame.t, frame.n, bl_vec3_of(m->centre)};
+    return bl_unit(bl_unmap_point(&axes, p));
+}
+
+static bl_vec3 undraw_edge(const sphere *m, const bl_edge *edge, uint32_t kinds) {
+    (void)kinds;
+    bl_vec3 local = local_direction(m, edge->p);
+    bl_frame compass = compass_at(m, local);
+    bl_vec2 place = bl_undraw_direction(local);
+    return (bl_vec3){place.x, place.y, bl_undraw_tangent(&compass, edge->direction)};
+}
+
+typedef struct horizon {
+    bl_vec3 axis;       /* from the viewpoint */
+    float sine, cosine; /* of the cone's half angle. The cosine is 0 from inside */
+} horizon;
+
+static horizon horizon_from(const sphere *m, bl_viewpoint from) {
+    bl_vec3 sight = bl_sight(from, bl_vec3_of(m->centre));
+    float sine = bl_min(from.finite * m->radius / bl_length(sight), 1);
+    return (horizon){bl_unit(sight), sine, sqrtf((1 - sine) * (1 + sine))};
+}
+
+static bl_edge edge_on(const sphere *m, const horizon *h, bl_vec3 aside, float pdf_) {
+    return edge_towards(m, aside * h->cosine - h->axis * h->sine, h->axis * h->cosine + aside * h->sine,
+                        h->cosine > 0 ? pdf_ : 0);
+}
+
+static bl_edge edge_near(const sphere *m, bl_viewpoint from, const bl_edge_seed *seed) {
+    horizon h = horizon_from(m, from);
+    bl_frame frame = bl_frame_along(h.axis, seed->p - bl_vec3_of(m->centre));
+    return edge_on(m, &h, bl_frame_along(h.axis, frame.s).s, seed->kinds & BL_EDGE_INTERIOR ? 1 : 0);
+}
+
+static float piece_weight(const sphere *m, bl_viewpoint from, uint32_t piece, uint32_t kinds) {
+    (void)piece;
+    horizon h = horizon_from(m, from);
+    return kinds & BL_EDGE_INTERIOR && h.cosine > 0 ? 2 * BL_PI * (from.finite > 0 ? h.sine : m->radius) : 0;
+}
+
+static bl_edge draw_piece(const sphere *m, bl_viewpoint from, uint32_t piece, float u) {
+    (void)piece;
+    horizon h = horizon_from(m, from);
+    bl_frame frame = bl_frame_around(h.axis);
+    return edge_on(m, &h, bl_tangent_at(&frame, u), BL_INV_PI / 2 / (m->radius * h.cosine));
+}
+
+static bl_vec3 edge_point(const sphere *m, const bl_edge *edge) {
+    return surface_at(m, bl_detach3(local_direction(m, edge->p))).p;
+}
+
+/* --- Hooks --- */
+
 static void configure(bl_object *object, bl_reading *r) {
     bl_transform *t = &((sphere *)object->record)->to_world;
     bl_vec3 centre = bl_transform_point(t, bl_ask_vector(r, "center", 0));
@@ -162,6 +246,7 @@ static void save(const bl_object *object, bl_writing *w) {
 BL_DERIVE_METHOD(sphere, derive)
 BL_SHAPE_METHODS(sphere, intersect, surface)
 BL_AREA_METHODS(sphere, draw)
+BL_EDGE_METHODS(sphere)
 BL_SOLID_ANGLE_METHODS(sphere, sample, pdf)
 BL_METHOD(bl_surface, at, sphere m, bl_vec2 uv) { return at(&m, uv); }
 BL_PLUGIN(shape, sphere, .doc = "An exact sphere", .outline = bl_one_box,

@@ -175,6 +175,7 @@ static void bake(void *argument) {
     for (int i = 0; i < BL_HANDLE_ARRAYS; i++) bl_baker_add_handle(k, NULL, NULL);
     for (size_t i = 0; i < recipe->wanted_count; i++) bl_want_gradient(k, recipe->wanted[i]);
     add_roots(k);
+    if (recipe->edges) bl_list_edged(k);
     for (uint32_t i = 0; i < k->classified.count; i++) copy_record(k, k->classified.items[i]);
     if (recipe->for_arrays) bl_plan_pools(k);
     else

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ir/launch.h"
+#include "plugins/interfaces/edge_kinds.h"
 #include "render/bake/classes.h"
 #include "render/scene/scene.h"
 #include "render/tables.h"
@@ -14,6 +15,14 @@ typedef struct bl_wanted {
     const bl_object *object;
     uint32_t field;
 } bl_wanted;
+
+/* Whether kernels will use the methods of interfaces/edge.h. What moves is what needs a gradient for that. */
+typedef enum bl_edges_wanted {
+    BL_EDGES_NONE,
+    BL_EDGES_IF_SENSOR_MOVES,
+    BL_EDGES_IF_ANYTHING_MOVES, /* a sensor, an emitter or a shape */
+    BL_EDGES_UNLISTED,          /* of every shape that takes part, but `edged` stays empty */
+} bl_edges_wanted;
 
 typedef struct bl_bake_plan {
     const bl_scene *scene;           /* up to date, or NULL */
@@ -27,6 +36,7 @@ typedef struct bl_bake_plan {
     const bl_wanted *wanted;
     size_t wanted_count;
 
+    bl_edges_wanted edges;
     bool inline_rays; /* kernels will walk the tree themselves */
     bool in_picture;  /* parameters are refused as they are in a picture */
     bool for_arrays;  /* kernels will be array functions, whose handles are constants: see pools.h */
@@ -49,6 +59,14 @@ typedef struct bl_site {
     uint32_t input;
 } bl_site;
 
+/* A shape, as the scene or an instance places it, whose edges kernels may draw. */
+typedef struct bl_edged {
+    bl_placed placed;
+    uint32_t piece_count, kinds; /* 0 if the shape cannot give its edges */
+    float weight;                /* its "silhouette_sampling_weight" */
+    bool moves;                  /* its geometry, or its instance's, needs a gradient */
+} bl_edged;
+
 typedef struct bl_baked {
     bl_arena arena;
     bl_classes classes;
@@ -58,6 +76,7 @@ typedef struct bl_baked {
     BL_LIST(bl_array *) arrays; /* by handle, where the table's memory is an array's */
     BL_LIST(bl_input) inputs;   /* those listed in their order, or else as they were met */
     BL_LIST(bl_site) sites;
+    BL_LIST(bl_edged) edged; /* all the scene has, or none: see `edges` */
     BL_LIST(struct bl_pool_layout *) pools;
     BL_LIST(bl_array *) held_arrays;
     BL_LIST(bl_object *) held_objects; /* only for arrays */

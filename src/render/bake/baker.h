@@ -45,6 +45,12 @@ void bl_want_gradient(bl_baker *k, bl_wanted wanted);
 /* An ordinary object whose methods are those that the foreign one has now. */
 const bl_object *bl_stand_in(bl_baker *k, const bl_object *object);
 
+/* --- edged.c --- */
+
+/* Once the roots are known, and before records are copied. It refuses what moves a shape that has no edges.
+ */
+void bl_list_edged(bl_baker *k);
+
 /* --- pools.c --- */
 
 /* In place of handles for each object, lays the arrays and active values of each class in pools. */

@@ -26,11 +26,13 @@ static bl_status read_call(caller *c) {
     c->source = call->name[stem] ? bl_entry_source(call->name, stem) : NULL;
     if (!c->source) return bl_fail(BL_INVALID, "there is no function \"%s\"", call->name);
     c->entry = call->name + stem + 1;
-    c->recipe = (bl_bake_plan){.scene = call->scene,
-                               .parts = BL_WHOLE_SCENE,
-                               .attached = true,
-                               .in_picture = call->in_picture,
-                               .for_arrays = true};
+    c->recipe =
+        (bl_bake_plan){.scene = call->scene,
+                       .parts = BL_WHOLE_SCENE,
+                       .attached = true,
+                       .edges = strncmp(call->name, "edge.", stem + 1) ? BL_EDGES_NONE : BL_EDGES_UNLISTED,
+                       .in_picture = call->in_picture,
+                       .for_arrays = true};
     BL_TRY(bl_variant_parse(&c->recipe.variant, call->variant));
     if (call->scene) BL_TRY(bl_scene_need_variant(call->scene, call->variant));
     if (call->self) c->recipe.given[call->self->plugin->kind] = call->self;

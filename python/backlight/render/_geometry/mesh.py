@@ -151,6 +151,9 @@ class Mesh(MeshMethods, Shape):
         """The box always follows the positions."""
         sync()
 
+    def build_directed_edges(self) -> None:
+        """They are built when they are first needed."""
+
     def initialize(self) -> None:
         sync()
 

@@ -9,13 +9,11 @@ from .._core.flags import RayFlags, ShapeType
 from .._core.packing import pack_light, pack_ray, read_light_sample
 from .._types import types
 from .contacts import detached_call, read_interaction, read_meeting, surface_interaction
+from .silhouettes import SilhouetteMethods
 
 
-class ShapeMethods:
+class ShapeMethods(SilhouetteMethods):
     __slots__ = ()
-
-    def shape_type(self) -> Any:
-        raise NotImplementedError
 
     def _given(self) -> Any:
         """The one object that calls are made on, if there is one."""
@@ -134,6 +132,10 @@ class MeshMethods(ShapeMethods):
         return types.Vector2u(
             dr.select(first, a, dr.select(second, b, c)), dr.select(first, b, dr.select(second, c, a))
         )
+
+    def opposite_dedge(self, index: Any, active: Any = True) -> Any:
+        """The side, 3 * face + corner, that has the same vertices the other way round; or else 2**32 - 1."""
+        return detached_call("edge.opposite", index, on=self, active=active).uint()
 
     def _vertex(self, index: Any, active: Any, skipped: int, cls: Any) -> Any:
         r = call("mesh.vertex", index, on=self, active=active)

@@ -12,9 +12,10 @@ from .._objects import SceneBase
 from .._types import types
 from .contacts import is_occluded, surface_interaction, trace
 from .shape import box_of
+from .silhouettes import SceneSilhouettes
 
 
-class Scene(SceneLights, SceneBase):
+class Scene(SceneLights, SceneSilhouettes, SceneBase):
     """In its queries `coherent` and the arguments that reorder threads are hints, which change nothing."""
 
     def ray_intersect_preliminary(

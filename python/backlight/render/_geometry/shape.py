@@ -11,12 +11,15 @@ from .._objects import Object, sync
 from .._objects.base import About, keep_plugins
 from .._types import SCALAR, types
 from .methods import ShapeMethods
+from .silhouettes import pieces_of
 
 _INSTANCE, _GROUP = 1 << 10, 1 << 11
 """The values of `shape_type` that `ShapeType` has no name for."""
 
 _SIMPLE = ShapeType.Sphere | ShapeType.Disk | ShapeType.Cylinder
 """The shapes of one primitive."""
+
+_EDGED = _SIMPLE | ShapeType.Mesh | ShapeType.BSplineCurve | ShapeType.LinearCurve
 
 
 def box_of(holder: Object) -> Any:
@@ -90,6 +93,18 @@ class Shape(ShapeMethods, Object):
         attached = any(_native.field_about(self._handle, field)[4] for field in own)
         return attached or any(member.parameters_grad_enabled() for member in self._members())
 
+    def silhouette_discontinuity_types(self) -> int:
+        """An instance, a group and an `sdfgrid` have none."""
+        return int(self._numbers("edge_kinds")[0]) if self.shape_type() & _EDGED else 0
+
+    def silhouette_sampling_weight(self) -> float:
+        sync()
+        return float(self._numbers("silhouette_sampling_weight")[0]) if self.shape_type() & _EDGED else 1.0
+
+    def precompute_silhouette(self, viewpoint: Any) -> tuple[Any, Any]:
+        """The parts of its silhouette from there, for `sample_precomputed_silhouette`, and their weights."""
+        return pieces_of(self, viewpoint, self.shape_type() == ShapeType.Mesh)
+
     def _scene(self) -> Any:
         """One that has only this shape, for what takes a tree."""
         return types.load_dict({"type": "scene", "shape": self})
@@ -144,6 +159,12 @@ class ShapePtr(ShapeMethods, Pointers):
 
     def has_flipped_normals(self) -> Any:
         return self._ask_each(self.types.Bool, Shape.has_flipped_normals)
+
+    def silhouette_discontinuity_types(self) -> Any:
+        return self._ask_each(self.types.UInt32, Shape.silhouette_discontinuity_types)
+
+    def silhouette_sampling_weight(self) -> Any:
+        return self._ask_each(self.types.Float, Shape.silhouette_sampling_weight)
 
     def _with_trees(self, found: Any, needs_one: Callable[[Any], Any], ask: Callable[[Any, Any], Any]) -> Any:
         """Replaces the lanes whose shapes need a tree. `ask` takes one of those, and a mask."""

@@ -1,0 +1,19 @@
+/* What the host needs of edge.h, whose bl_edge is not that of <backlight/bitmap.h>. */
+#pragma once
+
+#include <stdint.h>
+
+/* The first two are Mitsuba's DiscontinuityFlags. */
+enum bl_edge_kind {
+    BL_EDGE_PERIMETER = 1 << 0, /* a rim, or an edge of a mesh */
+    BL_EDGE_INTERIOR = 1 << 1,  /* a smooth surface, seen edge-on */
+    BL_EDGE_SILHOUETTES = BL_EDGE_PERIMETER | BL_EDGE_INTERIOR,
+    /* Only among pieces: an edge of a mesh that hides nothing, but across which the shading normal jumps. The
+     * shape lies on both sides of it. */
+    BL_EDGE_CREASE = 1 << 5,
+};
+
+/* As in a contact. */
+typedef struct bl_placed {
+    uint32_t body, instance;
+} bl_placed;

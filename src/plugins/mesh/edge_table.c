@@ -1,0 +1,105 @@
+/* Measures a mesh's edges: the wedge of directions from which each is a silhouette, and its chance. */
+#include "plugins/mesh/edges.h"
+#include "plugins/mesh/formulas.h"
+
+#include <pthread.h>
+
+/* Only glass, or a view from behind, shows an edge that is concave. */
+#define CONCAVE_SHARE 0.25F
+/* Normals that differ by less are taken to agree. */
+#define LEAST_CREASE 1e-4F
+
+typedef struct table {
+    bl_object *object;
+    bl_arena scratch;
+    bl_outline o;
+    bl_adjacency a;
+    const bl_float3 *normals; /* may be NULL */
+} table;
+
+static bl_vec3 position_of(const table *t, uint32_t vertex) {
+    return bl_vec3_of(((const bl_float3 *)t->o.positions)[vertex]);
+}
+
+static uint32_t tip_of(const table *t, uint32_t side) {
+    return t->o.faces[bl_side_after(bl_side_after(side))];
+}
+
+static bool runs_along(const table *t, const bl_mesh_edge *row, uint32_t side) {
+    return t->a.point_of[t->o.faces[side]] == t->a.point_of[row->from];
+}
+
+/* The normal of a side's face, were it wound as the edge runs. Zero if it has no area. */
+static bl_vec3 wing_normal(const table *t, const bl_mesh_edge *row, bl_vec3 tangent, uint32_t side) {
+    bl_vec3 wing = position_of(t, tip_of(t, side)) - position_of(t, row->from), n = bl_cross(tangent, wing);
+    return bl_dot(n, n) > 0x1p-44F * bl_dot(wing, wing) ? bl_unit_or_zero(n) : (bl_vec3)0;
+}
+
+/* A line grazes the edge if all its faces lie to one side, so they must span less than half a turn. */
+static void find_wedge(const table *t, bl_mesh_edge *row, uint32_t first) {
+    bl_vec3 tangent = bl_unit_or_zero(position_of(t, row->to) - position_of(t, row->from)), base = 0;
+    float least = INFINITY, most = -INFINITY;
+    for (uint32_t side = first; side != BL_NONE; side = t->a.next_side[side]) {
+        bl_vec3 n = wing_normal(t, row, tangent, side);
+        if (bl_dot(n, n) == 0) continue;
+        float angle = least > most ? 0 : atan2f(bl_dot(bl_cross(base, n), tangent), bl_dot(base, n));
+        if (least > most) base = n;
+        if (angle < least) least = angle, row->sides[0] = side;
+        if (angle > most) most = angle, row->sides[1] = side;
+    }
+    row->wedge = least > most ? 0 : bl_max(BL_PI - (most - least), 0);
+}
+
+static float find_crease(const table *t, const bl_mesh_edge *row) {
+    const uint32_t *sides = row->sides;
+    if (sides[0] == sides[1]) return 0;
+    bool opposed = runs_along(t, row, sides[0]) != runs_along(t, row, sides[1]);
+    if (!t->normals) return opposed ? row->wedge : BL_PI;
+    uint32_t own[2] = {t->o.faces[sides[0]], t->o.faces[bl_side_after(sides[0])]};
+    uint32_t other[2] = {t->o.faces[sides[1]], t->o.faces[bl_side_after(sides[1])]};
+    float jump = 0;
+    for (int k = 0; k < 2; k++)
+        jump = bl_max(jump,
+                      bl_length(bl_vec3_of(t->normals[own[k]]) - bl_vec3_of(t->normals[other[k ^ opposed]])));
+    return jump;
+}
+
+/* With its weight in place of `upto`. */
+static bl_mesh_edge measure(const table *t, uint32_t edge) {
+    uint32_t side = t->a.first[edge] / 2, turned = t->a.first[edge] & 1;
+    uint32_t ends[2] = {t->o.faces[side], t->o.faces[bl_side_after(side)]};
+    bl_mesh_edge row = {.from = ends[turned], .to = ends[!turned], .sides = {side, side}};
+    find_wedge(t, &row, side);
+    for (int k = 0; k < 2; k++) row.tips[k] = tip_of(t, row.sides[k]);
+    float crease = find_crease(t, &row);
+    row.crease = crease > LEAST_CREASE ? crease : 0;
+    bool flipped = ((const bl_mesh *)t->object->record)->flip_normals;
+    bool concave =
+        runs_along(t, &row, row.sides[0]) != flipped && runs_along(t, &row, row.sides[1]) == flipped;
+    float length = bl_length(position_of(t, row.to) - position_of(t, row.from));
+    row.upto = isfinite(length) ? length * row.wedge * (concave ? CONCAVE_SHARE : 1) : 0;
+    return row;
+}
+
+static void build(void *argument) {
+    table *t = argument;
+    t->o = bl_mesh_outline(t->object);
+    t->a = bl_mesh_adjacency(t->object, &t->scratch);
+    t->normals = BL_SLOT(t->object, vertex_normals)->data;
+    bl_mesh_edge *rows = bl_slot_renew(BL_SLOT(t->object, edges), t->a.edge_count, sizeof *rows);
+    double total = 0, sum = 0;
+    for (uint32_t e = 0; e < t->a.edge_count; e++) total += (rows[e] = measure(t, e)).upto;
+    for (uint32_t e = 0; total > 0 && e < t->a.edge_count; e++)
+        rows[e].upto = (float)((sum += rows[e].upto) / total);
+    ((bl_mesh *)t->object->record)->piece_count = t->a.edge_count;
+}
+
+void bl_mesh_need_edges(bl_object *object) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    table t = {.object = object};
+    pthread_mutex_lock(&lock);
+    bl_status status = BL_SLOT(object, edges)->array ? BL_OK : bl_protect(build, &t);
+    pthread_mutex_unlock(&lock);
+    bl_arena_clear(&t.scratch);
+    bl_must(status);
+}
