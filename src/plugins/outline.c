@@ -22,6 +22,8 @@ bl_box bl_box_map(bl_box box, const bl_transform *t) {
 static bl_box box_of_primitives(const bl_object *shape) {
     if (shape->flags == BL_SHAPE_SDFGRID)
         return bl_box_map((bl_box){.upper = {1, 1, 1}}, bl_object_words(shape, "to_world"));
+    if (shape->flags & (BL_SHAPE_BSPLINE_CURVE | BL_SHAPE_LINEAR_CURVE))
+        return *(const bl_box *)bl_object_words(shape, "lower");
     bl_outline outline = bl_outline_of(shape);
     const bl_float3 *positions = (const bl_float3 *)outline.positions;
     const bl_box *boxes = (const bl_box *)outline.boxes;

@@ -8,6 +8,8 @@
 enum bl_shape_type {
     BL_SHAPE_MESH = 1 << 0,
     BL_SHAPE_RECTANGLE = 1 << 1 | BL_SHAPE_MESH,
+    BL_SHAPE_BSPLINE_CURVE = 1 << 2,
+    BL_SHAPE_LINEAR_CURVE = 1 << 3,
     BL_SHAPE_CYLINDER = 1 << 4,
     BL_SHAPE_DISK = 1 << 5,
     BL_SHAPE_SDFGRID = 1 << 6,

@@ -15,6 +15,23 @@ FACES = np.array(
     [[0, 2, 4], [2, 1, 4], [1, 3, 4], [3, 0, 4], [2, 0, 5], [1, 2, 5], [3, 1, 5], [0, 3, 5]], np.uint32
 )
 
+CONTROL_POINTS = np.array(
+    [
+        [-1.8, -0.9, 0.3, 0.1], [-0.9, -0.6, 0, 0.3], [-0.2, 0.5, 0.3, 0.35], [0.6, 0.3, -0.4, 0.2],
+        [1.2, -0.7, -0.2, 0.25], [1.4, -1, 0.6, 0.2], [0, -1, -1.2, 0.3], [0.1, -0.8, -0.5, 0.3],
+        [0.3, -0.9, 0.5, 0.25], [0, -0.7, 1.2, 0],
+    ]
+)  # fmt: skip
+CURVES = {
+    "bsplinecurve": np.split(CONTROL_POINTS, [6]),
+    "linearcurve": [CONTROL_POINTS[1:5], CONTROL_POINTS[7:9]],
+}
+
+
+def curve_file(path, curves):
+    path.write_text("\n\n".join("\n".join(" ".join(map(str, point)) for point in curve) for curve in curves))
+    return str(path)
+
 
 def placement():
     return mi.ScalarTransform4f().translate([0.1, -0.2, 0.15]).rotate([1 / 3, 2 / 3, 2 / 3], 40).scale(0.9)
@@ -53,12 +70,44 @@ def describe(name, folder):
     if name in ("obj", "ply", "serialized"):
         write_mesh(name, folder / name)
         shape["filename"] = str(folder / name)
+    if name in CURVES:
+        shape["filename"] = curve_file(folder / name, CURVES[name])
     if name == "sdfgrid":
         shape |= {"grid": mi.TensorXf(distances()), "to_world": placement().scale(2).translate(-0.5)}
     if name == "instance":
         shape["group"] = {"type": "shapegroup", "ball": {"type": "sphere"}}
         shape["to_world"] = placement().scale([1, 0.6, 0.8])
     return shape
+
+
+def tube_triangles(name, curves, steps=24):
+    """The corners of many small faces on the tubes, wound outwards. Joints' spheres overlap the cones."""
+    strips, turn = [], np.linspace(0, 2 * np.pi, 2 * steps + 1)[:, None, None]
+    for curve in curves:
+        for i in range(len(curve) - (1 if name == "linearcurve" else 3)):
+            if name == "linearcurve":
+                along = curve[i + 1] - curve[i]
+                touch = np.arcsin(-along[3] / np.linalg.norm(along[:3]))
+                latitude = np.r_[np.linspace(-np.pi / 2, touch, steps), np.linspace(touch, np.pi / 2, steps)]
+                balls, ways = np.repeat(curve[i : i + 2], steps, 0), along[None, :3]
+            else:
+                basis = (
+                    np.array([[-1, 3, -3, 1], [3, -6, 3, 0], [-3, 0, 3, 0], [1, 4, 1, 0]])
+                    @ curve[i : i + 4]
+                    / 6
+                )
+                v, latitude = np.linspace(0, 1, 2 * steps)[:, None], np.zeros(1)
+                balls, ways = np.polyval(basis, v), np.polyval(basis[:3] * [[3], [2], [1]], v)[:, :3]
+            ways = ways / np.linalg.norm(ways, axis=1, keepdims=True)
+            side = np.cross(ways, [0.6, -0.5, 0.62])
+            side /= np.linalg.norm(side, axis=1, keepdims=True)
+            ring = side * np.cos(turn) + np.cross(ways, side) * np.sin(turn)
+            p = balls[:, :3] + balls[:, 3:] * (
+                ring * np.cos(latitude)[:, None] + ways * np.sin(latitude)[:, None]
+            )
+            a, b, c, d = p[:-1, :-1], p[1:, :-1], p[1:, 1:], p[:-1, 1:]
+            strips += [np.stack(face, 2).reshape(-1, 3, 3) for face in ((a, b, c), (a, c, d))]
+    return np.concatenate(strips)
 
 
 def scene_of(shape, **others):

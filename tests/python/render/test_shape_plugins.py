@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight import render as mi
-from shape_zoo import NAMES, aimed_rays, as_ray, describe, distances, nearest_triangle, rows, scene_of
+from shape_zoo import CURVES, NAMES, aimed_rays, as_ray, describe, distances, nearest_triangle, rows, scene_of
 
-SAMPLED = [name for name in NAMES if name not in ("sdfgrid", "instance")]
+SAMPLED = [name for name in NAMES if name not in ("sdfgrid", "instance", *CURVES)]
 
 
 def trilinear(p):
@@ -47,7 +47,7 @@ def marched(name, to_world, origins, directions):
     return np.where(crosses & inside, t[:-1] + part * (t[1] - t[0]), np.inf).min(1)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in CURVES])  # see test_curves.py
 def test_rays_end_where_numpy_says(name, tmp_path):
     description = describe(name, tmp_path)
     scene, (origins, directions) = scene_of(description), aimed_rays(300)
@@ -137,6 +137,11 @@ def moved(scene, start, amount):
     motion = mi.Transform4f().translate([amount, 0, -amount]).rotate([0, 1, 0], amount * 50).scale(1 + amount)
     if "it.to_world" in params:
         params["it.to_world"] = motion @ start.setdefault("value", mi.Transform4f(params["it.to_world"]))
+    elif "it.control_points" in params:
+        x, y, z, r = start.setdefault("value", dr.unravel(mi.Point4f, params["it.control_points"]))
+        params["it.control_points"] = dr.ravel(
+            mi.Point4f(*(motion @ mi.Point3f(x, y, z + amount * x * x)), r + amount * r * x)
+        )
     else:
         points = start.setdefault("value", dr.unravel(mi.Point3f, params["it.vertex_positions"]))
         params["it.vertex_positions"] = dr.ravel(motion @ points)
@@ -188,7 +193,7 @@ def test_derivatives_are_finite_differences(name, tmp_path):
     assert np.isclose(dr.grad(amount)[0], (weights * expected).sum(), atol=1e-3 * abs(expected).sum())
 
 
-@pytest.mark.parametrize("name", ["sphere", "disk", "cylinder", "rectangle"])
+@pytest.mark.parametrize("name", ["sphere", "disk", "cylinder", "rectangle", *CURVES])
 def test_tangents_are_the_derivatives_by_uv(name, tmp_path):
     shape, step = mi.load_dict(describe(name, tmp_path)), 1e-3
     uv = np.random.default_rng(5).uniform(0.1, 0.9, (2, 8))

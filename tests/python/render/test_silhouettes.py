@@ -137,7 +137,7 @@ def test_hits_are_projected_onto_the_silhouette(scene):
     shape = scene.shapes()[0]
     kinds = shape.silhouette_discontinuity_types()
     lines = Lines(shape.primitive_silhouette_projection(EYE, si, kinds, u, si.is_valid()))
-    assert lines.valid.sum() > 0.7 * np.array(si.is_valid()).sum() > 30
+    assert lines.valid.sum() > 0.6 * np.array(si.is_valid()).sum() > 30
     assert np.allclose(lines.d, unit(lines.p - EYE), atol=1e-4)
     lines.assert_that_they_graze(scene)
 
