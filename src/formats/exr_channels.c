@@ -7,6 +7,60 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* --- Luminance and chroma: Y, RY = R / Y - 1 and BY = B / Y - 1 --- */
+
+/* The colour that will take a channel's place, or NULL. */
+static const char *colour_for(const char *name) {
+    return !strcmp(name, "RY") ? "R" : !strcmp(name, "Y") ? "G" : !strcmp(name, "BY") ? "B" : NULL;
+}
+
+/* And no colours beside them. */
+static bool has_chroma(const exr_attr_chlist_t *channels) {
+    int found = 0;
+    for (int i = 0; i < channels->num_channels; i++) {
+        const char *name = channels->entries[i].name.str;
+        if (strlen(name) == 1 && strchr("RGBrgb", *name)) return false;
+        found += colour_for(name) != NULL;
+    }
+    return found == 3;
+}
+
+static const char *name_of(const exr_attr_chlist_entry_t *channel, bool chroma) {
+    return chroma && colour_for(channel->name.str) ? colour_for(channel->name.str) : channel->name.str;
+}
+
+/* `weights` are the luminances of the primaries. */
+static void undo_chroma(const bl_bitmap *image, const int rgb[3], const double weights[3]) {
+    float *pixel = image->data;
+    for (size_t left = (size_t)image->width * image->height; left; left--, pixel += image->channels) {
+        float y = pixel[rgb[1]], r = (pixel[rgb[0]] + 1) * y, b = (pixel[rgb[2]] + 1) * y;
+        pixel[rgb[0]] = r, pixel[rgb[2]] = b;
+        pixel[rgb[1]] = (float)((y - r * weights[0] - b * weights[2]) / weights[1]);
+    }
+}
+
+/* --- Subsampling --- */
+
+/* Joins every `step`th of `count` values by lines, and repeats the last. */
+static void fill_line(float *values, size_t stride, size_t count, size_t step) {
+    for (size_t i = 0; step > 1 && i < count; i++) {
+        size_t before = i - i % step, after = before + step < count ? before + step : before;
+        float t = (float)(i - before) / (float)step;
+        if (i != before) values[i * stride] = (1 - t) * values[before * stride] + t * values[after * stride];
+    }
+}
+
+void bl_exr_fill_gaps(const bl_bitmap *image, const exr_attr_chlist_t *channels, const uint32_t *places) {
+    size_t pixel = image->channels, row = pixel * image->width;
+    for (size_t c = 0; image->component == BL_COMPONENT_F32 && c < pixel; c++) {
+        float *values = (float *)image->data + places[c];
+        size_t across = channels->entries[c].x_sampling, down = channels->entries[c].y_sampling;
+        for (size_t y = 0; y < image->height; y += down)
+            fill_line(values + y * row, pixel, image->width, across);
+        for (size_t x = 0; x < image->width; x++) fill_line(values + x * pixel, row, image->height, down);
+    }
+}
+
 /* --- Order --- */
 
 typedef struct ranked {
@@ -31,11 +85,12 @@ const uint32_t *bl_exr_order(bl_bitmap *image, const exr_attr_chlist_t *channels
     ranked *ranks = BL_NEW(arena, ranked, image->channels);
     const char **names = BL_NEW(arena, const char *, image->channels);
     uint32_t *places = BL_NEW(arena, uint32_t, image->channels);
+    bool chroma = has_chroma(channels);
     for (int i = 0; i < channels->num_channels; i++)
-        ranks[i] = (ranked){key_of(arena, channels->entries[i].name.str), i};
+        ranks[i] = (ranked){key_of(arena, name_of(&channels->entries[i], chroma)), i};
     qsort(ranks, image->channels, sizeof *ranks, compare_ranks);
     for (uint32_t c = 0; c < image->channels; c++) {
-        names[c] = bl_arena_format(arena, "%s", channels->entries[ranks[c].place].name.str);
+        names[c] = bl_arena_format(arena, "%s", name_of(&channels->entries[ranks[c].place], chroma));
         places[ranks[c].place] = c;
     }
     image->names = names;
@@ -93,33 +148,52 @@ static void convert_layer(const bl_bitmap *image, const int rgb[3], const bl_mat
 }
 
 /* Layers after the first may hold data that is no colour. */
-void bl_exr_convert_colours(bl_bitmap *image, exr_const_context_t exr) {
+void bl_exr_convert_colours(bl_bitmap *image, exr_const_context_t exr, const exr_attr_chlist_t *channels) {
     primaries stored = srgb;
-    if (!has_other_primaries(&stored, exr)) return;
+    bool other = has_other_primaries(&stored, exr), chroma = has_chroma(channels);
+    if (!other && !chroma) return;
     int rgb[3];
     for (int c = 0; c < 3; c++)
-        if ((rgb[c] = bl_bitmap_find(image, image->names[0], "RGB"[c])) < 0) return;
+        if ((rgb[c] = bl_bitmap_find(image, chroma ? "" : image->names[0], "RGB"[c])) < 0) return;
     bl_matrix there = to_xyz(&stored), back = inverse_of(to_xyz(&srgb));
     bl_matrix both = bl_matrix_multiply(&back, &there);
-    convert_layer(image, rgb, &both);
+    if (chroma) undo_chroma(image, rgb, there.m[1]);
+    if (other) convert_layer(image, rgb, &both);
 }
 
 /* --- Types --- */
 
-static void check_channel(const exr_attr_chlist_entry_t *channel) {
+static bool is_subsampled(const exr_attr_chlist_entry_t *channel) {
+    return channel->x_sampling != 1 || channel->y_sampling != 1;
+}
+
+static bool divides(int64_t step, int32_t low, int32_t high) {
+    return step > 0 && low % step == 0 && (high + 1LL) % step == 0;
+}
+
+static void check_channel(exr_const_context_t exr, const exr_attr_chlist_entry_t *channel, bool chroma) {
     const char *name = channel->name.str;
-    if (!strcmp(name + bl_layer_length(name), "BY"))
-        bl_throw(BL_UNSUPPORTED, "EXR in luminance and chroma is not supported; save it as RGB");
-    if (channel->x_sampling != 1 || channel->y_sampling != 1)
-        bl_throw(BL_UNSUPPORTED, "the channel \"%s\" is subsampled, which is not supported", name);
+    if (!strcmp(name + bl_layer_length(name), "BY") && (!chroma || bl_layer_length(name)))
+        bl_throw(BL_UNSUPPORTED,
+                 "the chroma \"%s\" is supported only beside just \"Y\" and \"RY\", outside any layer", name);
+    exr_attr_box2i_t window;
+    exr_storage_t storage = EXR_STORAGE_SCANLINE;
+    bl_exr_must(exr_get_data_window(exr, 0, &window));
+    bl_exr_must(exr_get_storage(exr, 0, &storage));
+    if (is_subsampled(channel) &&
+        (storage != EXR_STORAGE_SCANLINE || !divides(channel->x_sampling, window.min.x, window.max.x) ||
+         !divides(channel->y_sampling, window.min.y, window.max.y)))
+        bl_throw(BL_INVALID, "the subsampling of the channel \"%s\" does not fit the picture", name);
 }
 
 bl_component bl_exr_component(exr_const_context_t exr, const exr_attr_chlist_t *channels) {
     if (channels->num_channels < 1) bl_throw(BL_INVALID, "it has no channels");
-    exr_pixel_type_t type = channels->entries[0].pixel_type;
+    bool chroma = has_chroma(channels);
+    exr_pixel_type_t type = chroma ? EXR_PIXEL_FLOAT : channels->entries[0].pixel_type;
     for (int i = 0; i < channels->num_channels; i++) {
-        check_channel(&channels->entries[i]);
-        if (channels->entries[i].pixel_type != type) type = EXR_PIXEL_FLOAT;
+        check_channel(exr, &channels->entries[i], chroma);
+        if (channels->entries[i].pixel_type != type || is_subsampled(&channels->entries[i]))
+            type = EXR_PIXEL_FLOAT;
     }
     if (type == EXR_PIXEL_FLOAT || has_other_primaries(&(primaries){0}, exr)) return BL_COMPONENT_F32;
     return type == EXR_PIXEL_HALF ? BL_COMPONENT_F16 : BL_COMPONENT_U32;

@@ -180,26 +180,40 @@ static size_t list_words(bl_piz *piz, const uint8_t *set, size_t first, size_t s
     return count;
 }
 
+/* From planes of ranks to rows of words, in each of which one channel follows another. */
+static void interleave(uint16_t *out, const bl_piz *piz, const exr_chunk_info_t *chunk,
+                       const exr_attr_chlist_t *channels) {
+    for (int32_t y = 0; y < chunk->height; y++) {
+        const uint16_t *plane = piz->words;
+        for (int c = 0; c < channels->num_channels; c++) {
+            const exr_attr_chlist_entry_t *channel = &channels->entries[c];
+            bl_exr_plane whole = bl_exr_plane_of(channel, chunk, chunk->height);
+            size_t length = whole.width * whole.size / 2;
+            const uint16_t *row = plane + bl_exr_plane_of(channel, chunk, y).height * length;
+            if (bl_exr_has_row(channel, chunk, y))
+                for (size_t i = 0; i < length; i++) *out++ = piz->by_rank[row[i]];
+            plane += whole.height * length;
+        }
+    }
+}
+
 const uint8_t *bl_piz_decompress(bl_piz *piz, const uint8_t *packed, const exr_chunk_info_t *chunk,
                                  const exr_attr_chlist_t *channels) {
     uint16_t range[2];
     if (chunk->packed_size < sizeof range) return NULL;
     memcpy(range, packed, sizeof range);
     size_t set_size = range[0] <= range[1] ? range[1] - range[0] + 1 : 0, start = sizeof range + set_size;
-    size_t count = chunk->unpacked_size / 2, width = chunk->width, height = chunk->height;
+    size_t count = chunk->unpacked_size / 2;
     if (range[1] >= WORDS / 8 || start > chunk->packed_size) return NULL;
     if (!read_planes(piz, packed + start, chunk->packed_size - start, count)) return NULL;
     bool wide = list_words(piz, packed + sizeof range, range[0], set_size) > 1 << 14;
 
-    uint16_t *plane = piz->words, *rows = piz->words + count, *column = rows;
+    uint16_t *plane = piz->words, *rows = piz->words + count;
     for (int c = 0; c < channels->num_channels; c++) {
-        size_t parts = channels->entries[c].pixel_type == EXR_PIXEL_HALF ? 1 : 2, length = width * parts;
-        undo_wavelet(plane, width, height, parts, wide);
-        for (size_t y = 0; y < height; y++, plane += length) {
-            uint16_t *out = column + y * (count / height);
-            for (size_t i = 0; i < length; i++) out[i] = piz->by_rank[plane[i]];
-        }
-        column += length;
+        bl_exr_plane p = bl_exr_plane_of(&channels->entries[c], chunk, chunk->height);
+        undo_wavelet(plane, p.width, p.height, p.size / 2, wide);
+        plane += p.width * p.height * p.size / 2;
     }
+    interleave(rows, piz, chunk, channels);
     return (const uint8_t *)rows;
 }

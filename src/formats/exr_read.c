@@ -17,7 +17,8 @@ typedef struct reader {
     const exr_attr_chlist_t *channels;
     const uint32_t *places; /* of those in the bitmap */
     bl_component component;
-    size_t pixel_size; /* in the file */
+    size_t pixel_size; /* in the file, if no channel is subsampled */
+    double mean_size;  /* as it is */
     exr_attr_box2i_t window;
     bool tiled;
     int32_t chunk_width, chunk_height;
@@ -58,8 +59,11 @@ static size_t size_of(exr_pixel_type_t type) { return type == EXR_PIXEL_HALF ? 2
 static void read_channels(reader *r) {
     bl_exr_must(exr_get_channels(r->exr, 0, &r->channels));
     r->component = bl_exr_component(r->exr, r->channels);
-    for (int i = 0; i < r->channels->num_channels; i++)
-        r->pixel_size += size_of(r->channels->entries[i].pixel_type);
+    for (int i = 0; i < r->channels->num_channels; i++) {
+        const exr_attr_chlist_entry_t *channel = &r->channels->entries[i];
+        r->pixel_size += size_of(channel->pixel_type);
+        r->mean_size += (double)size_of(channel->pixel_type) / channel->x_sampling / channel->y_sampling;
+    }
 }
 
 /* More than the method can ever shrink its data by. */
@@ -76,7 +80,7 @@ static void read_size(reader *r) {
     bl_exr_must(exr_get_compression(r->exr, 0, &method));
     int64_t width = (int64_t)r->window.max.x - r->window.min.x + 1;
     int64_t height = (int64_t)r->window.max.y - r->window.min.y + 1;
-    double bytes = (double)width * (double)height * (double)r->pixel_size;
+    double bytes = (double)width * (double)height * r->mean_size;
     bl_must(bl_image_claim(r->in, width, height, r->channels->num_channels, r->component,
                            bytes / best_ratio(method)));
     if (memcmp(&display, &r->window, sizeof display) != 0)
@@ -98,13 +102,14 @@ static exr_result_t leave_unpacked(exr_decode_pipeline_t *pipeline) {
 static size_t b44_length(const reader *r, const exr_chunk_info_t *chunk) {
     enum { ALIKE = 13 << 2 };
     const uint8_t *bytes = r->in->data + chunk->data_offset;
-    size_t at = 0, width = chunk->width, height = chunk->height,
-           blocks = (width + 3) / 4 * ((height + 3) / 4);
-    for (int c = 0; c < r->channels->num_channels; c++)
-        if (r->channels->entries[c].pixel_type != EXR_PIXEL_HALF) at += 4 * width * height;
+    size_t at = 0;
+    for (int c = 0; c < r->channels->num_channels; c++) {
+        bl_exr_plane p = bl_exr_plane_of(&r->channels->entries[c], chunk, chunk->height);
+        if (p.size == 4) at += 4 * p.width * p.height;
         else
-            for (size_t i = 0; i < blocks; i++)
+            for (size_t i = 0; i < (p.width + 3) / 4 * ((p.height + 3) / 4); i++)
                 at += at + 2 < chunk->packed_size && bytes[at + 2] >= ALIKE ? 3 : 14;
+    }
     return at;
 }
 
@@ -157,6 +162,15 @@ static void place_channel(uint8_t *out, size_t step, bl_component component, con
             ((float *)out)[i * step] = as_float(bytes + i * size_of(type), type);
 }
 
+static size_t unpacked_size(const reader *r, const exr_chunk_info_t *chunk) {
+    size_t size = 0;
+    for (int c = 0; c < r->channels->num_channels; c++) {
+        bl_exr_plane p = bl_exr_plane_of(&r->channels->entries[c], chunk, chunk->height);
+        size += p.width * p.height * p.size;
+    }
+    return size;
+}
+
 static void read_chunk(reader *r, int32_t x, int32_t y) {
     const bl_bitmap *image = r->in->image;
     exr_chunk_info_t chunk = {0};
@@ -166,16 +180,18 @@ static void read_chunk(reader *r, int32_t x, int32_t y) {
     size_t width = BL_MIN((uint32_t)r->chunk_width, image->width - x);
     size_t height = BL_MIN((uint32_t)r->chunk_height, image->height - y);
     if ((size_t)chunk.width != width || (size_t)chunk.height != height ||
-        chunk.unpacked_size != width * height * r->pixel_size)
+        chunk.unpacked_size != unpacked_size(r, &chunk))
         bl_throw(BL_INVALID, "the chunk at byte %zu has the wrong size", (size_t)chunk.data_offset);
     const uint8_t *bytes = decompress(r, &chunk);
     for (size_t row = 0; row < height; row++) { /* each is one channel after another */
         uint8_t *out = (uint8_t *)bl_bitmap_row(image, y + row) + x * bl_bitmap_pixel_size(image);
         for (uint32_t c = 0; c < image->channels; c++) {
-            exr_pixel_type_t type = r->channels->entries[c].pixel_type;
-            place_channel(out + r->places[c] * bl_component_size(r->component), image->channels, r->component,
-                          bytes, type, width);
-            bytes += width * size_of(type);
+            const exr_attr_chlist_entry_t *channel = &r->channels->entries[c];
+            if (!bl_exr_has_row(channel, &chunk, (int32_t)row)) continue;
+            size_t step = channel->x_sampling;
+            place_channel(out + r->places[c] * bl_component_size(r->component), image->channels * step,
+                          r->component, bytes, channel->pixel_type, width / step);
+            bytes += width / step * size_of(channel->pixel_type);
         }
     }
 }
@@ -191,7 +207,8 @@ static void read_exr(void *argument) {
     bl_exr_read_notes(image, r->exr);
     for (int32_t y = 0; y < (int32_t)image->height; y += r->chunk_height)
         for (int32_t x = 0; x < (int32_t)image->width; x += r->chunk_width) read_chunk(r, x, y);
-    bl_exr_convert_colours(image, r->exr);
+    bl_exr_fill_gaps(image, r->channels, r->places);
+    bl_exr_convert_colours(image, r->exr, r->channels);
 }
 
 bl_status bl_exr_decode(bl_image_input *in) {

@@ -215,6 +215,5 @@ TEST(exr_without_a_picture_is_refused_by_name) {
                 "named.exr: of its 3 channels, \"a.R\" to \"b.G\"");
     CHECK_FAILS(try_image(write_named(NAMES("id"), EXR_PIXEL_UINT, NULL)), BL_UNSUPPORTED,
                 "\"id\" holds integers");
-    CHECK_FAILS(try_image(write_named(NAMES("BY", "RY", "Y"), EXR_PIXEL_FLOAT, NULL)), BL_UNSUPPORTED,
-                "chroma");
+    CHECK_FAILS(try_image(write_named(NAMES("BY", "Y"), EXR_PIXEL_FLOAT, NULL)), BL_UNSUPPORTED, "chroma");
 }

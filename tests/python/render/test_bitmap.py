@@ -207,3 +207,40 @@ mi.set_variant("llvm_ad_rgb")
 mi.util.write_bitmap({str(tmp_path / "a.png")!r}, dr.full(mi.TensorXf, 0.5, (300, 400, 4)))"""
     subprocess.run([sys.executable, "-c", script], check=True)
     np.testing.assert_array_equal(mi.Bitmap(tmp_path / "a.png"), np.full((300, 400, 3), 188))
+
+
+def exr_attribute(name, kind, value):
+    return f"{name}\0{kind}\0".encode() + struct.pack("<i", len(value)) + value
+
+
+def subsampled_exr(planes, top=0):
+    """Without compression. The planes are in the order of their names, and the last has the full size."""
+    height, width = [*planes.values()][-1].shape
+    steps = {name: (width // plane.shape[1], height // plane.shape[0]) for name, plane in planes.items()}
+    listed = b"".join(f"{name}\0".encode() + struct.pack("<4i", 2, 0, *steps[name]) for name in planes)
+    window, one = struct.pack("<4i", 0, top, width - 1, top + height - 1), struct.pack("<f", 1)
+    attributes = [("channels", "chlist", listed + b"\0"), ("compression", "compression", b"\0")]
+    attributes += [("dataWindow", "box2i", window), ("displayWindow", "box2i", window)]
+    attributes += [("lineOrder", "lineOrder", b"\0"), ("pixelAspectRatio", "float", one)]
+    attributes += [("screenWindowCenter", "v2f", bytes(8)), ("screenWindowWidth", "float", one)]
+    header = b"v/1\x01\x02\0\0\0" + b"".join(exr_attribute(*each) for each in attributes) + b"\0"
+    chunks = []
+    for y in range(height):
+        rows = [np.float32(plane[y // steps[c][1]]) for c, plane in planes.items() if y % steps[c][1] == 0]
+        chunks.append(struct.pack("<2i", top + y, sum(row.nbytes for row in rows)) + b"".join(rows))
+    starts = len(header) + 8 * height + np.cumsum([0, *map(len, chunks[:-1])])
+    return header + starts.astype("<u8").tobytes() + b"".join(chunks)
+
+
+@pytest.mark.parametrize("top", [0, -2])
+def test_an_exr_in_luminance_and_chroma_becomes_rgb(tmp_path, top):
+    luminance, (y, x) = noise(6, 8), np.minimum(np.mgrid[:6, :8], [[[4]], [[6]]])
+    red, blue = 0.1 * x - 0.3, 0.05 * y
+    planes = {"BY": blue[::2, ::2], "RY": red[::2, ::2], "Y": luminance}
+    picture = np.array(read(tmp_path, "a.exr", subsampled_exr(planes, top)))
+    assert np.allclose(picture[..., 0], (1 + red) * luminance) and np.allclose(
+        picture[..., 2], (1 + blue) * luminance
+    )
+    assert np.allclose(picture @ LUMINANCE, luminance, atol=1e-4)
+    with pytest.raises(RuntimeError, match=r"b\.exr"):
+        read(tmp_path, "b.exr", subsampled_exr(planes, top + 1))
