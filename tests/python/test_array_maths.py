@@ -162,6 +162,8 @@ def test_spherical_harmonics_are_orthonormal_and_start_as_tabulated():
 def test_allclose_sees_each_kind_of_difference():
     assert dr.allclose(ad.Float(1, math.inf), [1.0005, math.inf])
     assert not dr.allclose(ad.Float64(1), 1.0005)
+    square = np.arange(4.0).reshape(2, 2)
+    assert dr.allclose(square[..., None], square) and not dr.allclose(square[..., None], square.T)
     assert not dr.allclose(ad.Float(1), math.inf)
     assert not dr.allclose(ad.UInt(1), ad.UInt(2))
     assert not dr.allclose([[1, 2], [3, 4]], np.array([[1, 2], [3, 5]]))

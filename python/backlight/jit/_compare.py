@@ -27,7 +27,7 @@ def _pairs(a: Any, b: Any) -> list[Pair]:
     if isinstance(a, ArrayBase) or isinstance(b, ArrayBase):
         return [_agreeing(a, b)]
     if any(is_foreign(x) and x.shape for x in (a, b)):
-        return [(jit.scalar.TensorXf64(a), jit.scalar.TensorXf64(b))]
+        return [_by_leading_axes(jit.scalar.TensorXf64(a), jit.scalar.TensorXf64(b))]
     if not (_is_list(a) or _is_list(b)):
         return [(a.item() if is_foreign(a) else a, b.item() if is_foreign(b) else b)]
     left, right = (list(x) if _is_list(x) else [x] for x in (a, b))
@@ -36,6 +36,14 @@ def _pairs(a: Any, b: Any) -> list[Pair]:
     if len(left) != len(right):
         raise RuntimeError(f"operands have incompatible sizes: {len(left)} and {len(right)}")
     return [pair for row in zip(left, right, strict=True) for pair in _pairs(*row)]
+
+
+def _by_leading_axes(a: Any, b: Any) -> Pair:
+    """Dr.Jit walks NumPy's arrays as nested lists, so (4, 4) meets (4, 4, 1) entry by entry."""
+    if any(m != n for m, n in zip(a.shape, b.shape, strict=False)):
+        return a, b
+    a, b = (type(x)(x.array, x.shape + (1,) * (max(a.ndim, b.ndim) - x.ndim)) for x in (a, b))
+    return a, b
 
 
 def _agreeing(a: Any, b: Any) -> Pair:

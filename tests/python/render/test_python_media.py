@@ -93,6 +93,7 @@ class Ramp(mi.Medium):
         self.top, self.albedo = mi.Float(props["top"]), props["albedo"]
 
     def traverse(self, callback):
+        super().traverse(callback)
         callback.put("top", self.top, mi.ParamFlags.Differentiable)
 
     def intersect_aabb(self, ray):
@@ -119,3 +120,40 @@ def test_an_integrator_in_python_absorbs_or_keeps_the_light(medium, albedo):
     scene = seen_through(medium | {"albedo": albedo, "phase": {"type": "hg", "g": 0.3}})
     image = mi.render(scene, integrator=Walk(mi.Properties()), spp=20_000)
     assert np.allclose(image.numpy(), albedo or np.exp(-1.2), atol=0.01)
+
+
+class Onwards(mi.PhaseFunction):
+    """Hardly turns light, and keeps only a part of it."""
+
+    def __init__(self, props):
+        super().__init__(props)
+        self.lobe, self.kept = mi.load_dict({"type": "hg", "g": 0.99}), mi.Float(0.5)
+
+    def traverse(self, callback):
+        callback.put("kept", self.kept, mi.ParamFlags.Differentiable)
+
+    def eval_pdf(self, ctx, mei, wo, active=True):
+        value, pdf = self.lobe.eval_pdf(ctx, mei, wo)
+        return value * self.kept, pdf
+
+    def sample(self, ctx, mei, sample1, sample2, active=True):
+        wo, _, pdf = self.lobe.sample(ctx, mei, sample1, sample2)
+        return wo, self.kept, pdf
+
+
+def test_a_medium_and_a_phase_function_in_python_join_a_picture_and_its_gradient():
+    """The picture is exp(-top (1 - kept))."""
+    mi.register_phase("onwards", Onwards)
+    scene = seen_through({"type": "ramp", "top": 1.2, "albedo": 1.0, "phase": {"type": "onwards"}})
+    params, keys = (
+        mi.traverse(scene),
+        ["cube.interior_medium.top", "cube.interior_medium.phase_function.kept"],
+    )
+    params.keep(keys)
+    dr.enable_grad(params[keys[0]], params[keys[1]])
+    params.update()
+    integrator = mi.load_dict({"type": "prbvolpath", "max_depth": 20})
+    mean = dr.mean(mi.render(scene, params, integrator=integrator, spp=100_000), axis=None)
+    dr.backward(mean)
+    found = [mean.numpy(), *(dr.grad(params[key])[0] for key in keys)]
+    assert np.allclose(found, np.exp(-0.6) * np.array([1, -0.5, 1.2]), rtol=0.04)

@@ -130,3 +130,8 @@ def test_the_log_has_levels_and_hears_the_library(capsys):
     )
     ours, theirs = capsys.readouterr().out.splitlines()
     assert ours.endswith("(): seen") and "not of length 1" in theirs
+
+
+def test_amounts_are_shown_in_their_largest_unit():
+    assert [mi.misc.time_string(ms) for ms in (0, 1500, -9e4)] == ["0ms", "1.5s", "-1.5m"]
+    assert [mi.misc.mem_string(size, True) for size in (1024, 3 << 19)] == ["1024 B", "1.5 MiB"]

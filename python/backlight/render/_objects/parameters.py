@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ... import jit as dr
+from .._core import Log, LogLevel
 from . import fields
 from .base import Object
 from .fields import Field
@@ -37,7 +38,7 @@ class _Attribute:
     def set(self, value: Any) -> None:
         if value is not self.get():
             self._become(assigned(self.value, type(self.value), value))
-            self.assigned = True
+            self.assigned |= not isinstance(self.value, (dr.ArrayBase, int, float))  # the snapshot sees those
 
     def _become(self, value: Any) -> None:
         if value is not self.value:
@@ -165,7 +166,8 @@ class SceneParameters(Mapping[str, Any]):
             entry.parameter.set(value)
         except (TypeError, RuntimeError) as error:
             raise TypeError(f'cannot set "{key}": {error}') from error
-        self._dirty.add(key)
+        if isinstance(entry.parameter, Field):
+            self._dirty.add(key)
 
     def __delitem__(self, key: str) -> None:
         del self._entries[key]
@@ -276,13 +278,15 @@ class SceneParameters(Mapping[str, Any]):
         """Gives what the edited parameters held before."""
         built_in: list[Field] = []
         own: list[_Attribute] = []
-        for key, (parameter, _, _) in self._used.items():
+        for key, (parameter, _, inherited) in self._used.items():
             if parameter.is_edited():
                 self._dirty.add(key)
                 if isinstance(parameter, Field):
                     built_in.append(parameter)
                 else:
                     own.append(parameter)
+                    if inherited & ParamFlags.NonDifferentiable and dr.grad_enabled(parameter.value):
+                        Log(LogLevel.Warn, f'"{key}" needs a gradient, but its plugin says that it has none')
         edited: list[Field | _Attribute] = [*built_in, *own]
         before = [(parameter, parameter.snapshot) for parameter in edited]
         if own:
