@@ -216,7 +216,7 @@ TEST(a_bad_scene_names_the_place_the_cause_and_the_nearest_name) {
 TEST(what_only_mitsuba_has_is_refused_by_name) {
     static const bad_scene scenes[] = {
         {"\n" BSDF("measured", ""), "\"measured\" is not supported"},
-        {"\n<shape type='linearcurve'/>", "\"linearcurve\" is not supported"},
+        {"\n<shape type='ellipsoids'/>", "\"ellipsoids\" is not supported"},
         {"\n<integrator type='volprim_rf_basic'/>", "\"volprim_rf_basic\" is not supported"},
         {"<integrator type='path'>\n" P("float", "timeout", "3") "</integrator>", "timeout"},
         {SENSOR("<film type='hdrfilm'>\n" P("string", "component_format", "uint32") "</film>"), "uint32"},
