@@ -67,6 +67,12 @@ typedef struct bl_edged {
     bool moves;                  /* its geometry, or its instance's, needs a gradient */
 } bl_edged;
 
+/* A light that has no size, and so casts sharp shadows. */
+typedef struct bl_lamp {
+    bl_emitter emitter;
+    uint32_t moves;
+} bl_lamp;
+
 typedef struct bl_baked {
     bl_arena arena;
     bl_classes classes;
@@ -77,6 +83,7 @@ typedef struct bl_baked {
     BL_LIST(bl_input) inputs;   /* those listed in their order, or else as they were met */
     BL_LIST(bl_site) sites;
     BL_LIST(bl_edged) edged; /* all the scene has, or none: see `edges` */
+    BL_LIST(bl_lamp) lamps;  /* only if the derivative has a term for shadows */
     BL_LIST(struct bl_pool_layout *) pools;
     BL_LIST(bl_array *) held_arrays;
     BL_LIST(bl_object *) held_objects; /* only for arrays */

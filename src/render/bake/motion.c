@@ -1,6 +1,8 @@
 /* Which of a bake's inputs move paths, and whether its integrator can follow them. */
 #include "render/bake/motion.h"
 
+#include "render/bake/shadows.h"
+
 #include <string.h>
 
 /* Of it and the integrators within it, the one that knows least of motion. */
@@ -55,4 +57,5 @@ void bl_check_motion(bl_baker *k) {
         if (input->moves == BL_MOVES_EDGES && integrator->plugin->motion != BL_MOTION_WHOLE)
             warn_of_edges(input, integrator);
     }
+    bl_plan_shadows(k);
 }

@@ -1,0 +1,32 @@
+/* The part of a derivative that comes from edges which block a path beyond its first vertex. */
+#pragma once
+
+#include "render/driver/extra.h"
+#include "render/driver/guide.h"
+
+/* Adds it to the sums or the gradients, from that many samples a pixel. The sensor must have `sight`. */
+bl_status bl_shadow_edges_run(const bl_extra *x, uint32_t samples);
+
+/* --- Between shadow_edges.c and shadow_guides.c. These throw. --- */
+
+/* One family of lines: those from a lamp, or else all that graze a shape. */
+typedef struct bl_shadow_work {
+    const bl_extra *x;
+    bl_arena arena, scratch; /* the second lasts as long as the family */
+    bl_shadow_plan plan;
+    bool from_lamp;
+    uint64_t samples;
+    uint32_t launches; /* so far, which tells their random numbers apart */
+    bl_span moves;     /* see BL_SHADOW_MOVES */
+    bl_guide guide;
+} bl_shadow_work;
+
+/* The tables for a launch of `count` elements over the guide's cells, with new random numbers. */
+bl_chain bl_shadow_launch(bl_shadow_work *w, uint32_t count, bl_span results);
+
+/* Draws `count` lines from the guide, and gives what each is worth. */
+void bl_shadow_probe(bl_graze *out, bl_shadow_work *w, uint32_t count);
+
+/* Each fills the empty guide, and sets its chances. It may stay empty. */
+void bl_shadow_guide_lines(bl_shadow_work *w);
+void bl_shadow_guide_lamp(bl_shadow_work *w);
