@@ -77,15 +77,14 @@ static inline bl_estimate bl_volumetric_walk(bl_voyage_rules rules, bl_ray ray, 
     bl_cargo cargo = {1, 0};
     bl_spectrum radiance = 0;
     float alpha = 1;
-    for (bool going = true; going;) {
+    do {
         bl_leg g = bl_unset_leg();
         bl_travel(&g, &y, rules);
         if (bl_differentiating()) bl_carry(&cargo, &g, &y);
         radiance += g.met;
         if (g.arrives) radiance += bl_differentiating() ? cargo.lit : y.lit;
         if (g.escapes) alpha = 1 - bl_spectrum_mean(g.throughput);
-        going = bl_voyage_goes_on(&y);
-    }
+    } while (bl_voyage_goes_on(&y));
     return (bl_estimate){.radiance = radiance, .alpha = alpha};
 }
 

@@ -21,7 +21,7 @@
 BL_RECORD(heterogeneous, FIELDS);
 BL_MEDIUM_METHODS(heterogeneous)
 
-#define PROBES_ACROSS 8 /* along the box's diagonal */
+#define PROBES_ACROSS 16 /* along the box's diagonal */
 
 /* What a bound on the volume is multiplied by. The spectrum of a colour stays below twice its largest
  * component. */

@@ -17,7 +17,7 @@
 enum { BL_MOST_COLLISIONS = 1 << 22 };
 
 /* Below this, Russian roulette ends a measure of the transmittance. */
-#define BL_FAINT 0.05f
+#define BL_FAINT 0.2f
 
 static inline float bl_hashed_number(uint32_t seed, uint32_t key) {
     return (float)(int32_t)(bl_hash(seed, key) >> 8) * 0x1p-24f;

@@ -19,6 +19,14 @@
     X(BL_DERIVED, int32_t, depth, 0, "Along z")
 BL_RECORD(gridvolume, FIELDS);
 
+static bl_quad fetch_quad(const float *data, uint32_t channels, uint32_t width, int32_t top, int32_t bottom,
+                          bl_span x) {
+    if (width == channels) return bl_fetch_quad(data, channels, top, bottom, x.first, x.second);
+    int32_t n = (int32_t)channels;
+    return (bl_quad){data[(top + x.first) * n], data[(top + x.second) * n], data[(bottom + x.first) * n],
+                     data[(bottom + x.second) * n]};
+}
+
 /* `width` channels from the `first`, which are 1 or 3. */
 static bl_vec3 interpolate(const gridvolume *m, bl_vec3 p, uint32_t first, uint32_t width) {
     bl_vec3 q = bl_transform_point(&m->to_local, p), sum = 0;
@@ -27,13 +35,13 @@ static bl_vec3 interpolate(const gridvolume *m, bl_vec3 p, uint32_t first, uint3
             y = bl_span_at(q.y, ny, m->filter_type, m->wrap_mode),
             z = bl_span_at(q.z, m->depth, m->filter_type, m->wrap_mode);
     const float *data = (const float *)bl_block_data(m->data) + first;
-    for (int corner = 0; corner < (m->filter_type == BL_NEAREST ? 1 : 8); corner++) {
-        bool i = corner & 1, j = corner & 2, k = corner & 4;
-        int32_t voxel =
-            ((k ? z.second : z.first) * ny + (j ? y.second : y.first)) * nx + (i ? x.second : x.first);
-        float weight = (i ? x.between : 1 - x.between) * (j ? y.between : 1 - y.between) *
-                       (k ? z.between : 1 - z.between);
-        sum += bl_texel(data + voxel * (int32_t)m->channels, width) * weight;
+    if (m->filter_type == BL_NEAREST)
+        return bl_texel(data + ((z.first * ny + y.first) * nx + x.first) * (int32_t)m->channels, width);
+    for (int k = 0; k < 2; k++) {
+        int32_t slice = (k ? z.second : z.first) * ny;
+        bl_quad quad =
+            fetch_quad(data, m->channels, width, (slice + y.first) * nx, (slice + y.second) * nx, x);
+        sum += bl_blend_quad(&quad, (bl_vec2){x.between, y.between}) * (k ? z.between : 1 - z.between);
     }
     return sum;
 }
