@@ -74,6 +74,8 @@ const bl_plugin *bl_plugin_find(bl_tag tag, const char *type, bl_place place) {
     for (const bl_plugin *const *p = plugins; *p; p++)
         if (kinds[(*p)->kind].tag == tag && !strcmp((*p)->name, type)) return *p;
 
+    if (tag == BL_TAG_SHAPE && !strcmp(type, "merge"))
+        bl_throw_at(BL_UNSUPPORTED, place, "the shape \"merge\" is supported only directly within a scene");
     bl_nearest nearest = {.typed = type};
     bool elsewhere = false;
     for (const bl_plugin *const *p = plugins; *p; p++) {

@@ -41,17 +41,19 @@ static bl_frame frame_of(const hinge *h) {
     return (bl_frame){bl_cross(up, tangent), up, tangent};
 }
 
-/* On which side of the plane through the edge and the viewpoint each face lies. */
-static bl_vec2 leanings(const hinge *h, bl_viewpoint from) {
-    bl_vec3 across = bl_unit(bl_cross(bl_sight(from, h->start), h->along));
-    return (bl_vec2){bl_dot(across, h->wings[0]), bl_dot(across, h->wings[1])};
+/* On which side of the plane through the edge and the viewpoint a face lies, or 0 if it is seen edge-on. */
+static float leaning(const hinge *h, bl_viewpoint from, int k) {
+    bl_vec3 normal = bl_unit(bl_cross(bl_unit(h->along), h->wings[k]));
+    float sine = bl_dot(normal, bl_unit(bl_sight(from, h->start)));
+    return fabsf(sine) < 0x1p-20f ? 0 : sine;
 }
 
-/* Of the two edges of a face that is seen exactly edge-on, this takes one. */
+/* The sides of a box in an orthographic view are edge-on. Then their near edges count, and not those behind. */
 static bool is_silhouette(const hinge *h, bl_viewpoint from) {
-    bl_vec2 lean = leanings(h, from);
-    bool boundary = h->row.sides[0] == h->row.sides[1];
-    return (h->row.wedge > 0) & (boundary ? lean.x != 0 : (lean.x * lean.y >= 0) & (lean.x + lean.y != 0));
+    float first = leaning(h, from, 0), second = leaning(h, from, 1);
+    bl_vec3 tangent = bl_unit(h->along), flat = first == 0 ? h->wings[0] : h->wings[1];
+    bool recedes = bl_dot(flat - tangent * bl_dot(flat, tangent), bl_sight(from, h->start)) > 0;
+    return (h->row.wedge > 0) & ((first == 0) != (second == 0) ? recedes : first * second > 0);
 }
 
 static bl_edge edge_on(const bl_mesh *m, const hinge *h, float share, bl_vec3 direction, bl_vec3 inward) {
@@ -95,6 +97,12 @@ static bl_edge draw_edge(const bl_mesh *m, bl_vec3 u, uint32_t kinds) {
     hinge h = hinge_of(m, index);
     float before = chance_before(m, index), chance = h.row.upto - before;
     if (!(chance > 0)) return (bl_edge){0};
+    if (kinds & BL_EDGE_OVER_SPHERE) {
+        bl_viewpoint from = {-bl_uniform_direction(u.yz), 0};
+        bl_edge edge = edge_seen(m, &h, from, (ux - before) / chance);
+        edge.pdf *= is_silhouette(&h, from) ? chance * (BL_INV_PI / 4) : 0;
+        return edge;
+    }
     bl_frame frame = frame_of(&h);
     bl_vec2 turn = bl_on_circle(sweep * h.row.wedge * (BL_INV_PI / 2));
     bl_vec2 ring = turn * (2 * way * sqrtf(u.y * (1 - u.y)));
@@ -106,7 +114,6 @@ static bl_edge draw_edge(const bl_mesh *m, bl_vec3 u, uint32_t kinds) {
 }
 
 static bl_vec3 undraw_edge(const bl_mesh *m, const bl_edge *edge, uint32_t kinds) {
-    (void)kinds;
     uint32_t index =
         edge->primitive < m->face_count ? edge_at(m, 3 * edge->primitive + edge->part % 3) : BL_NONE;
     if (index == BL_NONE) return 0;
@@ -119,9 +126,10 @@ static bl_vec3 undraw_edge(const bl_mesh *m, const bl_edge *edge, uint32_t kinds
     float share = bl_clamp(bl_dot(edge->p - h.start, h.along) / bl_dot(h.along, h.along), 0, 1);
     float before = chance_before(m, index);
     /* The upper ends belong to the next edge, and to the other way. */
-    return (bl_vec3){
-        bl_max(bl_min(before + (h.row.upto - before) * share, h.row.upto * 0x1.fffffep-1f), before),
-        bl_undraw_direction(d).x, bl_give_half(bl_clamp(angle / h.row.wedge, 0, 0x1.fffffcp-1f), back)};
+    float x = bl_max(bl_min(before + (h.row.upto - before) * share, h.row.upto * 0x1.fffffep-1f), before);
+    float sweep = bl_give_half(bl_clamp(angle / h.row.wedge, 0, 0x1.fffffcp-1f), back);
+    bl_vec2 way = kinds & BL_EDGE_OVER_SPHERE ? bl_undraw_direction(edge->direction) : (bl_vec2){bl_undraw_direction(d).x, sweep};
+    return (bl_vec3){x, way.x, way.y};
 }
 
 /* --- From a viewpoint --- */
@@ -190,7 +198,8 @@ static float piece_weight(const bl_mesh *m, bl_viewpoint from, uint32_t piece, u
     float size = from.finite > 0 ? atan2f(spread, bl_dot(first, last)) : spread / bl_length(first);
     if (!(spread > 0)) return 0;
     if (is_silhouette(&h, from)) return kinds & BL_EDGE_PERIMETER ? size : 0;
-    return kinds & BL_EDGE_CREASE ? size * bl_min(h.row.crease, 1) : 0;
+    bool both_seen = leaning(&h, from, 0) * leaning(&h, from, 1) < 0;
+    return kinds & BL_EDGE_CREASE && both_seen ? size * bl_min(h.row.crease, 1) : 0;
 }
 
 static bl_edge draw_piece(const bl_mesh *m, bl_viewpoint from, uint32_t piece, float u) {

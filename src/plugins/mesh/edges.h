@@ -27,6 +27,9 @@ typedef struct bl_mesh_edge {
         crease; /* the angle by which the faces fall short of a plane; the jump in the shading normal */
 } bl_mesh_edge;
 
+/* Among the kinds, Mitsuba's DirectionSphere: any direction is drawn, and those outside the wedge fail. */
+enum { BL_EDGE_OVER_SPHERE = 1 << 3 };
+
 static inline uint32_t bl_side_after(uint32_t side) { return side % 3 == 2 ? side - 2 : side + 1; }
 
 /* These throw. */

@@ -1,4 +1,4 @@
-/* The square from -1 to 1 in x and y, which faces z. Its one parameter is its transform. */
+/* The square from -1 to 1 in x and y, which faces z. Its transform alone gives its shape. */
 #include "plugins/mesh/mesh.h"
 
 static const bl_mesh_vertex corners[] = {{{-1, -1, 0}, {0, 0, 1}, 0, 0},
@@ -9,7 +9,7 @@ static const bl_face halves[] = {{1, 2, 0}, {1, 3, 2}};
 
 static void load(bl_object *object) {
     bl_mesh_load_table(object, corners, BL_COUNT(corners), halves, BL_COUNT(halves));
-    for (uint32_t i = 0; i < BL_THIS_FIELD_COUNT; i++) object->slots[i].hidden = i != BL_NUMBER_OF_to_world;
+    for (uint32_t i = 0; i < BL_THIS_FIELD_COUNT; i++) object->slots[i].hidden = i != BL_NUMBER_OF_to_world && i != BL_NUMBER_OF_silhouette_sampling_weight;
 }
 
 static void update(bl_object *object, const bl_slot *edited) {

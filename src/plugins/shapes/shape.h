@@ -11,8 +11,9 @@
 
 /* For a shape that has the methods of interfaces/edge.h: the kinds of its edges, and its pieces. */
 #define BL_EDGE_FIELDS(X, kinds, pieces) \
-    X(BL_PARSED | BL_HOST, float, silhouette_sampling_weight, 1, \
-      "How often its edges are sampled, beside those of other shapes", BL_NOT_NEGATIVE) \
+    X(BL_VALUE | BL_HOST, float, silhouette_sampling_weight, 1, \
+      "How often its edges are sampled, beside those of other shapes", BL_NOT_NEGATIVE, \
+      .refusal = "it changes the noise, and not the picture") \
     X(BL_HOST, uint32_t, edge_kinds, kinds, "bl_edge_kind") \
     X(BL_DERIVED, uint32_t, piece_count, pieces, "Of its silhouette")
 

@@ -1,7 +1,7 @@
 /* The edges of shapes, numbered as Mitsuba's methods on silhouettes number them. `type` is a bl_shape_type.
  */
 #include "plugins/interfaces/edge.h"
-#include "plugins/outline.h"
+#include "plugins/mesh/edges.h"
 #include "render/entries/entry.h"
 
 uint32_t bl_shape_opposite(bl_shape shape, uint32_t side) BL_NAMED("shape.opposite");
@@ -15,12 +15,17 @@ static bl_edge reported(bl_edge edge, uint32_t type) {
     return edge;
 }
 
-BL_ENTRY(bl_edge, sample, uint32_t shape, uint32_t type, bl_vec3 u, uint32_t kinds) {
-    return reported(bl_shape_draw_edge(bl_shape_of(shape), u, kinds), type);
+/* Within a mesh's wedges, Mitsuba has the last two numbers the other way round. */
+static bl_vec3 reordered(bl_vec3 u, uint32_t type, uint32_t kinds) {
+    return type == BL_SHAPE_MESH && !(kinds & BL_EDGE_OVER_SPHERE) ? u.xzy : u;
 }
 
-BL_ENTRY(bl_vec3, invert, uint32_t shape, bl_edge edge, uint32_t kinds) {
-    return bl_shape_undraw_edge(bl_shape_of(shape), edge, kinds);
+BL_ENTRY(bl_edge, sample, uint32_t shape, uint32_t type, bl_vec3 u, uint32_t kinds) {
+    return reported(bl_shape_draw_edge(bl_shape_of(shape), reordered(u, type, kinds), kinds), type);
+}
+
+BL_ENTRY(bl_vec3, invert, uint32_t shape, uint32_t type, bl_edge edge, uint32_t kinds) {
+    return reordered(bl_shape_undraw_edge(bl_shape_of(shape), edge, kinds), type, kinds);
 }
 
 BL_ENTRY(bl_edge, project, uint32_t shape, uint32_t type, bl_vec3 from, bl_edge_seed seed) {

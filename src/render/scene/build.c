@@ -59,15 +59,24 @@ static void list_objects(bl_scene *scene, bl_object *object) {
     bl_object_retain(object);
 }
 
+/* Meshes are as fast apart as joined, so what a merge holds goes into the scene as it is. */
+static bool is_merge(const bl_node *node) {
+    return !node->live && node->tag == BL_TAG_SHAPE && !strcmp(node->type, "merge");
+}
+
 /* A scene may refer to an object that it has already. A top that the author did not name has no name yet. */
-static void make_tops(bl_scene *scene, bl_factory *f) {
-    const bl_node *root = f->document->root;
-    bl_object_set seen = {0};
-    for (uint32_t i = 0; i < root->properties.count; i++) {
-        const bl_property *p = &root->properties.items[i];
+static void make_tops(bl_scene *scene, bl_factory *f, const bl_node *holder, bl_object_set *seen) {
+    for (uint32_t i = 0; i < holder->properties.count; i++) {
+        const bl_property *p = &holder->properties.items[i];
+        if (p->kind != BL_PROPERTY_NODE && is_merge(holder))
+            bl_throw_at(BL_INVALID, p->place, "a merge holds only objects, and has no property \"%s\"", p->name);
         if (p->kind != BL_PROPERTY_NODE) continue;
+        if (is_merge(p->node)) {
+            if (!p->reference) make_tops(scene, f, p->node, seen);
+            continue;
+        }
         bl_object *object = bl_factory_make(f, p->node);
-        if (!bl_object_set_add(f->arena, &seen, object)) continue;
+        if (!bl_object_set_add(f->arena, seen, object)) continue;
         const char *name = p->node->id ? p->node->id : p->unnamed ? NULL : p->name;
         if (name) name = bl_arena_format(&scene->arena, "%s", name);
         BL_APPEND(&scene->arena, scene->tops, (bl_scene_top){.object = object, .name = name});
@@ -78,7 +87,7 @@ static void make_tops(bl_scene *scene, bl_factory *f) {
 void bl_scene_build(bl_scene *scene, bl_factory *f) {
     bl_place where = f->document->root->place;
     bl_check_scene_settings(f, f->document->root);
-    make_tops(scene, f);
+    make_tops(scene, f, f->document->root, &(bl_object_set){0});
     bl_factory_load(f);
     for (uint32_t i = 0; i < scene->tops.count; i++) list_objects(scene, scene->tops.items[i].object);
     for (uint32_t i = 0; i < scene->tops.count; i++) place(scene, scene->tops.items[i].object);

@@ -178,6 +178,23 @@ def test_edges_follow_the_edits_of_a_mesh():
     assert outline_of(mesh) == closed
 
 
+def test_a_box_seen_along_an_axis_has_four_edges():
+    """From a point in the plane of one side, whose far edge hides exactly behind its near one."""
+    box = mi.load_dict({"type": "cube"})
+    indices, _ = box.precompute_silhouette([1, 0.3, 5])
+    lines = Lines(box.sample_precomputed_silhouette([1, 0.3, 5], indices, 0.5))
+    assert sorted(lines.p.tolist()) == [[-1, 0, 1], [0, -1, 1], [0, 1, 1], [1, 0, 1]]
+
+
+def test_a_mesh_can_draw_directions_over_the_whole_sphere():
+    scene, u = scene_of({"type": "cube"}), np.random.default_rng(9).random((3, 2000), np.float32)
+    ss = scene.shapes()[0].sample_silhouette(u, ALL | mi.DiscontinuityFlags.DirectionSphere)
+    lines = Lines(ss)
+    lines.assert_that_they_graze(scene)
+    assert abs(lines.valid.mean() - 0.5) < 0.04 and np.allclose(lines.pdf, 1 / (24 * 4 * np.pi), rtol=1e-4)
+    assert np.allclose(scene.shapes()[0].invert_silhouette_sample(ss), u, atol=1e-4)
+
+
 def test_a_mesh_without_area_has_no_edges():
     for mesh in mi.Mesh("empty", 0, 0), mi.Mesh("point", 3, 1):
         assert not dr.any(mesh.sample_silhouette([0.3, 0.4, 0.5], ALL).is_valid())

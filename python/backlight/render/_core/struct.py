@@ -54,6 +54,10 @@ def _converter(cls: Any) -> Callable[[Any], Any]:
 def _text(value: object) -> str:
     if isinstance(value, (int, float)):
         return f"{value:g}" if isinstance(value, float) else str(int(value))
+    if dr.is_mask_v(value) and dr.is_jit_v(value):
+        return str(value).replace("True", "1").replace("False", "0")
+    if hasattr(value, "instances"):
+        return str(value).replace("None", "0x0")
     return "0x0" if value is None else str(value)
 
 

@@ -15,7 +15,7 @@ from .contacts import detached_call
 
 
 class DiscontinuityFlags(IntEnum):
-    """The last three change nothing: a mesh always draws within an edge's lune, and has one way to walk."""
+    """A mesh draws within an edge's lune unless it is given `DirectionSphere`. It has one way to walk."""
 
     Empty = 0
     PerimeterType = 0x1
@@ -96,7 +96,7 @@ class SilhouetteMethods:
         return self._edge("edge.sample", flags, active, types.Point3f(sample), flags)
 
     def invert_silhouette_sample(self, ss: Any, active: Any = True) -> Any:
-        return detached_call("edge.invert", _pack_edge(ss), ss.flags, on=self, active=active).vector(
+        return detached_call("edge.invert", self.shape_type(), _pack_edge(ss), ss.flags, on=self, active=active).vector(
             types.Point3f
         )
 
