@@ -48,7 +48,8 @@ static float leaning(const hinge *h, bl_viewpoint from, int k) {
     return fabsf(sine) < 0x1p-20f ? 0 : sine;
 }
 
-/* The sides of a box in an orthographic view are edge-on. Then their near edges count, and not those behind. */
+/* The sides of a box in an orthographic view are edge-on. Then their near edges count, and not those behind.
+ */
 static bool is_silhouette(const hinge *h, bl_viewpoint from) {
     float first = leaning(h, from, 0), second = leaning(h, from, 1);
     bl_vec3 tangent = bl_unit(h->along), flat = first == 0 ? h->wings[0] : h->wings[1];
@@ -128,7 +129,8 @@ static bl_vec3 undraw_edge(const bl_mesh *m, const bl_edge *edge, uint32_t kinds
     /* The upper ends belong to the next edge, and to the other way. */
     float x = bl_max(bl_min(before + (h.row.upto - before) * share, h.row.upto * 0x1.fffffep-1f), before);
     float sweep = bl_give_half(bl_clamp(angle / h.row.wedge, 0, 0x1.fffffcp-1f), back);
-    bl_vec2 way = kinds & BL_EDGE_OVER_SPHERE ? bl_undraw_direction(edge->direction) : (bl_vec2){bl_undraw_direction(d).x, sweep};
+    bl_vec2 way = kinds & BL_EDGE_OVER_SPHERE ? bl_undraw_direction(edge->direction)
+                                              : (bl_vec2){bl_undraw_direction(d).x, sweep};
     return (bl_vec3){x, way.x, way.y};
 }
 

@@ -28,6 +28,7 @@ typedef struct bl_attribute_row {
 
 #define BL_STEERS_LOOKUPS .moves = BL_MOVES_SHADING
 #define BL_MESH_FIELDS(X) \
+    BL_EDGE_FIELDS(X, BL_EDGE_PERIMETER, 0) \
     X(BL_VALUE | BL_HOST, bl_transform, to_world, 0, "Places it", BL_MOVES_SHAPE) \
     X(BL_PARAM, bl_block, faces, 0, "Three vertices for each", .integers = true, .resizable = true, \
       .refusal = "it is a list of indices") \
@@ -46,7 +47,6 @@ typedef struct bl_attribute_row {
     BL_EACH_ATTRIBUTE(BL_ATTRIBUTE_FIELD, X) \
     X(BL_DERIVED, bl_block, adjacency, 0, "See edges.h", .integers = true) \
     X(BL_DERIVED, bl_block, edges, 0, "bl_mesh_edge", .integers = true) \
-    BL_EDGE_FIELDS(X, BL_EDGE_PERIMETER, 0) \
     X(BL_HOST, bl_block, points, 0, "Vertices with one number share a computed normal", .integers = true) \
     X(BL_HOST, uint32_t, computed_normals, false, "The normals follow from the positions") \
     X(BL_PARSED | BL_HOST, uint32_t, face_normals, false, "Shade each face flat", BL_BOOLEAN) \

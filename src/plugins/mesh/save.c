@@ -29,6 +29,10 @@ void bl_mesh_save(const bl_object *object, bl_writing *w) {
     static const char *const spent[] = {
         "to_world",   "flip_tex_coords",    "shape_index",         "vertex_count",
         "face_count", "has_vertex_normals", "has_vertex_texcoords"};
+    bool edited = false;
+    for (uint32_t f = 0; f < BL_THIS_FIELD_COUNT; f++)
+        edited |= object->slots[f].edited && f != BL_NUMBER_OF_silhouette_sampling_weight;
+    if (!edited) return;
     for (size_t i = 0; i < BL_COUNT(spent); i++) bl_write_nothing(w, spent[i]);
     if (!BL_SLOT(object, vertex_normals)->array)
         bl_write_property(

@@ -2,13 +2,13 @@
 #include "plugins/shapes/edges.h"
 
 #define FIELDS(X) \
+    BL_EDGE_FIELDS(X, BL_EDGE_SILHOUETTES, 2) \
     X(BL_VALUE, bl_transform, to_world, 0, "Places it, after p0, p1 and radius", BL_MOVES_SHAPE) \
     X(BL_PARSED | BL_HOST, uint32_t, flip_normals, false, "Normals point in", BL_BOOLEAN) \
     X(BL_DERIVED, bl_transform, to_local, 0, "The inverse") \
     X(BL_DERIVED, float, side, 0, "1 if normals point out, or else -1") \
     X(BL_DERIVED, float, area, 0, "In the world") \
-    BL_BOX_FIELDS(X) \
-    BL_EDGE_FIELDS(X, BL_EDGE_SILHOUETTES, 2)
+    BL_BOX_FIELDS(X)
 BL_RECORD(cylinder, FIELDS);
 
 static void derive(cylinder *m) {
@@ -214,7 +214,7 @@ static void update(bl_object *object, const bl_slot *edited) {
 }
 
 static void save(const bl_object *object, bl_writing *w) {
-    (void)object;
+    if (!BL_SLOT(object, to_world)->edited) return;
     bl_write_nothing(w, "p0");
     bl_write_nothing(w, "p1");
     bl_write_nothing(w, "radius");

@@ -2,12 +2,12 @@
 #include "plugins/shapes/edges.h"
 
 #define FIELDS(X) \
+    BL_EDGE_FIELDS(X, BL_EDGE_PERIMETER, 1) \
     X(BL_VALUE, bl_transform, to_world, 0, "Places it", BL_MOVES_SHAPE) \
     X(BL_DERIVED, bl_transform, to_local, 0, "The inverse") \
     X(BL_DERIVED, bl_float3, normal, 0, "In the world") \
     X(BL_DERIVED, float, area, 0, "In the world") \
-    BL_BOX_FIELDS(X) \
-    BL_EDGE_FIELDS(X, BL_EDGE_PERIMETER, 1)
+    BL_BOX_FIELDS(X)
 BL_RECORD(disk, FIELDS);
 
 static void derive(disk *m) {
@@ -126,7 +126,7 @@ static void update(bl_object *object, const bl_slot *edited) {
 }
 
 static void save(const bl_object *object, bl_writing *w) {
-    (void)object;
+    if (!BL_SLOT(object, to_world)->edited) return;
     bl_write_nothing(w, "flip_normals");
 }
 

@@ -9,7 +9,8 @@ static const bl_face halves[] = {{1, 2, 0}, {1, 3, 2}};
 
 static void load(bl_object *object) {
     bl_mesh_load_table(object, corners, BL_COUNT(corners), halves, BL_COUNT(halves));
-    for (uint32_t i = 0; i < BL_THIS_FIELD_COUNT; i++) object->slots[i].hidden = i != BL_NUMBER_OF_to_world && i != BL_NUMBER_OF_silhouette_sampling_weight;
+    for (uint32_t i = 0; i < BL_THIS_FIELD_COUNT; i++)
+        object->slots[i].hidden = i != BL_NUMBER_OF_to_world && i != BL_NUMBER_OF_silhouette_sampling_weight;
 }
 
 static void update(bl_object *object, const bl_slot *edited) {

@@ -238,7 +238,7 @@ static void update(bl_object *object, const bl_slot *edited) {
 }
 
 static void save(const bl_object *object, bl_writing *w) {
-    (void)object;
+    if (!BL_SLOT(object, to_world)->edited) return;
     bl_write_nothing(w, "center");
     bl_write_nothing(w, "radius");
 }

@@ -69,7 +69,8 @@ static void make_tops(bl_scene *scene, bl_factory *f, const bl_node *holder, bl_
     for (uint32_t i = 0; i < holder->properties.count; i++) {
         const bl_property *p = &holder->properties.items[i];
         if (p->kind != BL_PROPERTY_NODE && is_merge(holder))
-            bl_throw_at(BL_INVALID, p->place, "a merge holds only objects, and has no property \"%s\"", p->name);
+            bl_throw_at(BL_INVALID, p->place, "a merge holds only objects, and has no property \"%s\"",
+                        p->name);
         if (p->kind != BL_PROPERTY_NODE) continue;
         if (is_merge(p->node)) {
             if (!p->reference) make_tops(scene, f, p->node, seen);

@@ -18,7 +18,8 @@ static void check_keys(const bl_scene *scene, const char *wanted) {
          ".far_clip " name ".shutter_open " name ".shutter_open_time " name ".x_fov " name \
          ".principal_point_offset_x " name ".principal_point_offset_y " name ".to_world "
 #define MESH_KEYS(name) \
-    name ".faces " name ".vertex_positions " name ".vertex_normals " name ".vertex_texcoords "
+    name ".silhouette_sampling_weight " name ".faces " name ".vertex_positions* " name \
+         ".vertex_normals* " name ".vertex_texcoords* "
 
 /* A star marks those with a gradient. */
 TEST(keys_are_those_of_mitsuba) {
@@ -29,9 +30,10 @@ TEST(keys_are_those_of_mitsuba) {
         "photo.data* photo.to_uv tiles.to_uv tiles.color1.value* lino.eta red.reflectance.value* "
         "fold.emitter.sampling_weight fold.emitter.radiance.value* " MESH_KEYS("fold")
         "lamp.bsdf.reflectance.value* lamp.emitter.sampling_weight lamp.emitter.radiance.value* "
-        "lamp.to_world ball.bsdf.eta ball.to_world sky.sampling_weight sky.scale* sky.data* sky.to_world "
-        "bulb.sampling_weight bulb.position bulb.intensity.value* "
-        "sun.sampling_weight sun.to_world sun.irradiance.value* " SENSOR_KEYS("sensor_0")
+        "lamp.silhouette_sampling_weight lamp.to_world* ball.bsdf.eta* ball.silhouette_sampling_weight "
+        "ball.to_world* sky.sampling_weight sky.scale* sky.data* sky.to_world* "
+        "bulb.sampling_weight bulb.position* bulb.intensity.value* "
+        "sun.sampling_weight sun.to_world* sun.irradiance.value* " SENSOR_KEYS("sensor_0")
         "shape_0.bsdf.brdf_1.eta.value* shape_0.bsdf.brdf_1.k.value* "
         "shape_0.bsdf.brdf_1.specular_reflectance.value* " MESH_KEYS("shape_0"));
     /* clang-format on */
@@ -44,12 +46,13 @@ TEST(a_key_is_the_first_named_path_and_never_another_objects) {
                  "<bsdf type='diffuse' id='shape_0'/><ref id='shape_0'/>"
                  "<shape type='sphere' id='a'/><bsdf type='diffuse' id='a.bsdf'/><ref id='a'/>");
     check_keys(scene, "late.reflectance.value* shape_0.reflectance.value* a.bsdf_1.reflectance.value* "
-                      "a.to_world a.bsdf.reflectance.value* shape_0_1.to_world ");
+                      "a.silhouette_sampling_weight a.to_world* a.bsdf.reflectance.value* "
+                      "shape_0_1.silhouette_sampling_weight shape_0_1.to_world* ");
     CHECK(scene->shapes.count == 2);
     size_t found = 0;
     bl_param param;
     CHECK_FAILS(bl_scene_find_param(&found, scene, "a.to_wrld"), BL_INVALID, "nearest is \"a.to_world\"");
-    CHECK_FAILS(bl_scene_param(&param, scene, 6), BL_INVALID, "has 6");
+    CHECK_FAILS(bl_scene_param(&param, scene, 8), BL_INVALID, "has 8");
     bl_scene_release(scene);
 }
 

@@ -86,6 +86,16 @@ TEST(an_edited_mesh_is_saved_where_it_is_in_the_world) {
     bl_scene_release(scene);
 }
 
+TEST(edited_curves_are_saved_where_they_are_in_the_world) {
+    test_write("hair.txt", "0 0 0 1\n1 0 0 1\n\n0 1 0 .5\n1 1 0 .5\n2 1 0 .25\n");
+    bl_scene *scene =
+        scene_of("<shape type='linearcurve' id='hair'><string name='filename' value='hair.txt'/>"
+                 "<transform name='to_world'><scale value='0.3'/></transform></shape>");
+    CHECK_OK(scene_set(scene, "hair.segment_indices", WORDS(0, 1, 3)));
+    check_round_trip(scene);
+    bl_scene_release(scene);
+}
+
 TEST(a_plain_colour_is_saved_as_one) {
     bl_scene *scene = scene_of(scene_of_everything);
     CHECK_OK(scene_set(scene, "red.reflectance.value", FLOATS(0.1F, 0.2F, 0.3F)));

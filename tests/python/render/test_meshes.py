@@ -44,16 +44,6 @@ def top_of(shape):
         ("sphere", {}, -1, -BALL, -BALL, (0.656416, 0.882587)),
     ],
 )
-def test_a_merge_hands_its_shapes_to_the_scene():
-    both = {"type": "merge", "box": {"type": "cube"}, "inner": {"type": "merge", "ball": {"type": "sphere"}}}
-    scene = mi.load_dict({"type": "scene", "both": both})
-    assert [shape.id() for shape in scene.shapes()] == ["box", "ball"] and "box.faces" in mi.traverse(scene)
-    with pytest.raises(RuntimeError, match='has no property "radius"'):
-        mi.load_dict({"type": "scene", "both": both | {"radius": 1.0}})
-    with pytest.raises(RuntimeError, match="only directly within a scene"):
-        mi.load_dict(both)
-
-
 def test_normals_and_uv_follow_mitsubas_conventions(kind, more, scale, n, shading_normal, uv, tmp_path):
     shape = {"type": kind, "to_world": mi.ScalarTransform4f().scale(scale), **more}
     if "\n" in kind:
@@ -251,3 +241,13 @@ def test_a_texture_warns_if_its_attribute_is_missing(capfd):
     top_of({"type": "cube", "bsdf": painted().bsdf()})
     _native.flush_log()
     assert "no attribute of that name" in "".join(capfd.readouterr())
+
+
+def test_a_merge_hands_its_shapes_to_the_scene():
+    both = {"type": "merge", "box": {"type": "cube"}, "inner": {"type": "merge", "ball": {"type": "sphere"}}}
+    scene = mi.load_dict({"type": "scene", "both": both})
+    assert [shape.id() for shape in scene.shapes()] == ["box", "ball"] and "box.faces" in mi.traverse(scene)
+    with pytest.raises(RuntimeError, match='has no property "radius"'):
+        mi.load_dict({"type": "scene", "both": both | {"radius": 1.0}})
+    with pytest.raises(RuntimeError, match="only directly within a scene"):
+        mi.load_dict(both)

@@ -47,7 +47,9 @@ class Shape(ShapeMethods, Object):
     def set_bsdf(self, bsdf: Any) -> None:
         """Every scene that has the shape sees it. `traverse` again for its parameters."""
         if not isinstance(bsdf, types.BSDF):
-            raise TypeError(f"set_bsdf(): incompatible function arguments: a {type(bsdf).__name__} is no mi.BSDF")
+            raise TypeError(
+                f"set_bsdf(): incompatible function arguments: a {type(bsdf).__name__} is no mi.BSDF"
+            )
         if bsdf._is_plugin():
             bsdf._settle()
         _native.shape_set_bsdf(self._handle, bsdf._handle)

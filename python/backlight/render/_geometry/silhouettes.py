@@ -96,9 +96,9 @@ class SilhouetteMethods:
         return self._edge("edge.sample", flags, active, types.Point3f(sample), flags)
 
     def invert_silhouette_sample(self, ss: Any, active: Any = True) -> Any:
-        return detached_call("edge.invert", self.shape_type(), _pack_edge(ss), ss.flags, on=self, active=active).vector(
-            types.Point3f
-        )
+        return detached_call(
+            "edge.invert", self.shape_type(), _pack_edge(ss), ss.flags, on=self, active=active
+        ).vector(types.Point3f)
 
     def primitive_silhouette_projection(
         self, viewpoint: Any, si: Any, flags: Any, sample: Any, active: Any = True
