@@ -39,4 +39,4 @@ static void configure(bl_object *object, bl_reading *r) {
 }
 
 BL_BSDF_METHODS(velvet, look_up, eval, sample)
-BL_PLUGIN(bsdf, velvet, .doc = "Cloth with a sheen", .configure = configure);
+BL_PLUGIN(bsdf, velvet, .doc = "Cloth with a sheen", .any_colours = true, .configure = configure);

@@ -91,7 +91,7 @@ typedef struct bl_load_options {
     size_t define_count;
     const char *const *search_paths; /* folders in which to look for the files it names */
     size_t search_path_count;
-    const char *variant; /* a Mitsuba variant; those ending in "_rgb" are supported. NULL: RGB */
+    const char *variant; /* "rgb", "mono", "spectral" or a Mitsuba variant: see docs/colour.md. NULL: RGB */
     const bl_foreign_type *types;
     size_t type_count;
     bool serial; /* files are loaded one after another */

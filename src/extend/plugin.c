@@ -59,6 +59,9 @@ static bl_status open_library(void **out, const bl_workshop *shop, const char *s
 static bl_status install(bl_plugin_info *out, void *library, bl_text *ir, const char *path) {
     bl_plugin *plugin = dlsym(library, "bl_the_plugin");
     if (!plugin) return bl_fail(BL_INVALID, "%s has no BL_PLUGIN", path);
+    bool colourless = plugin->kind == BL_KIND_shape || plugin->kind == BL_KIND_filter ||
+                      plugin->kind == BL_KIND_sampler || plugin->kind == BL_KIND_phase;
+    plugin->only_rgb = !plugin->any_colours && !colourless;
     plugin->ir = ir->size ? ir->data : "";
     BL_TRY(bl_plugin_add(plugin));
     *ir = (bl_text){0};

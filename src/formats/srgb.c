@@ -2,12 +2,6 @@
 
 #include <pthread.h>
 
-const float bl_srgb_to_xyz[3][3] = {
-    {0.412453F, 0.357580F, 0.180423F}, {0.212671F, 0.715160F, 0.072169F}, {0.019334F, 0.119193F, 0.950227F}};
-const float bl_xyz_to_srgb[3][3] = {{3.240479F, -1.537150F, -0.498535F},
-                                    {-0.969256F, 1.875991F, 0.041556F},
-                                    {0.055648F, -0.204043F, 1.057311F}};
-
 static bl_srgb_tables tables_8;
 static float table_16[65536];
 

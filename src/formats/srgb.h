@@ -5,7 +5,12 @@
 
 #include <math.h>
 
-extern const float bl_srgb_to_xyz[3][3], bl_xyz_to_srgb[3][3];
+/* Here, so that kernel C can fold them. */
+static const float bl_srgb_to_xyz[3][3] = {
+    {0.412453F, 0.357580F, 0.180423F}, {0.212671F, 0.715160F, 0.072169F}, {0.019334F, 0.119193F, 0.950227F}};
+static const float bl_xyz_to_srgb[3][3] = {{3.240479F, -1.537150F, -0.498535F},
+                                           {-0.969256F, 1.875991F, 0.041556F},
+                                           {0.055648F, -0.204043F, 1.057311F}};
 
 static inline double bl_srgb_to_linear(double encoded) {
     return encoded <= 0.04045 ? encoded / 12.92 : pow((encoded + 0.055) / 1.055, 2.4);

@@ -5,6 +5,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/Kernels.cmake)
 file(GLOB sources CONFIGURE_DEPENDS *.c mesh/*.c)
 list(FILTER sources EXCLUDE REGEX "/mesh/(methods|on_arrays).c$")
 bl_part(plugins SOURCES ${sources} USES bl_formats bl_array m)
+bl_embed_kernel(bl_plugins bl_texture_bands_ir bands.c)
 bl_embed_kernel(bl_plugins bl_mesh_ir mesh/methods.c)
 bl_embed_kernel(bl_plugins bl_mesh_on_arrays_ir mesh/on_arrays.c)
 

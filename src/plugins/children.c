@@ -38,11 +38,16 @@ bl_object *bl_imply_number(bl_reading *r, double value) {
 
 static bl_object *make_colour(bl_factory *f, bl_place place, const bl_field *field, const double *rgb,
                               double scale) {
+    if (f->variant.colour == BL_MONO)
+        return make_grey(f, place,
+                         scale * bl_luminance((bl_vec3){(float)rgb[0], (float)rgb[1], (float)rgb[2]}));
     bl_property p[] = {{.name = "color",
                         .kind = BL_PROPERTY_RGB,
                         .vector = {rgb[0] * scale, rgb[1] * scale, rgb[2] * scale}},
                        {.name = "unbounded", .kind = BL_PROPERTY_BOOLEAN, .boolean = field->high != 1}};
-    return make_implied(f, BL_KIND_texture, "srgb", place, p, BL_COUNT(p));
+    bl_object *texture = make_implied(f, BL_KIND_texture, "srgb", place, p, BL_COUNT(p));
+    if (field->emissive) bl_set_colour_use(texture, BL_AS_LIGHT);
+    return texture;
 }
 
 bl_object *bl_imply_colour(bl_reading *r, bl_vec3 rgb) {
@@ -51,21 +56,34 @@ bl_object *bl_imply_colour(bl_reading *r, bl_vec3 rgb) {
 
 static bl_object *make_from_number(bl_factory *f, const bl_field *field, bl_place place, double value) {
     static const double white[3] = {1, 1, 1};
-    return field->emissive ? make_colour(f, place, field, white, value) : make_grey(f, place, value);
+    bool coloured = field->emissive && f->variant.colour != BL_MONO;
+    return coloured ? make_colour(f, place, field, white, value) : make_grey(f, place, value);
+}
+
+static bl_vec3 colour_of(bl_factory *f, const bl_spectrum_samples *s, bool reflectance) {
+    float *nm = BL_NEW(f->arena, float, s->count), *values = BL_NEW(f->arena, float, s->count);
+    for (uint32_t i = 0; i < s->count; i++) nm[i] = (float)s->wavelengths[i], values[i] = (float)s->values[i];
+    return bl_rgb_of_samples((bl_samples){nm, values, s->count, 1}, reflectance);
+}
+
+static bl_object *make_from_samples(bl_factory *f, const bl_field *field, const bl_property *p) {
+    if (f->variant.colour == BL_SPECTRAL) {
+        bl_property value = {.name = "value", .kind = BL_PROPERTY_SPECTRUM, .spectrum = p->spectrum};
+        bool even = bl_is_evenly_spaced(p->spectrum.wavelengths, p->spectrum.count);
+        return make_implied(f, BL_KIND_texture, even ? "regular" : "irregular", p->place, &value, 1);
+    }
+    bl_vec3 c = colour_of(f, &p->spectrum, !field->emissive);
+    if (field->high == 1) c = (bl_vec3){bl_min(c.x, 1), bl_min(c.y, 1), bl_min(c.z, 1)};
+    return make_colour(f, p->place, field, (double[]){c.x, c.y, c.z}, 1);
 }
 
 static bl_object *make_from_spectrum(bl_factory *f, const bl_field *field, const bl_property *p) {
     /* Light of equal energy at each wavelength has X = Y = Z, which is pinker than sRGB's white. */
     static const double equal_energy[3] = {1.204794, 0.948292, 0.908916};
-    if (p->spectrum.wavelengths) {
-        bl_vec3 c = bl_rgb_of_spectrum(p->spectrum.wavelengths, p->spectrum.values, p->spectrum.count,
-                                       !field->emissive);
-        if (field->high == 1) c = (bl_vec3){bl_min(c.x, 1), bl_min(c.y, 1), bl_min(c.z, 1)};
-        return make_colour(f, p->place, field, (double[]){c.x, c.y, c.z}, 1);
-    }
+    if (p->spectrum.wavelengths) return make_from_samples(f, field, p);
     double value = p->spectrum.values[0];
-    return field->emissive ? make_colour(f, p->place, field, equal_energy, value)
-                           : make_grey(f, p->place, value);
+    bool pink = field->emissive && f->variant.colour == BL_RGB;
+    return pink ? make_colour(f, p->place, field, equal_energy, value) : make_grey(f, p->place, value);
 }
 
 static bool is_of_kind(const bl_property *p, bl_kind kind) {
@@ -149,6 +167,8 @@ void bl_read_child(bl_reading *r, bl_slot *slot) {
     if (child || field->optional) bl_adopt_child(r, slot, child);
     else if (field->required || (kind != BL_KIND_texture && kind != BL_KIND_volume))
         r->missing = bl_property_of(field);
+    else if (field->emissive && r->factory->variant.colour == BL_SPECTRAL)
+        bl_adopt_child(r, slot, make_from_number(r->factory, field, r->node->place, field->initial));
     else
         bl_adopt_child(
             r, slot,

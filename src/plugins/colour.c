@@ -1,120 +1,16 @@
 #include "plugins/colour.h"
 
 #include "formats/srgb.h"
-
-enum { FIRST_NM = 360, LAST_NM = 830, STEP_NM = 5, ROWS = (LAST_NM - FIRST_NM) / STEP_NM + 1 };
-
-/* The colour-matching functions x, y and z of the CIE's 1931 standard observer, and the power of its standard
- * illuminant D65 (CIE 015, "Colorimetry"; ISO/CIE 11664-1 and -2). */
-static const float cie[ROWS][4] = {{0.00013, 4e-06, 0.000606, 46.64},
-                                   {0.000232, 7e-06, 0.001086, 49.36},
-                                   {0.000415, 1.2e-05, 0.001946, 52.09},
-                                   {0.000742, 2.2e-05, 0.003486, 51.03},
-                                   {0.001368, 3.9e-05, 0.00645, 49.98},
-                                   {0.002236, 6.4e-05, 0.01055, 52.31},
-                                   {0.004243, 0.00012, 0.02005, 54.65},
-                                   {0.00765, 0.000217, 0.03621, 68.7},
-                                   {0.01431, 0.000396, 0.06785, 82.75},
-                                   {0.02319, 0.00064, 0.1102, 87.12},
-                                   {0.04351, 0.00121, 0.2074, 91.49},
-                                   {0.07763, 0.00218, 0.3713, 92.46},
-                                   {0.1344, 0.004, 0.6456, 93.43},
-                                   {0.2148, 0.0073, 1.039, 90.06},
-                                   {0.2839, 0.0116, 1.386, 86.68},
-                                   {0.3285, 0.01684, 1.623, 95.77},
-                                   {0.3483, 0.023, 1.747, 104.9},
-                                   {0.3481, 0.0298, 1.783, 110.9},
-                                   {0.3362, 0.038, 1.772, 117},
-                                   {0.3187, 0.048, 1.744, 117.4},
-                                   {0.2908, 0.06, 1.669, 117.8},
-                                   {0.2511, 0.0739, 1.528, 116.3},
-                                   {0.1954, 0.09098, 1.288, 114.9},
-                                   {0.1421, 0.1126, 1.042, 115.4},
-                                   {0.09564, 0.139, 0.8129, 115.9},
-                                   {0.05795, 0.1693, 0.6162, 112.4},
-                                   {0.03201, 0.208, 0.4652, 108.8},
-                                   {0.0147, 0.2586, 0.3533, 109.1},
-                                   {0.0049, 0.323, 0.272, 109.4},
-                                   {0.0024, 0.4073, 0.2123, 108.6},
-                                   {0.0093, 0.503, 0.1582, 107.8},
-                                   {0.0291, 0.6082, 0.1117, 106.3},
-                                   {0.06327, 0.71, 0.07825, 104.8},
-                                   {0.1096, 0.7932, 0.05725, 106.2},
-                                   {0.1655, 0.862, 0.04216, 107.7},
-                                   {0.2258, 0.9149, 0.02984, 106},
-                                   {0.2904, 0.954, 0.0203, 104.4},
-                                   {0.3597, 0.9803, 0.0134, 104.2},
-                                   {0.4335, 0.995, 0.00875, 104},
-                                   {0.5121, 1, 0.00575, 102},
-                                   {0.5945, 0.995, 0.0039, 100},
-                                   {0.6784, 0.9786, 0.00275, 98.17},
-                                   {0.7621, 0.952, 0.0021, 96.33},
-                                   {0.8425, 0.9154, 0.0018, 96.06},
-                                   {0.9163, 0.87, 0.00165, 95.79},
-                                   {0.9786, 0.8163, 0.0014, 92.24},
-                                   {1.026, 0.757, 0.0011, 88.69},
-                                   {1.057, 0.6949, 0.001, 89.35},
-                                   {1.062, 0.631, 0.0008, 90.01},
-                                   {1.046, 0.5668, 0.0006, 89.8},
-                                   {1.003, 0.503, 0.00034, 89.6},
-                                   {0.9384, 0.4412, 0.00024, 88.65},
-                                   {0.8545, 0.381, 0.00019, 87.7},
-                                   {0.7514, 0.321, 0.0001, 85.49},
-                                   {0.6424, 0.265, 5e-05, 83.29},
-                                   {0.5419, 0.217, 3e-05, 83.49},
-                                   {0.4479, 0.175, 2e-05, 83.7},
-                                   {0.3608, 0.1382, 1e-05, 81.86},
-                                   {0.2835, 0.107, 0, 80.03},
-                                   {0.2187, 0.0816, 0, 80.12},
-                                   {0.1649, 0.061, 0, 80.21},
-                                   {0.1212, 0.04458, 0, 81.25},
-                                   {0.0874, 0.032, 0, 82.28},
-                                   {0.0636, 0.0232, 0, 80.28},
-                                   {0.04677, 0.017, 0, 78.28},
-                                   {0.0329, 0.01192, 0, 74},
-                                   {0.0227, 0.00821, 0, 69.72},
-                                   {0.01584, 0.005723, 0, 70.67},
-                                   {0.01136, 0.004102, 0, 71.61},
-                                   {0.008111, 0.002929, 0, 72.98},
-                                   {0.00579, 0.002091, 0, 74.35},
-                                   {0.004109, 0.001484, 0, 67.98},
-                                   {0.002899, 0.001047, 0, 61.6},
-                                   {0.002049, 0.00074, 0, 65.74},
-                                   {0.00144, 0.00052, 0, 69.89},
-                                   {0.001, 0.000361, 0, 72.49},
-                                   {0.00069, 0.000249, 0, 75.09},
-                                   {0.000476, 0.000172, 0, 69.34},
-                                   {0.000332, 0.00012, 0, 63.59},
-                                   {0.000235, 8.5e-05, 0, 55.01},
-                                   {0.000166, 6e-05, 0, 46.42},
-                                   {0.000117, 4.2e-05, 0, 56.61},
-                                   {8.3e-05, 3e-05, 0, 66.81},
-                                   {5.9e-05, 2.1e-05, 0, 65.09},
-                                   {4.2e-05, 1.5e-05, 0, 63.38},
-                                   {2.9e-05, 1.1e-05, 0, 63.84},
-                                   {2.1e-05, 7e-06, 0, 64.3},
-                                   {1.5e-05, 5e-06, 0, 61.88},
-                                   {1e-05, 4e-06, 0, 59.45},
-                                   {7e-06, 3e-06, 0, 55.71},
-                                   {5e-06, 2e-06, 0, 51.96},
-                                   {4e-06, 1e-06, 0, 54.7},
-                                   {3e-06, 1e-06, 0, 57.44},
-                                   {2e-06, 1e-06, 0, 58.88},
-                                   {1e-06, 0, 0, 60.31}};
-
-static double cie_at(int nm, int column) {
-    int row = BL_MIN((nm - FIRST_NM) / STEP_NM, ROWS - 2);
-    double t = (double)(nm - FIRST_NM) / STEP_NM - row;
-    return cie[row][column] * (1 - t) + cie[row + 1][column] * t;
-}
+#include "plugins/cie.h"
 
 bl_vec3 bl_rgb_of_function(double (*spectrum)(const void *user, double nm), const void *user,
                            bool reflectance) {
     double xyz[3] = {0}, white = 0;
-    for (int nm = FIRST_NM; nm <= LAST_NM; nm++) {
-        double light = reflectance ? cie_at(nm, 3) : 1, value = spectrum(user, nm);
-        for (int k = 0; k < 3; k++) xyz[k] += cie_at(nm, k) * light * value;
-        white += cie_at(nm, 1) * light;
+    for (int nm = BL_FIRST_NM; nm <= BL_LAST_NM; nm++) {
+        bl_cie_row cie = bl_cie_at(bl_cie, (float)nm);
+        double light = reflectance ? cie.d65 : 1, value = light * spectrum(user, nm);
+        xyz[0] += cie.x * value, xyz[1] += cie.y * value, xyz[2] += cie.z * value;
+        white += cie.y * light;
     }
     bl_vec3 rgb = 0;
     for (int k = 0; k < 3; k++) {
@@ -124,29 +20,32 @@ bl_vec3 bl_rgb_of_function(double (*spectrum)(const void *user, double nm), cons
     return rgb;
 }
 
-typedef struct samples {
-    const double *nm, *values;
-    size_t count;
-} samples;
+static double nm_of(const bl_samples *s, size_t i) { return s->nm[i * s->stride]; }
 
-static double interpolate(const samples *s, double nm) {
+static double interpolate(const bl_samples *s, double nm) {
     size_t low = 0, high = s->count - 1;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
-        *(s->nm[middle] <= nm ? &low : &high) = middle;
+        *(nm_of(s, middle) <= nm ? &low : &high) = middle;
     }
-    return s->values[low] +
-           (s->values[high] - s->values[low]) * (nm - s->nm[low]) / (s->nm[high] - s->nm[low]);
+    double t = (nm - nm_of(s, low)) / (nm_of(s, high) - nm_of(s, low));
+    return s->values[low] * (1 - t) + s->values[high] * t;
 }
 
 /* Over the nanometre around `nm`, of which an end of the samples covers only a part. */
 static double mean_of_samples(const void *user, double nm) {
-    const samples *s = user;
-    double from = fmax(nm - 0.5, s->nm[0]), to = fmin(nm + 0.5, s->nm[s->count - 1]);
+    const bl_samples *s = user;
+    double from = fmax(nm - 0.5, nm_of(s, 0)), to = fmin(nm + 0.5, nm_of(s, s->count - 1));
     return from < to ? (to - from) * interpolate(s, (from + to) / 2) : 0;
 }
 
-bl_vec3 bl_rgb_of_spectrum(const double *nm, const double *values, size_t count, bool reflectance) {
-    return count < 2 ? (bl_vec3)0
-                     : bl_rgb_of_function(mean_of_samples, &(samples){nm, values, count}, reflectance);
+bl_vec3 bl_rgb_of_samples(bl_samples samples, bool reflectance) {
+    return samples.count < 2 ? (bl_vec3)0 : bl_rgb_of_function(mean_of_samples, &samples, reflectance);
+}
+
+bool bl_is_evenly_spaced(const double *nm, size_t count) {
+    double step = (nm[count - 1] - nm[0]) / (double)(count - 1);
+    for (size_t i = 1; i < count; i++)
+        if (!(fabs(nm[i] - nm[0] - step * (double)i) <= 1e-4 * step)) return false;
+    return true;
 }

@@ -12,6 +12,11 @@ bl_object **bl_factory_own(bl_factory *f) {
 }
 
 bl_object *bl_factory_make_with(bl_factory *f, const bl_plugin *plugin, bl_node *node, bool lenient) {
+    if (plugin->only_rgb && f->variant.colour != BL_RGB)
+        bl_throw_at(BL_UNSUPPORTED, node->place,
+                    "the plugin \"%s\" may take a bl_spectrum for red, green and blue. If it keeps to "
+                    "plugins/spectrum.h, give its BL_PLUGIN `.any_colours = true`",
+                    plugin->name);
     bl_object **owned = bl_factory_own(f);
     bl_must(bl_object_new(owned, plugin, node->place));
     bl_object *object = *owned;

@@ -25,7 +25,8 @@ static bl_status visit_child(const char *name, bl_object *child, bl_entry_fn *vi
 
 bl_status bl_object_entries(bl_object *object, bl_entry_fn *visit, void *user) {
     for (int k = 0; k < BL_ATTACHMENT_COUNT; k++)
-        BL_TRY(visit_child(bl_attachment_name(k), object->attached[k], visit, user));
+        if (k != BL_KIND_texture) /* a spectral response has no keys */
+            BL_TRY(visit_child(bl_attachment_name(k), object->attached[k], visit, user));
     const bl_slot *own_shape = bl_object_shape_slot(object);
     for (uint32_t i = 0; i < object->plugin->field_count; i++) {
         const bl_slot *slot = &object->slots[i];

@@ -127,6 +127,7 @@ typedef struct bl_plugin {
     const char *also;
     const bl_field *fields;
     uint32_t field_count, words;
+    uint32_t spectral_words; /* the last so many, which kernels are given only in spectral mode */
     const char *ir; /* its methods. Plugins that share them, and `fields`, share generated code too */
     bl_outline (*outline)(const bl_object *shape);
     /* The least count from there on that a sampler can use. NULL: any. */
@@ -135,6 +136,7 @@ typedef struct bl_plugin {
     bool varies;        /* a texture that depends on the place */
     bool environment;   /* an emitter that surrounds the scene */
     bool any_colours;   /* of one that is not built in: it is right in mono and spectral variants too */
+    bool only_rgb;      /* set when one without that is loaded */
     bool finds_shapes;  /* its methods call bl_shape_of(hit->shape_id) */
     bool finds_members; /* they find its members by their ids. Such objects cannot be members themselves */
 
@@ -231,6 +233,10 @@ struct bl_object {
     bool changed;               /* the edit under way updates it */
     bool holds_foreign;         /* it is foreign, or something that it owns is */
 };
+
+static inline uint32_t bl_baked_words(const bl_plugin *plugin, uint32_t mode) {
+    return plugin->words - (mode == BL_SPECTRAL ? 0 : plugin->spectral_words);
+}
 
 /* For a field that all plugins of a kind have, such as a filter's "radius". NULL if the object lacks it. */
 const bl_slot *bl_object_slot(const bl_object *object, const char *field);

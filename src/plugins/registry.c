@@ -48,7 +48,7 @@ static const struct {
     [BL_KIND_sensor] = {"sensor", BL_TAG_SENSOR, " "},
     [BL_KIND_filter] = {"filter", BL_TAG_RFILTER, " "},
     [BL_KIND_integrator] = {"integrator", BL_TAG_INTEGRATOR, " stokes volprim_rf_basic "},
-    [BL_KIND_film] = {"film", BL_TAG_FILM, " specfilm "},
+    [BL_KIND_film] = {"film", BL_TAG_FILM, " "},
     [BL_KIND_sampler] = {"sampler", BL_TAG_SAMPLER, " "},
     [BL_KIND_medium] = {"medium", BL_TAG_MEDIUM, " "},
     [BL_KIND_phase] = {"phase", BL_TAG_PHASE, " "},

@@ -91,7 +91,7 @@ typedef struct bl_observer {
 } bl_observer;
 
 bl_observer bl_observer_now(void) BL_NAMED("colour.observer");
-bl_spectrum bl_visible_weights(void) BL_NAMED("colour.visible_weights");
+bl_spectrum bl_film_weights(void) BL_NAMED("colour.film_weights");
 float bl_visible_luminance(bl_spectrum s) BL_NAMED("colour.luminance");
 
 /* The colour of light that has been divided by the density of its wavelengths, as a sensor's weight does. */
@@ -109,10 +109,10 @@ static inline bl_spectrum bl_rgb_adjoint(bl_vec3 rgb) {
     return o.red * rgb.x + o.green * rgb.y + o.blue * rgb.z;
 }
 
-/* One over the density of the wavelengths, as a sensor without a response function draws them. An integrator
- * needs it for colours among its extras. */
+/* The sensor's spectral response over the density of the wavelengths. It is part of a camera ray's weight,
+ * but an integrator needs it for colours among its extras. */
 static inline bl_spectrum bl_wavelength_weights(void) {
-    return bl_is_spectral() ? bl_visible_weights() : (bl_spectrum)1;
+    return bl_is_spectral() ? bl_film_weights() : (bl_spectrum)1;
 }
 
 /* As Mitsuba's `luminance`, which for wavelengths is the mean of ȳ times the values. */

@@ -38,6 +38,8 @@ bl_status bl_variant_parse(bl_variant *out, const char *name) {
 static bool has_colour(const bl_object *object) {
     bl_kind kind = object->plugin->kind;
     if (kind == BL_KIND_texture) return strcmp(object->plugin->name, "uniform") != 0;
+    if (object->foreign && kind != BL_KIND_filter && kind != BL_KIND_sampler)
+        return kind != BL_KIND_integrator;
     return kind == BL_KIND_volume || kind == BL_KIND_emitter;
 }
 

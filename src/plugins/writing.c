@@ -95,7 +95,7 @@ static bool is_plain_colour(const bl_writing *w, const bl_object *object) {
     if (!use || (strcmp(object->plugin->name, "srgb") != 0 && strcmp(object->plugin->name, "uniform") != 0))
         return false;
     const float *value = bl_object_words(object, "value");
-    if (object->plugin->words == 1) return !use->emissive;
+    if (!strcmp(object->plugin->name, "uniform")) return !use->emissive || object->variant.colour == BL_MONO;
     for (int i = 0; i < 3; i++)
         if (use->high == 1 && (value[i] < 0 || value[i] > 1)) return false;
     return true;

@@ -120,7 +120,7 @@ def test_a_bad_scene_names_the_line_and_keeps_the_old_picture(line, words):
 
 @pytest.mark.parametrize(
     "flags, cause",
-    [("-o out.gif", "gif"), ("-o absent/out.exr", "absent"), ("-m cuda_ad_spectral", "cuda_ad_spectral")],
+    [("-o out.gif", "gif"), ("-o absent/out.exr", "absent"), ("-m sepia", "sepia")],
 )
 def test_what_cannot_be_done_is_refused_before_rendering(wall, flags, cause):
     assert cause in refusal("render", wall, "--spp", 10**9, *flags.split())

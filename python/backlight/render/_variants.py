@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from ._types import Family, choose, family_of
+from ._types import Family, choose, family_of, types
 
 _NAME = re.compile(r"(scalar|llvm|cuda|metal)(_ad)?_(rgb|mono|spectral)(_polarized)?(_double)?")
 
@@ -28,7 +28,7 @@ class Variant(NamedTuple):
 
     @property
     def renders(self) -> bool:
-        return self.colour == "rgb" and not (self.polarized or self.double)
+        return not (self.polarized or self.double)
 
     @property
     def family(self) -> Family:
@@ -53,7 +53,8 @@ _warned = False
 
 def variants() -> list[str]:
     """The variants that render, on the device that they name. `set_variant` takes the others too."""
-    return ["scalar_rgb", "llvm_rgb", "llvm_ad_rgb"]
+    colours = "rgb", "mono", "spectral"
+    return [f"{device}_{colour}" for device in ("scalar", "llvm", "llvm_ad") for colour in colours]
 
 
 def variant() -> str | None:
@@ -104,11 +105,29 @@ def variant_context(*names: str) -> Iterator[None]:
             enter(None)
 
 
+@contextmanager
+def with_light(light: str) -> Iterator[None]:
+    """The current variant with other colours, for a block. No callback hears of it."""
+    outer, (colour, _, polarized) = current, light.partition("_")
+    if types.light == light:
+        yield
+        return
+    enter(
+        (outer or Variant("scalar", "", "", "", ""))._replace(
+            colour=colour, polarized=polarized and "_polarized"
+        )
+    )
+    try:
+        yield
+    finally:
+        enter(outer)
+
+
 def require_rgb() -> None:
     """Refuses to load an object under a variant whose colours or precision it would not have."""
     if current is None:
         raise RuntimeError(f"call set_variant() with one of {variants()} first")
     if not current.renders:
         raise NotImplementedError(
-            f"the variant {current} is not supported yet: Backlight renders in RGB and single precision"
+            f"the variant {current} is not supported yet: light is unpolarised, in single precision"
         )

@@ -1,4 +1,5 @@
 #include "plugins/defaults/default.h"
+#include "plugins/wavelengths.h"
 
 #define STEP 0x1p-10f
 
@@ -22,4 +23,14 @@ BL_DEFAULT(bl_vec2, texture, slope, bl_texture texture, bl_hit hit) {
     bl_vec2 rise = {number_beside(texture, hit, du) - number_beside(texture, hit, -du),
                     number_beside(texture, hit, dv) - number_beside(texture, hit, -dv)};
     return rise * (0.5f / STEP);
+}
+
+BL_DEFAULT(bl_spectrum, texture, wavelengths, bl_texture texture, bl_spectrum u) {
+    (void)texture;
+    return BL_FIRST_NM + (BL_LAST_NM - BL_FIRST_NM) * u;
+}
+
+BL_DEFAULT(bl_spectrum, texture, density, bl_texture texture, bl_spectrum nm) {
+    (void)texture;
+    return bl_even_density(nm, BL_FIRST_NM, BL_LAST_NM);
 }

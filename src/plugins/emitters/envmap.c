@@ -28,13 +28,10 @@ enum { MARGIN = 1 };
       "Sample only what is above the mean (Karlík et al. 2019)", BL_BOOLEAN)
 BL_RECORD(envmap, FIELDS);
 
-static float luminance(float r, float g, float b) { return 0.212671f * r + 0.715160f * g + 0.072169f * b; }
 static float importance(const envmap *m, float y) { return bl_max(y - m->threshold, m->least); }
 
 /* The table does not follow the texels under differentiation, so neither does the density. */
-static float importance_of(const envmap *m, bl_vec3 c) {
-    return importance(m, bl_detach(luminance(c.x, c.y, c.z)));
-}
+static float importance_of(const envmap *m, bl_vec3 c) { return importance(m, bl_detach(bl_luminance(c))); }
 
 /* Within 0.002 of sin θ. Any such function serves, as long as the table is built with the same. */
 static float row_weight(const envmap *m, float row) {
@@ -122,7 +119,7 @@ static float read_luminances(float *out, const envmap *m, const bl_slot *data) {
     for (uint32_t y = 0; y < m->size.y; y++) {
         const bl_float3 *texels = row_of(data, y);
         for (size_t x = 0; x < m->size.x; x++)
-            out[(size_t)y * m->size.x + x] = luminance(texels[x].x, texels[x].y, texels[x].z);
+            out[(size_t)y * m->size.x + x] = bl_luminance(bl_vec3_of(texels[x]));
     }
     return (float)(bl_sum_of(out, m->size.x * m->size.y) / m->size.x / m->size.y);
 }

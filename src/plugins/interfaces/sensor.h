@@ -22,13 +22,6 @@ typedef struct bl_sensed_ray {
  * `aperture` is two more random numbers. */
 bl_sensed_ray bl_sensor_ray(bl_sensor sensor, bl_vec2 position, bl_vec2 aperture) BL_NAMED("sensor.ray");
 
-/* In spectral mode, the wavelengths of a path and a further factor for its radiance. */
-typedef struct bl_drawn_wavelengths {
-    bl_spectrum nm, weight;
-} bl_drawn_wavelengths;
-
-bl_drawn_wavelengths bl_sensor_wavelengths(bl_sensor sensor, float u) BL_NAMED("sensor.wavelengths");
-
 /* How a point reaches the film: light.uv is its `position`, and may lie outside it. `weight` is the
  * importance of the whole film over the density, per solid angle at the point, or 0 if the sensor cannot see
  * there. */

@@ -99,6 +99,9 @@ static void configure(bl_object *object, bl_reading *r) {
     uint32_t *ids = bl_slot_renew(BL_SLOT(object, ids), ((batch *)object->record)->count, sizeof *ids);
     for (uint32_t i = 0; i < object->member_count; i++) {
         const bl_object *sensor = object->members[i];
+        if (bl_response_of(sensor, 0))
+            bl_throw_at(BL_UNSUPPORTED, sensor->place,
+                        "give the spectral response to the \"batch\", not to its sensors");
         if (sensor->plugin->kind != BL_KIND_sensor) continue;
         resize_film(object, sensor, share);
         *ids++ = sensor->id;

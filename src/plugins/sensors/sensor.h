@@ -4,6 +4,7 @@
 #include "plugins/endpoint.h"
 #include "plugins/plugin.h"
 #include "plugins/pose.h"
+#include "plugins/response.h"
 
 #define BL_MOVES_RAYS \
     .refusal = "it moves the camera's rays, and path replay holds those fixed", .in_methods = true
@@ -16,7 +17,7 @@
     X(BL_DERIVED, bl_uint2, crop_size, 0, "As its film has it") \
     X(BL_DERIVED, bl_uint2, crop_offset, 0, "As its film has it")
 
-#define BL_SENSOR_PROPERTIES "a film and a sampler; `shutter_close` (0)"
+#define BL_SENSOR_PROPERTIES "a film and a sampler; `shutter_close` (0); in spectral variants `srf`"
 
 static inline bl_uint2 bl_film_pair(const bl_object *sensor, const char *name) {
     return *(const bl_uint2 *)bl_object_words(sensor->attached[BL_KIND_film], name);
@@ -30,8 +31,7 @@ static inline void bl_sensor_configure(bl_object *sensor, bl_reading *r, uint32_
     sensor->flags = flags;
     *bl_sensor_number(sensor, "shutter_open_time") =
         (float)(bl_ask_number(r, "shutter_close", 0) - bl_ask_number(r, "shutter_open", 0));
-    if (bl_ask(r, "srf"))
-        bl_throw_at(BL_UNSUPPORTED, bl_place_of(r, "srf"), "a spectral response, \"srf\", is not supported");
+    bl_ask_response(sensor, r);
 }
 
 static inline void bl_sensor_update(bl_object *sensor, const bl_slot *edited) {

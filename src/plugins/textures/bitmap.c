@@ -66,7 +66,11 @@ static void configure(bl_object *object, bl_reading *r) {
     bl_ask_picture(r, BL_SLOT(object, data));
     /* These choose how Mitsuba stores the texels. Here they are always floats. */
     bl_ask_boolean(r, "accel", true);
-    bl_ask_choice(r, "format", BL_NAMES("auto", "variant", "fp16", "float16", "uint8"), 0);
+    enum { BYTES = 4 };
+    uint32_t format = bl_ask_choice(r, "format", BL_NAMES("auto", "variant", "fp16", "float16", "uint8"), 0);
+    if (format == BYTES && object->variant.colour == BL_SPECTRAL)
+        bl_throw_at(BL_INVALID, bl_place_of(r, "format"),
+                    "as in Mitsuba, spectral variants have no format \"uint8\"");
 }
 
 static void load(bl_object *object) {

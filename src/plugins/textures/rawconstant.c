@@ -12,6 +12,12 @@ static bl_vec3 numbers(const rawconstant *m, const bl_hit *hit) {
     return m->three ? bl_vec3_of(m->values) : (bl_vec3)m->value;
 }
 
+BL_METHOD(bl_spectrum, eval, rawconstant m, bl_hit hit) {
+    return m.three ? bl_spectrum_of(numbers(&m, &hit), BL_AS_REFLECTANCE) : (bl_spectrum)m.value;
+}
+
+BL_METHOD(bl_vec3, vector, rawconstant m, bl_hit hit) { return numbers(&m, &hit); }
+
 BL_METHOD(float, number, rawconstant m, bl_hit hit) {
     return m.three ? bl_dot(numbers(&m, &hit), 1.0f / 3) : m.value;
 }
@@ -42,6 +48,5 @@ static void save(const bl_object *object, bl_writing *w) {
     else bl_write_number(w, "value", m->value);
 }
 
-BL_COLOUR_TEXTURE_METHODS(rawconstant, numbers)
 BL_PLUGIN(texture, rawconstant, .doc = "Plain numbers", .also = "`value`, a number or a vector",
           .configure = configure, .update = update, .save = save);

@@ -1,12 +1,34 @@
 /* One colour, in linear sRGB. */
 #include "plugins/plugin.h"
+#include "plugins/upsample.h"
 
-#define FIELDS(X) X(BL_VALUE, bl_float3, value, 0, "The colour", .property = "color", .required = true)
+#define FIELDS(X) \
+    X(BL_VALUE, bl_float3, value, 0, "The colour", .property = "color", .required = true) \
+    X(BL_FIXED, uint32_t, use, BL_AS_REFLECTANCE, \
+      "In spectral mode, a bl_colour_use. Its holder may set it") \
+    X(BL_DERIVED, bl_float3, v, 0, "In spectral mode, with the next two its bl_sigmoid") \
+    X(BL_DERIVED, float, offset, 0, "Of that") \
+    X(BL_DERIVED, float, gain, 0, "Of that")
 BL_RECORD(srgb, FIELDS);
 
-static bl_vec3 colour(const srgb *m, const bl_hit *hit) {
+static void keep(srgb *m, bl_sigmoid curve) {
+    m->v = curve.v, m->offset = curve.offset, m->gain = curve.gain;
+}
+
+BL_METHOD(srgb, derive, srgb m) {
+    if (bl_is_spectral()) keep(&m, bl_sigmoid_of(bl_vec3_of(m.value), m.use));
+    return m;
+}
+
+BL_METHOD(bl_spectrum, eval, srgb m, bl_hit hit) {
     (void)hit;
-    return bl_vec3_of(m->value);
+    if (bl_is_spectral()) return bl_sigmoid_eval((bl_sigmoid){m.v, m.offset, m.gain}, m.use);
+    return bl_spectrum_of(bl_vec3_of(m.value), m.use);
+}
+
+BL_METHOD(bl_vec3, vector, srgb m, bl_hit hit) {
+    (void)hit;
+    return bl_vec3_of(m.value);
 }
 
 static bool is_reflectance(bl_float3 c) {
@@ -22,7 +44,10 @@ static void configure(bl_object *object, bl_reading *r) {
 
 static void update(bl_object *object, const bl_slot *edited) {
     (void)edited;
-    object->mean = bl_dot(bl_vec3_of(((srgb *)object->record)->value), 1.0F / 3);
+    srgb *m = object->record;
+    object->mean = bl_dot(bl_vec3_of(m->value), 1.0F / 3);
+    if (object->variant.colour == BL_SPECTRAL)
+        keep(m, bl_sigmoid_in(bl_sigmoid_table(), bl_vec3_of(m->value), m->use));
 }
 
 static void save(const bl_object *object, bl_writing *w) {
@@ -31,6 +56,5 @@ static void save(const bl_object *object, bl_writing *w) {
                           (bl_property){.name = "unbounded", .kind = BL_PROPERTY_BOOLEAN, .boolean = true});
 }
 
-BL_COLOUR_TEXTURE_METHODS(srgb, colour)
 BL_PLUGIN(texture, srgb, .doc = "A colour", .also = "`unbounded` (false) allows values beyond 0 and 1",
-          .configure = configure, .update = update, .save = save);
+          .spectral_words = 6, .configure = configure, .update = update, .save = save);

@@ -143,7 +143,8 @@ static void add_arrays(bl_baker *k, const bl_member *member) {
 static void write_record(bl_baker *k, uint32_t *records, bl_member *member, uint32_t index) {
     const bl_object *object = member->acting;
     const bl_word *words = bl_class_of(k, member)->words;
-    memcpy(records + index, member->words, object->plugin->words * sizeof(uint32_t));
+    memcpy(records + index, member->words,
+           bl_baked_words(object->plugin, k->out->facts.variant.colour) * sizeof(uint32_t));
     for (uint32_t f = 0; f < object->plugin->field_count; f++) {
         const bl_field *field = &object->plugin->fields[f];
         const bl_word *first = &words[field->offset];

@@ -73,7 +73,7 @@ static bl_class describe(bl_baker *k, const bl_member *member) {
     const bl_plugin *plugin = object->plugin;
     bl_class described = {.plugin = plugin,
                           .words = BL_NEW(k->arena, bl_word, plugin->words),
-                          .size = plugin->words,
+                          .size = bl_baked_words(plugin, k->out->facts.variant.colour),
                           .given = member->object == k->recipe->given[plugin->kind]};
     for (uint32_t f = 0; f < plugin->field_count; f++) {
         const bl_field *field = &plugin->fields[f];

@@ -1,6 +1,7 @@
 /* The scene's part of a bake: its bodies, its lights and its geometry. */
 #include "plugins/alias.h"
 #include "plugins/directory.h"
+#include "plugins/upsample.h"
 #include "render/bake/baker.h"
 #include "render/scene/geometry.h"
 
@@ -76,7 +77,15 @@ static void write_setting(bl_baker *k, bl_setting setting, const bl_light_row *l
         ((float *)(table + 1))[bl_id_row(lights[i].own.id)] = lights[i].own.chance;
 }
 
+static void write_colour_tables(bl_baker *k) {
+    bl_span *table = k->out->table.items;
+    table[BL_HANDLE_CIE] = (bl_span){(void *)bl_cie, sizeof bl_cie};
+    if (k->out->facts.variant.colour == BL_SPECTRAL)
+        table[BL_HANDLE_CURVES] = (bl_span){(void *)bl_sigmoid_table(), sizeof(bl_sigmoids)};
+}
+
 void bl_write_scene_tables(bl_baker *k) {
+    write_colour_tables(k);
     const bl_scene *scene = k->recipe->scene;
     bl_facts *facts = &k->out->facts;
     facts->small = !scene || !scene->geometry->tree;

@@ -1,5 +1,7 @@
 #include "render/driver/film.h"
 
+#include "plugins/response.h"
+
 #include <string.h>
 
 /* A job of this many samples a pixel takes milliseconds, and its camera rays fill packets. */
@@ -32,6 +34,7 @@ bl_status bl_film_read(bl_film *out, bl_object *sensor, uint32_t samples, uint64
                      .footprint = (uint32_t)ceilf(2 * view.filter_radius),
                      .filter_radius = view.filter_radius,
                      .colours = view.colours,
+                     .bands = bl_band_count(film),
                      .alpha = view.alpha,
                      .half = view.half,
                      .samples =

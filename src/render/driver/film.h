@@ -13,6 +13,7 @@ typedef struct bl_film {
     uint32_t margin, footprint;
     float filter_radius;
     bl_colours colours;
+    uint32_t bands; /* of a `specfilm`, which has those in place of colours */
     bool alpha, half;
     uint32_t samples;
     uint64_t seed;

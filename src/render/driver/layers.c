@@ -10,14 +10,17 @@ typedef struct planner {
     bl_mixture *mixture; /* whose last channel is being filled */
     bl_arena *arena;
     const bl_film *film;
+    uint32_t group;
 } planner;
 
 static void add_from_layer(planner *p, bl_object *integrator, bool spreads, uint32_t value, float factor) {
     uint32_t k = 0;
     const bl_layer *items = p->layers->list.items;
-    while (k < p->layers->list.count && (items[k].integrator != integrator || items[k].spreads != spreads))
+    while (k < p->layers->list.count &&
+           (items[k].integrator != integrator || items[k].spreads != spreads || items[k].group != p->group))
         k++;
-    if (k == p->layers->list.count) BL_APPEND(p->arena, p->layers->list, (bl_layer){integrator, spreads, 0});
+    if (k == p->layers->list.count)
+        BL_APPEND(p->arena, p->layers->list, (bl_layer){integrator, spreads, p->group, 0});
     p->layers->list.items[k].values |= 1U << value;
     BL_APPEND(p->arena, p->mixture->ingredients, (bl_ingredient){p->mixture->channels, k, value, factor});
 }
@@ -60,6 +63,14 @@ static void add_aov(planner *p, bl_object *integrator, const bl_aov *aov) {
     p->mixture->channels++;
 }
 
+static void add_bands(planner *p, bl_object *integrator) {
+    if (bl_aovs_of(integrator).count) bl_throw(BL_UNSUPPORTED, "a \"specfilm\" has no room for AOVs");
+    for (uint32_t band = 0; band < p->film->bands; band++, p->mixture->channels++) {
+        p->group = band / 3;
+        add_colour(p, integrator, band % 3, 1);
+    }
+}
+
 static void add_picture(planner *p, bl_object *integrator, uint32_t depth) {
     enum { DEEPEST = 8 };
     if (depth > DEEPEST) bl_throw(BL_UNSUPPORTED, "integrators are nested more than %d deep", DEEPEST);
@@ -72,8 +83,9 @@ static void add_picture(planner *p, bl_object *integrator, uint32_t depth) {
 
 void bl_layers_plan(bl_layers *out, bl_arena *arena, bl_object *integrator, const bl_film *film) {
     *out = (bl_layers){0};
-    planner p = {out, &out->picture, arena, film};
-    add_picture(&p, integrator, 0);
+    planner p = {out, &out->picture, arena, film, 0};
+    if (film->bands) add_bands(&p, integrator);
+    else add_picture(&p, integrator, 0);
     if (!(integrator->flags & BL_INTEGRATOR_GATHERS)) return;
     p.mixture = &out->kept;
     add_film_channels(&p, integrator);

@@ -7,6 +7,7 @@
 typedef struct bl_layer {
     bl_object *integrator; /* only until it is baked */
     bool spreads;          /* its paths start at the lights */
+    uint32_t group;        /* which three of a film's bands stand for red, green and blue */
     uint32_t values;       /* the set of an estimate's that its sums have, after the weight */
 } bl_layer;
 

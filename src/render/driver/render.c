@@ -66,6 +66,7 @@ bl_status bl_scene_render(bl_image **out, const bl_scene *scene, const bl_render
 typedef struct naming {
     bl_bitmap *bitmap;
     const bl_film *film;
+    const bl_object *holder; /* the film's object */
     bl_aovs aovs;
 } naming;
 
@@ -76,19 +77,23 @@ static void name_channels(void *argument) {
     bl_arena *arena = bl_bitmap_arena(n->bitmap);
     const char **names = BL_NEW(arena, const char *, n->bitmap->channels);
     uint32_t own = n->bitmap->channels - n->aovs.count;
-    for (uint32_t c = 0; c < own; c++) names[c] = bl_arena_format(arena, "%c", colours[n->film->colours][c]);
+    for (uint32_t c = 0; c < own; c++)
+        names[c] = n->film->bands ? bl_arena_format(arena, "%s", n->holder->member_names[c])
+                                  : bl_arena_format(arena, "%c", colours[n->film->colours][c]);
     for (uint32_t i = 0; i < n->aovs.count; i++)
         names[own + i] = bl_arena_format(arena, "%s", n->aovs.items[i].name);
     n->bitmap->names = names;
     n->bitmap->premultiplied = true;
 }
 
-static bl_status render_film(bl_bitmap **out, const bl_shot *shot, const bl_object *integrator, bl_run run) {
+static bl_status render_film(bl_bitmap **out, const bl_shot *shot, const bl_object *integrator,
+                             const bl_object *sensor, bl_run run) {
     const bl_layers *layers = &shot->layers;
     bool gathered = layers->kept.channels > 0;
     BL_TRY(bl_bitmap_new(out, shot->film.crop.width, shot->film.crop.height,
                          gathered ? layers->kept.channels : layers->picture.channels, BL_COMPONENT_F32));
-    BL_TRY(bl_protect(name_channels, &(naming){*out, &shot->film, bl_aovs_of(integrator)}));
+    BL_TRY(bl_protect(name_channels,
+                      &(naming){*out, &shot->film, sensor->attached[BL_KIND_film], bl_aovs_of(integrator)}));
     float *pixels = (*out)->data;
     bl_status status = bl_shot_render(gathered ? NULL : pixels, gathered ? pixels : NULL, shot, run, NULL);
     return status == BL_CANCELLED ? BL_OK : status;
@@ -99,7 +104,9 @@ bl_status bl_scene_render_film(bl_bitmap **out, const bl_scene *scene, const bl_
     if (!options) options = &defaults;
     bl_shot shot = {0};
     bl_status status = prepare(&shot, scene, options, NULL, 0);
-    if (status == BL_OK) status = render_film(out, &shot, scene->integrator, run_of(scene, options));
+    if (status == BL_OK)
+        status = render_film(out, &shot, scene->integrator, scene->views.items[options->sensor],
+                             run_of(scene, options));
     bl_shot_clear(&shot);
     if (status == BL_OK) return BL_OK;
     bl_bitmap_release(*out);

@@ -1,6 +1,7 @@
 #include "render/driver/shot.h"
 
 #include "base/memory.h"
+#include "plugins/response.h"
 
 bl_status bl_shot_find_sensor(bl_object **out, const bl_scene *scene, size_t sensor) {
     *out = bl_scene_object(scene, "sensor", sensor);
@@ -38,7 +39,12 @@ static void bake_layer(preparation *p, uint32_t k) {
         bl_throw(BL_UNSUPPORTED, "the integrator \"%s\" cannot join its paths to the sensor \"%s\"",
                  layer->integrator->plugin->name, sensor->plugin->name);
     p->recipe.given[BL_KIND_integrator] = layer->integrator;
+    p->recipe.given[BL_KIND_texture] = bl_response_of(sensor, layer->group);
     bl_must(bl_bake(&shot->baked[k], &p->recipe));
+    for (uint32_t i = 0; i < shot->baked[k].inputs.count; i++) {
+        bl_input *input = &shot->baked[k].inputs.items[i];
+        if (input->source && input->root == BL_KIND_texture) input->refusal = BL_RESPONSE_REFUSAL;
+    }
     bl_terms_plan(&shot->terms[k], &shot->baked[k], layer, sensor, p->samples);
     for (uint32_t i = 0; i < shot->baked[k].inputs.count; i++)
         BL_APPEND(&shot->arena, shot->inputs, &shot->baked[k].inputs.items[i]);

@@ -1,6 +1,7 @@
 /* Where a job's samples lie, and which pixels the filter gives them to. */
 #pragma once
 
+#include "plugins/wavelengths.h"
 #include "render/tables.h"
 
 void bl_accumulate(float *sum, float value) BL_NAMED("bl.accumulate");
@@ -24,10 +25,8 @@ static inline bl_random bl_random_of_path(int32_t path) {
 /* Draws and sets the path's wavelengths, and gives the factor for its radiance. A kernel calls it once,
  * outside any branch, before it meets a colour. */
 static inline bl_spectrum bl_begin_wavelengths(bl_random *random) {
-    bl_drawn_wavelengths drawn = {.weight = 1};
-    if (bl_is_spectral()) drawn = bl_sensor_wavelengths(bl_sensor_of(BL_GIVEN), bl_next(random));
-    bl_set_wavelengths(drawn.nm);
-    return drawn.weight;
+    bl_set_wavelengths(bl_is_spectral() ? bl_film_wavelengths(bl_next(random)) : (bl_spectrum)0);
+    return bl_wavelength_weights();
 }
 
 /* The pixels that a sample reaches along one axis: the first of them, and how far past that one's centre the

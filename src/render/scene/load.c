@@ -20,7 +20,6 @@ typedef struct loader {
 
 static bl_status read_variant(bl_variant *out, const char *name) {
     BL_TRY(bl_variant_parse(out, name));
-    if (out->colour != BL_RGB) return bl_fail(BL_UNSUPPORTED, "the variant \"%s\" is not supported", name);
     if (out->polarised || out->wide)
         return bl_fail(BL_UNSUPPORTED, "the variant \"%s\" is not supported", name);
     if (name && (strstr(name, "cuda") || strstr(name, "metal")))

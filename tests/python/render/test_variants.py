@@ -46,7 +46,7 @@ def test_callbacks_learn_of_changes():
     assert changes == [("llvm_ad_rgb", "scalar_rgb")]
 
 
-@pytest.mark.parametrize("name", ["llvm_ad_spectral", "scalar_mono", "llvm_rgb_double", "llvm_rgb_polarized"])
+@pytest.mark.parametrize("name", ["llvm_rgb_double", "llvm_rgb_polarized"])
 def test_other_colour_modes_are_refused_at_loading(name):
     mi.set_variant(name)
     with pytest.raises(NotImplementedError, match=name):

@@ -6,6 +6,7 @@ from ...jit import Loop as Loop
 from ...jit import while_loop as while_loop
 from . import (
     bounds,
+    colour,
     flags,
     frame,
     interaction,
@@ -20,6 +21,7 @@ from . import (
     transform,
 )
 from .bounds import *
+from .colour import *
 from .flags import *
 from .frame import *
 from .interaction import *
@@ -35,6 +37,7 @@ from .transform import *
 
 __all__ = ["Loop", "while_loop"]
 __all__ += bounds.__all__
+__all__ += colour.__all__
 __all__ += flags.__all__
 __all__ += frame.__all__
 __all__ += interaction.__all__

@@ -1,17 +1,15 @@
-"""Reflection, refraction and colour."""
+"""Reflection and refraction."""
 
 from typing import Any
 
 from ... import jit as dr
-from .._types import SCALAR, types
+from .._types import types
 from .formulas import formula
 
 __all__ = [
-    "depolarizer", "fresnel", "fresnel_conductor", "fresnel_diffuse_reflectance", "luminance", "reflect",
-    "refract", "srgb_to_xyz", "unpolarized_spectrum", "xyz_to_srgb",
+    "depolarizer", "fresnel", "fresnel_conductor", "fresnel_diffuse_reflectance", "reflect",
+    "refract", "unpolarized_spectrum",
 ]  # fmt: skip
-
-_TO_XYZ = (0.412453, 0.357580, 0.180423), (0.212671, 0.715160, 0.072169), (0.019334, 0.119193, 0.950227)
 
 
 def fresnel(cos_theta_i: Any, eta: Any) -> Any:
@@ -45,19 +43,6 @@ def refract(wi: Any, *args: Any, **named: Any) -> Any:
 def _refract(wi: Any, m: Any, cos_theta_t: Any, eta_ti: Any) -> Any:
     m = types.Vector3f(m)
     return m * cos_theta_t - (wi - m * dr.dot(wi, m)) * eta_ti
-
-
-def luminance(c: Any, wavelengths: Any = None, active: Any = True) -> Any:
-    """The Y of a linear sRGB colour."""
-    return formula("maths.luminance", "Float", types.Color3f(c))
-
-
-def srgb_to_xyz(rgb: Any, active: Any = True) -> Any:
-    return types.Color3f(SCALAR.Matrix3f(_TO_XYZ) @ types.Color3f(rgb))
-
-
-def xyz_to_srgb(rgb: Any, active: Any = True) -> Any:
-    return types.Color3f(dr.inverse(SCALAR.Matrix3f(_TO_XYZ)) @ types.Color3f(rgb))
 
 
 def unpolarized_spectrum(value: Any, /) -> Any:

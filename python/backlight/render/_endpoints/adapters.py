@@ -42,7 +42,8 @@ class EmitterAdapters:
     def methods(self) -> dict[str, Adapter]:
         found: dict[str, Adapter] = {"sampling_weight": lambda r: self.weight}
         zero, is_delta = types.Float(0), self.flags & EmitterFlags.Delta
-        emits = _works(self.emitter, "sample_ray", zero, zero, _middle(), _middle())
+        # Its own rays would have wavelengths of their own.
+        emits = not types.spectral and _works(self.emitter, "sample_ray", zero, zero, _middle(), _middle())
         if emits:
             found["emit"] = self.emit
         if is_delta and emits and not _works(self.emitter, "sample_direction", _at(0), _middle()):
@@ -110,17 +111,37 @@ class SensorAdapters:
         return _works(self.sensor, "sample_direction", _at(0), _middle())
 
     def methods(self, sights: bool) -> dict[str, Adapter]:
+        if getattr(self.sensor, "_tinted", False):
+            raise NotImplementedError(
+                f"a built-in integrator needs the rays of {self.sensor.class_name()} to have the "
+                "wavelengths and the weight of Sensor.sample_wavelengths(), and to be the same at all of them"
+            )
         found: dict[str, Adapter] = {"ray": self.ray, "window": lambda r: self.window}
         return found | {"sight": self.sight} if sights else found
 
     def ray(self, r: Reader) -> Any:
         size, crop_size, crop_offset = map(types.Point2f, self.window)
         position = (r.vector(types.Point2f) * size - crop_offset) / crop_size
-        time, aperture = types.Float(self.sensor.shutter_open()), r.vector(types.Point2f)
-        inherits = type(self.sensor).sample_ray_differential is types.Sensor.sample_ray_differential
-        sample = self.sensor.sample_ray if inherits else self.sensor.sample_ray_differential
-        ray, weight = sample(time, types.Float(0), position, aperture, types.Bool(True))
+        ray, weight = self.ray_at(0.5 if types.spectral else 0, position, r.vector(types.Point2f))
         return pack_ray(ray), pack_spectrum(weight)
+
+    def ray_at(self, sample: float, position: Any, aperture: Any) -> tuple[Any, Any]:
+        """Kernels choose the wavelengths, so its weight loses the factor that its own choice brought."""
+        inherits = type(self.sensor).sample_ray_differential is types.Sensor.sample_ray_differential
+        method = self.sensor.sample_ray if inherits else self.sensor.sample_ray_differential
+        time = types.Float(self.sensor.shutter_open())
+        ray, weight = method(time, types.Float(sample), position, aperture, types.Bool(True))
+        return ray, weight / self.sensor._draw_wavelengths(sample)[1] if types.spectral else weight
+
+    def check_wavelengths(self) -> None:
+        """Notes whether that is right: whether its rays are the same at any wavelengths."""
+        place = types.Point2f(0.3, 0.6)
+        try:
+            (ray, weight), (other, other_weight) = (self.ray_at(u, place, place) for u in (0.1, 0.4))
+        except NotImplementedError:
+            return
+        own = dr.allclose(ray.wavelengths, self.sensor._draw_wavelengths(0.1)[0])
+        self.sensor._tinted = not (own and dr.allclose(ray.d, other.d) and dr.allclose(weight, other_weight))
 
     def sight(self, r: Reader) -> Any:
         size, crop_size, crop_offset = map(types.Point2f, self.window)

@@ -6,11 +6,12 @@ from typing import Any
 
 from ... import jit as dr
 from .._calls import Reader
+from .._core.colour import sample_shifted
 from .._core.flags import EmitterFlags
 from .._core.packing import pack_light, pack_light_sample
 from .._types import types
 from .adapters import EmitterAdapters
-from .endpoint import Endpoint, EndpointPointers, read_weighted_light, read_weighted_ray
+from .endpoint import Drawn, Endpoint, EndpointPointers, draw_evenly, read_weighted_light, read_weighted_ray
 
 
 class _EmitterMethods:
@@ -52,8 +53,14 @@ class _EmitterMethods:
         self, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any = True
     ) -> tuple[Any, Any]:
         """A ray that leaves the light, and its power over its density."""
-        r = self._call("sample_ray", types.Point2f(sample2), types.Point2f(sample3), active=active)
-        return read_weighted_ray(r, time)
+        drawn = self._draw_wavelengths(sample1)
+        r = self._call(
+            "sample_ray", types.Point2f(sample2), types.Point2f(sample3), active=active, wavelengths=drawn[0]
+        )
+        return read_weighted_ray(r, time, drawn)
+
+    def _draw_wavelengths(self, sample: Any) -> Drawn:
+        return draw_evenly(sample)
 
     def _on_point(self, time: Any, active: Any) -> Any:
         ds = self.sample_direction(types.Interaction3f(), 0.5, active)[0]
@@ -89,6 +96,29 @@ class Emitter(_EmitterMethods, Endpoint):
 
     def sampling_weight(self) -> float:
         return float(self._read("sampling_weight", float))
+
+    def _spectrum(self) -> Any:
+        """The texture that gives its light, or None."""
+        names = () if self._is_plugin() else filter(self._has_field, ("radiance", "intensity", "irradiance"))
+        return next(map(self._child, names), None)
+
+    def _draw_wavelengths(self, sample: Any) -> Drawn:
+        texture = self._spectrum() if types.spectral else None
+        if texture is None:
+            return draw_evenly(sample)
+        si = types.SurfaceInteraction3f(wavelengths=texture._draw(sample_shifted(sample)))
+        density = texture.pdf_spectrum(si)
+        return si.wavelengths, dr.select(density > 0, 1 / density, 0)
+
+    def sample_wavelengths(self, si: Any, sample: Any, active: Any = True) -> tuple[Any, Any]:
+        """And its spectrum there over their density."""
+        if self._is_plugin():
+            self._lacks("sample_wavelengths")
+        if (texture := self._spectrum()) is not None:
+            return texture.sample_spectrum(si, sample_shifted(sample), active)  # type: ignore[no-any-return]
+        si = types.SurfaceInteraction3f(si)
+        si.wavelengths, weight = draw_evenly(sample)
+        return si.wavelengths, self.eval(si, active) * weight
 
     def needs_sample_2(self) -> bool:
         return self.m_needs_sample_2

@@ -5,16 +5,26 @@ from typing import Any, ClassVar, NoReturn
 from weakref import ref
 
 from .._calls import Pointers, Reader, call
+from .._core.colour import MI_CIE_MAX, MI_CIE_MIN, sample_shifted
 from .._core.flags import EmitterFlags
 from .._core.packing import read_light_sample, read_ray
 from .._objects import Object, SceneBase, plugins
 from .._types import types
 
+Drawn = tuple[Any, Any]
+"""Wavelengths, and the factor that their choice brings."""
 
-def read_weighted_ray(r: Reader, time: Any) -> tuple[Any, Any]:
+
+def read_weighted_ray(r: Reader, time: Any, drawn: Drawn) -> tuple[Any, Any]:
     ray = read_ray(r)
-    ray.time = time
-    return ray, r.spectrum()
+    ray.time, ray.wavelengths = time, drawn[0]
+    return ray, r.spectrum() * drawn[1] if types.spectral else r.spectrum()
+
+
+def draw_evenly(sample: Any) -> Drawn:
+    """Over the visible wavelengths."""
+    span = MI_CIE_MAX - MI_CIE_MIN
+    return (MI_CIE_MIN + span * sample_shifted(sample), span) if types.spectral else ((), 1)
 
 
 def read_weighted_light(r: Reader, it: Any) -> tuple[Any, Any]:

@@ -8,7 +8,9 @@ from .._calls import Reader, call
 from .._core.packing import pack_light, pack_light_sample
 from .._objects import SceneBase
 from .._types import types
-from .endpoint import Endpoint, EndpointPointers, read_weighted_light, read_weighted_ray
+from .endpoint import Endpoint, EndpointPointers, draw_evenly, read_weighted_light, read_weighted_ray
+
+_DIGITS = 4096
 
 
 class SceneLights(SceneBase):
@@ -99,5 +101,7 @@ class SceneLights(SceneBase):
     ) -> tuple[Any, Any, Any]:
         """A ray that leaves some light, its power over its density, and that light."""
         samples = types.Float(sample1), types.Point2f(sample2), types.Point2f(sample3)
-        r = self._ask_lights("lights.sample_ray", *samples, active=active)
-        return *read_weighted_ray(r, time), self._hand_out(r.pointer("EmitterPtr"))
+        # The light's own choice leaves no number for the wavelengths but the lower digits of this one.
+        drawn = draw_evenly(samples[0] * _DIGITS - dr.floor(samples[0] * _DIGITS))
+        r = self._ask_lights("lights.sample_ray", *samples, active=active, wavelengths=drawn[0])
+        return *read_weighted_ray(r, time, drawn), self._hand_out(r.pointer("EmitterPtr"))

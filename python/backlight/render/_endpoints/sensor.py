@@ -8,11 +8,13 @@ from typing import Any
 
 from ... import jit as dr
 from .._calls import Reader
+from .._core.colour import sample_rgb_spectrum, sample_shifted
+from .._core.flags import FilmFlags
 from .._core.projection import orthographic_projection, perspective_projection
 from .._objects import load_dict
 from .._types import types
 from .adapters import SensorAdapters
-from .endpoint import Endpoint, EndpointPointers, field_names, read_weighted_light, read_weighted_ray
+from .endpoint import Drawn, Endpoint, EndpointPointers, field_names, read_weighted_light, read_weighted_ray
 
 
 class _Flags(IntEnum):
@@ -39,7 +41,7 @@ class _SensorMethods:
     ) -> tuple[Any, Any]:
         """`step` is in pixels."""
         r = self._call("sample_ray", types.Point2f(sample2), types.Point2f(sample3), step, active=active)
-        return read_weighted_ray(r, time)
+        return read_weighted_ray(r, time, self._draw_wavelengths(sample1))
 
     def sample_ray(
         self, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any = True
@@ -69,7 +71,12 @@ class _SensorMethods:
         )
 
     def sample_wavelengths(self, si: Any, sample: Any, active: Any = True) -> tuple[Any, Any]:
-        return types.Color0f(), types.Spectrum(1)
+        """And its response there over their density."""
+        wavelengths, weight = self._draw_wavelengths(sample)
+        return types.Wavelength(wavelengths), types.UnpolarizedSpectrum(weight)
+
+    def _draw_wavelengths(self, sample: Any) -> Drawn:
+        return sample_rgb_spectrum(sample_shifted(sample)) if types.spectral else ((), 1)
 
 
 class Sensor(_SensorMethods, Endpoint):
@@ -98,7 +105,19 @@ class Sensor(_SensorMethods, Endpoint):
     def _settle(self) -> None:
         super()._settle()
         uses = _Flags.USES_POSITION * self.m_needs_sample_2 | _Flags.USES_APERTURE * self.m_needs_sample_3
+        if types.spectral:
+            SensorAdapters(self).check_wavelengths()
         self._set_traits(uses | _Flags.SIGHTS * SensorAdapters(self).can_sight())
+
+    def _draw_wavelengths(self, sample: Any) -> Drawn:
+        drawn: Drawn
+        if types.spectral and self.film().flags() & FilmFlags.Spectral:
+            drawn = self.film()._draw_wavelengths(sample)
+        elif types.spectral and (response := self._child("texture")) is not None:
+            drawn = response.sample_spectrum(types.SurfaceInteraction3f(), sample_shifted(sample))
+        else:
+            drawn = super()._draw_wavelengths(sample)
+        return drawn
 
     def _has_differentials(self) -> bool:
         return self._about().plugin not in ("batch", "distant", "irradiancemeter", "radiancemeter")
@@ -187,6 +206,13 @@ class SensorPtr(_SensorMethods, EndpointPointers):
     __slots__ = ()
     kind = "sensor"
     _call = EndpointPointers._call
+
+    def _draw_wavelengths(self, sample: Any) -> Drawn:
+        drawn = super()._draw_wavelengths(sample)
+        places, sensors = self.instances() if types.spectral else (None, [])
+        for place, sensor in enumerate(sensors):
+            drawn = dr.select(places == place, sensor._draw_wavelengths(sample), drawn)
+        return drawn
 
     def sample_direction(self, it: Any, sample: Any, active: Any = True) -> tuple[Any, Any]:
         """The weight is NaN for a sensor that has no such method."""

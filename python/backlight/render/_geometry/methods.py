@@ -5,6 +5,7 @@ from typing import Any
 from ... import _native
 from ... import jit as dr
 from .._calls import call
+from .._core.colour import reflectance_of
 from .._core.flags import RayFlags, ShapeType
 from .._core.packing import pack_light, pack_ray, read_light_sample
 from .._types import types
@@ -111,7 +112,7 @@ class ShapeMethods(SilhouetteMethods):
 
     def eval_attribute(self, name: str, si: Any, active: Any = True) -> Any:
         """On arrays, a shape that lacks it gives zero. Here and in the next, a fourth channel is dropped."""
-        return self._attribute_of(name, si, active, 1, 3, 4)
+        return reflectance_of(self._attribute_of(name, si, active, 1, 3, 4), si.wavelengths)
 
     def eval_attribute_3(self, name: str, si: Any, active: Any = True) -> Any:
         return self._attribute_of(name, si, active, 3, 4)

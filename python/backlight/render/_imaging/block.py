@@ -4,7 +4,7 @@ from typing import Any
 
 from ... import jit as dr
 from .._calls.reader import array_family
-from .._core import Log, LogLevel
+from .._core import Log, LogLevel, spectrum_to_srgb
 from .._types import SCALAR, types
 from .footprint import Axis, fold
 from .pixels import listing
@@ -74,7 +74,7 @@ class ImageBlock:
         self, pos: Any, wavelengths: Any, value: Any, alpha: Any = 1.0, weight: Any = 1.0, active: Any = True
     ) -> None:
         rest = [alpha, weight] if self._channels == 5 else [weight]
-        self._put_values(pos, [*self._types.Color3f(value), *rest], active)
+        self._put_values(pos, [*spectrum_to_srgb(value, wavelengths), *rest], active)
 
     def _put_values(self, pos: Any, values: Any, active: Any = True) -> None:
         values = [self._arrays.Float(value) for value in values]

@@ -6,7 +6,7 @@ from typing import Any
 
 from ... import jit as dr
 from .._calls.reader import array_family
-from .._core import FilmFlags
+from .._core import FilmFlags, spectrum_to_srgb
 from .._objects import Object
 from .._types import SCALAR, types
 from .bitmap import Bitmap
@@ -15,7 +15,7 @@ from .layout import PixelFormat, Type
 
 # In the order of hdrfilm.c's choices.
 _CHANNELS = "RGB", "RGBA", "XYZ", "XYZA", "Y", "YA"
-_COMPONENTS = Type.Float16, Type.Float32
+COMPONENTS = Type.Float16, Type.Float32
 _EXTENSIONS = ".exr", ".exr", ".rgbe", ".pfm"
 
 _COMMON = (
@@ -50,6 +50,12 @@ class Film(Object):
         common |= {name: props[name] for name, child in props.objects(False) if child._kind == "filter"}
         self._adopt(types.load_dict({"type": "hdrfilm", **common})._handle)._foreign = True
 
+    @classmethod
+    def _class_for(cls, about: Any) -> Any:
+        from .specfilm import SpectralFilm
+
+        return SpectralFilm if about.plugin == "specfilm" else Film
+
     # --- Its form ---
 
     def size(self) -> Any:
@@ -74,7 +80,7 @@ class Film(Object):
         return len(self._channels())
 
     def sensor_response_function(self) -> None:
-        """Only a spectral film has one."""
+        """None: a `specfilm` keeps its responses apart."""
 
     def _channels(self) -> str:
         name: str = _CHANNELS[self._numbers("pixel_format")[0]]
@@ -111,7 +117,7 @@ class Film(Object):
         active: Any = True,
     ) -> list[Any]:
         """A sample's value for each channel of a block. A film with `FilmFlags.Special` has its own."""
-        values = [*types.Color3f(spec), *([alpha] if "A" in self._channels() else []), weight]
+        values = [*spectrum_to_srgb(spec, wavelengths), *([alpha] if "A" in self._channels() else []), weight]
         return [types.Float(x) for x in values + [0] * (nChannels - len(values))]
 
     def put_block(self, block: ImageBlock) -> None:
@@ -132,16 +138,19 @@ class Film(Object):
             for x in ("create_block", "prepare_sample", "put_block", "develop")
             if getattr(type(self), x) is not getattr(Film, x)
         ]
-        if aovs is not None and own:
+        if aovs is not None and own and self._is_plugin():
             raise NotImplementedError(f"a built-in integrator cannot use {type(self).__name__}.{own[0]}()")
         self._sums, self._shown, self._aovs = None, picture, self._aovs if aovs is None else tuple(aovs)
 
+    def _sums_of(self, picture: Any) -> ImageBlock:
+        colours, rest = split_channels(picture, len(self._colours()))
+        rgb = _recolour(colours, self._colours(), "RGB")
+        rest.insert(int("A" in self._channels()), 1)
+        return ImageBlock(join_channels(rgb + rest, picture.shape), self.crop_offset())
+
     def _storage(self) -> ImageBlock:
         if self._sums is None and self._shown is not None:
-            colours, rest = _split(self._shown, len(self._colours()))
-            rgb = _recolour(colours, self._colours(), "RGB")
-            rest.insert(int("A" in self._channels()), 1)
-            self._sums = ImageBlock(_join(rgb + rest, self._shown.shape), self.crop_offset())
+            self._sums = self._sums_of(self._shown)
         if self._sums is None:
             raise RuntimeError("the film is empty: render with it, or call prepare() first")
         return self._sums
@@ -153,12 +162,13 @@ class Film(Object):
         if self._shown is not None and not raw:
             return types.TensorXf(self._shown)
         sums = types.TensorXf(self._storage().tensor())
-        if raw:
-            return sums
-        colours, rest = _split(sums, 3)
+        return sums if raw else self._developed(sums)
+
+    def _developed(self, sums: Any) -> Any:
+        colours, rest = split_channels(sums, 3)
         weight = rest.pop(int("A" in self._channels()))
         colours = _recolour(colours, "RGB", self._colours())
-        return _join([x / dr.select(weight == 0, 1, weight) for x in colours + rest], sums.shape)
+        return join_channels([x / dr.select(weight == 0, 1, weight) for x in colours + rest], sums.shape)
 
     def bitmap(self, raw: bool = False) -> Bitmap:
         names = self._raw_channels() if raw else [*self._channels(), *self._aovs]
@@ -168,7 +178,7 @@ class Film(Object):
     def write(self, path: Any) -> None:
         """In its `file_format`, whose extension replaces the path's."""
         extension = _EXTENSIONS[self._numbers("file_format")[0]]
-        component = _COMPONENTS[self._numbers("component_format")[0]] if extension == ".exr" else None
+        component = COMPONENTS[self._numbers("component_format")[0]] if extension == ".exr" else None
         self.bitmap().convert(component_format=component).write(Path(path).with_suffix(extension))
 
     def _described(self) -> dict[str, Any]:
@@ -176,7 +186,7 @@ class Film(Object):
         return window | super()._described()
 
 
-def _split(tensor: Any, colours: int) -> tuple[list[Any], list[Any]]:
+def split_channels(tensor: Any, colours: int) -> tuple[list[Any], list[Any]]:
     """An array for each channel, as the colours and the rest."""
     height, width, count = tensor.shape
     Float, first = array_family().Float, dr.arange(array_family().UInt32, height * width) * count
@@ -184,7 +194,7 @@ def _split(tensor: Any, colours: int) -> tuple[list[Any], list[Any]]:
     return channels[:colours], channels[colours:]
 
 
-def _join(channels: list[Any], shape: Sequence[int]) -> Any:
+def join_channels(channels: list[Any], shape: Sequence[int]) -> Any:
     values = dr.ravel(array_family().ArrayXf(channels))
     return types.TensorXf(values, (*shape[:2], len(channels)))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ... import jit as dr
-from .._core import FilmFlags, has_flag
+from .._core import FilmFlags, has_flag, spectrum_to_srgb
 from .._transport.picture import sensor_of
 from .._types import types
 
@@ -72,9 +72,10 @@ def sample_rays(sensor: Any, sampler: Any) -> tuple[Any, Any, Any]:
     time = types.Float(sensor.shutter_open())
     if sensor.shutter_open_time() > 0:
         time += sensor.shutter_open_time() * sampler.next_1d()
+    colour = sampler.next_1d() if types.spectral else 0
     with dr.resume_grad():
         ray, weight = sensor.sample_ray_differential(
-            time, 0, place / types.ScalarVector2f(film.crop_size()), aperture
+            time, colour, place / types.ScalarVector2f(film.crop_size()), aperture
         )
     # Rounding may carry `place` into the next pixel, which only a box would notice.
     counted = pixel if film.rfilter().is_box_filter() else place
@@ -96,7 +97,7 @@ def splat(
         block.put(pos, film.prepare_sample(value, wavelengths, block.channel_count(), weight, alpha))
     else:
         alphas = [alpha] if has_flag(film.flags(), FilmFlags.Alpha) else []
-        block.put(pos, [*types.Color3f(value), *alphas, weight, *aovs])
+        block.put(pos, [*spectrum_to_srgb(value, wavelengths), *alphas, weight, *aovs])
 
 
 def expose(film: Any, pos: Any, ray: Any, value: Any, valid: Any, aovs: Sequence[Any]) -> Any:

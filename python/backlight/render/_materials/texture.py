@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from ... import jit as dr
 from .._calls import Pointers, Reader, call, pack_spectrum
+from .._core.colour import MI_CIE_MAX, MI_CIE_MIN, reflectance_of
 from .._core.packing import pack_hit, read_hit
 from .._objects import Object, load_dict
 from .._types import SCALAR, types
@@ -43,8 +45,21 @@ class _Methods:
         return self._call("slope", si, active)
 
     def sample_spectrum(self, si: Any, sample: Any, active: Any = True) -> tuple[Any, Any]:
-        """RGB has no wavelengths to choose."""
-        return types.Color0f(), self.eval(si, active)
+        """Wavelengths, from a number for each, and its values there over their density."""
+        if not types.spectral:
+            return types.Wavelength(), self.eval(si, active)
+        si = types.SurfaceInteraction3f(si)
+        si.wavelengths = self._draw(sample)
+        density = self.pdf_spectrum(si, active)
+        return si.wavelengths, dr.select(density > 0, self.eval(si, active) / density, 0)
+
+    def _draw(self, sample: Any) -> Any:
+        return call("texture.wavelengths", pack_spectrum(sample), on=self).spectrum()
+
+    def pdf_spectrum(self, si: Any, active: Any = True) -> Any:
+        if not types.spectral:
+            return types.Wavelength()
+        return call("texture.density", pack_spectrum(si.wavelengths), on=self, active=active).spectrum()
 
     def sample_position(self, sample: Any, active: Any = True) -> tuple[Any, Any]:
         """Evenly over the unit square."""
@@ -71,7 +86,33 @@ class Texture(_Methods, Object):
     def eval_1(self, si: Any, active: Any = True) -> Any:
         if self.class_name() == "rawconstant" and self._read("three"):
             raise RuntimeError("a rawconstant's eval_1() is not defined for 3D-valued textures")
+        self._refuse_if_sampled("eval_1")
         return super().eval_1(si, active)
+
+    def eval_3(self, si: Any, active: Any = True) -> Any:
+        self._refuse_if_sampled("eval_3")
+        return super().eval_3(si, active)
+
+    def _is_sampled(self) -> bool:
+        return types.spectral and self.class_name() in ("regular", "irregular")
+
+    def _refuse_if_sampled(self, method: str) -> None:
+        if self._is_sampled():
+            raise NotImplementedError(f"{method}() is not implemented for a spectrum at wavelengths")
+
+    def wavelength_range(self) -> Any:
+        if self.class_name() in ("regular", "irregular"):
+            return SCALAR.Vector2f(self._read("first", float), self._read("last", float))
+        if self.class_name() in ("uniform", "blackbody"):
+            return SCALAR.Vector2f(self._read("wavelength_min", float), self._read("wavelength_max", float))
+        return SCALAR.Vector2f(MI_CIE_MIN, MI_CIE_MAX)
+
+    def spectral_resolution(self) -> float:
+        """The shortest step between its wavelengths, or 0 if it has a formula."""
+        if self.class_name() not in ("regular", "irregular"):
+            return 0.0
+        nm = list(self._read("densities"))[::3]
+        return float(min(b - a for a, b in pairwise(nm)))
 
     def _traced(self) -> Mapping[str, Any]:
         own = {
@@ -79,12 +120,15 @@ class Texture(_Methods, Object):
             for name, method in _METHODS.items()
             if overrides(self, Texture, method)
         }
-        colour = own.get("eval") or own.get("vector") or own.get("number")
+        colour = own.get("eval") or (self._eval_from_3 if "vector" in own else own.get("number"))
         if colour is None:
             raise missing(self, "eval")
         return {
             name: partial(_adapt, method, _RESULTS[name]) for name, method in (own | {"eval": colour}).items()
         }
+
+    def _eval_from_3(self, si: Any, active: Any) -> Any:
+        return reflectance_of(self.eval_3(si, active), si.wavelengths)
 
     def _settle(self) -> None:
         """The mean only steers the sampling of a plastic, so a guess serves."""
@@ -113,7 +157,9 @@ class Texture(_Methods, Object):
         texels, children = self._parts("max")
         if children:
             return float(max(child.max() for child in children))
-        return largest(self.eval(types.SurfaceInteraction3f()) if texels is None else texels)
+        if self._is_sampled():
+            return largest(self._read("values"))
+        return largest(self._call("vector", types.SurfaceInteraction3f(), True) if texels is None else texels)
 
     def resolution(self) -> Any:
         return SCALAR.Vector2i(self._read("size") if self.class_name() == "bitmap" else 1)

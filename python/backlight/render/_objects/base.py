@@ -73,6 +73,8 @@ class Object:
 
         handle, used = _native.new_foreign(self._kind, common_recipe(props), ref(self), _variants.variant())
         self._adopt(handle)._foreign = True
+        if self._kind not in ("filter", "sampler"):
+            self._light = types.light
         for name in used if props is not None else ():
             props.mark_queried(name)  # type: ignore[union-attr]
 
@@ -126,6 +128,9 @@ class Object:
 
     # --- For plugins in Python ---
 
+    _light: str | None = None
+    """That of the variant under which it was made, and is traced whatever the variant is by then."""
+
     def _traced(self) -> Mapping[str, Any]:
         """An adapter for each method of the kind's interface that the plugin has."""
         raise NotImplementedError(f"a {self._kind} written in Python is not supported")
@@ -133,7 +138,8 @@ class Object:
     def _trace(self, tracer: Any) -> None:
         from .._calls import trace_methods
 
-        trace_methods(self._traced(), tracer)
+        with _variants.with_light(self._light or types.light):
+            trace_methods(self._traced(), tracer)
 
     def _settle(self) -> None:
         """Runs when the plugin is made, put in another object, or updated. A kind adds its `_set_traits`."""

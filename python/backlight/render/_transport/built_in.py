@@ -5,6 +5,7 @@ from typing import Any
 from ... import _native
 from ... import jit as dr
 from .._calls import call
+from .._core.colour import pdf_rgb_spectrum, spectrum_to_srgb
 from .._core.packing import pack_ray
 from .._objects.base import About
 from .._types import types
@@ -20,6 +21,12 @@ from .picture import Samples, sensor_of, take_picture
 _SPREADS, _GATHERS, _ENTERS_MEDIA, _PROJECTS = 1, 2, 1 << 8, 1 << 9  # bl_integrator_flags
 _EXTRA_COUNT = 28  # of a bl_estimate
 _PATH_DIMENSIONS = 1 << 16  # More than any path uses.
+
+
+def _colour_of(radiance: Any, wavelengths: Any) -> Any:
+    return spectrum_to_srgb(
+        radiance / pdf_rgb_spectrum(wavelengths) if types.spectral else radiance, wavelengths
+    )
 
 
 class _Setting:
@@ -81,7 +88,7 @@ class BuiltIn(Integrator):
             raise NotImplementedError('the rays of "moment" cannot start in a medium')
         r = call(entry, *args, wavelengths=ray.wavelengths, **given)
         radiance = r.spectrum()
-        own = [*types.Color3f(radiance), *(r.float() for _ in range(1 + _EXTRA_COUNT))]
+        own = [*_colour_of(radiance, ray.wavelengths), *(r.float() for _ in range(1 + _EXTRA_COUNT))]
         radiance, shown = members[0] if flags & _GATHERS and members else (radiance, own)
         sources = [own, *(values for _, values in members)]
         return radiance, shown[:4] + [

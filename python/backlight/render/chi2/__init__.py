@@ -4,13 +4,13 @@ sample, pdf = mi.chi2.BSDFAdapter("diffuse", "")
 assert mi.chi2.ChiSquareTest(mi.chi2.SphericalDomain(), sample, pdf, sample_dim=3).run()
 """
 
-from ._adapters import BSDFAdapter, EmitterAdapter, MicrofacetAdapter, PhaseFunctionAdapter
+from ._adapters import BSDFAdapter, EmitterAdapter, MicrofacetAdapter, PhaseFunctionAdapter, SpectrumAdapter
 from ._domains import LineDomain, PlanarDomain, SphericalDomain
 from ._test import ChiSquareTest
 
 __all__ = [
     "BSDFAdapter", "ChiSquareTest", "EmitterAdapter", "LineDomain", "MicrofacetAdapter",
-    "PhaseFunctionAdapter", "PlanarDomain", "SphericalDomain",
+    "PhaseFunctionAdapter", "PlanarDomain", "SpectrumAdapter", "SphericalDomain",
 ]  # fmt: skip
 
 

@@ -85,3 +85,19 @@ def MicrofacetAdapter(md_type: Any, alpha: Any, sample_visible: bool = False) ->
         lambda u, angle=0: normals.sample(incident(angle), u)[0],
         lambda m, angle=0: normals.pdf(incident(angle), m),
     )
+
+
+def SpectrumAdapter(value: Any) -> Pair:
+    """For the first wavelength of a texture, or of its XML with a % format for any further arguments."""
+
+    @cache
+    def load(*args: Any) -> Any:
+        return types.load_string(value % args) if isinstance(value, str) else value
+
+    def sample(u: Any, *args: Any) -> Any:
+        return types.Vector1f(load(*args).sample_spectrum(types.SurfaceInteraction3f(), u[0])[0][0])
+
+    def pdf(nm: Any, *args: Any) -> Any:
+        return load(*args).pdf_spectrum(types.SurfaceInteraction3f(wavelengths=nm[0]))[0]
+
+    return sample, pdf
