@@ -75,9 +75,17 @@ bl_passage bl_pass_stop(bl_flow flow, bl_stop here, bl_stop next, bl_random rand
     return out;
 }
 
+/* Every pixel of the film sends as many paths, so each can take its own patch of the lamp. Then a job's rays stay
+ * near each other, which suits the caches, and they cover the lamp more evenly. */
+static bl_vec2 in_own_patch(bl_vec2 u, bl_uint2 pixel) {
+    const float *size = BL_READ(bl_job, JOB)->pixel_size;
+    return (bl_vec2){bl_min(((float)(int32_t)pixel.x + u.x) * size[0], 0x1.fffffep-1f),
+                     bl_min(((float)(int32_t)pixel.y + u.y) * size[1], 0x1.fffffep-1f)};
+}
+
 bl_flow bl_launch_light(bl_random random) {
     bl_light_choice lamp = bl_scene_choose_light(bl_next2(&random));
-    bl_vec2 place = bl_next2(&random), direction = bl_next2(&random);
+    bl_vec2 place = in_own_patch(bl_next2(&random), random.pixel), direction = bl_next2(&random);
     bl_emitted_ray emitted = bl_emitter_emit(lamp.emitter, place, direction);
     return (bl_flow){emitted.ray.origin, emitted.ray.direction, emitted.weight * (1 / lamp.chance)};
 }

@@ -21,9 +21,16 @@ bool bl_film_reaches(bl_vec2 position) {
     return (p.x > 0) & (p.y > 0) & (p.x < (float)sums->width) & (p.y < (float)sums->height);
 }
 
-/* The weights of each splat add up to 1. The channel of the weights is left to the driver. */
+/* The same sample, with a footprint that is moved to lie within the sums. What it leaves out is in their margin.
+ */
+static bl_reach kept_within(bl_reach reach, int32_t footprint, uint32_t size) {
+    int32_t first = BL_MAX(BL_MIN(reach.first, (int32_t)size - footprint), 0);
+    return (bl_reach){first, reach.distance + (float)(reach.first - first)};
+}
+
+/* The weights of each splat add up to 1. The channel of the weights is left to the driver, and gets zeros so
+ * that a row of pixels is one access. */
 void bl_film_add(bl_vec2 position, bl_spectrum value) {
-    bl_vec3 colour = bl_rgb_of(value * bl_wavelength_weights());
     const bl_rectangle *sums = &bl_this_job()->sums;
     float *tile = bl_dual(BL_WRITE(float, TILE), BL_WRITE(float, SHADOW));
     if (!bl_scene_facts().moves) position = (bl_vec2){bl_detach(position.x), bl_detach(position.y)};
@@ -31,16 +38,16 @@ void bl_film_add(bl_vec2 position, bl_spectrum value) {
     bl_reach x = bl_reach_of(0, p.x), y = bl_reach_of(0, p.y);
     int32_t footprint = bl_footprint();
     float across[BL_WIDEST_FOOTPRINT], down[BL_WIDEST_FOOTPRINT];
-    float total = bl_weigh_row(across, footprint, x) * bl_weigh_row(down, footprint, y),
-          scale = total != 0 ? 1 / total : 0;
+    float total = bl_weigh_row(across, footprint, x) * bl_weigh_row(down, footprint, y);
+    bl_vec3 colour = bl_rgb_of(value * bl_wavelength_weights()) * (total != 0 ? 1 / total : 0);
+    x = kept_within(x, footprint, sums->width), y = kept_within(y, footprint, sums->height);
+    bl_weigh_row(across, footprint, x), bl_weigh_row(down, footprint, y);
     for (int32_t j = 0; j < footprint; j++)
         for (int32_t i = 0; i < footprint; i++) {
-            uint32_t column = (uint32_t)(x.first + i), row = (uint32_t)(y.first + j);
-            if ((column >= sums->width) | (row >= sums->height)) continue;
-            bl_vec3 part = colour * (across[i] * down[j] * scale);
-            float *pixel = tile + (row * sums->width + column) * 4;
-            bl_accumulate(pixel + 1, part.x), bl_accumulate(pixel + 2, part.y),
-                bl_accumulate(pixel + 3, part.z);
+            bl_vec3 part = colour * (across[i] * down[j]);
+            float *pixel = tile + ((y.first + j) * (int32_t)sums->width + x.first + i) * 4;
+            bl_accumulate(pixel, 0), bl_accumulate(pixel + 1, part.x);
+            bl_accumulate(pixel + 2, part.y), bl_accumulate(pixel + 3, part.z);
         }
 }
 
