@@ -34,14 +34,57 @@ static const char *refusal_of(bl_baker *k, const bl_input *input, const bl_objec
     return NULL;
 }
 
+/* --- What the derivative lacks. Each is said once. --- */
+
+static bool is_sharp(const bl_object *texture) {
+    const bl_slot *filter = bl_object_slot(texture, "filter_type");
+    if (!filter) return strcmp(texture->plugin->name, "checkerboard") == 0;
+    uint32_t chosen = *(const uint32_t *)bl_object_words(texture, "filter_type");
+    return filter->field->choices && strcmp(filter->field->choices[chosen], "nearest") == 0;
+}
+
+static bool has_sharp_texture(const bl_object *object) {
+    if (!object) return false;
+    if (object->plugin->kind == BL_KIND_texture && is_sharp(object)) return true;
+    for (uint32_t f = 0; f < object->plugin->field_count; f++) {
+        const bl_object *child = object->slots[f].child;
+        if (child && child->plugin->kind != BL_KIND_shape && has_sharp_texture(child)) return true;
+    }
+    return false;
+}
+
+static bool shifts_sharp_texture(const bl_object *object) {
+    if (object->plugin->kind == BL_KIND_emitter) return has_sharp_texture(object);
+    return object->plugin->kind == BL_KIND_shape && (has_sharp_texture(object->attached[BL_KIND_bsdf]) ||
+                                                     has_sharp_texture(object->attached[BL_KIND_emitter]));
+}
+
+static bool bends_rays(const bl_input *input) {
+    if (input->object->plugin->kind != BL_KIND_shape) return input->moves == BL_MOVES_SHADING;
+    const bl_object *bsdf = input->object->attached[BL_KIND_bsdf];
+    return bsdf && bsdf->flags & (BL_LOBE_DELTA_REFLECTION | BL_LOBE_DELTA_TRANSMISSION);
+}
+
 static void warn_of_edges(const bl_input *input, const bl_object *integrator) {
-    static atomic_flag warned = ATOMIC_FLAG_INIT;
-    if (atomic_flag_test_and_set(&warned)) return;
-    bl_log(
-        BL_LOG_WARNING,
-        "the derivative by %s lacks the motion of silhouettes and of shadows' edges, which \"%s\" does not "
-        "see; \"direct_projective\" and \"prb_projective\" do",
-        input->key, integrator->plugin->name);
+    static atomic_bool of_silhouettes, of_reflections, of_textures;
+    if (input->moves == BL_MOVES_EDGES && integrator->plugin->motion != BL_MOTION_WHOLE &&
+        !atomic_exchange(&of_silhouettes, true))
+        bl_log(
+            BL_LOG_WARNING,
+            "the derivative by %s lacks the motion of silhouettes and of shadows' edges, which \"%s\" does not "
+            "see; \"direct_projective\" and \"prb_projective\" do",
+            input->key, integrator->plugin->name);
+    /* A path from the lights gives the film a point, whose motion is all there is to a caustic's. */
+    if (!(integrator->flags & BL_INTEGRATOR_SPREADS) && bends_rays(input) &&
+        !atomic_exchange(&of_reflections, true))
+        bl_log(
+            BL_LOG_WARNING,
+            "the derivative by %s lacks the motion of the edges that are seen in a polished surface, or through it",
+            input->key);
+    if (shifts_sharp_texture(input->object) && !atomic_exchange(&of_textures, true))
+        bl_log(BL_LOG_WARNING,
+               "the derivative by %s lacks the motion of the steps in a checkerboard or a \"nearest\" bitmap",
+               input->key);
 }
 
 void bl_check_motion(bl_baker *k) {
@@ -54,8 +97,7 @@ void bl_check_motion(bl_baker *k) {
         input->refusal = refusal_of(k, input, integrator);
         if (input->refusal) continue;
         k->out->facts.moves = true;
-        if (input->moves == BL_MOVES_EDGES && integrator->plugin->motion != BL_MOTION_WHOLE)
-            warn_of_edges(input, integrator);
+        warn_of_edges(input, integrator);
     }
     bl_plan_shadows(k);
 }

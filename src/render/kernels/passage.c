@@ -75,8 +75,8 @@ bl_passage bl_pass_stop(bl_flow flow, bl_stop here, bl_stop next, bl_random rand
     return out;
 }
 
-/* Every pixel of the film sends as many paths, so each can take its own patch of the lamp. Then a job's rays stay
- * near each other, which suits the caches, and they cover the lamp more evenly. */
+/* Every pixel of the film sends as many paths, so each can take its own patch of the lamp. Then a job's rays
+ * stay near each other, which suits the caches, and they cover the lamp more evenly. */
 static bl_vec2 in_own_patch(bl_vec2 u, bl_uint2 pixel) {
     const float *size = BL_READ(bl_job, JOB)->pixel_size;
     return (bl_vec2){bl_min(((float)(int32_t)pixel.x + u.x) * size[0], 0x1.fffffep-1f),

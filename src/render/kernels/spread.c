@@ -21,7 +21,8 @@ bool bl_film_reaches(bl_vec2 position) {
     return (p.x > 0) & (p.y > 0) & (p.x < (float)sums->width) & (p.y < (float)sums->height);
 }
 
-/* The same sample, with a footprint that is moved to lie within the sums. What it leaves out is in their margin.
+/* The same sample, with a footprint that is moved to lie within the sums. What it leaves out is in their
+ * margin.
  */
 static bl_reach kept_within(bl_reach reach, int32_t footprint, uint32_t size) {
     int32_t first = BL_MAX(BL_MIN(reach.first, (int32_t)size - footprint), 0);

@@ -62,6 +62,22 @@ TEST(a_refitted_tree_follows_its_shapes) {
     }
 }
 
+TEST(a_tree_is_worn_by_scattering_but_not_by_moving_whole) {
+    world w = {.seed = 5};
+    float *positions = add_triangles(&w, 2000, 0.02);
+    build(&w, "portable");
+    bl_bvh *copy;
+    CHECK_OK(bl_bvh_copy(&copy, w.bvh));
+    for (size_t i = 0; i < 18000; i++) positions[i] = 3 * positions[i] + 5;
+    CHECK_OK(bl_bvh_refit(w.bvh, w.shapes, w.count, NULL));
+    CHECK(!bl_bvh_is_worn(w.bvh));
+    for (int i = 0; i < 8; i++) shake(positions, 18000, 9, &w.seed);
+    CHECK_OK(bl_bvh_refit(w.bvh, w.shapes, w.count, NULL));
+    CHECK(bl_bvh_is_worn(w.bvh) && !bl_bvh_is_worn(copy));
+    bl_bvh_free(copy);
+    clear(&w);
+}
+
 static void keep_warning(void *text, bl_log_level level, const char *message) {
     if (level == BL_LOG_WARNING) snprintf(text, BL_MESSAGE_SIZE, "%s", message);
 }

@@ -102,6 +102,25 @@ TEST(colours_and_lamps_have_gradients_also_at_zero) {
     check_slopes(STAGE LAMP("0, 0, 0") BALL(MATTE("0.7, 0.4, 0.2")), KEYS("lamp.emitter.radiance.value"));
 }
 
+/* Both reach the kernel only through what the host derives: the corners, and the normals. */
+TEST(a_rectangle_and_a_mesh_have_gradients_by_where_they_are) {
+#define LIGHT "<emitter type='point' id='bulb'><point name='position' value='1,2,3'/></emitter>"
+    bl_scene *scene = studio_load(CAMERA DEPTH(2) WALL("") LIGHT);
+    trial t = trial_of(scene, "wall.to_world", 16);
+    float *gradient = gradient_of(&t), start[16], tilt[16] = {[8] = 3, [11] = 1};
+    memcpy(start, t.about.values, sizeof start);
+    double difference = (loss_at(&t, start, tilt, 0.01f) - loss_at(&t, start, tilt, -0.01f)) / 0.02;
+    CHECK_NEAR(3 * gradient[8] + gradient[11], difference, 0.005 * fabs(difference));
+    bl_free(gradient), bl_image_release(t.weights), bl_scene_release(scene);
+
+    scene = studio_load(CAMERA DEPTH(2) LIGHT
+                        "<shape type='cube' id='box'><transform name='to_world'>"
+                        "<scale x='3' y='3'/><rotate y='1' angle='10'/></transform></shape>");
+    check_slope(scene, "box.vertex_positions", 16, 0.02f, 0.01);
+    check_slope(scene, "bulb.position", 16, 0.02f, 0.01);
+    bl_scene_release(scene);
+}
+
 TEST(lights_that_are_off_have_gradients) {
 #define BULB "<emitter type='point' id='bulb'><point name='position' value='1,2,3'/>"
 #define SUN "<emitter type='directional' id='sun'><vector name='direction' value='1,-1,-2'/>"

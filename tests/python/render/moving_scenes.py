@@ -204,7 +204,10 @@ def enclosed(integrator, shape):
     shape = {**shape, "bsdf": {"type": "twosided", "bsdf": {"type": "diffuse", "reflectance": bitmap(0.5)}}}
     place = pose().translate([0.3, 0, 2]).rotate([1, 0, 0], 70)
     tube = shape["type"] == "cylinder"
-    group = {"type": "shapegroup", "shell": {**shape, "to_world": pose().translate([0, 0, -6 * tube]).scale([2, 2, 2 + 10 * tube])}}
+    group = {
+        "type": "shapegroup",
+        "shell": {**shape, "to_world": pose().translate([0, 0, -6 * tube]).scale([2, 2, 2 + 10 * tube])},
+    }
     scene = load(
         integrator,
         group=group,

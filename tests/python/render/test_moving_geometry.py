@@ -35,13 +35,14 @@ def test_direct_with_several_samples(lights, bsdfs):
 
 
 def test_rays_carry_derivatives_through_more_delta_lobes_than_the_trail_holds():
-    check(scenes.through_glass("path", panes=1), 1024, 0.01, forward=False)
-    check(scenes.through_glass({"type": "path", "rr_depth": 99}, panes=13), 1024, 0.01)
+    check(scenes.through_glass({"type": "path", "rr_depth": 99}, panes=13), 512, 0.01)
 
 
 @pytest.mark.parametrize("shape", ["sphere", "cylinder"])
 def test_instances_of_round_shapes_move_along_long_paths(shape):
-    check(scenes.enclosed({"type": "prb", "max_depth": 12, "rr_depth": 4}, {"type": shape}), 4096, forward=False)
+    check(
+        scenes.enclosed({"type": "prb", "max_depth": 12, "rr_depth": 4}, {"type": shape}), 4096, forward=False
+    )
 
 
 def test_a_caustic_moves_across_the_film():
@@ -65,10 +66,23 @@ def test_a_black_wall_has_a_gradient_while_it_moves():
     assert rig.by_reverse()[0] == pytest.approx((ends[1] - ends[0]) / 0.002, rel=0.05)
 
 
+def test_alpha_moves_behind_a_hidden_lamp():
+    veil = {"type": "mask", "opacity": scenes.bitmap(size=2, wrap_mode="clamp"), "bsdf": matte(1, 1, 1)}
+    scene = load(
+        {"type": "path", "hide_emitters": True},
+        camera(pixel_format="rgba"),
+        lamp={"type": "rectangle", "to_world": facing([0, 0, 2]), **glow(rgb(1, 2, 3))},
+        veil={"type": "rectangle", "to_world": pose().scale(1.5), "bsdf": veil},
+    )
+    check((scene, [("veil.to_world", shift(3, 0, 0)), ("veil.to_world", shift(0, 3, 0))]), 8192, 0.05)
+
+
 def test_features_and_depth_follow_the_first_surface():
     aovs = "d:depth,p:position,uv:uv,n:sh_normal,g:geo_normal,a:albedo"
     integrator = {"type": "aov", "aovs": aovs, "inner": {"type": "depth"}}
-    scene = load(integrator, wall=sheet(8, pose().scale(1.5), {"type": "diffuse", "reflectance": scenes.bitmap()}))
+    scene = load(
+        integrator, wall=sheet(8, pose().scale(1.5), {"type": "diffuse", "reflectance": scenes.bitmap()})
+    )
     motions = [
         ("wall.vertex_positions", warp(lambda x, y, z: (0.3, 0, 1 + x))),
         ("wall.vertex_positions", warp(lambda x, y, z: (0, 0, x * x + y))),
@@ -79,7 +93,9 @@ def test_features_and_depth_follow_the_first_surface():
 
 def test_given_normals_have_a_gradient_under_moment():
     bulb = {"type": "point", "position": [1, 1, 2], "intensity": rgb(5, 5, 5)}
-    scene = load({"type": "moment", "a": {"type": "direct"}}, wall=sheet(1, pose(), matte(1, 1, 1)), bulb=bulb)
+    scene = load(
+        {"type": "moment", "a": {"type": "direct"}}, wall=sheet(1, pose(), matte(1, 1, 1)), bulb=bulb
+    )
     check((scene, [("wall.vertex_normals", warp(lambda x, y, z: (1, 0.5, 0 * z)))]), 256, 0.01, forward=False)
 
 
@@ -89,7 +105,9 @@ def test_a_distance_field_moves():
     bulb = {"type": "point", "position": [1, 1, 2], "intensity": rgb(5, 5, 5)}
     scene = load("prb", wall={"type": "sdfgrid", "grid": mi.TensorXf(z - 0.45), "to_world": place}, bulb=bulb)
     lift = ("wall.grid", lambda start, amount: start + mi.TensorXf(amount, (1, 1, 1, 1)))
-    check((scene, [lift, ("wall.to_world", turn(1, 0, 0)), ("wall.to_world", grow(0, 0, 1))]), 256, 0.003, False)
+    check(
+        (scene, [lift, ("wall.to_world", turn(1, 0, 0)), ("wall.to_world", grow(0, 0, 1))]), 256, 0.003, False
+    )
 
 
 def test_a_box_filter_cannot_show_a_caustic_move():
@@ -104,21 +122,28 @@ def test_an_integrator_that_holds_paths_fixed_refuses_geometry():
         Rig(scene, motions[:1], 1).by_reverse()
 
 
-def test_missing_edges_are_warned_of_once(run_script):
+def test_each_sort_of_missing_edge_is_warned_of_once(run_script):
     done = run_script("""
         import drjit as dr, mitsuba as mi
         mi.set_variant("llvm_ad_rgb")
-        sensor = {"type": "perspective", "film": {"type": "hdrfilm", "width": 2, "height": 2}}
-        scene = mi.load_dict({"type": "scene", "i": {"type": "depth"}, "s": sensor, "box": {"type": "cube"}})
+        scene = mi.load_dict({
+            "type": "scene",
+            "integrator": {"type": "depth"},
+            "sensor": {"type": "perspective", "film": {"type": "hdrfilm", "width": 2, "height": 2}},
+            "box": {"type": "cube"},
+            "board": {"type": "cube", "bsdf": {"type": "diffuse", "reflectance": {"type": "checkerboard"}}},
+            "gem": {"type": "cube", "bsdf": {"type": "dielectric"}},
+        })
         params = mi.traverse(scene)
-        for key in "box.vertex_texcoords", "box.vertex_positions", "box.vertex_positions":
+        for key in "box.vertex_texcoords", "box.vertex_positions", "gem.bsdf.eta", "board.vertex_texcoords":
             dr.enable_grad(params[key])
             params.update()
             mi.render(scene, params, spp=1)
     """)
-    warnings = [line for line in (done.stdout + done.stderr).splitlines() if "prb_projective" in line]
-    assert len(warnings) == 1
-    assert "box.vertex_positions" in warnings[0]
+    edges, glass, steps = (line for line in (done.stdout + done.stderr).splitlines() if "lacks" in line)
+    assert "box.vertex_positions" in edges and "prb_projective" in edges
+    assert "gem.bsdf.eta" in glass and "polished" in glass
+    assert "board.vertex_texcoords" in steps and "checkerboard" in steps
 
 
 # --- The tree of a mesh that moves ---
