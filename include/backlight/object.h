@@ -169,9 +169,10 @@ typedef struct bl_field_value {
     uint32_t rank;
     size_t shape[BL_MAX_RANK], count;
     const void *values;
-    bl_array *array;  /* an array's memory. NULL for other fields, and where it is absent */
-    bl_array *source; /* the same values, attached, if they need a gradient */
-    uint64_t stamp;   /* rises when the values or the source change */
+    const float *remainders; /* what rounding took from them, in a `_double` variant. NULL for an array */
+    bl_array *array;         /* an array's memory. NULL for other fields, and where it is absent */
+    bl_array *source;        /* the same values, attached, if they need a gradient */
+    uint64_t stamp;          /* rises when the values or the source change */
 } bl_field_value;
 
 /* Any field but a child. Fails with BL_INVALID if there is no such field. */

@@ -25,6 +25,10 @@ void bl_pass_fuse(bl_func *func);
 /* Replaces MATH operations by their definitions in `math`, and drops `dual` and `detach`. */
 void bl_pass_expand(bl_func *func, const bl_module *math);
 
+/* A new function, with f64 for every f32 of a scalar one. Memory stays single, but for what is accumulated in
+ * the buffers whose constant handles are in the set `double_sums`. */
+bl_func *bl_widen(bl_module *module, const bl_func *func, uint64_t double_sums);
+
 /* Fold, promote and dce, until no local is left to promote. */
 void bl_optimise(bl_func *func);
 

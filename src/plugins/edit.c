@@ -14,8 +14,8 @@
 typedef struct backup {
     bl_object *object;
     bl_dependents dependents; /* retained */
-    uint32_t *record;
-    bl_slot *slots; /* with their arrays and sources retained */
+    uint32_t *record;         /* with the remainders */
+    bl_slot *slots;           /* with their arrays and sources retained */
     float mean;
     uint32_t flags, *components, component_count;
     const bl_slot *cause; /* a slot that changed, in it or in what it holds */
@@ -50,7 +50,7 @@ static void back_up(transaction *t, bl_object *object) {
     uint32_t number = t->backups.count;
     BL_APPEND(&t->scratch, t->backups,
               (backup){.object = object,
-                       .record = copy_of(t, object->record, plugin->words, 4),
+                       .record = copy_of(t, object->record, 2 * (size_t)plugin->words, 4),
                        .slots = copy_of(t, object->slots, plugin->field_count, sizeof(bl_slot)),
                        .mean = object->mean,
                        .flags = object->flags,
@@ -66,13 +66,17 @@ static void back_up(transaction *t, bl_object *object) {
     BL_APPEND(&t->scratch, t->order, number);
 }
 
+static bool words_differ(const backup *b, size_t first, size_t count) {
+    return memcmp(b->record + first, (uint32_t *)b->object->record + first, count * 4) != 0;
+}
+
 /* Whether the slot's values are other than they were. */
 static bool differs(const backup *b, const bl_slot *slot) {
     const bl_slot *old = &b->slots[slot - b->object->slots];
     const bl_field *field = slot->field;
     if (field->type != BL_FIELD_ARRAY)
-        return memcmp(b->record + field->offset, (uint32_t *)b->object->record + field->offset,
-                      (size_t)field->words * 4) != 0;
+        return words_differ(b, field->offset, field->words) ||
+               words_differ(b, b->object->plugin->words + field->offset, field->words);
     if (slot->count != old->count || memcmp(slot->shape, old->shape, sizeof old->shape) != 0) return true;
     return slot->data != old->data && slot->count && memcmp(slot->data, old->data, slot->count * 4) != 0;
 }
@@ -173,7 +177,7 @@ static void undo(const backup *b) {
         old.child = slot->child;
         *slot = old;
     }
-    memcpy(object->record, b->record, (size_t)object->plugin->words * 4);
+    memcpy(object->record, b->record, (size_t)object->plugin->words * 2 * 4);
     object->mean = b->mean;
     object->flags = b->flags;
     object->component_count = b->component_count;

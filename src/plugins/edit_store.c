@@ -4,6 +4,7 @@
 #include "plugins/factory.h"
 #include "plugins/host.h"
 #include "plugins/links.h"
+#include "plugins/remainders.h"
 
 #include <backlight/array_grad.h>
 #include <string.h>
@@ -48,10 +49,13 @@ static void store_array(const bl_edit *edit, bl_slot *slot) {
 
 /* --- Words of the record --- */
 
-static uint32_t read_word(bl_array *array, size_t index, bool integer) {
+static double read_number(bl_array *array, size_t index) {
     bl_array_number number;
     bl_must(bl_array_read(&number, array, index));
-    double value = bl_array_type_of(array) >= BL_ARRAY_F16 ? number.real : (double)number.integer;
+    return bl_array_type_of(array) >= BL_ARRAY_F16 ? number.real : (double)number.integer;
+}
+
+static uint32_t word_of(double value, bool integer) {
     if (integer && !(value == floor(value) && value >= INT32_MIN && value <= UINT32_MAX))
         bl_throw(BL_INVALID, "%g is no integer of 32 bits", value);
     union {
@@ -72,22 +76,26 @@ static bl_array *source_of(const bl_edit *edit, const void *words) {
     return source;
 }
 
-static void read_words(uint32_t *words, const bl_edit *edit, const bl_field *field) {
+static void read_words(uint32_t *words, float *remainders, const bl_edit *edit, const bl_field *field) {
     bool whole = edit->count == 1;
     expect_count(whole ? bl_array_size(edit->arrays[0]) : edit->count, field->words);
     for (size_t i = 0; i < field->words; i++) {
         bl_array *array = edit->arrays[whole ? 0 : i];
         if (!whole && bl_array_size(array) != 1)
             bl_throw(BL_INVALID, "each component is one value, not %zu", bl_array_size(array));
-        words[i] = read_word(array, whole ? i : 0, field->type == BL_FIELD_INTEGER);
+        double value = read_number(array, whole ? i : 0);
+        words[i] = word_of(value, field->type == BL_FIELD_INTEGER);
+        if (edit->object->variant.wide && field->type != BL_FIELD_INTEGER)
+            remainders[i] = bl_remainder(value);
     }
 }
 
 static void store_words(const bl_edit *edit, bl_slot *slot) {
     const bl_field *field = slot->field;
     uint32_t words[MOST_WORDS];
+    float remainders[MOST_WORDS] = {0};
     if (edit->arrays) {
-        read_words(words, edit, field);
+        read_words(words, remainders, edit, field);
     } else {
         expect_count(edit->count, field->words);
         memcpy(words, edit->values, edit->count * 4);
@@ -95,6 +103,7 @@ static void store_words(const bl_edit *edit, bl_slot *slot) {
     bl_field_check(field, words);
     bl_slot_set_source(slot, field->type == BL_FIELD_INTEGER ? NULL : source_of(edit, words));
     memcpy((uint32_t *)edit->object->record + field->offset, words, (size_t)field->words * 4);
+    memcpy(bl_remainders(edit->object) + field->offset, remainders, (size_t)field->words * 4);
 }
 
 void bl_edit_store(const bl_edit *edit, bl_slot *slot) {

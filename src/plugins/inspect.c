@@ -1,5 +1,6 @@
 /* What the public API shows of objects and plugins. */
 #include "plugins/directory.h"
+#include "plugins/remainders.h"
 
 #include "base/memory.h"
 
@@ -121,6 +122,7 @@ bl_status bl_object_read(bl_field_value *out, const bl_object *object, const cha
                             .integer = field->type == BL_FIELD_INTEGER || field->integers,
                             .count = array ? slot->count : field->words,
                             .values = array ? slot->data : (uint32_t *)object->record + field->offset,
+                            .remainders = array ? NULL : bl_remainders(object) + field->offset,
                             .array = slot->array,
                             .source = slot->source,
                             .stamp = slot->stamp};

@@ -51,9 +51,9 @@ static void start_slot(bl_object *object, bl_slot *slot, const bl_field *field) 
     if (field->type == BL_FIELD_INTEGER) *words = (uint32_t)(int64_t)field->initial;
 }
 
-/* One allocation holds the object, its slots, its record and the name of its place. */
+/* One allocation holds the object, its slots, its record with the remainders, and the name of its place. */
 bl_status bl_object_new(bl_object **out, const bl_plugin *plugin, bl_place place) {
-    size_t slots = plugin->field_count * sizeof(bl_slot), record = (size_t)plugin->words * 4;
+    size_t slots = plugin->field_count * sizeof(bl_slot), record = (size_t)plugin->words * 2 * 4;
     size_t file = place.file ? strlen(place.file) + 1 : 0;
     bl_object *object = *out = bl_alloc(sizeof(bl_object) + slots + record + file, 1);
     if (!object) return BL_NO_MEMORY;

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "plugins/remainders.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -151,8 +152,22 @@ static int32_t ask_word(bl_reading *r, const bl_field *field, const char *name) 
     return (int32_t)bl_ask_integer(r, name, (int64_t)field->initial, INT32_MIN, INT32_MAX);
 }
 
+static void keep_remainders(bl_reading *r, const bl_field *field, const bl_property *p) {
+    float *remainders = bl_remainders(r->object) + field->offset;
+    if (field->type == BL_FIELD_FLOAT)
+        *remainders = bl_remainder(bl_ask_number(r, bl_property_of(field), field->initial));
+    for (uint32_t i = 0; p && i < field->words; i++) {
+        if (field->type == BL_FIELD_FLOAT3 && (p->kind == BL_PROPERTY_VECTOR || p->kind == BL_PROPERTY_RGB))
+            remainders[i] = bl_remainder(p->vector[i]);
+        if (field->type == BL_FIELD_TRANSFORM && p->kind == BL_PROPERTY_TRANSFORM)
+            remainders[i] = bl_remainder(p->transform.m[i / 4][i % 4]);
+    }
+}
+
 void bl_read_value(bl_reading *r, const bl_field *field, void *words) {
     const char *name = bl_property_of(field);
+    if (r->object->variant.wide && field->role & BL_PARAM)
+        keep_remainders(r, field, bl_node_find(r->node, name));
     if (field->required && !bl_node_find(r->node, name)) r->missing = name;
     switch (field->type) {
     case BL_FIELD_FLOAT: *(float *)words = (float)bl_ask_number(r, name, field->initial); break;

@@ -46,7 +46,7 @@ def _find(name: str) -> Any:
             raise AttributeError(f"Backlight does not support mitsuba.{name}")
         if chosen or not _needs_variant(name, found):
             return found
-    raise AttributeError(f"call set_variant() with one of {variants()} before using {name}")
+    raise AttributeError(f"call set_variant() with a name such as llvm_ad_rgb before using {name}")
 
 
 def __getattr__(name: str) -> Any:

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
-MODULES = ("ad", "chi2", "detail", "math", "misc", "quad", "util", "warp")
+MODULES = ("ad", "chi2", "detail", "math", "misc", "mueller", "quad", "util", "warp")
 _PARTS = (
     "_core", "_objects", "_materials", "_endpoints", "_geometry", "_transport", "_imaging", "_tables",
     "_media", "_extend", "_unsupported",

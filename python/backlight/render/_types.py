@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any, ClassVar, Self
 
+from ..jit._classes import array_type
 from ._exports import exported
 
 _NUMBERS = {
@@ -12,7 +13,7 @@ _NUMBERS = {
     **dict.fromkeys(["Int", "Int8", "Int32", "Int64", "UInt", "UInt8", "UInt32", "UInt64"], int),
     **dict.fromkeys(["Float", "Float16", "Float32", "Float64"], float),
 }
-_SYNONYMS = {"Mask": "Bool", "Spectrum": "UnpolarizedSpectrum"}
+_SYNONYMS = {"Mask": "Bool"}
 _COLOURS = {
     "rgb": {"UnpolarizedSpectrum": "Color3f", "Wavelength": "Color0f"},
     "mono": {"UnpolarizedSpectrum": "Color1f", "Wavelength": "Color0f"},
@@ -36,17 +37,25 @@ def _jit_name(name: str) -> str | None:
     return stem + ("f64" if entry == "d" else entry) + ("" if bits == "32" else bits)
 
 
+def _in_double(name: str) -> str:
+    """What takes the place of an array type in a variant of double precision."""
+    return "Float64" if name == "Float" else re.sub(r"(?<=[0-4X])f$", "d", name)
+
+
 class Family:
     """The types that some variants share, as attributes: `Float`, `Point3f`, `ScalarPoint3f`, `Ray3f`.
 
-    `light` is the end of those variants' names. What holds no colour is shared with the family of RGB.
+    `light` is the end of those variants' names. What holds no colour is shared with the family of RGB that
+    has the same precision.
     """
 
     def __init__(self, backend: str, light: str = "rgb") -> None:
         self.backend, self.light = backend, light
         self.colour = light.partition("_")[0]
         self.spectral = self.colour == "spectral"
-        self.plain = self if light == "rgb" else family_of(backend)
+        self.polarised = "polarized" in light
+        self.precision = "_double" if light.endswith("_double") else ""
+        self.plain = self if light == "rgb" + self.precision else family_of(backend, "rgb" + self.precision)
         self.jit = backend != "scalar"
         self.diff = backend.endswith(".ad")
         self.family = self
@@ -73,15 +82,22 @@ class Family:
         """Those of its arrays."""
         module = import_module(f"..jit.{self.backend}", __package__)
         borrowed = [name for name in module.__all__ if _BORROWED.fullmatch(name)]
-        return [*_NUMBERS, *_SYNONYMS, *_COLOURS["rgb"], *_VECTORS, *borrowed]
+        return [*_NUMBERS, *_SYNONYMS, *_COLOURS["rgb"], "Spectrum", *_VECTORS, *borrowed]
 
     def _array(self, name: str) -> Any:
         if name in _SYNONYMS:
             return self.find(_SYNONYMS[name])
+        if name == "Spectrum":
+            return self.mueller_matrix() if self.polarised else self.find("UnpolarizedSpectrum")
+        if name == "SpectrumEntry" and self.polarised:
+            return self.mueller_matrix()._value
         if (same := _COLOURS[self.colour].get(name)) is not None:
             return self.find(same) if same else self._four_channels()
         if self.plain is not self:
             return self.plain._array(name) and self.plain.find(name)
+        if self.precision:
+            single = family_of(self.backend)
+            return single._array(name) and single.find(_in_double(name))
         if name in _NUMBERS and not self.jit:
             return _NUMBERS[name]
         if name in _VECTORS:
@@ -90,9 +106,14 @@ class Family:
         borrowed = _jit_name(name)
         return borrowed and getattr(import_module(f"..jit.{self.backend}", __package__), borrowed, None)
 
+    def mueller_matrix(self) -> Any:
+        """The class of 4 x 4 matrices whose entries have the channels of a colour."""
+        spec = self.Matrix4f._spec
+        return array_type(spec._replace(dims=(4, 4, *self.UnpolarizedSpectrum._spec.dims)))
+
     def _four_channels(self) -> Any:
-        if self.light != "spectral":
-            return family_of(self.backend, "spectral").UnpolarizedSpectrum
+        if self.polarised:
+            return family_of(self.backend, "spectral" + self.precision).UnpolarizedSpectrum
         return self.subclass("Spectrum", self.Array4f, __slots__=(), _role="Color")
 
     def _other(self, name: str) -> Any:

@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import product
 from typing import NamedTuple
 
 from ._types import Family, choose, family_of, types
@@ -27,13 +28,9 @@ class Variant(NamedTuple):
         return self.device in ("cuda", "metal")
 
     @property
-    def renders(self) -> bool:
-        return not (self.polarized or self.double)
-
-    @property
     def family(self) -> Family:
         backend = "scalar" if self.device == "scalar" else "llvm.ad" if self.ad else "llvm"
-        return family_of(backend, self.colour + self.polarized)
+        return family_of(backend, self.colour + self.polarized + self.double)
 
     def on_cpu(self) -> "Variant":
         return self._replace(device="llvm") if self.needs_gpu else self
@@ -53,8 +50,8 @@ _warned = False
 
 def variants() -> list[str]:
     """The variants that render, on the device that they name. `set_variant` takes the others too."""
-    colours = "rgb", "mono", "spectral"
-    return [f"{device}_{colour}" for device in ("scalar", "llvm", "llvm_ad") for colour in colours]
+    parts = ("scalar", "llvm", "llvm_ad"), ("_rgb", "_mono", "_spectral"), ("", "_polarized"), ("", "_double")
+    return ["".join(each) for each in product(*parts)]
 
 
 def variant() -> str | None:
@@ -108,26 +105,17 @@ def variant_context(*names: str) -> Iterator[None]:
 @contextmanager
 def with_light(light: str) -> Iterator[None]:
     """The current variant with other colours, for a block. No callback hears of it."""
-    outer, (colour, _, polarized) = current, light.partition("_")
     if types.light == light:
         yield
         return
-    enter(
-        (outer or Variant("scalar", "", "", "", ""))._replace(
-            colour=colour, polarized=polarized and "_polarized"
-        )
-    )
+    outer = current
+    enter(parse(f"{outer.device}{outer.ad}_{light}" if outer else f"scalar_{light}"))
     try:
         yield
     finally:
         enter(outer)
 
 
-def require_rgb() -> None:
-    """Refuses to load an object under a variant whose colours or precision it would not have."""
+def require_variant() -> None:
     if current is None:
-        raise RuntimeError(f"call set_variant() with one of {variants()} first")
-    if not current.renders:
-        raise NotImplementedError(
-            f"the variant {current} is not supported yet: light is unpolarised, in single precision"
-        )
+        raise RuntimeError("call set_variant() first, with a name such as llvm_ad_rgb")

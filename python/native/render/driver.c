@@ -21,6 +21,10 @@ static PyObject *render(call *c) {
     options.attached = take_samples(c, 5, &options.grad_seed, &options.grad_samples);
     bl_array_picture picture;
     if (!RUN(c, bl_array_render(&picture, scene, &options))) return NULL;
+    if (bl_array_type_of(picture.pixels) != k->type) {
+        bl_array_release(picture.pixels), bl_array_release(picture.film);
+        return PyErr_Format(PyExc_RuntimeError, "the scene was loaded under a variant of another precision");
+    }
     PyObject *pixels = flat_new(k, picture.pixels);
     PyObject *film = picture.film ? flat_new(k, picture.film) : Py_NewRef(Py_None);
     return Py_BuildValue("NNII", pixels, film, picture.height, picture.width);

@@ -121,7 +121,12 @@ static PyObject *field_stamp(call *c) {
 
 static PyObject *field_numbers(call *c) {
     bl_field_value v;
-    return take_field(c, &v) ? tuple_of_numbers(v.values, v.count, v.integer ? 'I' : 'f') : NULL;
+    double numbers[16];
+    if (!take_field(c, &v)) return NULL;
+    if (v.integer || !v.remainders || v.count > sizeof numbers / sizeof *numbers)
+        return tuple_of_numbers(v.values, v.count, v.integer ? 'I' : 'f');
+    for (size_t i = 0; i < v.count; i++) numbers[i] = (double)((const float *)v.values)[i] + v.remainders[i];
+    return tuple_of_numbers(numbers, v.count, 'd');
 }
 
 static PyObject *field_array(call *c) {

@@ -38,10 +38,16 @@ static bl_bsdf_value eval(const blendbsdf *m, const bl_hit *hit, mixture x, bl_v
     return mixed(&x, bl_bsdf_eval(m->bsdf_0, *hit, wo), bl_bsdf_eval(m->bsdf_1, x.second_hit, wo));
 }
 
+/* Whether the second is sampled. What is left of the random number serves again. */
+static bool picks_second(const mixture *x, bl_vec3 *u) {
+    bool second = bl_picks(u->x, x->chance);
+    u->x = second ? u->x / x->chance : (u->x - x->chance) / (1 - x->chance);
+    return second;
+}
+
 /* Nothing else adds to a delta lobe. */
 static bl_bsdf_sample sample(const blendbsdf *m, const bl_hit *hit, mixture x, bl_vec3 u) {
-    bool second = bl_picks(u.x, x.chance);
-    u.x = second ? u.x / x.chance : (u.x - x.chance) / (1 - x.chance);
+    bool second = picks_second(&x, &u);
     bl_bsdf_sample s = second ? bl_bsdf_draw(m->bsdf_1, x.second_hit, u) : bl_bsdf_draw(m->bsdf_0, *hit, u);
     if (second) s.component += m->first_components;
     if (s.delta) return bl_part_of(s, second ? x.second : x.first, second ? x.chance : 1 - x.chance);
@@ -59,6 +65,26 @@ BL_METHOD(bl_spectrum, albedo, blendbsdf m, bl_hit hit) {
 BL_METHOD(bl_spectrum, transparency, blendbsdf m, bl_hit hit) {
     return between(bl_bsdf_transparency(m.bsdf_0, hit), bl_bsdf_transparency(m.bsdf_1, hit),
                    weight_at(&m, &hit));
+}
+
+BL_METHOD(bl_mueller, mueller, blendbsdf m, bl_hit hit, bl_vec3 wo) {
+    mixture x = mixture_at(&m, &hit);
+    return bl_mueller_mix(bl_bsdf_mueller(m.bsdf_0, hit, wo), x.first,
+                          bl_bsdf_mueller(m.bsdf_1, x.second_hit, wo), x.second);
+}
+
+BL_METHOD(bl_mueller, mueller_delta, blendbsdf m, bl_hit hit, bl_vec3 u) {
+    mixture x = mixture_at(&m, &hit);
+    bool second = picks_second(&x, &u);
+    return bl_mueller_scaled(second ? bl_bsdf_mueller_delta(m.bsdf_1, x.second_hit, u)
+                                    : bl_bsdf_mueller_delta(m.bsdf_0, hit, u),
+                             second ? x.second : x.first);
+}
+
+BL_METHOD(bl_mueller, mueller_through, blendbsdf m, bl_hit hit) {
+    float w = weight_at(&m, &hit);
+    return bl_mueller_mix(bl_bsdf_mueller_through(m.bsdf_0, hit), 1 - w,
+                          bl_bsdf_mueller_through(m.bsdf_1, hit), w);
 }
 
 static void configure(bl_object *object, bl_reading *r) {

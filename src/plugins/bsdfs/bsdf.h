@@ -1,7 +1,7 @@
 /* What BSDFs share: pieces of their methods, and what their hooks call (plugins/material.c). */
 #pragma once
 
-#include "plugins/fresnel.h"
+#include "plugins/interfaces/polarisation.h"
 #include "plugins/plugin.h"
 #include "plugins/warp.h"
 
@@ -46,6 +46,16 @@ static inline bl_bsdf_sample bl_delta(bl_bsdf_sample s, bl_spectrum tint, float 
     s.weight = tint * (part / s.pdf);
     s.delta = true;
     return s;
+}
+
+/* The sample of a BSDF whose one lobe is null. */
+static inline bl_bsdf_sample bl_straight_on(const bl_hit *hit, bl_spectrum weight) {
+    return (bl_bsdf_sample){.wo = -hit->wi,
+                            .weight = weight,
+                            .pdf = bl_wants(hit, BL_LOBE_NULL, 0) ? 1 : 0,
+                            .eta = 1,
+                            .delta = true,
+                            .lobe = BL_LOBE_NULL};
 }
 
 /* The sample of a nested BSDF that is this part of the whole, and was chosen with this chance. */

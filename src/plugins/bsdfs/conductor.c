@@ -2,6 +2,7 @@
 #include "plugins/bsdfs/bsdf.h"
 
 #define FIELDS(X) \
+    BL_POLARISES(X) \
     BL_METAL_FIELDS(X) \
     X(BL_CHILD, bl_texture, specular_reflectance, 1, "A tint", BL_UNIT_RANGE)
 BL_RECORD(conductor, FIELDS);
@@ -16,6 +17,13 @@ BL_METHOD(bl_bsdf_sample, sample, conductor m, bl_hit hit, bl_vec3 u) {
                             .eta = 1,
                             .delta = true,
                             .lobe = BL_LOBE_DELTA_REFLECTION};
+}
+
+BL_METHOD(bl_mueller, mueller_delta, conductor m, bl_hit hit, bl_vec3 u) {
+    (void)u;
+    return bl_reflection_at((bl_vec3){0, 0, 1}, bl_route_to(&hit, bl_reflect(hit.wi)),
+                            bl_texture_eval(m.eta, hit), bl_texture_eval(m.k, hit),
+                            bl_texture_eval(m.specular_reflectance, hit));
 }
 
 static void configure(bl_object *object, bl_reading *r) {

@@ -2,12 +2,13 @@
 #include "plugins/bsdfs/bsdf.h"
 
 #define FIELDS(X) \
+    BL_POLARISES(X) \
     BL_GLASS_FIELDS(X) \
     BL_ETA_FIELD(X, .moves = BL_MOVES_SHADING) \
     X(BL_DERIVED, float, inverse_eta, 0, "1 / eta")
 BL_RECORD(dielectric, FIELDS);
 
-BL_METHOD(bl_bsdf_sample, sample, dielectric m, bl_hit hit, bl_vec3 u) {
+static bl_bsdf_sample sample(dielectric m, bl_hit hit, bl_vec3 u) {
     bl_spectrum reflectance = bl_texture_or_white(m.specular_reflectance, &hit);
     bl_spectrum transmittance = bl_texture_or_white(m.specular_transmittance, &hit);
     bl_vec3 wi = hit.wi;
@@ -26,6 +27,19 @@ BL_METHOD(bl_bsdf_sample, sample, dielectric m, bl_hit hit, bl_vec3 u) {
                     reflects  ? chance
                     : passing ? 1 - chance
                               : 0);
+}
+
+BL_METHOD(bl_bsdf_sample, sample, dielectric m, bl_hit hit, bl_vec3 u) { return sample(m, hit, u); }
+
+BL_METHOD(bl_mueller, mueller_delta, dielectric m, bl_hit hit, bl_vec3 u) {
+    bl_bsdf_sample s = sample(m, hit, u);
+    float eta = hit.wi.z >= 0 ? m.eta : m.inverse_eta;
+    bl_spectrum reflectance = bl_texture_or_white(m.specular_reflectance, &hit);
+    bl_spectrum transmittance =
+        bl_texture_or_white(m.specular_transmittance, &hit) * bl_crossing_scale(&hit, 1 / eta);
+    bool reflects = s.lobe == BL_LOBE_DELTA_REFLECTION;
+    return bl_boundary_at((bl_vec3){0, 0, 1}, bl_route_to(&hit, s.wo), fabsf(hit.wi.z), eta, reflects,
+                          reflects ? reflectance : transmittance);
 }
 
 static void derive(dielectric *m) { m->inverse_eta = 1 / m->eta; }

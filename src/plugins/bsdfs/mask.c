@@ -44,6 +44,22 @@ BL_METHOD(bl_spectrum, transparency, mask m, bl_hit hit) {
     return 1 - opacity_at(&m, &hit) * (1 - bl_bsdf_transparency(m.nested_bsdf, hit));
 }
 
+BL_METHOD(bl_mueller, mueller, mask m, bl_hit hit, bl_vec3 wo) {
+    return bl_mueller_scaled(bl_bsdf_mueller(m.nested_bsdf, hit, wo), cover_at(&m, &hit).opacity);
+}
+
+BL_METHOD(bl_mueller, mueller_delta, mask m, bl_hit hit, bl_vec3 u) {
+    cover c = cover_at(&m, &hit);
+    if (!bl_picks(u.x, c.chance)) return bl_absorber(1 - opacity_at(&m, &hit));
+    u.x /= c.chance;
+    return bl_mueller_scaled(bl_bsdf_mueller_delta(m.nested_bsdf, hit, u), c.opacity);
+}
+
+BL_METHOD(bl_mueller, mueller_through, mask m, bl_hit hit) {
+    float opacity = opacity_at(&m, &hit);
+    return bl_mueller_mix(bl_bsdf_mueller_through(m.nested_bsdf, hit), opacity, bl_absorber(1), 1 - opacity);
+}
+
 static void configure(bl_object *object, bl_reading *r) {
     bl_ask_nested(r, object, BL_SLOT(object, nested_bsdf));
 }

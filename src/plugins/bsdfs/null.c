@@ -6,17 +6,22 @@ BL_RECORD(null, FIELDS);
 
 BL_METHOD(bl_bsdf_sample, sample, null m, bl_hit hit, bl_vec3 u) {
     (void)m, (void)u;
-    return (bl_bsdf_sample){.wo = -hit.wi,
-                            .weight = 1,
-                            .pdf = bl_wants(&hit, BL_LOBE_NULL, 0) ? 1 : 0,
-                            .eta = 1,
-                            .delta = true,
-                            .lobe = BL_LOBE_NULL};
+    return bl_straight_on(&hit, 1);
 }
 
 BL_METHOD(bl_spectrum, transparency, null m, bl_hit hit) {
     (void)m, (void)hit;
     return 1;
+}
+
+BL_METHOD(bl_mueller, mueller_delta, null m, bl_hit hit, bl_vec3 u) {
+    (void)m, (void)hit, (void)u;
+    return bl_absorber(1);
+}
+
+BL_METHOD(bl_mueller, mueller_through, null m, bl_hit hit) {
+    (void)m, (void)hit;
+    return bl_absorber(1);
 }
 
 static void configure(bl_object *object, bl_reading *r) {

@@ -4,6 +4,7 @@
 #include "plugins/bsdfs/rough.h"
 
 #define FIELDS(X) \
+    BL_POLARISES(X) \
     BL_ROUGHNESS_FIELDS(X) \
     BL_METAL_FIELDS(X) \
     X(BL_CHILD, bl_texture, specular_reflectance, 1, "A tint", BL_UNIT_RANGE, .optional = true)
@@ -30,6 +31,13 @@ static bl_bsdf_sample sample(const roughconductor *m, const bl_hit *hit, metal h
     bl_vec3 wo = bl_reflect_at(hit->wi, bl_facets_sample(here.facets, hit->wi, u.yz));
     return bl_weighed((bl_bsdf_sample){.wo = wo, .eta = 1, .lobe = BL_LOBE_GLOSSY_REFLECTION},
                       eval(m, hit, here, wo), true);
+}
+
+BL_METHOD(bl_mueller, mueller, roughconductor m, bl_hit hit, bl_vec3 wo) {
+    metal here = metal_at(&m, &hit);
+    bl_glint g = bl_reflected_glint(here.facets, hit.wi, wo);
+    float value = bl_wants(&hit, BL_LOBE_GLOSSY_REFLECTION, 0) ? g.value : 0;
+    return bl_reflection_at(g.m, bl_route_to(&hit, wo), here.eta, here.k, here.tint * value);
 }
 
 static void configure(bl_object *object, bl_reading *r) {

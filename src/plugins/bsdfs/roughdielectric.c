@@ -5,7 +5,9 @@
 #define FIELDS(X) \
     BL_ROUGHNESS_FIELDS(X) \
     BL_GLASS_FIELDS(X) \
-    BL_ETA_FIELD(X)
+    BL_ETA_FIELD(X) \
+    X(BL_SWITCH, uint32_t, polarizing, false, "Polarise as the facets do; Mitsuba's only depolarises", \
+      BL_BOOLEAN)
 BL_RECORD(roughdielectric, FIELDS);
 
 typedef struct boundary {
@@ -62,6 +64,16 @@ static bl_bsdf_sample sample(const roughdielectric *m, const bl_hit *hit, bounda
     float chance = chance_of(&b, reflects, fresnel);
     along.pdf *= bl_detach(chance) / chance;
     return bl_weighed(s, along, (cosine > 0) & (reflects ? wo.z > 0 : (wo.z < 0) & (fresnel < 1)));
+}
+
+BL_METHOD(bl_mueller, mueller, roughdielectric m, bl_hit hit, bl_vec3 wo) {
+    boundary b = boundary_at(&m, &hit);
+    if (!m.polarizing) return bl_depolariser(eval(&m, &hit, b, wo).value);
+    bool reflects = wo.z * hit.wi.z > 0;
+    bl_glint g = bl_any_glint(b.facets, b.wi, bl_on_side_of(wo, hit.wi), b.eta);
+    float value = (reflects ? b.reflecting : b.passing) ? g.value : 0;
+    return bl_boundary_at(bl_on_side_of(g.m, hit.wi), bl_route_to(&hit, wo), g.cosine, b.eta, reflects,
+                          (reflects ? b.reflectance : b.transmittance) * value);
 }
 
 static void configure(bl_object *object, bl_reading *r) {

@@ -56,6 +56,13 @@ static inline bl_bsdf_sample bl_tilt_sample(const void *m, const bl_hit *hit, bl
     return s;
 }
 
+/* From the BSDF's matrix towards `tilted`, which is in its own frame. */
+static inline bl_mueller bl_tilt_mueller(const bl_tilt *t, bl_mueller a, bl_vec3 tilted) {
+    bl_vec3 wo = bl_to_world(&t->frame, tilted);
+    return bl_mueller_reframed(a, t->frame, bl_route_to(&t->hit, tilted),
+                               wo.z * tilted.z > 0 ? bl_tilt_shadow(t, wo) : 0);
+}
+
 /* bl_vec3 normal(const record *m, const bl_hit *hit) */
 #define BL_TILT_METHODS(record, normal_) \
     static bl_tilt tilt_at(const record *m, const bl_hit *hit) { \
@@ -68,6 +75,21 @@ static inline bl_bsdf_sample bl_tilt_sample(const void *m, const bl_hit *hit, bl
     BL_METHOD(bl_spectrum, transparency, record m, bl_hit hit) { \
         bl_tilt t = tilt_at(&m, &hit); \
         return bl_bsdf_transparency(t.bsdf, t.hit) * bl_tilt_shadow(&t, hit.wi); \
+    } \
+    BL_METHOD(bl_mueller, mueller, record m, bl_hit hit, bl_vec3 wo) { \
+        bl_tilt t = tilt_at(&m, &hit); \
+        bl_vec3 tilted = bl_to_local(&t.frame, wo); \
+        return bl_tilt_mueller(&t, bl_bsdf_mueller(t.bsdf, t.hit, tilted), tilted); \
+    } \
+    BL_METHOD(bl_mueller, mueller_delta, record m, bl_hit hit, bl_vec3 u) { \
+        bl_tilt t = tilt_at(&m, &hit); \
+        return bl_tilt_mueller(&t, bl_bsdf_mueller_delta(t.bsdf, t.hit, u), \
+                               bl_bsdf_draw(t.bsdf, t.hit, u).wo); \
+    } \
+    BL_METHOD(bl_mueller, mueller_through, record m, bl_hit hit) { \
+        bl_tilt t = tilt_at(&m, &hit); \
+        return bl_mueller_reframed(bl_bsdf_mueller_through(t.bsdf, t.hit), t.frame, \
+                                   bl_route_to(&t.hit, -t.hit.wi), bl_tilt_shadow(&t, hit.wi)); \
     }
 
 /* For the `update` hook. `map` is the slot of the texture. */

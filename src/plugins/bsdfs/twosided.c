@@ -45,6 +45,22 @@ BL_METHOD(bl_responses, respond, twosided m, bl_hit hit, bl_vec3 wo, bl_vec3 u) 
     return ON_ITS_SIDE(bl_bsdf_respond, bl_on_side_of(wo, hit.wi), u);
 }
 
+static bl_mueller on_side_of(bl_mueller a, const bl_hit *hit) {
+    return hit->wi.z < 0 ? bl_mueller_mirrored(a) : a;
+}
+
+BL_METHOD(bl_mueller, mueller, twosided m, bl_hit hit, bl_vec3 wo) {
+    return on_side_of(ON_ITS_SIDE(bl_bsdf_mueller, bl_on_side_of(wo, hit.wi)), &hit);
+}
+
+BL_METHOD(bl_mueller, mueller_delta, twosided m, bl_hit hit, bl_vec3 u) {
+    return on_side_of(ON_ITS_SIDE(bl_bsdf_mueller_delta, u), &hit);
+}
+
+BL_METHOD(bl_mueller, mueller_through, twosided m, bl_hit hit) {
+    return on_side_of(ON_ITS_SIDE(bl_bsdf_mueller_through), &hit);
+}
+
 BL_METHOD(bl_frame, frame, twosided m, bl_hit hit) { return ON_ITS_SIDE(bl_bsdf_frame); }
 BL_METHOD(bl_spectrum, albedo, twosided m, bl_hit hit) { return ON_ITS_SIDE(bl_bsdf_albedo); }
 BL_METHOD(bl_spectrum, transparency, twosided m, bl_hit hit) { return ON_ITS_SIDE(bl_bsdf_transparency); }

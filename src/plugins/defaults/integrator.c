@@ -1,5 +1,6 @@
 #include "plugins/defaults/default.h"
 #include "plugins/interfaces/motion.h"
+#include "plugins/interfaces/polarisation.h"
 
 BL_DEFAULT(void, integrator, backward, bl_integrator self, bl_ray ray, bl_random random,
            bl_estimate adjoint) {
@@ -14,4 +15,11 @@ BL_DEFAULT(void, integrator, moving_backward, bl_integrator self, bl_ray ray, bl
 
 BL_DEFAULT(void, integrator, spread_backward, bl_integrator self, bl_random random) {
     bl_integrator_spread_taped(self, random);
+}
+
+BL_DEFAULT(bl_stokes_estimate, integrator, stokes, bl_integrator self, bl_ray ray, bl_random random,
+           bl_vec3 axis) {
+    (void)axis;
+    bl_estimate e = bl_integrator_sample(self, ray, random);
+    return (bl_stokes_estimate){{{e.radiance}}, e.alpha};
 }

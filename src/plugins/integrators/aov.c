@@ -3,10 +3,11 @@
 #include "plugins/integrators/aovs.h"
 #include "plugins/integrators/integrator.h"
 #include "plugins/interfaces/motion.h"
+#include "plugins/interfaces/polarisation.h"
 
 #include <string.h>
 
-#define FIELDS(X) BL_HIDE_EMITTERS(X) BL_AOVS_FIELD(X)
+#define FIELDS(X) BL_POLARISES(X) BL_HIDE_EMITTERS(X) BL_AOVS_FIELD(X)
 BL_RECORD(aov, FIELDS);
 
 /* The types and their channels, in the order of the extras. */

@@ -1,7 +1,9 @@
 #include "plugins/integrators/integrator.h"
 #include "plugins/interfaces/motion.h"
+#include "plugins/interfaces/polarisation.h"
 
-BL_RECORD(depth, BL_HIDE_EMITTERS);
+#define FIELDS(X) BL_POLARISES(X) BL_HIDE_EMITTERS(X)
+BL_RECORD(depth, FIELDS);
 
 BL_METHOD(bl_estimate, sample, depth m, bl_ray ray, bl_random random) {
     (void)m, (void)random;

@@ -2,8 +2,10 @@
  * the power heuristic (Veach and Guibas 1995). Each trip of the loop draws one of each at the first surface,
  * and the next trip follows the BSDF's. */
 #include "plugins/integrators/moving.h"
+#include "plugins/integrators/polarised.h"
 
 #define FIELDS(X) \
+    BL_POLARISES(X) \
     BL_HIDE_EMITTERS(X) \
     X(BL_DERIVED, uint32_t, emitter_samples, 1, "Samples of the lights") \
     X(BL_DERIVED, uint32_t, bsdf_samples, 1, "Samples of the BSDF") \
@@ -42,8 +44,8 @@ static bl_spectrum shade(const direct *m, bl_vertex *v, probe *next, bl_random r
     return r.light * radiance * (share / pdf);
 }
 
-/* While geometry moves it is the mean of walks of two segments, with as many samples of each sort as it has
- * of either. */
+/* While geometry moves, or light is polarised, it is the mean of walks of two segments, with as many samples
+ * of each sort as it has of either. */
 static bl_walk_rules rules_of(const direct *m) {
     return (bl_walk_rules){2, INT32_MAX, m->hide_emitters, .blind = !m->emitter_samples,
                            .lit_only = !m->bsdf_samples};
@@ -57,7 +59,17 @@ BL_METHOD(void, moving_backward, direct m, bl_ray ray, bl_random random, bl_esti
     bl_moving_walk_backward(rules_of(&m), ray, random, rounds_of(&m), &adjoint);
 }
 
+static bl_stokes_estimate polarised(const direct *m, bl_ray ray, bl_random random, bl_vec3 axis) {
+    return m->returns ? bl_walks_polarised(rules_of(m), ray, random, axis, rounds_of(m))
+                      : bl_walk_polarised(rules_of(m), ray, random, axis);
+}
+
+BL_METHOD(bl_stokes_estimate, stokes, direct m, bl_ray ray, bl_random random, bl_vec3 axis) {
+    return polarised(&m, ray, random, axis);
+}
+
 BL_METHOD(bl_estimate, sample, direct m, bl_ray ray, bl_random random) {
+    if (bl_polarised()) return bl_intensity_of(polarised(&m, ray, random, 0));
     if (bl_moving()) return bl_moving_walk(rules_of(&m), ray, random, rounds_of(&m));
     bl_spectrum radiance = 0;
     bl_vertex first = bl_unset_vertex();

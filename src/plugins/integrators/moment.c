@@ -3,10 +3,12 @@
 #include "formats/srgb.h"
 #include "plugins/integrators/aovs.h"
 #include "plugins/integrators/integrator.h"
+#include "plugins/interfaces/polarisation.h"
 
 #include <string.h>
 
 #define FIELDS(X) \
+    BL_POLARISES(X) \
     BL_HIDE_EMITTERS(X) \
     BL_AOVS_FIELD(X) \
     X(BL_DERIVED, bl_float3, x, 0, "What X takes of red, green and blue") \

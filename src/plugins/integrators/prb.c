@@ -1,6 +1,6 @@
 #include "plugins/integrators/replay.h"
 
-#define FIELDS(X) BL_PATH_FIELDS(X, 6)
+#define FIELDS(X) BL_POLARISES(X) BL_PATH_FIELDS(X, 6)
 BL_RECORD(prb, FIELDS);
 BL_WALK_METHODS(prb, .sees_through = false)
 BL_PLUGIN(

@@ -1,6 +1,6 @@
 #include "plugins/integrators/volumetric.h"
 
-#define FIELDS(X) BL_PATH_FIELDS(X, 6)
+#define FIELDS(X) BL_POLARISES(X) BL_PATH_FIELDS(X, 6)
 BL_RECORD(prbvolpath, FIELDS);
 BL_VOLUMETRIC_METHODS(prbvolpath, .opaque_sky = false)
 BL_PLUGIN(

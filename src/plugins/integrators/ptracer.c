@@ -1,8 +1,9 @@
 /* Follows light from the emitters, and joins each vertex to the sensor (Dutré, Lafortune and Willems 1993).
  * The lights that the sensor sees directly, and alpha, come from rays of its own. */
+#include "plugins/integrators/polarised.h"
 #include "plugins/integrators/stop.h"
 
-#define FIELDS(X) BL_PATH_FIELDS(X, -1)
+#define FIELDS(X) BL_POLARISES(X) BL_PATH_FIELDS(X, -1)
 BL_RECORD(ptracer, FIELDS);
 
 BL_METHOD(bl_estimate, sample, ptracer m, bl_ray ray, bl_random random) {
@@ -75,9 +76,29 @@ static bl_stop walk_on(const ptracer *m, bl_walker *w, bl_spectrum power) {
     return stop;
 }
 
+/* The film takes only the intensity. */
+static void spread_polarised(const ptracer *m, bl_path path, bl_spectrum power) {
+    bl_cascade c = {.product = bl_depolariser(power)};
+    for (bool alive = true; alive;) {
+        landing l = land(m, &path, 1);
+        const bl_vertex *v = &l.v;
+        if (l.visible) {
+            bl_cascade seen = bl_cascade_lit(c, v, v->lit.radiance * bl_adjoint_factor(&v->hit, v->wo));
+            bl_film_add(v->lit.sample.light.uv, seen.product.m[0][0]);
+        }
+        if (l.alive)
+            c = bl_cascade_next(c, v, bl_adjoint_factor(&v->hit, v->scattering.next.wo) / path.survival);
+        alive = l.alive;
+    }
+}
+
 BL_METHOD(void, spread, ptracer m, bl_random random) {
     bl_flow launched = bl_launch_light(random);
     bl_course course = course_of(launched, random);
+    if (bl_polarised()) {
+        spread_polarised(&m, course.start, launched.carried);
+        return;
+    }
     if (bl_moving()) {
         bl_tracking t = bl_tracking_begin(&course, launched);
         do bl_track(&t, &course, walk_on(&m, &t.walker, launched.carried));

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "plugins/integrators/moving.h"
+#include "plugins/integrators/polarised.h"
 
 typedef double bl_precise_spectrum __attribute__((ext_vector_type(4)));
 
@@ -65,8 +66,12 @@ static inline void bl_replay(bl_walk_rules rules, bl_ray ray, bl_random random, 
         return (bl_walk_rules){m->max_depth, m->rr_depth, m->hide_emitters, __VA_ARGS__}; \
     } \
     BL_METHOD(bl_estimate, sample, record m, bl_ray ray, bl_random random) { \
+        if (bl_polarised()) return bl_intensity_of(bl_walk_polarised(rules_of(&m), ray, random, 0)); \
         if (bl_moving()) return bl_moving_walk(rules_of(&m), ray, random, 1); \
         return bl_walk(rules_of(&m), ray, random); \
+    } \
+    BL_METHOD(bl_stokes_estimate, stokes, record m, bl_ray ray, bl_random random, bl_vec3 axis) { \
+        return bl_walk_polarised(rules_of(&m), ray, random, axis); \
     } \
     BL_METHOD(void, backward, record m, bl_ray ray, bl_random random, bl_estimate adjoint) { \
         if (bl_moving()) bl_moving_walk_backward(rules_of(&m), ray, random, 1, &adjoint); \

@@ -1,6 +1,6 @@
 #include "plugins/integrators/volumetric.h"
 
-#define FIELDS(X) BL_PATH_FIELDS(X, -1)
+#define FIELDS(X) BL_POLARISES(X) BL_PATH_FIELDS(X, -1)
 BL_RECORD(volpathmis, FIELDS);
 BL_VOLUMETRIC_METHODS(volpathmis, .opaque_sky = true)
 BL_PLUGIN(

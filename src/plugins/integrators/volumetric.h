@@ -71,8 +71,12 @@ static inline void bl_carry(bl_cargo *cargo, bl_leg *g, const bl_voyage *y) {
     cargo->throughput *= r.next * (1 / bl_detach(y->path.survival));
 }
 
+bl_stokes_estimate bl_voyage_polarised(bl_voyage_rules rules, bl_ray ray, bl_random random, bl_medium medium,
+                                       bl_vec3 axis) BL_NAMED("voyage.polarised");
+
 static inline bl_estimate bl_volumetric_walk(bl_voyage_rules rules, bl_ray ray, bl_random random,
                                              bl_medium medium) {
+    if (bl_polarised()) return bl_intensity_of(bl_voyage_polarised(rules, ray, random, medium, 0));
     bl_voyage y = bl_voyage_begin(rules, ray, random, medium);
     bl_cargo cargo = {1, 0};
     bl_spectrum radiance = 0;
@@ -208,6 +212,9 @@ static inline void bl_volumetric_configure(bl_object *object, bl_reading *r) {
     } \
     BL_METHOD(bl_estimate, sample_within, record m, bl_ray ray, bl_random random, bl_medium medium) { \
         return bl_volumetric_walk(rules_of(&m), ray, random, medium); \
+    } \
+    BL_METHOD(bl_stokes_estimate, stokes, record m, bl_ray ray, bl_random random, bl_vec3 axis) { \
+        return bl_voyage_polarised(rules_of(&m), ray, random, bl_scene_first_medium(), axis); \
     } \
     BL_METHOD(void, backward, record m, bl_ray ray, bl_random random, bl_estimate adjoint) { \
         bl_volumetric_replay(rules_of(&m), ray, random, bl_scene_first_medium(), adjoint.radiance, \

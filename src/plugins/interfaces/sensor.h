@@ -49,6 +49,12 @@ static inline bl_vec3 bl_project(const bl_projection *camera, bl_vec3 p, float f
     return bl_to_local(&camera->rows, p - camera->origin * finite) + camera->bias * finite;
 }
 
+/* The world's direction that is up in its picture. */
+bl_vec3 bl_sensor_up(bl_sensor sensor) BL_NAMED("sensor.up");
+
+#define BL_UP_METHOD(record) \
+    BL_METHOD(bl_vec3, up, record m) { return bl_column(&m.to_world, 1); }
+
 /* Its film, in pixels. */
 typedef struct bl_window {
     bl_uint2 size, crop_size, crop_offset;

@@ -48,6 +48,7 @@ static void configure(bl_object *object, bl_reading *r) {
 }
 
 BL_SENSOR_METHODS(distant, ray)
+BL_UP_METHOD(distant)
 BL_PLUGIN(sensor, distant, .doc = "The radiance that leaves the scene in one direction",
           .also = BL_SENSOR_PROPERTIES "; `direction` in place of `to_world`; `target`, a point or a shape",
           .configure = configure, .update = bl_sensor_update, .save = bl_sensor_save);

@@ -50,6 +50,7 @@ static void update(bl_object *object, const bl_slot *edited) {
 }
 
 BL_SENSOR_METHODS(orthographic, ray)
+BL_UP_METHOD(orthographic)
 BL_SIGHT_METHOD(orthographic, sight)
 BL_PROJECTION_METHOD(orthographic, projection)
 BL_PLUGIN(sensor, orthographic, .doc = "A camera without perspective", .also = BL_SENSOR_PROPERTIES,

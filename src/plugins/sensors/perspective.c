@@ -43,6 +43,7 @@ static void configure(bl_object *object, bl_reading *r) {
 
 BL_DERIVE_METHOD(perspective, derive)
 BL_SENSOR_METHODS(perspective, ray)
+BL_UP_METHOD(perspective)
 BL_SIGHT_METHOD(perspective, sight)
 BL_PROJECTION_METHOD(perspective, projection)
 BL_PLUGIN(sensor, perspective, .doc = "A pinhole camera", .also = BL_SENSOR_PROPERTIES "; " BL_FOV_PROPERTIES,

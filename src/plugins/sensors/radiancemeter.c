@@ -27,6 +27,7 @@ static void configure(bl_object *object, bl_reading *r) {
 }
 
 BL_SENSOR_METHODS(radiancemeter, ray)
+BL_UP_METHOD(radiancemeter)
 BL_PLUGIN(sensor, radiancemeter, .doc = "The radiance along one ray",
           .also = BL_SENSOR_PROPERTIES "; `origin` and `direction` in place of `to_world`",
           .configure = configure, .update = bl_sensor_update, .save = bl_sensor_save);

@@ -50,6 +50,7 @@ static void configure(bl_object *object, bl_reading *r) {
 
 BL_DERIVE_METHOD(thinlens, derive)
 BL_SENSOR_METHODS(thinlens, ray)
+BL_UP_METHOD(thinlens)
 BL_SIGHT_METHOD(thinlens, sight)
 BL_PROJECTION_METHOD(thinlens, projection)
 BL_PLUGIN(sensor, thinlens, .doc = "A camera with depth of field",

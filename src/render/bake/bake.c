@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "plugins/directory.h"
+#include "plugins/remainders.h"
 #include "render/bake/motion.h"
 #include "render/scene/geometry.h"
 
@@ -143,8 +144,11 @@ static void add_arrays(bl_baker *k, const bl_member *member) {
 static void write_record(bl_baker *k, uint32_t *records, bl_member *member, uint32_t index) {
     const bl_object *object = member->acting;
     const bl_word *words = bl_class_of(k, member)->words;
-    memcpy(records + index, member->words,
-           bl_baked_words(object->plugin, k->out->facts.variant.colour) * sizeof(uint32_t));
+    size_t bytes = bl_baked_words(object->plugin, k->out->facts.variant.colour) * sizeof(uint32_t);
+    memcpy(records + index, member->words, bytes);
+    if (k->out->facts.variant.wide && object == member->object)
+        memcpy((char *)(records + index) + k->out->table.items[BL_HANDLE_RECORDS].size / 2,
+               bl_remainders(object), bytes);
     for (uint32_t f = 0; f < object->plugin->field_count; f++) {
         const bl_field *field = &object->plugin->fields[f];
         const bl_word *first = &words[field->offset];
@@ -177,11 +181,13 @@ static void bake(void *argument) {
     for (size_t i = 0; i < recipe->wanted_count; i++) bl_want_gradient(k, recipe->wanted[i]);
     add_roots(k);
     if (recipe->edges) bl_list_edged(k);
+    bl_settle_polarisation(k);
     for (uint32_t i = 0; i < k->classified.count; i++) copy_record(k, k->classified.items[i]);
     if (recipe->for_arrays) bl_plan_pools(k);
     else
         for (uint32_t i = 0; i < k->classified.count; i++) add_arrays(k, k->classified.items[i]);
-    uint32_t *records = bl_baker_add_table(k, BL_HANDLE_RECORDS, place_roots(k), sizeof(uint32_t));
+    size_t halves = k->out->facts.variant.wide ? 2 : 1; /* the second has the remainders */
+    uint32_t *records = bl_baker_add_table(k, BL_HANDLE_RECORDS, place_roots(k) * halves, sizeof(uint32_t));
     for (uint32_t i = 0; i < k->roots.count; i++)
         write_record(k, records, k->roots.items[i], k->roots.items[i]->index);
     write_directories(k);

@@ -68,6 +68,11 @@ void bl_write_scene_tables(bl_baker *k);
 void bl_add_media(bl_baker *k);
 void bl_write_boundaries(bl_baker *k);
 
+/* --- polarisation.c --- */
+
+/* Once every object has its class. */
+void bl_settle_polarisation(bl_baker *k);
+
 /* --- bake.c --- */
 
 void bl_add_root(bl_baker *k, const bl_object *object);

@@ -52,6 +52,16 @@ static bl_value word_of(bl_builder *b, bl_word word, bl_type type, bl_value inde
     return bl_load(b, type, table(b, word.pool), bl_load(b, BL_I32, records, place));
 }
 
+/* The sum changes nothing until the function is widened. See plugins/remainders.h. */
+static bl_value with_remainder(bl_builder *b, bl_value word, bl_value index, uint32_t k) {
+    if (word->type != BL_F32 || bl_is_constant(word)) return word;
+    bl_value records = table(b, BL_HANDLE_RECORDS);
+    bl_inst pairs = {.op = BL_OP_size, .bits = 2 * 4, .args = &records, .arg_count = 1, .result_count = 1};
+    bl_value place =
+        BL_OP(b, iadd, BL_OP(b, iadd, index, bl_emit(b, &pairs, (bl_type[]){BL_I32})[0]), bl_i32(b, k));
+    return BL_OP(b, add, word, bl_load(b, BL_F32, records, place));
+}
+
 static bool has_active_value(const bl_class *of) {
     for (uint32_t k = 0; k < of->plugin->words; k++)
         if (of->words[k].source == BL_WORD_ACTIVE || of->words[k].pool) return true;
@@ -63,8 +73,11 @@ static bl_values read_record(bl_specialiser *s, bl_builder *b, const bl_class *o
     bl_values words = BL_NO_VALUES;
     for (uint32_t k = 0; k < of->plugin->words; k++)
         BL_APPEND(b->scratch, words, word_of(b, of->words[k], types[k], index, k));
+    bool wide = s->facts.variant.wide;
+    for (uint32_t k = 0; wide && k < words.count; k++)
+        words.items[k] = with_remainder(b, words.items[k], index, k);
     const bl_func *derive =
-        has_active_value(of) ? bl_specialiser_find(s, of->plugin->ir, "method.derive") : NULL;
+        wide || has_active_value(of) ? bl_specialiser_find(s, of->plugin->ir, "method.derive") : NULL;
     return derive ? bl_expand(s, b, derive, words) : words;
 }
 
@@ -75,10 +88,11 @@ _Noreturn static void misfit(const method_call *call, const bl_plugin *plugin) {
              bl_kind_name(plugin->kind), plugin->name);
 }
 
-/* A bool is an i8 in C's structs, but not in what was traced. */
+/* A bool is an i8 in C's structs, but not in what was traced, whose floats may be doubles. */
 static bl_value as_type(bl_builder *b, const method_call *call, const bl_plugin *plugin, bl_value v,
                         bl_type type) {
     if (v->type == type) return v;
+    if (bl_is_float(v->type) && bl_is_float(type)) return bl_cast(b, BL_OP_convert, type, v);
     if (v->type == BL_BOOL && bl_is_int(type)) return bl_cast(b, BL_OP_uconvert, type, v);
     if (type == BL_BOOL && bl_is_int(v->type)) return BL_OP(b, ine, v, bl_zero(b, v->type));
     misfit(call, plugin);

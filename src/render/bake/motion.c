@@ -30,6 +30,8 @@ static const char *refusal_of(bl_baker *k, const bl_input *input, const bl_objec
                                integrator->plugin->name);
     if (integrator->flags & BL_INTEGRATOR_SPREADS && filter && strcmp(filter->plugin->name, "box") == 0)
         return "it moves light across the film, which a \"box\" filter does not show; use a \"gaussian\"";
+    if (integrator->flags & BL_INTEGRATOR_SPREADS && k->out->facts.variant.polarised)
+        return "it moves paths, and \"ptracer\" holds those of polarised light fixed";
     if (has_foreign_lamp(input->object)) return "it moves a lamp whose emitter is written in Python";
     return NULL;
 }

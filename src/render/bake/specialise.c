@@ -205,6 +205,9 @@ static bool resolve(bl_copier *c, const bl_inst *inst) {
     return true;
 }
 
+/* In double precision, the buffers in which the driver expects sums of doubles. */
+enum { DOUBLE_SUMS = 1 << BL_HANDLE_TILE | 1 << BL_HANDLE_SHADOW | 1 << BL_HANDLE_RECORD_GRADIENTS };
+
 bl_func *bl_specialise_function(bl_specialiser *s, bl_module *module, const char *name,
                                 const bl_func *general, bool of_given, bool lit) {
     bl_signature signature = general->signature;
@@ -221,7 +224,7 @@ bl_func *bl_specialise_function(bl_specialiser *s, bl_module *module, const char
     s->looked_up.count = 0;
     bl_pass_done(b.func, "specialise");
     bl_optimise(b.func);
-    return b.func;
+    return s->facts.variant.wide ? bl_widen(module, b.func, DOUBLE_SUMS) : b.func;
 }
 
 bl_func *bl_specialise(bl_specialiser *s, const char *kernel) {

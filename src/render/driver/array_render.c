@@ -16,6 +16,7 @@ typedef struct launch {
     const bl_shot *shot;
     bl_pass_mode mode;
     float *picture, *kept; /* the first is the adjoint, going backward */
+    double *precise;       /* in place of the first, for the picture of a scene in double precision */
     float **inputs;        /* tangents or gradients */
     bl_array *picture_array, *kept_array, **input_arrays;
 } launch;
@@ -36,6 +37,7 @@ static bl_status work(void *user, bl_context *context) {
                   .noted = true,
                   .progress = goes_on};
     if (l->mode == BL_PASS_BACKWARD) return bl_shot_backward(l->inputs, l->shot, run, l->picture);
+    if (l->precise) return bl_shot_render_precisely(l->precise, l->kept, l->shot, run);
     return bl_shot_render(l->picture, l->kept, l->shot, run, (const float *const *)l->inputs);
 }
 
@@ -134,15 +136,18 @@ static bl_status attach(bl_array **pixels, bl_bake_plan recipe, const bl_array_r
 
 /* --- The picture --- */
 
-static bl_status render(bl_array_picture *out, const bl_shot *shot) {
+static bl_status render(bl_array_picture *out, const bl_shot *shot, bl_array_type type) {
     launch l = {.shot = shot};
     size_t kept = size_of(shot, &shot->layers.kept);
-    bl_status status = allocate(&l.picture_array, &l.picture, size_of(shot, &shot->layers.picture));
+    void **pixels = type == BL_ARRAY_F64 ? (void **)&l.precise : (void **)&l.picture;
+    bl_status status =
+        bl_array_allocate(&l.picture_array, pixels, type, size_of(shot, &shot->layers.picture));
     if (status == BL_OK && kept) status = allocate(&l.kept_array, &l.kept, kept);
     if (status == BL_OK) status = bl_array_with_context(work, &l);
     if (status == BL_OK) {
         out->pixels = bl_array_retain(l.picture_array);
-        out->film = bl_array_retain(kept ? l.kept_array : l.picture_array);
+        if (kept) status = bl_array_cast(&out->film, l.kept_array, type);
+        else out->film = bl_array_retain(l.picture_array);
     }
     clear(&l);
     return status;
@@ -156,9 +161,9 @@ static bl_status take_picture(bl_array_picture *out, bl_shot *shot, bl_bake_plan
     const bl_layers *layers = &shot->layers;
     out->width = shot->film.crop.width, out->height = shot->film.crop.height;
     out->channels = layers->picture.channels;
-    if (!options->blank) return render(out, shot);
-    return bl_array_literal(&out->pixels, BL_ARRAY_F32, (bl_array_number){0},
-                            size_of(shot, &layers->picture));
+    bl_array_type type = recipe.scene->variant.wide ? BL_ARRAY_F64 : BL_ARRAY_F32;
+    if (!options->blank) return render(out, shot, type);
+    return bl_array_literal(&out->pixels, type, (bl_array_number){0}, size_of(shot, &layers->picture));
 }
 
 static bl_status recipe_of(bl_bake_plan *out, bl_scene *scene, const bl_array_render_options *options) {

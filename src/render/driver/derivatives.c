@@ -36,6 +36,7 @@ typedef struct differentiator {
     const float *adjoint;
     shadow *shadows; /* by the primal's handle */
     size_t small_words, large_words;
+    size_t doubles;         /* the records' shadow comes first, and in double precision has so many */
     float **small, **large; /* by slot, and by thread; each is made when it is first needed */
     double *total;          /* of the small */
 } differentiator;
@@ -50,6 +51,8 @@ static bl_status lay_out_shadows(differentiator *d, float *const *gradients) {
         s->count = BL_MAX(s->count, site->offset + site->count);
         if (site->handle != BL_HANDLE_RECORDS) s->own = gradients[site->input];
     }
+    if (baked->facts.variant.wide) d->doubles = d->shadows[BL_HANDLE_RECORDS].count;
+    d->shadows[BL_HANDLE_RECORDS].count += d->doubles;
     for (uint32_t handle = 0; handle < baked->table.count; handle++) {
         shadow *s = &d->shadows[handle];
         if (d->pass->run.deterministic || d->small_words + s->count <= MAX_SMALL_WORDS) s->own = NULL;
@@ -83,7 +86,8 @@ static bl_status bind_shadows(void *user, bl_worker *worker, uint32_t thread, ui
 static void merge_small(void *user, size_t batch, uint32_t slot) {
     (void)batch;
     differentiator *d = user;
-    for (size_t i = 0; i < d->small_words; i++) d->total[i] += d->small[slot][i];
+    for (size_t i = 0; i < d->doubles; i++) d->total[i] += ((const double *)(void *)d->small[slot])[i];
+    for (size_t i = 2 * d->doubles; i < d->small_words; i++) d->total[i] += d->small[slot][i];
     memset(d->small[slot], 0, d->small_words * sizeof(float));
 }
 

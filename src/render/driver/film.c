@@ -2,8 +2,6 @@
 
 #include "plugins/response.h"
 
-#include <string.h>
-
 /* A job of this many samples a pixel takes milliseconds, and its camera rays fill packets. */
 enum { ROUND_SAMPLES = 64 };
 
@@ -99,13 +97,7 @@ uint32_t bl_film_job(bl_job *job, const bl_film *film, size_t number) {
     return tile.width * tile.height * job->samples;
 }
 
-void bl_film_merge(float *sums, const bl_film *film, size_t number, float *tile, uint32_t channels) {
+bl_rectangle bl_film_tile(const bl_film *film, size_t number) {
     bl_rectangle at = tile_of(film, number);
-    size_t side = bl_film_tile_side(film), margins = 2 * (size_t)film->margin;
-    for (size_t y = 0; y < at.height + margins; y++) {
-        float *restrict to = sums + (((size_t)at.y + y) * film->sums.width + (size_t)at.x) * channels;
-        const float *restrict from = tile + y * side * channels;
-        for (size_t i = 0; i < (at.width + margins) * channels; i++) to[i] += from[i];
-    }
-    memset(tile, 0, side * side * channels * sizeof(float));
+    return (bl_rectangle){at.x, at.y, at.width + 2 * film->margin, at.height + 2 * film->margin};
 }

@@ -42,5 +42,5 @@ static inline size_t bl_film_tile_side(const bl_film *film) {
 size_t bl_film_job_count(const bl_film *film);
 uint32_t bl_film_job(bl_job *job, const bl_film *film, size_t number);
 
-/* Adds the tile of that job to the sums, and clears it. */
-void bl_film_merge(float *sums, const bl_film *film, size_t number, float *tile, uint32_t channels);
+/* The part of the sums to which that job's tile adds. */
+bl_rectangle bl_film_tile(const bl_film *film, size_t number);

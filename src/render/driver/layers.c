@@ -115,6 +115,21 @@ void bl_develop(float *pixels, const bl_layers *layers, const bl_mixture *mixtur
     }
 }
 
+void bl_develop_precisely(double *pixels, const bl_layers *layers, const bl_film *film, double *const *sums) {
+    size_t width = film->crop.width, channels = layers->picture.channels;
+    memset(pixels, 0, bl_area(film->crop) * channels * sizeof(double));
+    for (uint32_t i = 0; i < layers->picture.ingredients.count; i++) {
+        bl_ingredient in = layers->picture.ingredients.items[i];
+        const bl_layer *layer = &layers->list.items[in.layer];
+        for (size_t k = 0; k < bl_area(film->crop); k++) {
+            const double *sum =
+                sums[in.layer] + (bl_film_row(film, k / width) + k % width) * bl_layer_channels(layer);
+            if (sum[0] != 0)
+                pixels[k * channels + in.channel] += in.factor * sum[channel_of(layer, in.value)] / sum[0];
+        }
+    }
+}
+
 void bl_develop_backward(float *sums, const bl_layers *layers, uint32_t layer, const bl_film *film,
                          const float *adjoint, const float *weights) {
     const bl_mixture *mixture = &layers->picture;

@@ -100,8 +100,9 @@ static bl_status equip(bl_pass *pass, uint32_t thread) {
         bl_worker_new(&pass->workers[thread], table, pass->baked->geometry->tree, pass->codes[0]->program));
     if (!pass->layer->spreads || pass->mode == BL_PASS_VALUES) return BL_OK;
     size_t floats = bl_area(pass->film.sums) * bl_layer_channels(pass->layer);
-    pass->spare[thread] = BL_ALLOC(float, floats);
-    pass->workers[thread]->table[BL_HANDLE_TILE] = (bl_span){pass->spare[thread], floats * sizeof(float)};
+    pass->spare[thread] = bl_alloc(floats, bl_pass_sum_size(pass));
+    pass->workers[thread]->table[BL_HANDLE_TILE] =
+        (bl_span){pass->spare[thread], floats * bl_pass_sum_size(pass)};
     return pass->spare[thread] ? BL_OK : BL_NO_MEMORY;
 }
 

@@ -31,7 +31,13 @@ typedef struct bl_pass {
     float **spare;       /* by thread: a tile for values that only their derivatives are wanted of */
     size_t batch;        /* how many jobs are merged at a time */
     size_t jobs_merged;
+    double *precise; /* in double precision, zeros in which bl_pass_sum leaves its sums unrounded; or NULL */
 } bl_pass;
+
+/* Of a number in a tile, or in the gradients of the records. */
+static inline size_t bl_pass_sum_size(const bl_pass *pass) {
+    return pass->baked->facts.variant.wide ? sizeof(double) : sizeof(float);
+}
 
 /* Whether its paths may land anywhere, so that a tile is as large as the film's sums. */
 static inline bool bl_pass_roams(const bl_pass *pass) { return pass->layer->spreads || pass->chain; }

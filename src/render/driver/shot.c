@@ -98,9 +98,10 @@ static float *new_sums(const bl_shot *shot, uint32_t layer) {
                     bl_layer_channels(&shot->layers.list.items[layer]) * sizeof(float));
 }
 
-static bl_status sum_layer(float *sums, const bl_shot *shot, uint32_t layer, bl_run run,
+static bl_status sum_layer(float *sums, double *precise, const bl_shot *shot, uint32_t layer, bl_run run,
                            const float *const *tangents) {
     bl_pass pass = pass_of(shot, layer, tangents ? BL_PASS_FORWARD : BL_PASS_VALUES, run);
+    pass.precise = precise;
     bl_status status = bl_pass_open(&pass);
     if (status == BL_OK)
         status = tangents ? bl_pass_forward(sums, &pass, tangents) : bl_pass_sum(sums, &pass);
@@ -111,33 +112,56 @@ static bl_status sum_layer(float *sums, const bl_shot *shot, uint32_t layer, bl_
 static bl_status layer_forward(float *sums, const bl_shot *shot, uint32_t layer, bl_run run,
                                const float *const *tangents) {
     const bl_terms *terms = &shot->terms[layer];
-    if (has_own_term(terms)) BL_TRY(sum_layer(sums, shot, layer, run, tangents));
+    if (has_own_term(terms)) BL_TRY(sum_layer(sums, NULL, shot, layer, run, tangents));
     bl_extra x = extra_of(shot, layer, BL_PASS_FORWARD, run);
     x.tangents = tangents;
     return bl_terms_have_extras(terms) ? bl_terms_forward(sums, x, terms) : BL_OK;
 }
 
-static bl_status sum_layers(float *const *sums, const bl_shot *shot, bl_run run,
+static bl_status sum_layers(float *const *sums, double *const *precise, const bl_shot *shot, bl_run run,
                             const float *const *tangents) {
     for (uint32_t k = 0, first = 0; k < shot->layers.list.count; first += shot->baked[k++].inputs.count)
         BL_TRY(tangents ? layer_forward(sums[k], shot, k, run, tangents + first)
-                        : sum_layer(sums[k], shot, k, run, NULL));
+                        : sum_layer(sums[k], precise ? precise[k] : NULL, shot, k, run, NULL));
     return BL_OK;
 }
 
-bl_status bl_shot_render(float *picture, float *kept, const bl_shot *shot, bl_run run,
-                         const float *const *tangents) {
+/* `precise` may be NULL. */
+static bl_status render(float *picture, float *kept, double *const *precise, const bl_shot *shot, bl_run run,
+                        const float *const *tangents) {
     const bl_layers *layers = &shot->layers;
     float **sums = BL_ALLOC(float *, layers->list.count);
     if (!sums) return BL_NO_MEMORY;
     bl_status status = BL_OK;
     for (uint32_t k = 0; k < layers->list.count; k++)
         if (!(sums[k] = new_sums(shot, k))) status = BL_NO_MEMORY;
-    if (status == BL_OK) status = sum_layers(sums, shot, run, tangents);
+    if (status == BL_OK) status = sum_layers(sums, precise, shot, run, tangents);
     if (status == BL_OK || status == BL_CANCELLED) {
         if (picture) bl_develop(picture, layers, &layers->picture, &shot->film, sums);
         if (kept) bl_develop(kept, layers, &layers->kept, &shot->film, sums);
     }
+    for (uint32_t k = 0; k < layers->list.count; k++) bl_free(sums[k]);
+    bl_free((void *)sums);
+    return status;
+}
+
+bl_status bl_shot_render(float *picture, float *kept, const bl_shot *shot, bl_run run,
+                         const float *const *tangents) {
+    return render(picture, kept, NULL, shot, run, tangents);
+}
+
+bl_status bl_shot_render_precisely(double *picture, float *kept, const bl_shot *shot, bl_run run) {
+    const bl_layers *layers = &shot->layers;
+    double **sums = BL_ALLOC(double *, layers->list.count);
+    if (!sums) return BL_NO_MEMORY;
+    bl_status status = BL_OK;
+    for (uint32_t k = 0; k < layers->list.count; k++) {
+        sums[k] =
+            bl_alloc(bl_area(shot->film.sums), bl_layer_channels(&layers->list.items[k]) * sizeof(double));
+        if (!sums[k]) status = BL_NO_MEMORY;
+    }
+    if (status == BL_OK) status = render(NULL, kept, sums, shot, run, NULL);
+    if (status == BL_OK) bl_develop_precisely(picture, layers, &shot->film, sums);
     for (uint32_t k = 0; k < layers->list.count; k++) bl_free(sums[k]);
     bl_free((void *)sums);
     return status;

@@ -29,5 +29,8 @@ bl_status bl_shot_plan(bl_shot *out, bl_object *sensor, bl_object *integrator, u
 bl_status bl_shot_render(float *picture, float *kept, const bl_shot *shot, bl_run run,
                          const float *const *tangents);
 
+/* For a scene of double precision. */
+bl_status bl_shot_render_precisely(double *picture, float *kept, const bl_shot *shot, bl_run run);
+
 /* `gradients` has zeros for each input. */
 bl_status bl_shot_backward(float *const *gradients, const bl_shot *shot, bl_run run, const float *adjoint);

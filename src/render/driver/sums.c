@@ -7,50 +7,76 @@
 typedef struct summing {
     const bl_pass *pass;
     float *sums;
+    double *precise; /* in double precision, takes the place of those until the end */
     uint32_t channels;
-    size_t tile_floats;
-    float **tiles; /* by slot, each made when it is first needed */
+    size_t tile_bytes;
+    void **tiles; /* by slot, each made when it is first needed */
 } summing;
 
 static bl_status bind_tile(void *user, bl_worker *worker, uint32_t thread, uint32_t slot) {
     (void)thread;
     const summing *s = user;
-    if (!s->tiles[slot]) s->tiles[slot] = BL_ALLOC(float, s->tile_floats);
+    if (!s->tiles[slot]) s->tiles[slot] = bl_alloc(s->tile_bytes, 1);
     bool tangents = s->pass->layer->spreads && s->pass->mode == BL_PASS_FORWARD;
-    worker->table[tangents ? BL_HANDLE_SHADOW : BL_HANDLE_TILE] =
-        (bl_span){s->tiles[slot], s->tile_floats * sizeof(float)};
+    worker->table[tangents ? BL_HANDLE_SHADOW : BL_HANDLE_TILE] = (bl_span){s->tiles[slot], s->tile_bytes};
     return s->tiles[slot] ? BL_OK : BL_NO_MEMORY;
+}
+
+/* The places and the count are in pixels. */
+static void add_run(const summing *s, size_t to, const void *tile, size_t from, size_t count) {
+    to *= s->channels, from *= s->channels, count *= s->channels;
+    if (s->precise) {
+        for (size_t i = 0; i < count; i++) s->precise[to + i] += ((const double *)tile)[from + i];
+        return;
+    }
+    float *restrict sums = s->sums + to;
+    const float *restrict terms = (const float *)tile + from;
+    for (size_t i = 0; i < count; i++) sums[i] += terms[i];
 }
 
 static void merge_tile(void *user, size_t job, uint32_t slot) {
     const summing *s = user;
-    bl_film_merge(s->sums, &s->pass->film, job, s->tiles[slot], s->channels);
+    const bl_film *film = &s->pass->film;
+    bl_rectangle at = bl_film_tile(film, job);
+    for (size_t y = 0; y < at.height; y++)
+        add_run(s, ((size_t)at.y + y) * film->sums.width + (size_t)at.x, s->tiles[slot],
+                y * bl_film_tile_side(film), at.width);
+    memset(s->tiles[slot], 0, s->tile_bytes);
 }
 
 static void merge_whole(void *user, size_t batch, uint32_t slot) {
     (void)batch;
     const summing *s = user;
-    float *restrict sums = s->sums, *restrict tile = s->tiles[slot];
-    for (size_t i = 0; i < s->tile_floats; i++) sums[i] += tile[i];
-    memset(tile, 0, s->tile_floats * sizeof(float));
+    add_run(s, 0, s->tiles[slot], 0, bl_area(s->pass->film.sums));
+    memset(s->tiles[slot], 0, s->tile_bytes);
 }
 
 static bl_status add_up(float *sums, bl_pass *pass, uint32_t channels, bool weighs) {
-    bool roams = bl_pass_roams(pass);
-    size_t side = bl_film_tile_side(&pass->film), pixels = roams ? bl_area(pass->film.sums) : side * side;
-    summing s = {pass, sums, channels, pixels * channels, BL_ALLOC(float *, pass->slots)};
-    if (!s.tiles) return BL_NO_MEMORY;
-    bl_status status =
-        bl_pass_run(pass, &(bl_pass_steps){bind_tile, roams ? merge_whole : merge_tile, &s, weighs});
-    for (uint32_t i = 0; i < pass->slots; i++) bl_free(s.tiles[i]);
+    bool roams = bl_pass_roams(pass), wide = pass->baked->facts.variant.wide;
+    size_t side = bl_film_tile_side(&pass->film), area = bl_area(pass->film.sums);
+    double *own = wide && !pass->precise ? bl_alloc(area, channels * sizeof(double)) : NULL;
+    summing s = {pass,
+                 sums,
+                 own ? own : pass->precise,
+                 channels,
+                 (roams ? area : side * side) * channels * bl_pass_sum_size(pass),
+                 BL_ALLOC(void *, pass->slots)};
+    bl_status status = BL_NO_MEMORY;
+    if (s.tiles && (s.precise || !wide))
+        status = bl_pass_run(pass, &(bl_pass_steps){bind_tile, roams ? merge_whole : merge_tile, &s, weighs});
+    for (size_t i = 0; s.precise && i < area * channels; i++) sums[i] += (float)s.precise[i];
+    for (uint32_t i = 0; s.tiles && i < pass->slots; i++) bl_free(s.tiles[i]);
     bl_free((void *)s.tiles);
+    bl_free(own);
     return status;
 }
 
 /* Every path from a light counts for every pixel. */
 static void weigh_evenly(float *sums, const bl_pass *pass, uint32_t channels, double done) {
-    for (size_t i = 0; i < bl_area(pass->film.sums); i++)
+    for (size_t i = 0; i < bl_area(pass->film.sums); i++) {
         sums[i * channels] = (float)(pass->film.samples * done);
+        if (pass->precise) pass->precise[i * channels] = pass->film.samples * done;
+    }
 }
 
 bl_status bl_pass_sum(float *sums, bl_pass *pass) {

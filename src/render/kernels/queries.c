@@ -87,21 +87,6 @@ static bl_contact find_nearest(bl_ray ray) {
     return test_all(ray);
 }
 
-bl_contact bl_scene_trace(bl_ray ray) {
-    bl_contact contact = find_nearest(detached(ray));
-    bl_crossing c = contact.crossing;
-    contact.crossing = (bl_crossing){bl_detach(c.t), bl_detach(c.u), bl_detach(c.v)};
-    if (!bl_scene_facts().has_instances) contact.instance = BL_NONE;
-    return contact;
-}
-
-bool bl_scene_occluded(bl_ray ray) {
-    bl_facts facts = bl_scene_facts();
-    ray = detached(ray);
-    if (facts.small) return ray.limit > 0 && test_all(ray).body != BL_NONE;
-    return (facts.inline_rays ? walk(ray, true).body : queue_occluded(ray)) != BL_NONE;
-}
-
 /* The space of a contact's shape, and the ray there. */
 typedef struct space {
     bool placed;
@@ -115,6 +100,29 @@ static space space_of(bl_ray ray, bl_contact contact) {
     s.placement = bl_shape_placement(bl_scene_body(contact.instance).shape);
     s.ray = bl_unmap_ray(&s.placement, ray);
     return s;
+}
+
+/* The tree and the rows of triangles are in single precision. */
+static bl_crossing refined(bl_ray ray, bl_contact contact) {
+    bl_crossing c = bl_shape_retrace(bl_scene_body(contact.body).shape, space_of(ray, contact).ray,
+                                     contact.primitive, contact.crossing);
+    return c.t > 0 && isfinite(c.t + c.u + c.v) ? c : contact.crossing;
+}
+
+bl_contact bl_scene_trace(bl_ray ray) {
+    bl_contact contact = find_nearest(detached(ray));
+    bl_crossing c = contact.crossing;
+    if (bl_this_variant().wide && contact.body != BL_NONE) c = refined(ray, contact);
+    contact.crossing = (bl_crossing){bl_detach(c.t), bl_detach(c.u), bl_detach(c.v)};
+    if (!bl_scene_facts().has_instances) contact.instance = BL_NONE;
+    return contact;
+}
+
+bool bl_scene_occluded(bl_ray ray) {
+    bl_facts facts = bl_scene_facts();
+    ray = detached(ray);
+    if (facts.small) return ray.limit > 0 && test_all(ray).body != BL_NONE;
+    return (facts.inline_rays ? walk(ray, true).body : queue_occluded(ray)) != BL_NONE;
 }
 
 static bl_spot spot_at(bl_ray ray, bl_contact contact, bool sliding) {

@@ -94,6 +94,8 @@ BL_KERNEL_OF_PATH(render_backward) {
     sample s = place(path);
     float channels[1 + BL_VALUE_COUNT] = {0};
     collect(channels, &s, bl_sum_count());
-    bl_integrator_backward(bl_integrator_of(BL_GIVEN), s.sensed.ray, s.random,
-                           bl_unpack_channels(channels, s.sensed.weight));
+    bl_integrator integrator = bl_integrator_of(BL_GIVEN);
+    bl_estimate adjoint = bl_unpack_channels(channels, s.sensed.weight);
+    if (bl_polarised()) bl_integrator_sample_backward(integrator, s.sensed.ray, s.random, adjoint);
+    else bl_integrator_backward(integrator, s.sensed.ray, s.random, adjoint);
 }

@@ -20,8 +20,6 @@ typedef struct loader {
 
 static bl_status read_variant(bl_variant *out, const char *name) {
     BL_TRY(bl_variant_parse(out, name));
-    if (out->polarised || out->wide)
-        return bl_fail(BL_UNSUPPORTED, "the variant \"%s\" is not supported", name);
     if (name && (strstr(name, "cuda") || strstr(name, "metal")))
         bl_log(BL_LOG_WARNING, "the variant \"%s\" runs on the CPU here", name);
     return BL_OK;
@@ -121,10 +119,12 @@ bl_status bl_scene_load(bl_scene **out, bl_context *context, const char *path,
 bl_status bl_scene_need_variant(const bl_scene *scene, const char *name) {
     bl_variant given, own = scene->variant;
     BL_TRY(bl_variant_parse(&given, name));
-    if (given.colour == own.colour && given.polarised == own.polarised) return BL_OK;
+    if (given.colour == own.colour && given.polarised == own.polarised && given.wide == own.wide)
+        return BL_OK;
     return bl_fail(BL_INVALID,
-                   "the scene was loaded under a %s%s variant, and cannot be used under %s: load it again",
-                   bl_colour_name(own.colour), own.polarised ? "_polarized" : "", name ? name : "rgb");
+                   "the scene was loaded under a %s%s%s variant, and cannot be used under %s: load it again",
+                   bl_colour_name(own.colour), own.polarised ? "_polarized" : "", own.wide ? "_double" : "",
+                   name ? name : "rgb");
 }
 
 bl_scene *bl_scene_retain(bl_scene *scene) {

@@ -41,6 +41,7 @@ BSDFS = {
         {"diffuse_reflectance": COLOUR},
         {"nonlinear": True, "specular_reflectance": COLOUR, "int_ior": 0.8},
     ],
+    "pplastic": [{"alpha": 0.3, "diffuse_reflectance": COLOUR, "specular_reflectance": 0.8}],
     "principled": [
         DISNEY | {"metallic": 0.3, "clearcoat": 0.7, "clearcoat_gloss": 0.2},
         {"roughness": 0.5, "metallic": 0.5, "eta": 0.8},

@@ -11,6 +11,7 @@ SETTINGS = {
     "moment": {"inner": {"type": "prb", "max_depth": 3}},
     "direct": {"emitter_samples": 2, "bsdf_samples": 3},
     "depth": {},
+    "stokes": {"inner": {"type": "path", "max_depth": 3}},
 }
 TO_XYZ = np.array(
     [[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]]
@@ -29,6 +30,7 @@ def card(bsdf=None, **more):
 @pytest.mark.parametrize("name", plugins_of("integrator"))
 def test_both_modes_give_the_slope_of_the_picture(name):
     """With one seed and no roulette all three see the same paths. The wall's black channel counts too."""
+    mi.set_variant("llvm_ad_rgb_polarized" if name == "stokes" else "llvm_ad_rgb")
     scene = corner(described(name), colour=(0.7, 0.0, 0.3))
     knob = Knob(scene, WALL, spp=16)
     reverse, forward = knob.by_reverse(), knob.by_forward()

@@ -46,13 +46,6 @@ def test_callbacks_learn_of_changes():
     assert changes == [("llvm_ad_rgb", "scalar_rgb")]
 
 
-@pytest.mark.parametrize("name", ["llvm_rgb_double", "llvm_rgb_polarized"])
-def test_other_colour_modes_are_refused_at_loading(name):
-    mi.set_variant(name)
-    with pytest.raises(NotImplementedError, match=name):
-        mi.load_dict({"type": "diffuse"})
-
-
 def test_every_listed_name_resolves():
     assert {"Point3f", "ScalarColor3f", "Ray3f", "warp", "is_rgb"} <= set(dir(mi))
     assert all(getattr(mi, name) is not None for name in dir(mi) if not name.startswith("_"))

@@ -38,7 +38,7 @@ def call(
     if on is not None or scene is not None or published:
         _objects.sync()
     mask = None if active is True else family.Bool(active)
-    classes = family.Float, family.UInt32, family.Bool
+    classes = family.Float32, family.Float64, family.UInt32, family.Bool
     owner = scene or (on._source() if isinstance(on, Pointers) else on)
     scene = None if scene is None else scene._handle
     results = _native.call(

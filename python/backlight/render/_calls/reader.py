@@ -34,10 +34,28 @@ def flatten(value: Any, into: list[Any]) -> list[Any]:
     return into
 
 
+def _is_plain_zero(value: Any) -> bool:
+    if not dr.is_jit_v(value):
+        return bool(value == 0)
+    return value.state == dr.VarState.Literal and not dr.grad_enabled(value) and value[0] == 0
+
+
+def _intensity_alone(matrix: Any) -> Any:
+    rest = flatten([(matrix[0][k], matrix[k][0]) for k in (1, 2, 3)], [])
+    if not all(map(_is_plain_zero, rest)):
+        raise NotImplementedError("only a BSDF can polarise: this plugin's light must be unpolarised")
+    return matrix[0][0]
+
+
 def pack_spectrum(value: Any) -> list[Any]:
     """As a `bl_spectrum`."""
-    channels = list(types.UnpolarizedSpectrum(value))
+    channels = list(types.UnpolarizedSpectrum(_intensity_alone(value) if dr.is_matrix_v(value) else value))
     return channels + channels[:1] * (4 - len(channels))
+
+
+def pack_mueller(value: Any) -> list[Any]:
+    """As a `bl_mueller`."""
+    return [channel for row in types.Spectrum(value) for entry in row for channel in pack_spectrum(entry)]
 
 
 class Reader:
@@ -66,6 +84,11 @@ class Reader:
         """A `bl_spectrum`, without the channels that do not count."""
         cls, channels = self._types.UnpolarizedSpectrum, [self.float() for _ in range(4)]
         return cls(*channels[: dr.size_v(cls)])
+
+    def mueller(self, columns: builtins.int = 4) -> Any:
+        """A `bl_mueller`, or with one column a `bl_stokes`."""
+        rows = [[self.spectrum() if j < columns else 0 for j in range(4)] for _ in range(4)]
+        return self._types.Spectrum(rows)
 
     def wavelengths(self) -> Any:
         """Those of the call, or of the path on which a traced method runs. They take up no scalars."""

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from ... import _native
+from ... import jit as dr
 from .._types import types
 from .._variants import variant, variant_context
 from .reader import Reader, flatten
@@ -14,7 +15,7 @@ Adapter = Callable[[Reader], Any]
 
 def _as_array(value: Any) -> Any:
     if isinstance(value, _native.Flat):
-        return types.Float(value) if isinstance(value, (types.Float16, types.Float64)) else value
+        return types.Float(value) if dr.is_float_v(value) else value
     kind = types.Bool if isinstance(value, bool) else types.UInt32 if isinstance(value, int) else types.Float
     return kind(value)
 
@@ -26,7 +27,7 @@ class _Arguments(Reader):
 
     def wavelengths(self) -> Any:
         if types.spectral and not self._nm:
-            self._nm = [_native.trace_wavelength(self._tracer, types.Float) for _ in range(4)]
+            self._nm = [_native.trace_wavelength(self._tracer, types.Float32) for _ in range(4)]
         return super().wavelengths()
 
 

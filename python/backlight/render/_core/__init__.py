@@ -17,6 +17,7 @@ from . import (
     random,
     ray,
     records,
+    stokes,
     thread,
     transform,
 )
@@ -32,6 +33,7 @@ from .projection import *
 from .random import *
 from .ray import *
 from .records import *
+from .stokes import *
 from .thread import *
 from .transform import *
 
@@ -48,5 +50,6 @@ __all__ += projection.__all__
 __all__ += random.__all__
 __all__ += ray.__all__
 __all__ += records.__all__
+__all__ += stokes.__all__
 __all__ += thread.__all__
 __all__ += transform.__all__

@@ -9,6 +9,7 @@ from ... import jit as dr
 from .._types import types
 from .._variants import with_light
 from .formulas import formula
+from .stokes import unpolarized_spectrum
 
 __all__ = [
     "MI_CIE_D65_NORMALIZATION", "MI_CIE_MAX", "MI_CIE_MIN", "MI_CIE_Y_NORMALIZATION",
@@ -61,8 +62,9 @@ def luminance(c: Any, wavelengths: Any = None, active: Any = True) -> Any:
 
 def spectrum_to_srgb(value: Any, wavelengths: Any, active: Any = True) -> Any:
     """The colour of light that has been divided by the density of its wavelengths."""
+    value = unpolarized_spectrum(value)
     if not types.spectral:
-        return types.Color3f(*types.UnpolarizedSpectrum(value))
+        return types.Color3f(*value)
     return _on_spectrum("to_srgb", value, wavelengths, active).vector(types.Color3f)
 
 
@@ -122,7 +124,7 @@ def pdf_rgb_spectrum(wavelengths: Any) -> Any:
 
 
 def srgb_model_fetch(color: Any) -> Any:
-    with with_light("spectral"):
+    with with_light("spectral" + types.precision):
         return formula("colour.coefficients", "Array3f", types.Color3f(color))
 
 

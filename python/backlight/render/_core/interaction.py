@@ -7,6 +7,7 @@ from ... import jit as dr
 from .flags import RayFlags
 from .frame import coordinate_system
 from .ray import RAY_EPSILON, SHADOW_EPSILON
+from .stokes import reframed
 from .struct import Struct, field
 
 __all__ = ["Interaction3f", "PreliminaryIntersection3f", "SurfaceInteraction3f"]
@@ -89,11 +90,14 @@ class SurfaceInteraction3f(Interaction3f):
         return self.sh_frame.to_world(v)
 
     def to_local_mueller(self, M_world: Any, wi_world: Any, wo_world: Any) -> Any:
-        """Unpolarised light is the same in every frame."""
-        return self.types.Spectrum(M_world)
+        """The inverse of `to_world_mueller`."""
+        frame = self.sh_frame
+        inverse = tuple(self.types.Vector3f(frame.s[k], frame.t[k], frame.n[k]) for k in range(3))
+        return reframed(M_world, inverse, wi_world, wo_world)
 
     def to_world_mueller(self, M_local: Any, wi_local: Any, wo_local: Any) -> Any:
-        return self.types.Spectrum(M_local)
+        """A BSDF's matrix for the world's Stokes axes. Light travels along `wi_local`, then `wo_local`."""
+        return reframed(M_local, (self.sh_frame.s, self.sh_frame.t, self.sh_frame.n), wi_local, wo_local)
 
     def initialize_sh_frame(self) -> None:
         """Completes the frame round `sh_frame.n`, with `s` along `dp_du` unless that is zero."""

@@ -7,8 +7,7 @@ from .._types import types
 from .formulas import formula
 
 __all__ = [
-    "depolarizer", "fresnel", "fresnel_conductor", "fresnel_diffuse_reflectance", "reflect",
-    "refract", "unpolarized_spectrum",
+    "fresnel", "fresnel_conductor", "fresnel_diffuse_reflectance", "fresnel_polarized", "reflect", "refract",
 ]  # fmt: skip
 
 
@@ -22,6 +21,12 @@ def fresnel(cos_theta_i: Any, eta: Any) -> Any:
 
 def fresnel_conductor(cos_theta_i: Any, eta: Any) -> Any:
     return formula("maths.fresnel_conductor", "Float", types.Float(cos_theta_i), types.Complex2f(eta))
+
+
+def fresnel_polarized(cos_theta_i: Any, eta: Any) -> Any:
+    """The complex amplitudes of the reflected s and p waves, and then the last three results of `fresnel`."""
+    results = "Complex2f Complex2f Float Complex2f Complex2f"
+    return formula("mueller.fresnel", results, types.Float(cos_theta_i), types.Complex2f(eta))
 
 
 def fresnel_diffuse_reflectance(eta: Any) -> Any:
@@ -43,11 +48,3 @@ def refract(wi: Any, *args: Any, **named: Any) -> Any:
 def _refract(wi: Any, m: Any, cos_theta_t: Any, eta_ti: Any) -> Any:
     m = types.Vector3f(m)
     return m * cos_theta_t - (wi - m * dr.dot(wi, m)) * eta_ti
-
-
-def unpolarized_spectrum(value: Any, /) -> Any:
-    """In RGB a spectrum has no polarisation to lose."""
-    return types.Spectrum(value)
-
-
-depolarizer = unpolarized_spectrum

@@ -117,6 +117,8 @@ class SensorAdapters:
                 "wavelengths and the weight of Sensor.sample_wavelengths(), and to be the same at all of them"
             )
         found: dict[str, Adapter] = {"ray": self.ray, "window": lambda r: self.window}
+        if types.polarised:
+            found["up"] = lambda r: self.sensor.world_transform() @ types.Vector3f(0, 1, 0)
         return found | {"sight": self.sight} if sights else found
 
     def ray(self, r: Reader) -> Any:
@@ -131,6 +133,7 @@ class SensorAdapters:
         method = self.sensor.sample_ray if inherits else self.sensor.sample_ray_differential
         time = types.Float(self.sensor.shutter_open())
         ray, weight = method(time, types.Float(sample), position, aperture, types.Bool(True))
+        weight = types.UnpolarizedSpectrum(pack_spectrum(weight)[: dr.size_v(types.UnpolarizedSpectrum)])
         return ray, weight / self.sensor._draw_wavelengths(sample)[1] if types.spectral else weight
 
     def check_wavelengths(self) -> None:

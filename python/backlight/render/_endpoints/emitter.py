@@ -9,6 +9,7 @@ from .._calls import Reader
 from .._core.colour import sample_shifted
 from .._core.flags import EmitterFlags
 from .._core.packing import pack_light, pack_light_sample
+from .._core.stokes import depolarizer
 from .._types import types
 from .adapters import EmitterAdapters
 from .endpoint import Drawn, Endpoint, EndpointPointers, draw_evenly, read_weighted_light, read_weighted_ray
@@ -25,9 +26,8 @@ class _EmitterMethods:
     def eval(self, si: Any, active: Any = True) -> Any:
         """The radiance that a ray gets where it ends."""
         frame = si.sh_frame.s, si.sh_frame.t, si.sh_frame.n
-        return self._call(
-            "eval", si.t, si.p, frame, si.uv, si.wi, active=active, wavelengths=si.wavelengths
-        ).spectrum()
+        r = self._call("eval", si.t, si.p, frame, si.uv, si.wi, active=active, wavelengths=si.wavelengths)
+        return depolarizer(r.spectrum())
 
     def sample_direction(self, it: Any, sample: Any, active: Any = True) -> tuple[Any, Any]:
         """A point of the light as seen from `it`, and its radiance over its density."""
@@ -45,9 +45,10 @@ class _EmitterMethods:
 
     def eval_direction(self, it: Any, ds: Any, active: Any = True) -> Any:
         """The radiance of a sample, or for a delta the irradiance."""
-        return self._call(
+        r = self._call(
             "eval_direction", it.p, pack_light_sample(ds), active=active, wavelengths=it.wavelengths
-        ).spectrum()
+        )
+        return depolarizer(r.spectrum())
 
     def sample_ray(
         self, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any = True

@@ -8,6 +8,7 @@ from .._calls import Pointers, Reader, call
 from .._core.colour import MI_CIE_MAX, MI_CIE_MIN, sample_shifted
 from .._core.flags import EmitterFlags
 from .._core.packing import read_light_sample, read_ray
+from .._core.stokes import depolarizer
 from .._objects import Object, SceneBase, plugins
 from .._types import types
 
@@ -18,7 +19,7 @@ Drawn = tuple[Any, Any]
 def read_weighted_ray(r: Reader, time: Any, drawn: Drawn) -> tuple[Any, Any]:
     ray = read_ray(r)
     ray.time, ray.wavelengths = time, drawn[0]
-    return ray, r.spectrum() * drawn[1] if types.spectral else r.spectrum()
+    return ray, depolarizer(r.spectrum() * drawn[1] if types.spectral else r.spectrum())
 
 
 def draw_evenly(sample: Any) -> Drawn:
@@ -30,7 +31,7 @@ def draw_evenly(sample: Any) -> Drawn:
 def read_weighted_light(r: Reader, it: Any) -> tuple[Any, Any]:
     ds = read_light_sample(r)
     ds.time = it.time
-    return ds, r.spectrum()
+    return ds, depolarizer(r.spectrum())
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import Any
 from ... import jit as dr
 from .._calls import Reader, call
 from .._core.packing import pack_light, pack_light_sample
+from .._core.stokes import depolarizer
 from .._objects import SceneBase
 from .._types import types
 from .endpoint import Endpoint, EndpointPointers, draw_evenly, read_weighted_light, read_weighted_ray
@@ -94,7 +95,7 @@ class SceneLights(SceneBase):
             active=active,
             wavelengths=ref.wavelengths,
         )
-        return r.spectrum()
+        return depolarizer(r.spectrum())
 
     def sample_emitter_ray(
         self, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any = True

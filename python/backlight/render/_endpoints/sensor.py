@@ -11,6 +11,7 @@ from .._calls import Reader
 from .._core.colour import sample_rgb_spectrum, sample_shifted
 from .._core.flags import FilmFlags
 from .._core.projection import orthographic_projection, perspective_projection
+from .._core.stokes import unpolarized_spectrum
 from .._objects import load_dict
 from .._types import types
 from .adapters import SensorAdapters
@@ -23,6 +24,10 @@ class _Flags(IntEnum):
     USES_POSITION = 1
     USES_APERTURE = 2
     SIGHTS = 4
+
+
+def _keeping_polarisation(sample: Any, weight: Any) -> tuple[Any, Any]:
+    return sample, types.Spectrum(unpolarized_spectrum(weight))
 
 
 class _SensorMethods:
@@ -41,7 +46,7 @@ class _SensorMethods:
     ) -> tuple[Any, Any]:
         """`step` is in pixels."""
         r = self._call("sample_ray", types.Point2f(sample2), types.Point2f(sample3), step, active=active)
-        return read_weighted_ray(r, time, self._draw_wavelengths(sample1))
+        return _keeping_polarisation(*read_weighted_ray(r, time, self._draw_wavelengths(sample1)))
 
     def sample_ray(
         self, time: Any, sample1: Any, sample2: Any, sample3: Any, active: Any = True
@@ -66,9 +71,8 @@ class _SensorMethods:
 
     def sample_direction(self, it: Any, sample: Any, active: Any = True) -> tuple[Any, Any]:
         """A point of the aperture as seen from `it`, with the pixel in `uv`, and importance over density."""
-        return read_weighted_light(
-            self._call("sample_direction", it.p, types.Point2f(sample), active=active), it
-        )
+        r = self._call("sample_direction", it.p, types.Point2f(sample), active=active)
+        return _keeping_polarisation(*read_weighted_light(r, it))
 
     def sample_wavelengths(self, si: Any, sample: Any, active: Any = True) -> tuple[Any, Any]:
         """And its response there over their density."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from ... import _native
 from ... import jit as dr
-from .._core import FilmFlags, sample_shifted
+from .._core import FilmFlags, sample_shifted, unpolarized_spectrum
 from .._objects import wrap
 from .._types import types
 from .bitmap import Bitmap
@@ -52,7 +52,7 @@ class SpectralFilm(Film):
         alpha: Any = 1.0,
         active: Any = True,
     ) -> list[Any]:
-        si, light = types.SurfaceInteraction3f(wavelengths=wavelengths), types.UnpolarizedSpectrum(spec)
+        si, light = types.SurfaceInteraction3f(wavelengths=wavelengths), unpolarized_spectrum(spec)
         responses = (
             dr.select(band.pdf_spectrum(si) > 0, band.eval(si), 0) for band in self._bands().values()
         )

@@ -37,17 +37,28 @@ class _Methods:
     __slots__ = ()
 
     def _call(self, name: str, ctx: Any, si: Any, *args: Any, active: Any) -> Reader:
+        entry = name if "." in name else "bsdf." + name
         with tracing.asking(ctx):
-            return call(
-                "bsdf." + name, pack_hit(si, ctx), *args, on=self, active=active, wavelengths=si.wavelengths
-            )
+            return call(entry, pack_hit(si, ctx), *args, on=self, active=active, wavelengths=si.wavelengths)
+
+    def _polarised(self, plain: Any, name: str, ctx: Any, si: Any, *args: Any, active: Any) -> Any:
+        """`plain`, or in a polarised variant the matrix of which that is the first entry."""
+        return (
+            self._call("polarised." + name, ctx, si, *args, active=active).mueller()
+            if types.polarised
+            else plain
+        )
 
     def sample(self, ctx: Any, si: Any, sample1: Any, sample2: Any, active: Any = True) -> tuple[Any, Any]:
         """A `BSDFSample3f`, and its value over its pdf."""
-        return _read_sample(self._call("sample", ctx, si, sample1, types.Point2f(sample2), active=active))
+        given = ctx, si, sample1, types.Point2f(sample2)
+        bs, weight = _read_sample(self._call("sample", *given, active=active))
+        return bs, self._polarised(weight, "weight", *given, active=active)
 
     def eval_pdf(self, ctx: Any, si: Any, wo: Any, active: Any = True) -> tuple[Any, Any]:
-        return _read_value(self._call("eval", ctx, si, types.Vector3f(wo), active=active))
+        given = ctx, si, types.Vector3f(wo)
+        value, pdf = _read_value(self._call("eval", *given, active=active))
+        return self._polarised(value, "eval", *given, active=active), pdf
 
     def eval(self, ctx: Any, si: Any, wo: Any, active: Any = True) -> Any:
         return self.eval_pdf(ctx, si, wo, active)[0]
@@ -58,6 +69,8 @@ class _Methods:
     def eval_pdf_sample(
         self, ctx: Any, si: Any, wo: Any, sample1: Any, sample2: Any, active: Any = True
     ) -> tuple[Any, Any, Any, Any]:
+        if types.polarised:
+            return *self.eval_pdf(ctx, si, wo, active), *self.sample(ctx, si, sample1, sample2, active)
         r = self._call("scatter", ctx, si, types.Vector3f(wo), sample1, types.Point2f(sample2), active=active)
         return *_read_value(r), *_read_sample(r)
 
@@ -65,7 +78,8 @@ class _Methods:
         return self._call("albedo", None, si, active=active).spectrum()
 
     def eval_null_transmission(self, si: Any, active: Any = True) -> Any:
-        return self._call("transparency", None, si, active=active).spectrum()
+        plain = self._call("transparency", None, si, active=active).spectrum()
+        return self._polarised(plain, "transparency", None, si, active=active)
 
     def sh_frame(self, si: Any, active: Any = True) -> Any:
         r = self._call("frame", None, si, active=active)

@@ -11,10 +11,11 @@ from functools import partial
 from typing import Any
 
 from ... import jit as dr
-from .._calls import Reader, pack_spectrum
+from .._calls import Reader, pack_mueller, pack_spectrum
 from .._core.flags import BSDFFlags, TransportMode
 from .._core.packing import Lobes, read_hit
 from .._core.records import EVERY_COMPONENT, BSDFContext
+from .._core.stokes import unpolarized_spectrum
 from .._types import types
 
 OPTIONAL = {
@@ -71,12 +72,16 @@ def _in_context(run: Run, lobes: Lobes, component_count: int) -> tuple[Any, ...]
     return results
 
 
+def _pack_intensity(value: Any) -> list[Any]:
+    return pack_spectrum(unpolarized_spectrum(value))
+
+
 def _eval(bsdf: Any, r: Reader) -> tuple[Any, ...]:
     (si, lobes), wo = read_hit(r), r.vector(types.Vector3f)
 
     def run(ctx: BSDFContext) -> tuple[Any, ...]:
         value, pdf = bsdf.eval_pdf(ctx, types.SurfaceInteraction3f(si), types.Vector3f(wo), types.Bool(True))
-        return *pack_spectrum(value), types.Float(pdf)
+        return *_pack_intensity(value), types.Float(pdf)
 
     return _in_context(run, lobes, bsdf.component_count())
 
@@ -100,17 +105,47 @@ def _sample(bsdf: Any, r: Reader) -> tuple[Any, ...]:
         _check_direction(bsdf, bs.wo)
         delta = bs.sampled_type & int(BSDFFlags.Delta) != 0
         eta = dr.select(bs.eta == 0, 1, bs.eta)  # left unset, it would have Russian roulette end the path
-        return bs.wo, *pack_spectrum(weight), bs.pdf, eta, delta, bs.sampled_type, bs.sampled_component
+        return bs.wo, *_pack_intensity(weight), bs.pdf, eta, delta, bs.sampled_type, bs.sampled_component
 
     return _in_context(run, lobes, bsdf.component_count())
 
 
 def _plain(method: Callable[..., Any], r: Reader) -> Any:
     found = method(read_hit(r)[0], types.Bool(True))
-    return (found.s, found.t, found.n) if isinstance(found, types.Frame3f) else pack_spectrum(found)
+    return (found.s, found.t, found.n) if isinstance(found, types.Frame3f) else _pack_intensity(found)
+
+
+def _mueller(bsdf: Any, r: Reader) -> tuple[Any, ...]:
+    (si, lobes), wo = read_hit(r), r.vector(types.Vector3f)
+
+    def run(ctx: BSDFContext) -> tuple[Any, ...]:
+        value, _ = bsdf.eval_pdf(ctx, types.SurfaceInteraction3f(si), types.Vector3f(wo), types.Bool(True))
+        return tuple(pack_mueller(value))
+
+    return _in_context(run, lobes, bsdf.component_count())
+
+
+def _mueller_delta(bsdf: Any, r: Reader) -> tuple[Any, ...]:
+    (si, lobes), one, two = read_hit(r), r.float(), r.vector(types.Point2f)
+
+    def run(ctx: BSDFContext) -> tuple[Any, ...]:
+        copies = types.SurfaceInteraction3f(si), types.Float(one), types.Point2f(two)
+        bs, weight = bsdf.sample(ctx, *copies, types.Bool(True))
+        return tuple(entry * bs.pdf for entry in pack_mueller(weight))
+
+    return _in_context(run, lobes, bsdf.component_count())
+
+
+def _polarised_adapters(bsdf: Any, optional: Mapping[str, str]) -> dict[str, Callable[[Reader], Any]]:
+    def through(r: Reader) -> Any:
+        return pack_mueller(bsdf.eval_null_transmission(read_hit(r)[0], types.Bool(True)))
+
+    found = {"mueller": partial(_mueller, bsdf), "mueller_delta": partial(_mueller_delta, bsdf)}
+    return {**found, "mueller_through": through} if "transparency" in optional else {**found}
 
 
 def adapters(bsdf: Any, optional: Mapping[str, str]) -> dict[str, Callable[[Reader], Any]]:
     """`optional` is the part of `OPTIONAL` that it has."""
     plain = {name: partial(_plain, getattr(bsdf, method)) for name, method in optional.items()}
-    return {"eval": partial(_eval, bsdf), "sample": partial(_sample, bsdf), **plain}
+    polarised = _polarised_adapters(bsdf, optional) if types.polarised else {}
+    return {"eval": partial(_eval, bsdf), "sample": partial(_sample, bsdf), **plain, **polarised}

@@ -6,6 +6,7 @@ from typing import Any
 
 from ... import jit as dr
 from .._calls import Pointers, Reader, call, pack_spectrum
+from .._core.stokes import depolarizer
 from .._materials.entries import missing, overrides
 from .._objects import Object, Properties, sync
 from .._types import types
@@ -27,11 +28,11 @@ class _Methods:
     ) -> tuple[Any, Any, Any]:
         """A direction, its value over its pdf, and that pdf."""
         r = self._call("sample", ctx, mi, sample1, types.Point2f(sample2), active=active)
-        return r.vector(types.Vector3f), types.Spectrum(r.spectrum()), r.float()
+        return r.vector(types.Vector3f), depolarizer(r.spectrum()), r.float()
 
     def eval_pdf(self, ctx: Any, mi: Any, wo: Any, active: Any = True) -> tuple[Any, Any]:
         r = self._call("eval", ctx, mi, types.Vector3f(wo), active=active)
-        return types.Spectrum(r.spectrum()), r.float()
+        return depolarizer(r.spectrum()), r.float()
 
     def projected_area(self, mi: Any, active: Any = True) -> Any:
         """Of microflakes, seen along `mi.wi`. It scales a medium's extinction."""

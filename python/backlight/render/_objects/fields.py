@@ -49,18 +49,30 @@ def _class_of(handle: _native.Handle, name: str, family: Family) -> Any:
     return bool if form == "boolean" else int
 
 
+def _read_flat(handle: _native.Handle, name: str, cls: Any) -> Any:
+    """The library has floats, and beside those of a record what rounding took from them."""
+    if dr.type_v(cls) is not dr.VarType.Float64:
+        return _native.field_array(handle, name, cls)
+    rounded = cls(_native.field_array(handle, name, dr.float32_array_t(cls)))
+    if _native.field_about(handle, name)[0] == "array":
+        return rounded
+    exact = cls(_native.field_numbers(handle, name))
+    dr.make_opaque(exact)
+    return dr.replace_grad(exact, rounded) if dr.grad_enabled(rounded) else exact
+
+
 def read(handle: _native.Handle, name: str, cls: Any = None) -> Any:
     """A field as a fresh `cls`, or as the class that it has among parameters. It keeps its gradient."""
     cls = cls or _class_of(handle, name, types.family)
     _, _, shape, _, attached = _native.field_about(handle, name)
     if issubclass(cls, Flat):
-        return _native.field_array(handle, name, cls)
+        return _read_flat(handle, name, cls)
     if dr.is_tensor_v(cls):
-        return cls._of(_native.field_array(handle, name, cls._flat), shape)
+        return cls._of(_read_flat(handle, name, cls._flat), shape)
     if issubclass(cls, Transform):
         return cls._of(matrix=read(handle, name, cls.DRJIT_STRUCT["matrix"]))
     if attached and dr.is_diff_v(cls):
-        whole = _native.field_array(handle, name, cls._flat)
+        whole = _read_flat(handle, name, cls._flat)
         return cls([dr.gather(cls._flat, whole, i) for i in range(len(whole))])
     numbers = _native.field_numbers(handle, name)
     if cls is int:
@@ -227,7 +239,7 @@ def sync() -> None:
 def edit(handle: _native.Handle, values: Mapping[str, Any]) -> None:
     """Sets any fields of one object at once, parameters or not."""
     sync()
-    family, edits = types.family if types.jit else family_of("llvm"), []
+    family, edits = types.family if types.jit else family_of("llvm", types.light), []
     for name, given in values.items():
         value = convert(_class_of(handle, name, family), given)
         edits.append((handle, name, None, parts(value), shape_of(value), True))

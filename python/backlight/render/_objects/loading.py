@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ... import _native
-from .._variants import require_rgb, variant
+from .._variants import require_variant, variant
 from . import catalogue, fields
 from .base import CLASS_NAMES, Object, ObjectType, kind_of, wrap
 from .properties import Properties
@@ -38,7 +38,7 @@ def _construct(kind: str, constructor: Constructor, made: list[Object], recipe: 
 
 def _load(source: Any, parallel: bool, defines: Mapping[str, Any], folders: Iterable[Path] = ()) -> Any:
     """`source` is a mapping, a file's path as bytes, or XML."""
-    require_rgb()
+    require_variant()
     fields.sync()
     made: list[Object] = []  # until what holds them is wrapped
     known = tuple(

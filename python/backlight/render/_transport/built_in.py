@@ -89,6 +89,13 @@ class BuiltIn(Integrator):
         r = call(entry, *args, wavelengths=ray.wavelengths, **given)
         radiance = r.spectrum()
         own = [*_colour_of(radiance, ray.wavelengths), *(r.float() for _ in range(1 + _EXTRA_COUNT))]
+        if types.polarised and entry != "integrator.sample":
+            raise NotImplementedError("in a polarised variant, the rays of sample() cannot start in a medium")
+        if types.polarised:
+            stokes = call(
+                "polarised.stokes", sampler, place, pack_ray(ray), wavelengths=ray.wavelengths, **given
+            )
+            radiance = stokes.mueller(columns=1)
         radiance, shown = members[0] if flags & _GATHERS and members else (radiance, own)
         sources = [own, *(values for _, values in members)]
         return radiance, shown[:4] + [

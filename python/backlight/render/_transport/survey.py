@@ -42,7 +42,7 @@ class Survey:
         if not self._is_new(node):
             return
         if node._handle is not None:
-            sources, stamp = _native.survey_params(array_family().Float, node._handle)
+            sources, stamp = _native.survey_params(array_family().Float32, node._handle)
             self.attached += sources
             self._stamps[node._handle.address] = stamp
         for within in node._kept:
