@@ -9,13 +9,26 @@ enum bl_shadow_table {
     BL_SHADOW_PLAN,    /* one bl_shadow_plan */
     BL_SHADOW_CELLS,   /* bl_cell_of_lines */
     BL_SHADOW_ENDS,    /* double: the chance of each cell and of all before it */
-    BL_SHADOW_MOVES,   /* uint32_t, by body: whether it, or what it places, moves */
+    BL_SHADOW_BODIES,  /* bl_shadow_body, for the scene's own shapes */
     BL_SHADOW_RESULTS, /* by element: a bl_graze, or the weight of a piece */
 };
 
+typedef struct bl_shadow_body {
+    bl_float3 centre;
+    uint32_t moves; /* it, or what it places */
+} bl_shadow_body;
+
 enum bl_seed_rays { BL_SEEDS_BSDF = 1, BL_SEEDS_LIGHT = 2 };
 
+/* Three ways to draw a line that grazes a shape. */
+typedef enum bl_line_family {
+    BL_LINES_FREE,  /* in any direction */
+    BL_LINES_AIMED, /* through a point of a light that has a size */
+    BL_LINES_LAMP,  /* through one light that has none */
+} bl_line_family;
+
 typedef struct bl_shadow_plan {
+    uint32_t family, aims; /* the second: there are aimed lines beside the free ones */
     bl_uint2 seed;
     uint32_t count;  /* of the elements */
     uint32_t stride; /* elements for each pixel along the film's first row */
@@ -29,8 +42,8 @@ typedef struct bl_shadow_plan {
     bl_emitter lamp; /* if the lines come from one */
 } bl_shadow_plan;
 
-/* A box of the numbers that draw a line past one shape. If the lines come from a lamp they pass one piece of
- * its silhouette, and only the first number counts. */
+/* A box of the numbers that draw a line past one shape. A lamp's lines pass one `piece` of its silhouette,
+ * and only their first number counts. For aimed lines `piece` is how many the shape has. */
 typedef struct bl_cell_of_lines {
     bl_placed of;
     uint32_t piece;
@@ -46,5 +59,5 @@ typedef struct bl_graze {
 } bl_graze;
 
 /* The lists between the kernels. */
-enum { BL_SEGMENTS_SEEN, BL_SEGMENTS_LIT };
+enum { BL_SEGMENTS_DRAWN, BL_SEGMENTS_SEEN, BL_SEGMENTS_LIT };
 enum { BL_SEGMENT_BYTES = 320 };

@@ -84,6 +84,7 @@ typedef struct bl_baked {
     BL_LIST(bl_site) sites;
     BL_LIST(bl_edged) edged; /* all the scene has, or none: see `edges` */
     BL_LIST(bl_lamp) lamps;  /* only if the derivative has a term for shadows */
+    bl_span shadow_bodies;   /* likewise: see BL_SHADOW_BODIES */
     BL_LIST(struct bl_pool_layout *) pools;
     BL_LIST(bl_array *) held_arrays;
     BL_LIST(bl_object *) held_objects; /* only for arrays */

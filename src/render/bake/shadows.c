@@ -2,6 +2,7 @@
 #include "render/bake/shadows.h"
 
 #include "render/scene/geometry.h"
+#include "render/shadow_tables.h"
 
 static bool is_moved(const bl_baked *baked, const bl_object *object) {
     for (uint32_t i = 0; i < baked->inputs.count; i++) {
@@ -19,6 +20,29 @@ static void list_lamps(bl_baker *k) {
         if (light->flags & BL_EMITTER_SURFACE) continue;
         BL_APPEND(k->arena, k->out->lamps, (bl_lamp){BL_REFER(emitter, k, light), is_moved(k->out, light)});
     }
+}
+
+/* A group's box is known, and finding it again for each instance would take long. */
+static bl_box box_of(const bl_geometry *g, const bl_object *shape) {
+    for (uint32_t i = 0; bl_group_of(shape) && i < g->group_count; i++)
+        if (g->groups[i].shape == bl_group_of(shape))
+            return bl_box_map(g->groups[i].box, bl_object_words(shape, "to_world"));
+    return bl_shape_box(shape);
+}
+
+static void list_bodies(bl_baker *k) {
+    const bl_baked *baked = k->out;
+    uint32_t count = k->recipe->scene->shapes.count;
+    bl_shadow_body *bodies = BL_NEW(k->arena, bl_shadow_body, count);
+    for (uint32_t i = 0; i < count; i++) {
+        bl_box box = box_of(baked->geometry, baked->geometry->bodies[i]);
+        bodies[i].centre = bl_float3_of((bl_vec3_of(box.lower) + bl_vec3_of(box.upper)) / 2);
+    }
+    for (uint32_t i = 0; i < baked->edged.count; i++) {
+        const bl_edged *row = &baked->edged.items[i];
+        bodies[row->placed.instance != BL_NONE ? row->placed.instance : row->placed.body].moves |= row->moves;
+    }
+    k->out->shadow_bodies = (bl_span){bodies, count * sizeof *bodies};
 }
 
 static void warn_of_blind_spots(const bl_baked *baked) {
@@ -58,5 +82,6 @@ void bl_plan_shadows(bl_baker *k) {
     if (*(const int32_t *)bl_object_words(integrator, "sppi") == 0) return;
     if (!(sensor->flags & BL_SENSOR_SIGHTS)) refuse_sensor(k, sensor);
     list_lamps(k);
+    list_bodies(k);
     warn_of_blind_spots(k->out);
 }

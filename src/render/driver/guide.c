@@ -97,7 +97,8 @@ static void split(const grower *g, bl_cell_of_lines cell, bl_graze *grazes, uint
 static void share_out(grower *g, bl_guide_roots roots, bl_graze *grazes, uint32_t count) {
     if (roots.count == 1) {
         g->root = roots.items;
-        split(g, (bl_cell_of_lines){.of = g->root->of, .size = {1, 1, 1}}, grazes, count);
+        split(g, (bl_cell_of_lines){.of = g->root->of, .piece = g->root->piece, .size = {1, 1, 1}}, grazes,
+              count);
         return;
     }
     uint32_t half = roots.count / 2, below = 0;

@@ -22,6 +22,7 @@ typedef struct bl_guide {
 
 typedef struct bl_guide_root {
     bl_placed of;
+    uint32_t piece; /* as its cells' */
     double even;
     float grain[3]; /* into how many parts each number must be cut for lines to be alike */
 } bl_guide_root;
@@ -43,7 +44,8 @@ void bl_guide_grow(bl_guide *guide, bl_guide_roots roots, bl_graze *grazes, uint
 void bl_guide_level(bl_guide *guide);
 
 /* Sets them from `each` such samples of every cell, or with none from `even` alone. No chance is less than a
- * fixed part of `even`, so a poor guide costs only noise. Gives the estimate of the whole value. */
+ * fixed part of `even`, so a poor guide costs only noise. Gives the root of the least second moment that the
+ * cells allow. */
 double bl_guide_weigh(bl_guide *guide, const bl_graze *samples, uint32_t each);
 
 /* Makes a sample's scale `factor` over its density. */

@@ -1,7 +1,5 @@
 #include "render/driver/shadow_edges.h"
 
-#include "render/scene/geometry.h"
-
 #include <string.h>
 
 /* A launch numbers its samples in 31 bits. */
@@ -11,6 +9,12 @@ enum { MOST_IN_LAUNCH = 1 << 30, MOST_OF_PIXEL = 64, TILE_PIXELS = BL_TILE_SIZE 
  * far rounding still keeps the ray clear of the edge. */
 #define LEAD 0x1p18F
 
+/* Of the samples, for a family that seemed worth nothing. */
+#define LEAST_SHARE 0.0625
+
+/* Aimed lines for each sample, at most. */
+#define MOST_TRIES 16
+
 /* --- Launches --- */
 
 static bool is_direct(const bl_shadow_work *w) { return w->plan.max_depth == 2; }
@@ -18,28 +22,27 @@ static bool is_direct(const bl_shadow_work *w) { return w->plan.max_depth == 2; 
 bl_chain bl_shadow_launch(bl_shadow_work *w, uint32_t count, bl_span results) {
     uint64_t seed = w->x->film.seed;
     uint32_t cells = w->guide.cells.count;
-    w->plan.seed = bl_spread_seed(bl_hash((uint32_t)seed, ++w->launches), ~(uint32_t)(seed >> 32));
+    w->plan.seed =
+        bl_spread_seed(bl_hash((uint32_t)seed, ++w->launches), bl_hash((uint32_t)(seed >> 32), ~w->salt));
     w->plan.count = count, w->plan.cell_count = cells, w->plan.stride = 0;
     return (bl_chain){.tables = {[BL_SHADOW_PLAN] = {&w->plan, sizeof w->plan},
                                  [BL_SHADOW_CELLS] = {w->guide.cells.items, cells * sizeof(bl_cell_of_lines)},
                                  [BL_SHADOW_ENDS] = {w->guide.ends, cells * sizeof(double)},
-                                 [BL_SHADOW_MOVES] = w->moves,
+                                 [BL_SHADOW_BODIES] = w->x->baked->shadow_bodies,
                                  [BL_SHADOW_RESULTS] = results}};
 }
 
 /* The kernels of kernels/shadow.h, with `last` for the segments that come through. */
 static void add_steps(bl_chain *chain, const bl_shadow_work *w, const char *last, bool differentiates) {
-    static const char *const first[2][2] = {{"shadow_gather", "shadow_gather_lamp"},
-                                            {"shadow_receive", "shadow_receive_lamp"}};
-    bool walks = !w->from_lamp && !is_direct(w);
-    bl_chain_step *step = chain->steps;
-    *step++ = (bl_chain_step){first[is_direct(w)][w->from_lamp], BL_OVER_PATHS, false};
-    if (walks) *step++ = (bl_chain_step){"shadow_walk", BL_OVER_LIST(BL_SEGMENTS_SEEN), false};
-    else
-        *step++ = (bl_chain_step){w->from_lamp ? "shadow_lamp" : "shadow_meet",
-                                  BL_OVER_LIST(BL_SEGMENTS_SEEN), false};
-    *step = (bl_chain_step){last, BL_OVER_LIST(BL_SEGMENTS_LIT), differentiates};
-    chain->list_bytes[BL_SEGMENTS_SEEN] = chain->list_bytes[BL_SEGMENTS_LIT] = BL_SEGMENT_BYTES;
+    static const char *const draws[] = {"shadow_draw_free", "shadow_draw_aimed", "shadow_draw_lamp"};
+    const char *lights[] = {is_direct(w) ? "shadow_meet" : "shadow_walk", "shadow_meet", "shadow_lamp"};
+    const char *joins = is_direct(w) ? "shadow_receive" : "shadow_gather";
+    chain->steps[0] = (bl_chain_step){draws[w->plan.family], BL_OVER_PATHS, false};
+    chain->steps[1] = (bl_chain_step){joins, BL_OVER_LIST(BL_SEGMENTS_DRAWN), false};
+    chain->steps[2] = (bl_chain_step){lights[w->plan.family], BL_OVER_LIST(BL_SEGMENTS_SEEN), false};
+    chain->steps[3] = (bl_chain_step){last, BL_OVER_LIST(BL_SEGMENTS_LIT), differentiates};
+    for (int list = BL_SEGMENTS_DRAWN; list <= BL_SEGMENTS_LIT; list++)
+        chain->list_bytes[list] = BL_SEGMENT_BYTES;
 }
 
 void bl_shadow_probe(bl_graze *out, bl_shadow_work *w, uint32_t count) {
@@ -51,6 +54,7 @@ void bl_shadow_probe(bl_graze *out, bl_shadow_work *w, uint32_t count) {
 
 /* The samples are laid out as a row of tiles. */
 static void draw_samples(bl_shadow_work *w) {
+    if (!w->guide.cells.count) return;
     uint64_t launches = (w->samples - 1) / MOST_IN_LAUNCH + 1, wanted = (w->samples - 1) / launches + 1;
     uint32_t tiles = (uint32_t)((wanted - 1) / (TILE_PIXELS * MOST_OF_PIXEL) + 1);
     uint32_t each = (uint32_t)((wanted - 1) / ((uint64_t)tiles * TILE_PIXELS) + 1);
@@ -61,48 +65,80 @@ static void draw_samples(bl_shadow_work *w) {
         bl_extra_pass pass = {
             bl_shadow_launch(w, count, (bl_span){0}), {tiles * BL_TILE_SIZE, BL_TILE_SIZE}, each, 0};
         w->plan.stride = BL_TILE_SIZE * each;
-        add_steps(&pass.chain, w, w->from_lamp ? "shadow_move_lamp" : "shadow_move", true);
+        add_steps(&pass.chain, w, w->plan.family == BL_LINES_LAMP ? "shadow_move_lamp" : "shadow_move", true);
         bl_must(bl_extra_run(w->x, &pass));
     }
 }
 
 /* --- The families --- */
 
-static void run_family(bl_shadow_work *w, const bl_lamp *lamp, uint64_t samples) {
-    w->from_lamp = lamp != NULL, w->samples = samples;
-    w->plan.lamp = lamp ? lamp->emitter : (bl_emitter){0}, w->plan.lamp_moves = lamp && lamp->moves;
-    if (lamp) bl_shadow_guide_lamp(w);
-    else bl_shadow_guide_lines(w);
-    if (w->guide.cells.count) draw_samples(w);
+typedef struct families {
+    bl_shadow_work model, free, aimed, lamp;
+    bool shapes_move;
+    uint64_t facets; /* the pieces of the meshes that move */
+} families;
+
+static void clear_work(bl_shadow_work *w) {
     bl_guide_clear(&w->guide);
-    bl_arena_clear(&w->scratch);
+    bl_arena_clear(&w->arena);
 }
 
-static bl_span list_moves(bl_arena *arena, const bl_baked *baked) {
-    uint32_t count = baked->geometry->body_count, *moves = BL_NEW(arena, uint32_t, count);
+static void survey(families *f) {
+    const bl_baked *baked = f->model.x->baked;
     for (uint32_t i = 0; i < baked->edged.count; i++) {
         const bl_edged *row = &baked->edged.items[i];
-        moves[row->placed.instance != BL_NONE ? row->placed.instance : row->placed.body] |= row->moves;
+        f->shapes_move |= row->moves;
+        if (row->kinds & BL_EDGE_INTERIOR) f->model.plan.lead = LEAD;
+        else if (row->moves) f->facets = BL_MAX(f->facets, row->piece_count);
     }
-    return (bl_span){moves, count * sizeof *moves};
 }
 
-/* Each lamp's lines take a share of the samples, and all other lines as many again. */
-static void run_families(void *argument) {
-    bl_shadow_work *w = argument;
-    const bl_baked *baked = w->x->baked;
-    uint64_t samples = w->samples;
-    bool shapes_move = false;
-    for (uint32_t i = 0; i < baked->edged.count; i++) {
-        shapes_move |= baked->edged.items[i].moves;
-        if (baked->edged.items[i].kinds & BL_EDGE_INTERIOR) w->plan.lead = LEAD;
+static void take_share(bl_shadow_work *w, double share) {
+    w->samples = (uint64_t)ceil((double)w->samples * (LEAST_SHARE + (1 - 2 * LEAST_SHARE) * share));
+}
+
+/* They share the samples by what each is worth. The finer a mesh, the fewer of its aimed lines graze it. */
+static void run_free_and_aimed(families *f) {
+    f->free = f->model;
+    bl_shadow_guide_lines(&f->free);
+    if (f->model.plan.aims) {
+        double tries = BL_MAX(1, BL_MIN(sqrt((double)f->facets) / 16, MOST_TRIES));
+        f->aimed = f->model;
+        f->aimed.plan.family = f->aimed.salt = BL_LINES_AIMED;
+        f->aimed.samples = (uint64_t)((double)f->model.samples * tries);
+        bl_shadow_guide_lines(&f->aimed);
+        double aimed = f->aimed.worth / sqrt(tries), total = f->free.worth + aimed;
+        double share = total > 0 && isfinite(total) ? aimed / total : 0.5;
+        take_share(&f->aimed, share), take_share(&f->free, 1 - share);
+        draw_samples(&f->aimed);
     }
-    w->moves = list_moves(&w->arena, baked);
+    draw_samples(&f->free);
+}
+
+/* The lamps share as many samples again. */
+static void run_lamp(families *f, uint32_t k) {
+    const bl_baked *baked = f->model.x->baked;
+    bl_shadow_work *w = &f->lamp;
+    *w = f->model;
+    w->plan.family = BL_LINES_LAMP, w->salt = BL_LINES_LAMP + k;
+    w->plan.lamp = baked->lamps.items[k].emitter, w->plan.lamp_moves = baked->lamps.items[k].moves;
+    w->samples = (w->samples - 1) / baked->lamps.count + 1;
+    bl_shadow_guide_lamp(w);
+    draw_samples(w);
+    clear_work(w);
+}
+
+static void run_families(void *argument) {
+    families *f = argument;
+    const bl_extra *x = f->model.x;
+    const bl_baked *baked = x->baked;
+    survey(f);
     bool other_lights = baked->table.items[BL_HANDLE_LIGHTS].size / sizeof(bl_light_row) > baked->lamps.count;
-    if (shapes_move && (other_lights || (baked->lamps.count && !is_direct(w)))) run_family(w, NULL, samples);
-    for (uint32_t i = 0; i < baked->lamps.count; i++)
-        if (shapes_move || baked->lamps.items[i].moves)
-            run_family(w, &baked->lamps.items[i], (samples - 1) / baked->lamps.count + 1);
+    f->model.plan.aims = other_lights && x->projective.guiding != BL_GUIDING_NONE;
+    if (f->shapes_move && (other_lights || (baked->lamps.count && !is_direct(&f->model))))
+        run_free_and_aimed(f);
+    for (uint32_t k = 0; k < baked->lamps.count; k++)
+        if (f->shapes_move || baked->lamps.items[k].moves) run_lamp(f, k);
 }
 
 static bl_shadow_plan plan_of(const bl_extra *x) {
@@ -122,11 +158,9 @@ static bl_shadow_plan plan_of(const bl_extra *x) {
 }
 
 bl_status bl_shadow_edges_run(const bl_extra *x, uint32_t samples) {
-    if (!samples || (uint32_t)x->projective.max_depth < 2) return BL_OK;
-    bl_shadow_work w = {.x = x, .plan = plan_of(x), .samples = bl_area(x->film.sampled) * samples};
-    bl_status status = bl_protect(run_families, &w);
-    bl_guide_clear(&w.guide);
-    bl_arena_clear(&w.scratch);
-    bl_arena_clear(&w.arena);
+    if (!samples || (uint32_t)x->projective.max_depth < 2 || !x->baked->shadow_bodies.size) return BL_OK;
+    families f = {.model = {.x = x, .plan = plan_of(x), .samples = bl_area(x->film.sampled) * samples}};
+    bl_status status = bl_protect(run_families, &f);
+    clear_work(&f.free), clear_work(&f.aimed), clear_work(&f.lamp);
     return status;
 }

@@ -9,16 +9,15 @@ bl_status bl_shadow_edges_run(const bl_extra *x, uint32_t samples);
 
 /* --- Between shadow_edges.c and shadow_guides.c. These throw. --- */
 
-/* One family of lines: those from a lamp, or else all that graze a shape. */
+/* One family of lines. */
 typedef struct bl_shadow_work {
     const bl_extra *x;
-    bl_arena arena, scratch; /* the second lasts as long as the family */
+    bl_arena arena;
     bl_shadow_plan plan;
-    bool from_lamp;
     uint64_t samples;
-    uint32_t launches; /* so far, which tells their random numbers apart */
-    bl_span moves;     /* see BL_SHADOW_MOVES */
+    uint32_t salt, launches; /* which tell their random numbers apart */
     bl_guide guide;
+    double worth; /* as bl_guide_weigh gave it */
 } bl_shadow_work;
 
 /* The tables for a launch of `count` elements over the guide's cells, with new random numbers. */

@@ -23,11 +23,11 @@ static bl_graze *try_cells(bl_shadow_work *w, uint32_t *count) {
     bl_graze *trials = BL_NEW(&w->guide.arena, bl_graze, *count);
     bl_guide_level(&w->guide);
     bl_shadow_probe(trials, w, *count);
-    bl_guide_weigh(&w->guide, trials, each);
+    w->worth = bl_guide_weigh(&w->guide, trials, each);
     return trials;
 }
 
-/* --- All lines --- */
+/* --- Free and aimed lines --- */
 
 static int by_place(const void *a, const void *b) {
     uint64_t left = bl_placed_order(((const bl_guide_root *)a)->of),
@@ -38,24 +38,26 @@ static int by_place(const void *a, const void *b) {
 /* A weight of 0 must not lose a shape's shadows. */
 static double weight_of(const bl_edged *row) { return BL_MAX(row->weight, 1e-3); }
 
-/* The directions of lines are alike only along one edge of a mesh. */
-static bl_guide_root root_of(const bl_edged *row, double even) {
-    float along = sqrtf((float)row->piece_count);
-    if (row->kinds & BL_EDGE_INTERIOR) return (bl_guide_root){row->placed, even, {along, 1, 1}};
-    return (bl_guide_root){row->placed, even, {(float)row->piece_count, 2, 2}};
+/* Free lines are alike only along one edge of a mesh. Aimed ones hardly depend on the light's point. */
+static bl_guide_root root_of(const bl_shadow_work *w, const bl_edged *row, double even) {
+    float pieces = (float)row->piece_count;
+    bl_guide_root root = {row->placed, row->piece_count, even, {pieces, 2, 2}};
+    if (w->plan.family == BL_LINES_AIMED) root.grain[0] = 64 * pieces;
+    else if (row->kinds & BL_EDGE_INTERIOR) root.grain[0] = 2 * sqrtf(pieces);
+    return root;
 }
 
 static bl_guide_roots list_roots(bl_shadow_work *w) {
     const bl_edged *rows = w->x->baked->edged.items;
     uint32_t count = w->x->baked->edged.count;
-    bl_guide_roots roots = {BL_NEW(&w->scratch, bl_guide_root, count), 0};
+    bl_guide_roots roots = {BL_NEW(&w->arena, bl_guide_root, count), 0};
     double totals[2] = {0};
     for (uint32_t i = 0; i < count; i++) totals[rows[i].moves] += weight_of(&rows[i]);
     for (uint32_t i = 0; i < count; i++) {
         double share = rows[i].moves ? 1 - SHARE_OF_STILL : SHARE_OF_STILL;
         if (rows[i].kinds && rows[i].piece_count)
             roots.items[roots.count++] =
-                root_of(&rows[i], share * weight_of(&rows[i]) / totals[rows[i].moves]);
+                root_of(w, &rows[i], share * weight_of(&rows[i]) / totals[rows[i].moves]);
     }
     qsort(roots.items, roots.count, sizeof *roots.items, by_place);
     return roots;
@@ -114,11 +116,12 @@ void bl_shadow_guide_lines(bl_shadow_work *w) {
         return;
     }
     found.capacity = (uint32_t)BL_MIN(UINT64_C(2) * trials_of(w) * settings->guiding_rounds, MOST_TRIALS);
-    found.items = BL_NEW(&w->scratch, bl_graze, found.capacity);
+    found.items = BL_NEW(&w->arena, bl_graze, found.capacity);
     for (uint32_t round = 0; round < settings->guiding_rounds && found.count < found.capacity; round++) {
-        if (settings->guiding_proj) project_seeds(&found, w);
+        if (settings->guiding_proj && w->plan.family == BL_LINES_FREE) project_seeds(&found, w);
         explore(&found, w, roots);
     }
+    if (!found.count) return;
     uint32_t count;
     regrow(w, roots, &found);
     try_cells(w, &count);
@@ -129,7 +132,7 @@ void bl_shadow_guide_lines(bl_shadow_work *w) {
 /* Gives the weights of all the shapes' pieces in turn. */
 static const float *weigh_pieces(bl_shadow_work *w, double *total) {
     const bl_baked *baked = w->x->baked;
-    double *ends = BL_NEW(&w->scratch, double, baked->edged.count), pieces = 0;
+    double *ends = BL_NEW(&w->arena, double, baked->edged.count), pieces = 0;
     for (uint32_t i = 0; i < baked->edged.count; i++) {
         bl_guide_add(&w->guide, (bl_cell_of_lines){.of = baked->edged.items[i].placed}, (bl_cell_notes){0});
         ends[i] = pieces += baked->edged.items[i].piece_count;
@@ -137,7 +140,7 @@ static const float *weigh_pieces(bl_shadow_work *w, double *total) {
     if (pieces > INT32_MAX / 4)
         bl_throw(BL_UNSUPPORTED, "the scene has too many edges for a light's shadows");
     uint32_t count = (uint32_t)pieces;
-    float *weights = BL_NEW(&w->scratch, float, count);
+    float *weights = BL_NEW(&w->arena, float, count);
     w->guide.ends = ends;
     bl_chain chain = bl_shadow_launch(w, count, (bl_span){weights, count * sizeof *weights});
     chain.steps[0].kernel = "shadow_weigh_pieces";

@@ -1,7 +1,8 @@
 /* The shadow and indirect edge term: Zhang, Roussel and Jakob, "Projective Sampling for Differentiable
  * Rendering of Geometry", SIGGRAPH Asia 2023. A chain of kernels hands each segment on:
  *
- *     shadow_sensor.c   draws a line that grazes a shape, and joins one of its ends to the sensor
+ *     shadow_lines.c    draws a line that grazes a shape
+ *     shadow_sensor.c   joins one of its ends to the sensor
  *     shadow_light.c    finds the light that comes along it
  *     shadow_motion.c   finds how fast the edge cuts that off, or scores it for the guide */
 #pragma once
@@ -22,6 +23,8 @@ typedef struct bl_segment {
     bl_placed of;
     bl_edge edge; /* its direction is towards the light */
     bl_vec3 u;    /* which drew it */
+    uint32_t aim; /* of an aimed line: the id of its light */
+    float range;  /* and how far beyond the edge that lies */
 
     bl_contact receiver; /* the end on the sensor's side */
     bl_vec3 slide;       /* the ray on which that stays as it moves, or zero if it is glued */
@@ -38,11 +41,6 @@ typedef struct bl_segment {
 
 _Static_assert(sizeof(bl_segment) <= BL_SEGMENT_BYTES, "the lists have too little room");
 
-/* In a derivative a launch is a row of tiles, whose paths each count from 0. */
-static inline uint32_t bl_shadow_sample(int32_t path) {
-    return (uint32_t)path + (uint32_t)bl_this_job()->x * bl_plan()->stride;
-}
-
 #define BL_SEGMENTS(which) ((bl_segment *)bl_table(BL_HANDLE_LIST_0 + (which), 2))
 
 static inline void bl_put_segment(uint32_t list, const bl_segment *s) {
@@ -50,7 +48,7 @@ static inline void bl_put_segment(uint32_t list, const bl_segment *s) {
 }
 
 /* Each kernel has its own random numbers, but for the wavelengths. */
-enum bl_shadow_stream { BL_FOR_WAVELENGTHS, BL_FOR_SENSOR, BL_FOR_LIGHT, BL_FOR_SEEDS };
+enum bl_shadow_stream { BL_FOR_WAVELENGTHS, BL_FOR_SENSOR, BL_FOR_LIGHT, BL_FOR_SEEDS, BL_FOR_AIM };
 
 /* Those of any sample of a pixel of its own, since the cells are what is stratified here. */
 static inline bl_random bl_shadow_random(uint32_t sample, uint32_t stream) {
@@ -87,6 +85,30 @@ static inline bl_viewpoint bl_viewpoint_of(const bl_light *light) {
 static inline bl_viewpoint bl_lamp_viewpoint(void) {
     bl_light_sample s = bl_emitter_draw(bl_plan()->lamp, 0, 0.5f);
     return bl_viewpoint_of(&s.light);
+}
+
+static inline bl_shadow_body bl_shadow_body_of(uint32_t body, uint32_t instance) {
+    return BL_SHADOW_READ(bl_shadow_body, BODIES)[instance != BL_NONE ? instance : body];
+}
+
+/* Lines past a shape are aimed at the points of lights that its centre would sample. */
+static inline bl_vec3 bl_centre_of(bl_placed of) {
+    return bl_vec3_of(bl_shadow_body_of(of.body, of.instance).centre);
+}
+
+/* From the density of such a point per solid angle at the centre, to that at p. */
+static inline float bl_aimed_density(float pdf, const bl_light *light, bl_vec3 p) {
+    if (light->distance == INFINITY) return pdf;
+    bl_vec3 offset = light->p - p;
+    float square = bl_dot(offset, offset), facing = -bl_dot(offset, light->n);
+    float per_area = pdf * fabsf(bl_dot(light->direction, light->n)) / bl_square(light->distance);
+    return facing > 0 ? per_area * square * sqrtf(square) / facing : 0;
+}
+
+/* The part of a light that aimed lines bring; free ones bring the rest. Those do better until it is sampled a
+ * few times more densely than an even sky. */
+static inline float bl_aimed_share(float density) {
+    return density < INFINITY ? bl_clamp(density - 0.25f, 0, 1) : 0;
 }
 
 /* Along the line, just clear of the shape. */

@@ -13,12 +13,28 @@ static void put(const bl_segment *s) {
     if (bl_is_nonzero(s->weight) & (s->source.crossing.t > s->lead)) bl_put_segment(BL_SEGMENTS_LIT, s);
 }
 
+/* The part of the source's own light that is left to a free line. */
+static float free_share(const bl_segment *s, const bl_vertex *v) {
+    bl_vec3 centre = bl_centre_of(s->of);
+    bl_light light = v->found ? bl_light_from(centre, v->met.p, v->met.n) : bl_far_light(v->met.direction);
+    light.uv = v->met.uv;
+    float pdf = bl_emitter_meet(v->body.light.emitter, centre, light).pdf * v->body.light.chance;
+    return bl_plan()->aims && !s->mirrored ? 1 - bl_aimed_share(bl_aimed_density(pdf, &light, s->edge.p)) : 1;
+}
+
+/* Whether an aimed line has come to its own point. */
+static bool arrives(const bl_segment *s, const bl_vertex *v) {
+    return (v->body.light.id == s->aim) & (!v->found | (v->contact.crossing.t - s->lead > 0.99f * s->range));
+}
+
 BL_KERNEL_OF_PATH(shadow_meet) {
     bl_segment s = take(path);
     bl_vertex v = bl_unset_vertex();
     bl_find_vertex(&v, s.ray);
     s.source = v.contact;
-    s.weight *= bl_glows(&v) ? bl_meet_light(&v, s.ray.origin).radiance : (bl_spectrum)0;
+    if (!bl_glows(&v)) return;
+    s.weight *= bl_meet_light(&v, s.ray.origin).radiance;
+    s.weight *= bl_plan()->family == BL_LINES_FREE ? free_share(&s, &v) : arrives(&s, &v) ? 1 : 0;
     put(&s);
 }
 
@@ -33,6 +49,7 @@ BL_KERNEL_OF_PATH(shadow_walk) {
         bl_step step = bl_unset_step();
         bl_visit(&step, &rest, rules, true);
         if (rest.depth == s.depth) s.source = step.v.contact;
+        if (step.emits & (rest.depth == s.depth)) step.met *= free_share(&s, &step.v);
         radiance += step.met;
         bl_ray shadow = bl_shadow_ray(&step.v, step.wanted);
         alive = bl_bounce(&rest, &step, rules);
@@ -47,6 +64,7 @@ BL_KERNEL_OF_PATH(shadow_lamp) {
     bl_segment s = take(path);
     bl_illumination lit = bl_emitter_illuminate(bl_plan()->lamp, s.edge.p, 0.5f);
     s.weight *= lit.radiance;
+    s.source.body = BL_NONE;
     s.source.crossing.t = s.lead + lit.sample.light.distance;
     bool wanted = (lit.sample.pdf > 0) & bl_is_nonzero(s.weight);
     s.ray.limit = wanted ? s.source.crossing.t * (1 - BL_SHADOW_EPSILON) : 0;

@@ -71,7 +71,7 @@ BL_DERIVATIVE_KERNELS(shadow_move_lamp)
 /* --- For the guide, which knows what moves but not how, and so serves both modes alike --- */
 
 static float speed_of(uint32_t body, uint32_t instance) {
-    return body != BL_NONE && BL_SHADOW_READ(uint32_t, MOVES)[instance != BL_NONE ? instance : body] ? 1 : 0;
+    return body != BL_NONE && bl_shadow_body_of(body, instance).moves ? 1 : 0;
 }
 
 BL_KERNEL_OF_PATH(shadow_score) {

@@ -1,53 +1,14 @@
-/* Draws lines that graze shapes, and joins them to the sensor, in kernel C. */
+/* Joins the lines that graze shapes to the sensor, in kernel C. */
 #include "plugins/integrators/path.h"
 #include "render/kernels/shadow.h"
 
-/* --- The line --- */
-
-static float fraction(uint32_t bits) { return (float)(int32_t)(bits >> 8) * 0x1p-24f; }
-
-/* The samples are stratified over the cells and along the first number, and the other two follow Roberts's R2
- * lattice, shifted by the seed. */
-static bl_cell_of_lines draw_numbers(bl_vec3 *u, uint32_t sample) {
-    const bl_shadow_plan *plan = bl_plan();
-    double at = ((int32_t)sample + (double)fraction(bl_hash(sample + plan->seed.x, ~plan->seed.y))) /
-                (int32_t)plan->count;
-    uint32_t k = bl_find_cell(at);
-    bl_cell_of_lines cell = BL_SHADOW_READ(bl_cell_of_lines, CELLS)[k];
-    double start = bl_cell_start(k);
-    bl_vec3 inside = {(float)(at - start) / (float)(BL_SHADOW_READ(double, ENDS)[k] - start),
-                      fraction(sample * 0xc13fa9a9U + plan->seed.x),
-                      fraction(sample * 0x91e10da5U + plan->seed.y)};
-    u->x = bl_min(cell.lower[0] + cell.size[0] * inside.x, 0x1.fffffep-1f);
-    u->y = bl_min(cell.lower[1] + cell.size[1] * inside.y, 0x1.fffffep-1f);
-    u->z = bl_min(cell.lower[2] + cell.size[2] * inside.z, 0x1.fffffep-1f);
-    return cell;
-}
-
-/* A lamp's lines have no solid angle, and fill a strip as wide as the piece looks. */
-static bl_edge draw_from_lamp(const bl_cell_of_lines *cell, float u) {
-    bl_edge edge = bl_scene_draw_piece(cell->of, bl_lamp_viewpoint(), cell->piece, u);
-    edge.direction = -edge.direction;
-    edge.foreshortening = bl_length(bl_cross(edge.tangent, edge.direction));
-    return edge;
-}
-
-static bl_segment draw(uint32_t sample, bool from_lamp) {
-    bl_segment s = {.sample = sample, .source.body = BL_NONE};
-    bl_cell_of_lines cell = draw_numbers(&s.u, sample);
-    s.of = cell.of;
-    s.edge = from_lamp ? draw_from_lamp(&cell, s.u.x) : bl_scene_draw_edge(s.of, s.u, BL_EDGE_SILHOUETTES);
-    s.weight = bl_shadow_wavelengths(sample) * (cell.scale * s.edge.foreshortening / s.edge.pdf);
+static bl_segment take(int32_t path) {
+    bl_segment s = BL_SEGMENTS(BL_SEGMENTS_DRAWN)[path];
+    bl_shadow_wavelengths(s.sample);
     return s;
 }
 
-static bl_ray ray_to_receiver(const bl_segment *s) {
-    bl_ray ray = bl_ray_past(&s->edge, -1);
-    if (!(s->edge.pdf > 0)) ray = (bl_ray){0, {0, 0, 1}, 0};
-    return ray;
-}
-
-static void aim_at_light(bl_segment *s, float clearances) {
+static void turn_to_light(bl_segment *s, float clearances) {
     s->lead = bl_min(s->receiver.crossing.t * 0.98f, s->edge.clearance * clearances);
     s->ray = bl_ray_past(&s->edge, 1);
     s->ray.origin -= s->ray.direction * s->lead;
@@ -85,21 +46,18 @@ static float size_of(bl_spectrum s) { return bl_spectrum_sum(bl_spectrum_abs(s))
 
 /* --- The first surface is all that the sensor may see --- */
 
-static void receive(uint32_t sample, bool from_lamp) {
-    bl_segment s = draw(sample, from_lamp);
-    bl_random random = bl_shadow_random(sample, BL_FOR_SENSOR);
+BL_KERNEL_OF_PATH(shadow_receive) {
+    bl_segment s = take(path);
+    bl_random random = bl_shadow_random(s.sample, BL_FOR_SENSOR);
     bl_vertex v = bl_unset_vertex();
-    bl_find_vertex(&v, ray_to_receiver(&s));
+    bl_find_vertex(&v, bl_ray_past(&s.edge, -1));
     s.receiver = v.contact;
     s.weight *= sight(&v, bl_next2(&random));
     s.slide = v.lit.sample.light.direction, s.position = v.lit.sample.light.uv, s.depth = 1;
-    aim_at_light(&s, bl_plan()->lead);
+    turn_to_light(&s, bl_plan()->lead);
     bool wanted = v.found & (size_of(s.weight) > 0);
     if (wanted & !bl_scene_occluded(bl_shadow_ray(&v, wanted))) bl_put_segment(BL_SEGMENTS_SEEN, &s);
 }
-
-BL_KERNEL_OF_PATH(shadow_receive) { receive(bl_shadow_sample(path), false); }
-BL_KERNEL_OF_PATH(shadow_receive_lamp) { receive(bl_shadow_sample(path), true); }
 
 /* --- A walk, of whose vertices one is chosen by how much of it the sensor sees --- */
 
@@ -120,7 +78,7 @@ static bl_bsdf_sample scatter(const bl_vertex *v, bl_vec3 u) {
 static void choose_side(bl_segment *s, float u) {
     s->weight *= u < 0.5f ? 2.0f : -2.0f;
     if (u < 0.5f) return;
-    aim_at_light(s, 0x1p18f);
+    turn_to_light(s, 0x1p18f);
     s->ray.origin -= s->edge.n * (2 * s->edge.clearance);
     s->lead = 0;
 }
@@ -151,37 +109,35 @@ static void finish_walk(bl_segment *s, const reservoir *r, const outset *o, floa
     s->position = r->position, s->depth = r->depth;
     s->slide = r->depth == 1 ? r->direction : r->depth > 2 && o->second_delta ? o->direction : (bl_vec3)0;
     s->mirrored = (r->depth > 1) & o->first_delta;
-    aim_at_light(s, bl_plan()->lead);
+    turn_to_light(s, bl_plan()->lead);
     if (s->mirrored) choose_side(s, u);
     if (r->total > 0) bl_put_segment(BL_SEGMENTS_SEEN, s);
 }
 
-static void gather(uint32_t sample, bool from_lamp) {
-    bl_segment s = draw(sample, from_lamp);
-    bl_path path = bl_path_begin(ray_to_receiver(&s), bl_shadow_random(sample, BL_FOR_SENSOR));
-    float side = bl_next(&path.random);
+BL_KERNEL_OF_PATH(shadow_gather) {
+    bl_segment s = take(path);
+    bl_path walk = bl_path_begin(bl_ray_past(&s.edge, -1), bl_shadow_random(s.sample, BL_FOR_SENSOR));
+    float side = bl_next(&walk.random);
+    bool is_free = bl_plan()->family == BL_LINES_FREE;
     reservoir r = {0};
     outset o = {0};
     for (bool alive = true; alive;) {
         bl_vertex v = bl_unset_vertex();
-        bl_find_vertex(&v, path.ray);
-        uint32_t depth = path.depth + 1;
-        bl_spectrum seen = path.throughput * sight(&v, bl_next2(&path.random));
-        bl_vec3 u = bl_next3(&path.random);
-        bl_vec2 chances = bl_next2(&path.random);
+        bl_find_vertex(&v, walk.ray);
+        uint32_t depth = walk.depth + 1;
+        bl_spectrum seen = walk.throughput * sight(&v, bl_next2(&walk.random));
+        bl_vec3 u = bl_next3(&walk.random);
+        bl_vec2 chances = bl_next2(&walk.random);
         bl_bsdf_sample next = {0};
         if (v.found & (depth + 1 < (uint32_t)bl_plan()->max_depth)) next = scatter(&v, u);
-        path.ray = bl_ray_from(&v, bl_to_world(&v.hit.frame, next.wo));
-        if (depth == 1) s.receiver = v.contact, o = (outset){path.ray.direction, next.delta, false};
+        walk.ray = bl_ray_from(&v, bl_to_world(&v.hit.frame, next.wo));
+        if (depth == 1) s.receiver = v.contact, o = (outset){walk.ray.direction, next.delta, false};
         if (depth == 2) o.second_delta = next.delta;
-        /* No path from the sensor finds a lamp by a delta lobe. Importance is not scaled by refraction. */
+        /* No sample of a light passes a delta lobe. Importance is not scaled by refraction. */
         next.eta = 1;
-        alive = bl_survives(&path, &next, bl_plan()->rr_depth, chances.x) & !(from_lamp & o.first_delta);
+        alive = bl_survives(&walk, &next, bl_plan()->rr_depth, chances.x) & (is_free | !o.first_delta);
         bool wanted = v.found & (size_of(seen) > 0);
         if (wanted & !bl_scene_occluded(bl_shadow_ray(&v, wanted))) offer(&r, &v, seen, depth, chances.y);
     }
     finish_walk(&s, &r, &o, side);
 }
-
-BL_KERNEL_OF_PATH(shadow_gather) { gather(bl_shadow_sample(path), false); }
-BL_KERNEL_OF_PATH(shadow_gather_lamp) { gather(bl_shadow_sample(path), true); }
