@@ -18,4 +18,4 @@ static void configure(bl_object *object, bl_reading *r) {
 
 BL_WALK_METHODS(direct_projective, .sees_through = false)
 BL_PLUGIN(integrator, direct_projective, .doc = "`prb_projective` for light after at most one bounce",
-          .also = BL_INTEGRATOR_ALSO, .configure = configure);
+          .motion = BL_MOTION_WHOLE, .also = BL_INTEGRATOR_ALSO, .configure = configure);

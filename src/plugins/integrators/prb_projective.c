@@ -11,4 +11,4 @@ static void configure(bl_object *object, bl_reading *r) {
 
 BL_WALK_METHODS(prb_projective, .sees_through = false)
 BL_PLUGIN(integrator, prb_projective, .doc = "`prb`, with the edge terms of derivatives by geometry",
-          .also = BL_INTEGRATOR_ALSO, .configure = configure);
+          .motion = BL_MOTION_WHOLE, .also = BL_INTEGRATOR_ALSO, .configure = configure);

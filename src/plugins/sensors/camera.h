@@ -4,14 +4,17 @@
 #include "plugins/screen.h"
 #include "plugins/sensors/sensor.h"
 
+#define BL_CLIPS \
+    .refusal = "it moves the lines along which it cuts shapes, and nothing samples those", .in_methods = true
+
 #define BL_CAMERA_FIELDS(X) \
-    X(BL_VALUE, float, near_clip, 0.01, "The least depth seen", BL_POSITIVE, BL_MOVES_RAYS) \
-    X(BL_VALUE, float, far_clip, 1e4, "The greatest", BL_POSITIVE, BL_MOVES_RAYS) \
+    X(BL_VALUE, float, near_clip, 0.01, "The least depth seen", BL_POSITIVE, BL_CLIPS) \
+    X(BL_VALUE, float, far_clip, 1e4, "The greatest", BL_POSITIVE, BL_CLIPS) \
     BL_SENSOR_FIELDS(X)
 
 #define BL_FOV_FIELDS(X) \
     X(BL_DERIVED, float, width, 0, "Of the film, at depth 1") \
-    X(BL_PARAM, float, x_fov, 0, "The angle across the film, in degrees", BL_MOVES_RAYS)
+    X(BL_PARAM, float, x_fov, 0, "The angle across the film, in degrees", .low = 0.01f, .high = 179)
 
 /* For a camera that has all in focus. */
 #define BL_IDLE_FOCUS(X) X(BL_PARSED | BL_HOST, float, focus_distance, 0, "Has no effect")

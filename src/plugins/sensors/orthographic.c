@@ -3,7 +3,7 @@
 
 #define FIELDS(X) \
     BL_CAMERA_FIELDS(X) \
-    X(BL_VALUE, bl_transform, to_world, 0, "Places and scales it", BL_MOVES_RAYS) \
+    X(BL_VALUE, bl_transform, to_world, 0, "Places and scales it") \
     BL_IDLE_FOCUS(X)
 BL_RECORD(orthographic, FIELDS);
 

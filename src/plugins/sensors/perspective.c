@@ -4,9 +4,9 @@
 #define FIELDS(X) \
     BL_CAMERA_FIELDS(X) \
     BL_FOV_FIELDS(X) \
-    X(BL_VALUE, float, principal_point_offset_x, 0, "Shifts the film, by its width", BL_MOVES_RAYS) \
-    X(BL_VALUE, float, principal_point_offset_y, 0, "And by its height", BL_MOVES_RAYS) \
-    X(BL_VALUE, bl_transform, to_world, 0, "Places it", BL_MOVES_RAYS) \
+    X(BL_VALUE, float, principal_point_offset_x, 0, "Shifts the film, by its width") \
+    X(BL_VALUE, float, principal_point_offset_y, 0, "And by its height") \
+    X(BL_VALUE, bl_transform, to_world, 0, "Places it") \
     BL_IDLE_FOCUS(X)
 BL_RECORD(perspective, FIELDS);
 

@@ -6,8 +6,6 @@
 #include "plugins/pose.h"
 #include "plugins/response.h"
 
-#define BL_MOVES_RAYS \
-    .refusal = "it moves the camera's rays, and path replay holds those fixed", .in_methods = true
 #define BL_IS_TIME .refusal = "nothing in a scene moves"
 
 #define BL_SENSOR_FIELDS(X) \

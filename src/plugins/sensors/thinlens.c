@@ -4,11 +4,10 @@
 
 #define FIELDS(X) \
     BL_CAMERA_FIELDS(X) \
-    X(BL_VALUE, float, aperture_radius, 0, "Of the lens", BL_NOT_NEGATIVE, BL_MOVES_RAYS, .required = true) \
-    X(BL_VALUE, float, focus_distance, 1e4, "The depth that is sharp; by default far_clip", BL_POSITIVE, \
-      BL_MOVES_RAYS) \
+    X(BL_VALUE, float, aperture_radius, 0, "Of the lens", BL_NOT_NEGATIVE, .required = true) \
+    X(BL_VALUE, float, focus_distance, 1e4, "The depth that is sharp; by default far_clip", BL_POSITIVE) \
     BL_FOV_FIELDS(X) \
-    X(BL_VALUE, bl_transform, to_world, 0, "Places it", BL_MOVES_RAYS)
+    X(BL_VALUE, bl_transform, to_world, 0, "Places it")
 BL_RECORD(thinlens, FIELDS);
 
 static void derive(thinlens *m) { m->width = bl_width_of(m->x_fov); }

@@ -47,6 +47,7 @@ typedef struct bl_input {
     const char *key, *refusal;
     size_t count;
     const bl_object *object; /* only while it is being baked */
+    const bl_field *field;
     bl_moves moves;
     bl_kind root;     /* of an attached one: the kind of the root through which it was first met */
     bl_array *source; /* NULL if it was listed */

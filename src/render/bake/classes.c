@@ -20,6 +20,7 @@ static void add_input(bl_baker *k, bl_member *member, uint32_t f, bl_array *sour
                       .refusal = field->in_methods && !k->recipe->in_picture ? NULL : field->refusal,
                       .count = field->type == BL_FIELD_ARRAY ? object->slots[f].count : field->words,
                       .object = object,
+                      .field = field,
                       .moves = field->moves,
                       .root = k->root,
                       .source = bl_baker_hold(k, source)};

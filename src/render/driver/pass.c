@@ -35,7 +35,7 @@ static bl_status find_code(bl_pass *pass, int k, bl_chain_step step) {
     bl_code_request request = {pass->baked, pass->baked->facts,
                                step.differentiates ? pass->mode : BL_PASS_VALUES, pass->layer->spreads,
                                step.kernel};
-    if (request.mode == BL_PASS_VALUES) request.facts.differentiates = false;
+    if (request.mode == BL_PASS_VALUES) request.facts.differentiates = request.facts.moves = false;
     request.facts.footprint = pass->film.footprint <= WIDEST_UNROLLED ? pass->film.footprint : 0;
     request.facts.values = pass->layer->values;
     bool compiled;

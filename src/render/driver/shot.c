@@ -31,6 +31,12 @@ bl_status bl_shot_plan(bl_shot *out, bl_object *sensor, bl_object *integrator, u
     return bl_protect(plan, &(preparation){out, {.given[BL_KIND_integrator] = integrator}, samples});
 }
 
+static bl_edges_wanted edges_for(const bl_layer *layer) {
+    if (layer->spreads) return BL_EDGES_NONE;
+    bool projects = layer->integrator->flags & BL_INTEGRATOR_PROJECTS;
+    return projects ? BL_EDGES_IF_ANYTHING_MOVES : BL_EDGES_IF_SENSOR_MOVES;
+}
+
 static void bake_layer(preparation *p, uint32_t k) {
     bl_shot *shot = p->shot;
     const bl_layer *layer = &shot->layers.list.items[k];
@@ -40,6 +46,7 @@ static void bake_layer(preparation *p, uint32_t k) {
                  layer->integrator->plugin->name, sensor->plugin->name);
     p->recipe.given[BL_KIND_integrator] = layer->integrator;
     p->recipe.given[BL_KIND_texture] = bl_response_of(sensor, layer->group);
+    if (p->recipe.attached || p->recipe.wanted_count) p->recipe.edges = edges_for(layer);
     bl_must(bl_bake(&shot->baked[k], &p->recipe));
     for (uint32_t i = 0; i < shot->baked[k].inputs.count; i++) {
         bl_input *input = &shot->baked[k].inputs.items[i];

@@ -1,8 +1,12 @@
 #include "render/driver/terms.h"
 
 #include "base/memory.h"
+#include "render/driver/seen.h"
+#include "render/driver/shadow_edges.h"
 
 #include <string.h>
+
+enum { MOST_GUESSING = 16 };
 
 /* --- Planning --- */
 
@@ -10,14 +14,18 @@ static uint32_t word_of(const bl_object *object, const char *field) {
     return *(const uint32_t *)bl_object_words(object, field);
 }
 
+/* 0 gives the sampler's own count. */
+static uint32_t rounded(bl_object *sensor, uint32_t samples) {
+    bl_film film;
+    bl_must(bl_film_read(&film, sensor, samples, 0));
+    return film.samples;
+}
+
 /* As in Mitsuba, only a setting of 0 outweighs the caller's count. */
 static uint32_t samples_of(const bl_object *integrator, const char *field, bl_object *sensor,
                            uint32_t given) {
     int32_t own = integrator->flags & BL_INTEGRATOR_PROJECTS ? (int32_t)word_of(integrator, field) : -1;
-    if (own == 0) return 0;
-    bl_film film;
-    bl_must(bl_film_read(&film, sensor, given || own < 0 ? given : (uint32_t)own, 0));
-    return film.samples;
+    return own == 0 ? 0 : rounded(sensor, given || own < 0 ? given : (uint32_t)own);
 }
 
 static bl_guiding_settings settings_of(const bl_object *of) {
@@ -30,22 +38,54 @@ static bl_guiding_settings settings_of(const bl_object *of) {
                                  .project_seed = word_of(of, "project_seed")};
 }
 
+static const char *refusal_of(const bl_input *input, bl_baked *baked, const bl_terms *terms,
+                              const bl_layer *layer, const bl_object *sensor) {
+    bl_kind kind = input->object->plugin->kind;
+    bool is_camera = sensor->flags & BL_SENSOR_PROJECTS;
+    if (kind == BL_KIND_sensor && layer->spreads)
+        return bl_arena_format(&baked->arena, "the integrator \"%s\" holds the camera fixed",
+                               layer->integrator->plugin->name);
+    if (kind == BL_KIND_sensor && !is_camera) return "only a camera, or a batch of cameras, can move";
+    if (kind != BL_KIND_sensor && input->source && input->root == BL_KIND_sensor)
+        return "a picture's derivative holds fixed what belongs to the sensor";
+    if (kind == BL_KIND_shape && input->moves == BL_MOVES_EDGES && !is_camera && terms->seen &&
+        layer->integrator->flags & BL_INTEGRATOR_PROJECTS)
+        return bl_arena_format(
+            &baked->arena,
+            "the edges that the sensor \"%s\" sees cannot be sampled; an \"sppp\" of 0 leaves them out",
+            sensor->plugin->name);
+    return NULL;
+}
+
+static void take_input(bl_terms *terms, const bl_input *input, const bl_layer *layer) {
+    const char *name = input->field->name;
+    bool is_cameras = input->object->plugin->kind == BL_KIND_sensor;
+    terms->by_scene |= !is_cameras;
+    terms->by_camera |= is_cameras;
+    terms->eye_moves |= is_cameras && (!strcmp(name, "to_world") || !strcmp(name, "aperture_radius"));
+    terms->by_edges |= input->moves == BL_MOVES_EDGES && layer->integrator->flags & BL_INTEGRATOR_PROJECTS;
+}
+
 void bl_terms_plan(bl_terms *out, bl_baked *baked, const bl_layer *layer, bl_object *sensor,
                    uint32_t samples) {
     const bl_object *integrator = layer->integrator;
+    const uint32_t *views = sensor->plugin->finds_members ? bl_object_words(sensor, "count") : NULL;
     *out = (bl_terms){.continuous = samples_of(integrator, "sppc", sensor, samples),
                       .seen = samples_of(integrator, "sppp", sensor, samples),
                       .indirect = samples_of(integrator, "sppi", sensor, samples),
-                      .by_scene = true,
-                      .sensor = sensor->plugin->name,
-                      .sensor_flags = sensor->flags};
+                      .views = views ? *views : 1,
+                      .has_lens = sensor->flags & BL_SENSOR_USES_APERTURE,
+                      .box = !strcmp(bl_view_of(sensor).filter->plugin->name, "box")};
+    out->guessing = rounded(sensor, BL_MAX(1, BL_MIN(out->continuous, MOST_GUESSING)));
     if (integrator->flags & BL_INTEGRATOR_PROJECTS) out->projective = settings_of(integrator);
     for (uint32_t i = 0; i < baked->inputs.count; i++) {
         bl_input *input = &baked->inputs.items[i];
-        if (input->source && !input->refusal && input->root == BL_KIND_sensor)
-            input->refusal = "a picture's derivative holds the sensor's rays fixed";
+        if (!input->refusal) input->refusal = refusal_of(input, baked, out, layer, sensor);
+        if (!input->refusal) take_input(out, input, layer);
+        else if (!input->source)
+            bl_throw(BL_UNSUPPORTED, "%s has no gradient: %s", input->key, input->refusal);
     }
-    out->by_edges = integrator->flags & BL_INTEGRATOR_PROJECTS;
+    if (!(sensor->flags & BL_SENSOR_PROJECTS)) out->seen = 0;
 }
 
 bool bl_terms_have_extras(const bl_terms *terms) { return terms->by_edges || terms->by_camera; }
@@ -70,8 +110,9 @@ static bl_status normalise(float *sums, const bl_extra *x) {
 }
 
 static bl_status run_extras(const bl_extra *x, const bl_terms *terms) {
-    (void)x, (void)terms;
-    return BL_OK;
+    if (terms->by_edges) BL_TRY(bl_silhouettes_run(x, terms, false));
+    if (terms->by_edges) BL_TRY(bl_shadow_edges_run(x, terms->indirect));
+    return terms->by_camera ? bl_camera_run(x, terms) : BL_OK;
 }
 
 bl_status bl_terms_forward(float *sums, bl_extra x, const bl_terms *terms) {

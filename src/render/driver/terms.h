@@ -6,12 +6,13 @@
 typedef struct bl_terms {
     uint32_t continuous, seen, indirect; /* samples for each pixel; 0 leaves the term out */
     bl_guiding_settings projective;
-    bool by_scene;      /* some active parameter is not the camera's */
-    bool by_edges;      /* some shape's edges move, and the integrator follows them */
-    bool by_camera;     /* some active parameter is the camera's */
-    bool eye_moves;     /* and it moves the point that rays start from */
-    const char *sensor; /* its type */
-    uint32_t sensor_flags, views;
+    bool by_scene;     /* some active parameter is not the camera's */
+    bool by_edges;     /* some shape's edges move, and the integrator follows them */
+    bool by_camera;    /* some active parameter is the camera's */
+    bool eye_moves;    /* and it moves the point that rays start from */
+    uint32_t guessing; /* samples for each pixel of the picture that camera.c subtracts */
+    uint32_t views;
+    bool has_lens;
     bool box; /* each sample counts for one pixel */
 } bl_terms;
 

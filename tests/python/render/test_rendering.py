@@ -74,17 +74,19 @@ def test_the_derivative_is_of_the_scene_as_it_was():
 def test_a_refused_parameter_is_named_once_its_derivative_is_wanted():
     scene = corner(PRB)
     params, leaf = attached(scene)
-    dr.enable_grad(params["sensor.x_fov"])
+    near = mi.Float(0.01)
+    dr.enable_grad(near)
+    params["sensor.near_clip"] = near
     params.update()
     image = mi.render(scene, params)
     dr.forward(leaf)
     assert np.array(dr.grad(image)).any()
     attached(scene)
-    with pytest.raises(RuntimeError, match=r"x_fov"):
+    with pytest.raises(RuntimeError, match="near_clip"):
         dr.backward(mi.render(scene, params))
     image = mi.render(scene, params)
-    with pytest.raises(RuntimeError, match=r"x_fov"):
-        dr.forward(params["sensor.x_fov"])
+    with pytest.raises(RuntimeError, match="near_clip"):
+        dr.forward(near)
 
 
 def test_the_integrators_own_methods_agree_with_it():

@@ -1,0 +1,24 @@
+/* The terms for what a camera sees directly. */
+#pragma once
+
+#include "render/driver/terms.h"
+#include "render/seen.h"
+
+/* Tell the random numbers of the passes apart. Silhouettes take one for each view and point of a lens. */
+enum { BL_SALT_GUESS = 0x5eed0000, BL_SALT_DRIFT, BL_SALT_SILHOUETTES = BL_SALT_DRIFT + 3 };
+
+/* From `lister`'s records to `last`, with up to two probes for each. */
+static inline bl_chain bl_probing_chain(const bl_extra *x, const char *lister, const char *last,
+                                        size_t record_size) {
+    return (bl_chain){
+        .steps = {{lister, BL_OVER_PATHS, false},
+                  {"probe", BL_OVER_LIST(BL_LIST_PROBES), false},
+                  {last, BL_OVER_LIST(BL_LIST_RECORDS), true}},
+        .list_bytes = {record_size, 2 * sizeof(bl_probe), 2 * sizeof(float) * bl_layer_channels(x->layer)}};
+}
+
+/* silhouettes.c: the term of the shapes that move, or else that of all shapes under a moving camera. */
+bl_status bl_silhouettes_run(const bl_extra *x, const bl_terms *terms, bool by_camera);
+
+/* camera.c: the whole derivative by the camera. */
+bl_status bl_camera_run(const bl_extra *x, const bl_terms *terms);

@@ -1,0 +1,132 @@
+/* For each view, and each of some points of its lens: weighs all pieces of silhouette, lists those that
+ * count, and runs kernels/silhouettes.c on them. */
+#include "base/memory.h"
+#include "render/driver/seen.h"
+
+_Static_assert(sizeof(bl_piece_owner) == sizeof(bl_piece_choice), "one search serves both");
+
+enum { PIECES_AT_ONCE = 1 << 18, FEWEST_LENS_POINTS = 8, MOST_LENS_POINTS = 128 };
+
+typedef struct sampling {
+    const bl_extra *x;
+    const bl_terms *terms;
+    bl_outlook outlook;
+    bl_piece_owner *owners;
+    uint32_t owner_count, piece_count;
+    float *weights; /* of the pieces being weighed */
+    bl_piece_choice *choices;
+    size_t choice_count, capacity;
+} sampling;
+
+static bl_status list_owners(sampling *s) {
+    const bl_baked *baked = s->x->baked;
+    if (!(s->owners = BL_ALLOC(bl_piece_owner, baked->edged.count))) return BL_NO_MEMORY;
+    for (uint32_t i = 0; i < baked->edged.count; i++) {
+        const bl_edged *row = &baked->edged.items[i];
+        if (!row->moves && !s->outlook.by_camera) continue;
+        if (row->piece_count > INT32_MAX / 2 - s->piece_count)
+            return bl_fail(BL_UNSUPPORTED, "with their instances the shapes have more than 2^30 edges");
+        /* The camera's term relies on finding every silhouette. */
+        s->owners[s->owner_count++] = (bl_piece_owner){s->piece_count + row->piece_count, s->piece_count,
+                                                       row->placed, s->outlook.by_camera ? 1 : row->weight};
+        s->piece_count += row->piece_count;
+    }
+    s->weights = BL_ALLOC(float, BL_MIN(s->piece_count, PIECES_AT_ONCE));
+    return s->weights ? BL_OK : BL_NO_MEMORY;
+}
+
+/* Until all are known, a choice's `end` has the bits of its weight. */
+static bl_status keep_weighty(sampling *s, uint32_t count, const bl_piece_owner **owner) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (!(s->weights[i] > 0 && s->weights[i] < INFINITY)) continue;
+        uint32_t number = s->outlook.first_piece + i;
+        while ((*owner)->end <= number) ++*owner;
+        BL_TRY(BL_RESERVE(s->choices, s->capacity, s->choice_count + 1));
+        s->choices[s->choice_count++] = (bl_piece_choice){__builtin_bit_cast(uint32_t, s->weights[i]), 0,
+                                                          (*owner)->placed, number - (*owner)->first};
+    }
+    return BL_OK;
+}
+
+/* Whole numbers make each chance exact, and give the lightest piece one. */
+static void share_out(sampling *s) {
+    double sum = 0;
+    for (size_t i = 0; i < s->choice_count; i++) sum += __builtin_bit_cast(float, s->choices[i].end);
+    double scale = (double)(INT32_MAX - 1 - s->choice_count) / sum;
+    s->outlook.total = 0;
+    for (size_t i = 0; i < s->choice_count; i++) {
+        s->choices[i].first = s->outlook.total;
+        s->outlook.total += 1 + (uint32_t)(__builtin_bit_cast(float, s->choices[i].end) * scale);
+        s->choices[i].end = s->outlook.total;
+    }
+}
+
+static bl_status list_choices(sampling *s) {
+    const bl_piece_owner *owner = s->owners;
+    s->choice_count = 0;
+    for (uint32_t first = 0; first < s->piece_count; first += PIECES_AT_ONCE) {
+        uint32_t count = BL_MIN(s->piece_count - first, PIECES_AT_ONCE);
+        s->outlook.first_piece = first;
+        bl_chain chain = {.steps = {{.kernel = "weigh_pieces"}},
+                          .tables = {{&s->outlook, sizeof s->outlook},
+                                     {s->owners, s->owner_count * sizeof *s->owners},
+                                     {s->weights, count * sizeof(float)}}};
+        BL_TRY(bl_extra_fill(s->x, &chain, count));
+        BL_TRY(keep_weighty(s, count, &owner));
+    }
+    if (s->choice_count) share_out(s);
+    return BL_OK;
+}
+
+static bl_status run_outlook(sampling *s, uint32_t lens_points, uint32_t salt) {
+    bl_outlook *o = &s->outlook;
+    BL_TRY(list_choices(s));
+    if (!s->choice_count) return BL_OK;
+    double pixels = (double)(o->high.x - o->low.x) * (o->high.y - o->low.y);
+    bl_extra_pass pass = {bl_probing_chain(s->x, "draw_seen_edges",
+                                           o->by_camera ? "sweep_camera" : "sweep_shapes",
+                                           sizeof(bl_seen_edge)),
+                          {BL_TILE_SIZE, (uint32_t)ceil(pixels / lens_points / BL_TILE_SIZE)},
+                          s->terms->seen,
+                          salt};
+    o->cells = pass.grid.x * pass.grid.y;
+    o->share = (float)(1 / ((double)o->cells * pass.samples * lens_points));
+    pass.chain.tables[0] = (bl_span){o, sizeof *o};
+    pass.chain.tables[1] = (bl_span){s->choices, s->choice_count * sizeof *s->choices};
+    return bl_extra_run(s->x, &pass);
+}
+
+/* A lattice on the golden ratio, shifted at random. */
+static bl_vec2 lens_point(uint32_t k, uint32_t count, uint64_t seed) {
+    bl_uint2 shift = bl_spread_seed((uint32_t)seed, (uint32_t)(seed >> 32));
+    return (bl_vec2){((float)k + (float)(shift.x >> 16) * 0x1p-16f) / (float)count,
+                     (float)((shift.y + k * 0x9e3779b9U) >> 8) * 0x1p-24f};
+}
+
+static bl_status run_view(sampling *s, uint32_t view) {
+    const bl_film *film = &s->x->film;
+    uint32_t views = s->terms->views, width = film->size.x / views, points = 1;
+    bl_outlook *o = &s->outlook;
+    o->low = (bl_vec2){(float)film->sampled.x, (float)film->sampled.y};
+    o->high = o->low + (bl_vec2){(float)film->sampled.width, (float)film->sampled.height};
+    if (view > 0) o->low.x = bl_max(o->low.x, (float)(view * width));
+    if (view + 1 < views) o->high.x = bl_min(o->high.x, (float)((view + 1) * width));
+    if (o->low.x >= o->high.x) return BL_OK;
+    if (s->terms->has_lens) points = BL_MIN(BL_MAX(s->terms->seen, FEWEST_LENS_POINTS), MOST_LENS_POINTS);
+    for (uint32_t k = 0; k < points; k++) {
+        o->aperture = lens_point(k, points, film->seed);
+        BL_TRY(run_outlook(s, points, BL_SALT_SILHOUETTES + 2 * (view * points + k) + o->by_camera));
+    }
+    return BL_OK;
+}
+
+bl_status bl_silhouettes_run(const bl_extra *x, const bl_terms *terms, bool by_camera) {
+    if (!terms->seen) return BL_OK;
+    sampling s = {.x = x, .terms = terms, .outlook.by_camera = by_camera};
+    bl_status status = list_owners(&s);
+    for (uint32_t view = 0; status == BL_OK && view < terms->views; view++) status = run_view(&s, view);
+    bl_free(s.owners);
+    bl_free(s.weights);
+    bl_free(s.choices);
+    return status;
+}
