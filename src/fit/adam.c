@@ -88,15 +88,26 @@ static bl_status move_mesh(bl_fit *fit, const bl_unknown *unknown) {
     return bl_fit_smooth_step(fit, unknown);
 }
 
+/* A freedom that the pictures hardly show, such as a ball's spin, is slowed as a texel is. */
+static void move_pose(bl_fit *fit, const bl_unknown *unknown, double mean_rms) {
+    const float *mean = fit->next + unknown->mean_at, *rms = fit->next + unknown->rms_at;
+    float step[BL_POSE_FREEDOMS], epsilon = 1e-30f + (float)(TEXEL_DAMPING * mean_rms);
+    for (int i = 0; i < BL_POSE_FREEDOMS; i++)
+        step[i] = -schedule(fit) * fit->options.rate * (mean[i] / (rms[i] + epsilon));
+    bl_fit_pose_step(fit, unknown, step);
+}
+
 bl_status bl_fit_descend(bl_fit *fit, const bl_unknown *unknown, float *gradient) {
     if (unknown->smoother) BL_TRY(bl_fit_smooth_gradient(unknown, gradient));
+    if (unknown->is_pose) bl_fit_pose_gradient(fit, unknown, gradient);
     const float *streaks = count_streaks(fit, unknown, gradient);
     double mean_rms = update_moments(fit, unknown, gradient, streaks);
     if (!isfinite(mean_rms))
         return bl_fail(BL_INVALID, "the gradient of \"%s\" is not finite at step %u", unknown->key,
                        fit->info.step + 1);
     if (unknown->smoother) return move_mesh(fit, unknown);
-    if (mean_rms == 0 && fit->info.step < 2) probe(fit, unknown);
+    if (unknown->is_pose) move_pose(fit, unknown, mean_rms);
+    else if (mean_rms == 0 && fit->info.step < 2) probe(fit, unknown);
     else move(fit, unknown, streaks, 1e-30f + (unknown->rank >= 3 ? (float)(TEXEL_DAMPING * mean_rms) : 0));
     return BL_OK;
 }

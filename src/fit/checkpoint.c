@@ -41,7 +41,7 @@ static header make_header(const bl_fit *fit) {
         h.params_crc = extend_crc(h.params_crc, u->start, u->count * sizeof(float));
         if (u->smoother) h.params_crc = extend_crc(h.params_crc, &fit->options.smoothing, sizeof(float));
     }
-    for (const bl_view *v = fit->views; v < fit->views + fit->view_count; v++) {
+    for (const bl_fit_view *v = fit->views; v < fit->views + fit->view_count; v++) {
         size_t pixels = (size_t)v->target.width * v->target.height;
         h.targets_crc =
             extend_crc(h.targets_crc, v->target.pixels, bl_value_count(&v->target) * sizeof(float));

@@ -36,7 +36,7 @@ bl_status bl_fit_advance(bl_fit *fit) {
 
 static void claim_previews(bl_fit *fit) {
     for (size_t i = 0; i < BL_MIN(fit->view_count, BL_FIT_SHOWN_VIEWS); i++) {
-        bl_view *view = &fit->views[i];
+        bl_fit_view *view = &fit->views[i];
         bl_image preview = bl_preview_shape(&view->target);
         view->start_at = bl_fit_claim(fit, bl_value_count(&preview));
         view->result_at = bl_fit_claim(fit, bl_value_count(&preview));
@@ -134,7 +134,7 @@ static bl_render_options options_for(pass *p, size_t sensor) {
 }
 
 /* The result that the report shows is an average that leans on the latest ninth of the steps. */
-static void update_previews(bl_fit *fit, const bl_view *view, const bl_image *picture) {
+static void update_previews(bl_fit *fit, const bl_fit_view *view, const bl_image *picture) {
     bl_image shape = bl_preview_shape(picture);
     size_t count = bl_value_count(&shape);
     const float *before = fit->state + view->result_at;
@@ -147,7 +147,7 @@ static void update_previews(bl_fit *fit, const bl_view *view, const bl_image *pi
 
 /* Adds one view's share to the loss and to the gradients. */
 static bl_status measure(bl_fit *fit, size_t sensor, double *loss) {
-    bl_view *view = &fit->views[sensor];
+    bl_fit_view *view = &fit->views[sensor];
     pass p = {.fit = fit, .number = 2 * (fit->info.step * (uint64_t)fit->view_count + sensor)};
     bl_render_options options = options_for(&p, sensor);
     bl_image *picture;

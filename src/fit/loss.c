@@ -51,7 +51,7 @@ static float *weigh_pixels(bl_fit *fit, const bl_image *image, const char *name,
     return weights;
 }
 
-static void copy_target(bl_fit *fit, bl_view *view, const bl_fit_target *target) {
+static void copy_target(bl_fit *fit, bl_fit_view *view, const bl_fit_target *target) {
     const bl_image *image = target->image;
     uint32_t channels = view->target.channels;
     float *values = view->target.pixels = BL_NEW(&fit->arena, float, bl_value_count(&view->target));
@@ -71,7 +71,7 @@ static void adopt_target(bl_fit *fit, size_t index, const bl_fit_target *target)
     const char *name = target->name ? target->name : bl_arena_format(&fit->arena, "target %zu", index);
     check_target(target->image, name, index, sensor);
 
-    bl_view *view = &fit->views[index];
+    bl_fit_view *view = &fit->views[index];
     view->adjoint = (bl_image){.width = sensor.width, .height = sensor.height, .channels = sensor.channels};
     view->target = view->adjoint;
     view->target.channels = BL_MIN(colour_channels(&view->adjoint), colour_channels(target->image));
@@ -88,7 +88,7 @@ void bl_fit_adopt_targets(bl_fit *fit, const bl_fit_target *targets, size_t coun
     if (count != sensors)
         bl_throw(BL_INVALID, "a fit needs one target for each sensor: the scene has %zu, and got %zu",
                  sensors, count);
-    fit->views = BL_NEW(&fit->arena, bl_view, count);
+    fit->views = BL_NEW(&fit->arena, bl_fit_view, count);
     fit->view_count = count;
     for (size_t i = 0; i < count; i++) adopt_target(fit, i, &targets[i]);
 }
@@ -127,7 +127,7 @@ static term compare_value(const comparison *how, size_t i, float value) {
     return (term){weight * error * error, 2 * weight * error};
 }
 
-double bl_fit_compare(bl_fit *fit, bl_view *view, const bl_image *picture) {
+double bl_fit_compare(bl_fit *fit, bl_fit_view *view, const bl_image *picture) {
     const comparison how = {.loss = fit->options.loss,
                             .clipped = view->clipped,
                             .remembers = view->remembers,

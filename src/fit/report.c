@@ -18,13 +18,13 @@ static int zoom_of(const bl_image *preview) {
     return BL_MAX(1, 192 / (int)BL_MAX(preview->width, preview->height));
 }
 
-static bl_box panel_of(const bl_view *view) {
+static bl_box panel_of(const bl_fit_view *view) {
     bl_image preview = bl_preview_shape(&view->target);
     int zoom = zoom_of(&preview);
     return (bl_box){.width = (int)preview.width * zoom, .height = (int)preview.height * zoom};
 }
 
-static bl_status draw_view(bl_image *canvas, const bl_fit *fit, const bl_view *view, int y, int column) {
+static bl_status draw_view(bl_image *canvas, const bl_fit *fit, const bl_fit_view *view, int y, int column) {
     static const char *const titles[3] = {"target", "start", "result"};
     bl_image preview = bl_preview_shape(&view->target);
     float *target = BL_ALLOC(float, bl_value_count(&preview));
@@ -90,7 +90,7 @@ static void draw_curve(bl_image *canvas, const bl_curve *curve, int y) {
 static bl_status draw(bl_image *canvas, const bl_fit *fit, size_t shown, int column) {
     bl_canvas_fill(canvas, (bl_box){0, 0, (int)canvas->width, (int)canvas->height}, PAPER);
     int y = GAP;
-    for (const bl_view *view = fit->views; view < fit->views + shown; view++) {
+    for (const bl_fit_view *view = fit->views; view < fit->views + shown; view++) {
         BL_TRY(draw_view(canvas, fit, view, y, column));
         y += LINE + panel_of(view).height + 2 * GAP;
     }

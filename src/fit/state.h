@@ -23,15 +23,17 @@ typedef struct bl_unknown {
     size_t streaks_at; /* if it is unbounded: for how many steps each gradient has kept its sign */
     /* Of a mesh's positions, or else NULL. Then the moments are those of the differential form. */
     bl_smoother *smoother;
-    float size; /* against which the rate is measured */
+    float size;   /* against which the rate is measured */
+    bool is_pose; /* then the first moments are those of its turns and shifts, and the rest are zero */
+    float pivot;  /* how far along its z axis lies the point that it turns about */
 } bl_unknown;
 
 static inline bool bl_unknown_is_unbounded(const bl_unknown *unknown) {
-    return isinf(unknown->high) && !unknown->smoother;
+    return isinf(unknown->high) && !unknown->smoother && !unknown->is_pose;
 }
 
 /* A sensor and its target. */
-typedef struct bl_view {
+typedef struct bl_fit_view {
     bl_image target;  /* grey or RGB, as it is compared */
     float *weights;   /* of each pixel; they sum to the pixel's share of the whole loss */
     float brightness; /* the target's mean, against which a value counts as small */
@@ -39,7 +41,7 @@ typedef struct bl_view {
     bool remembers;   /* the loss needs each value's recent miss, which is at `misses_at` */
     bl_image adjoint; /* the derivative of the loss by the sensor's latest picture */
     size_t misses_at, start_at, result_at; /* the last two are previews, for the views that are shown */
-} bl_view;
+} bl_fit_view;
 
 struct bl_fit {
     bl_arena arena;
@@ -48,7 +50,7 @@ struct bl_fit {
     bl_fit_info info;
     bl_unknown *unknowns;   /* info.param_count of them */
     bl_gradient *gradients; /* likewise */
-    bl_view *views;
+    bl_fit_view *views;
     size_t view_count;
     bl_curve curve;
     /* Every float that a step changes. A step builds `next` from `state`, and only success swaps them. */
@@ -78,9 +80,15 @@ void bl_fit_adopt_mesh(bl_fit *fit, bl_unknown *unknown);
 bl_status bl_fit_smooth_gradient(const bl_unknown *unknown, float *gradient);
 bl_status bl_fit_smooth_step(bl_fit *fit, const bl_unknown *unknown);
 
+/* poses.c. The same for a `to_world`, whose steps are three turns, in radians, and three shifts. */
+enum { BL_POSE_FREEDOMS = 6 };
+void bl_fit_adopt_pose(bl_fit *fit, bl_unknown *unknown);
+void bl_fit_pose_gradient(const bl_fit *fit, const bl_unknown *unknown, float *gradient);
+void bl_fit_pose_step(bl_fit *fit, const bl_unknown *unknown, const float step[BL_POSE_FREEDOMS]);
+
 /* loss.c. Comparing fills the view's adjoint and its misses in `next`, and returns its share of the loss. */
 void bl_fit_adopt_targets(bl_fit *fit, const bl_fit_target *targets, size_t count);
-double bl_fit_compare(bl_fit *fit, bl_view *view, const bl_image *picture);
+double bl_fit_compare(bl_fit *fit, bl_fit_view *view, const bl_image *picture);
 
 /* adam.c. Fills an unknown's part of `next`. Fails with BL_INVALID if the gradient is not finite. */
 bl_status bl_fit_descend(bl_fit *fit, const bl_unknown *unknown, float *gradient);

@@ -83,6 +83,7 @@ static void make_unknown(bl_unknown *unknown, bl_fit *fit, size_t index, const b
                             .high = param.high,
                             .start = expand_start(&fit->arena, &param, request)};
     bl_fit_adopt_mesh(fit, unknown);
+    bl_fit_adopt_pose(fit, unknown);
     unknown->values_at = bl_fit_claim(fit, param.count);
     unknown->mean_at = bl_fit_claim(fit, param.count);
     unknown->rms_at = bl_fit_claim(fit, param.count);
