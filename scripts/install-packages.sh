@@ -5,8 +5,8 @@ set -eu
 
 packages="make cmake ninja-build pkg-config python3-dev python3-venv
     clang-19 clang-format-19 clang-tidy-19 libclang-rt-19-dev lld-19 llvm-19-dev libzstd-dev zlib1g-dev
-    libcmocka-dev libdeflate-dev libdlpack-dev libexpat1-dev libjpeg-dev libopenexr-dev libpng-dev
-    libxxhash-dev libeigen3-dev libomp-19-dev valgrind $*"
+    libcmocka-dev libdeflate-dev libdlpack-dev libexpat1-dev libjansson-dev libjpeg-dev libopenexr-dev
+    libpng-dev libxxhash-dev libeigen3-dev libomp-19-dev valgrind $*"
 
 if ! command -v apt-get >/dev/null; then
     echo "This system has no apt-get, so Backlight assumes that it has the equivalents of:"

@@ -69,7 +69,7 @@ static bl_status decode_any(bl_image_input *in) {
     return bl_fail(BL_UNSUPPORTED, "%s pictures are not supported; convert it to PNG or EXR", r->name);
 }
 
-static bl_status decode(bl_bitmap **out, bl_image_input in) {
+bl_status bl_bitmap_decode_as(bl_bitmap **out, bl_image_input in) {
     bl_status status = decode_any(&in);
     if (status != BL_OK) {
         bl_place_error((bl_place){.file = in.path});
@@ -80,7 +80,7 @@ static bl_status decode(bl_bitmap **out, bl_image_input in) {
 }
 
 bl_status bl_bitmap_decode(bl_bitmap **out, const void *bytes, size_t size) {
-    return decode(out, (bl_image_input){.path = "<memory>", .data = bytes, .size = size});
+    return bl_bitmap_decode_as(out, (bl_image_input){.path = "<memory>", .data = bytes, .size = size});
 }
 
 bl_status bl_bitmap_read_as(bl_bitmap **out, const char *path, bool raw) {
@@ -88,7 +88,8 @@ bl_status bl_bitmap_read_as(bl_bitmap **out, const char *path, bool raw) {
     *out = NULL;
     bl_status status = bl_file_read(&file, path);
     if (status == BL_OK)
-        status = decode(out, (bl_image_input){path, (const uint8_t *)file.data, file.size, raw, NULL});
+        status = bl_bitmap_decode_as(
+            out, (bl_image_input){path, (const uint8_t *)file.data, file.size, .raw = raw});
     bl_text_clear(&file);
     return status;
 }

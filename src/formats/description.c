@@ -1,6 +1,7 @@
 #include "formats/description.h"
 
 #include "base/memory.h"
+#include "formats/model/model.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -76,7 +77,9 @@ bl_status bl_document_new(bl_document **out) {
 }
 
 void bl_document_free(bl_document *document) {
-    if (document) bl_arena_clear(&document->arena);
+    if (!document) return;
+    bl_document_drop_models(document);
+    bl_arena_clear(&document->arena);
     bl_free(document);
 }
 

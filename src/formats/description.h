@@ -94,6 +94,7 @@ typedef struct bl_document {
     bl_node *root;
     BL_LIST(bl_node *) nodes;
     BL_LIST(const char *) folders; /* where its files are looked for, in order */
+    struct bl_model *models;       /* the files that its objects are being made from; see model/model.h */
 } bl_document;
 
 /* An empty document. Its builder sets `root`. */

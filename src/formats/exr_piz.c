@@ -4,139 +4,24 @@
  * that occur, applies a Haar wavelet, and codes the result after Huffman. A chunk holds:
  *     u16 first, last         the bytes of the set of words that are stored
  *     u8  set[first..last]
- *     u32 size                of the rest
- *     u32 lowest, highest     symbol; the highest says "repeat", and is followed by a count of 8 bits
- *     u32 unused, bits, unused
- *     each symbol's code length, padded to a byte, and then `bits` of codes, high bit first */
+ *     u32 size                of the rest, which is as exr_huffman.c reads it */
 #include "formats/exr_piz.h"
 
 #include "base/memory.h"
+#include "formats/exr_huffman.h"
 
 #include <string.h>
 
-/* One load gives 57 bits. A code any longer needs more words than a chunk can hold. */
-enum { WORDS = 1 << 16, LONGEST = 57, QUICK_BITS = 14, QUICK_PER_LOAD = 4 };
-
 struct bl_piz {
-    uint32_t quick[1 << QUICK_BITS]; /* by the next bits: symbol << 8 | length, or 0 if it is not so simple */
-    /* The codes of one length are consecutive, in the order of their symbols, and below all shorter ones. */
-    uint64_t first_code[LONGEST + 1];
-    uint32_t counts[LONGEST + 1], first_sorted[LONGEST + 1];
-    uint32_t coded[WORDS + 1], sorted[WORDS + 1]; /* symbol << 8 | length: by symbol, and by length */
-    uint32_t coded_count, repeat;
-    uint16_t by_rank[WORDS];
+    bl_huffman huffman;
+    uint16_t by_rank[BL_HUFFMAN_WORDS];
     uint16_t words[]; /* the planes, then the rows */
 };
-
-typedef struct bits {
-    const uint8_t *data;
-    size_t size, at; /* in bytes, and in bits */
-} bits;
 
 bl_piz *bl_piz_new(size_t size) {
     bl_piz *piz = bl_alloc(1, sizeof *piz + 2 * size);
     if (!piz) bl_rethrow(BL_NO_MEMORY);
     return piz;
-}
-
-/* The next bits, at the top. Past the end they are zero. */
-static inline uint64_t peek(const bits *b) {
-    uint64_t window = 0;
-    size_t byte = b->at / 8;
-    if (byte + 8 <= b->size) memcpy(&window, b->data + byte, 8);
-    else
-        for (size_t i = byte; i < b->size; i++) window |= (uint64_t)b->data[i] << 8 * (i - byte);
-    return __builtin_bswap64(window) << b->at % 8;
-}
-
-static inline uint32_t take(bits *b, int count) {
-    uint64_t window = peek(b);
-    b->at += count;
-    return (uint32_t)(window >> (64 - count));
-}
-
-/* Six bits each. 59 to 62 skip two to five symbols, and 63 skips six more than the next eight bits say. */
-static bool read_lengths(bl_piz *piz, bits *b, uint32_t symbol) {
-    memset(piz->counts, 0, sizeof piz->counts);
-    for (piz->coded_count = 0; symbol <= piz->repeat; symbol++) {
-        uint32_t length = take(b, 6);
-        if (length >= 59) symbol += length == 63 ? take(b, 8) + 5 : length - 58;
-        else if (length > LONGEST) return false;
-        else if (length) piz->counts[length]++, piz->coded[piz->coded_count++] = symbol << 8 | length;
-    }
-    b->at = (b->at + 7) / 8 * 8;
-    return symbol == piz->repeat + 1;
-}
-
-static bool assign_codes(bl_piz *piz) {
-    uint32_t filled[LONGEST + 1] = {0}, place = 0;
-    uint64_t code = 0;
-    for (int length = LONGEST; length > 0; length--, code /= 2) {
-        piz->first_code[length] = code;
-        piz->first_sorted[length] = place;
-        place += piz->counts[length];
-        code += piz->counts[length];
-        if (code > (uint64_t)1 << length) return false;
-    }
-    memset(piz->quick, 0, sizeof piz->quick);
-    for (uint32_t i = 0; i < piz->coded_count; i++) {
-        uint32_t entry = piz->coded[i], length = entry & 0xff, rank = filled[length]++;
-        piz->sorted[piz->first_sorted[length] + rank] = entry;
-        if (length > QUICK_BITS || entry >> 8 == piz->repeat) continue;
-        size_t span = (size_t)1 << (QUICK_BITS - length);
-        uint32_t *slots = piz->quick + (piz->first_code[length] + rank) * span;
-        for (size_t j = 0; j < span; j++) slots[j] = entry;
-    }
-    return true;
-}
-
-/* 0 if `window` starts with no code of `shortest` bits or more. */
-static uint32_t look_up(const bl_piz *piz, uint64_t window, int shortest) {
-    for (int length = shortest; length <= LONGEST; length++) {
-        uint64_t rank = (window >> (64 - length)) - piz->first_code[length];
-        if (rank < piz->counts[length]) return piz->sorted[piz->first_sorted[length] + rank];
-    }
-    return 0;
-}
-
-static bool read_symbols(bl_piz *piz, bits b, size_t end, size_t count) {
-    uint16_t *out = piz->words;
-    for (size_t done = 0; done < count;) {
-        uint64_t window = peek(&b);
-        uint32_t entry = 0;
-        for (int i = 0; i < QUICK_PER_LOAD && done + QUICK_PER_LOAD <= count; i++) {
-            if (!(entry = piz->quick[window >> (64 - QUICK_BITS)])) break;
-            out[done++] = (uint16_t)(entry >> 8);
-            window <<= entry & 63;
-            b.at += entry & 63;
-        }
-        if (entry) continue;
-        window = peek(&b);
-        entry = look_up(piz, window, QUICK_BITS + 1);
-        if (!entry && !(entry = look_up(piz, window, 1))) return false;
-        b.at += entry & 63;
-        if (entry >> 8 != piz->repeat) {
-            out[done++] = (uint16_t)(entry >> 8);
-            continue;
-        }
-        size_t run = take(&b, 8);
-        if (!done || run > count - done) return false;
-        for (uint16_t word = out[done - 1]; run; run--) out[done++] = word;
-    }
-    return b.at == end;
-}
-
-static bool read_planes(bl_piz *piz, const uint8_t *data, size_t size, size_t count) {
-    struct {
-        uint32_t size, lowest, highest, unused, bits, also_unused;
-    } header;
-    if (size < sizeof header) return false;
-    memcpy(&header, data, sizeof header);
-    if (header.highest > WORDS || header.lowest > header.highest) return false;
-    piz->repeat = header.highest;
-    bits b = {data + sizeof header, size - sizeof header, 0};
-    return read_lengths(piz, &b, header.lowest) && assign_codes(piz) && b.at + header.bits <= 8 * b.size &&
-           read_symbols(piz, b, b.at + header.bits, count);
 }
 
 /* Turns means and differences back into pairs, `gap` apart. Ranks that need more than 14 bits were coded
@@ -202,10 +87,12 @@ const uint8_t *bl_piz_decompress(bl_piz *piz, const uint8_t *packed, const exr_c
     uint16_t range[2];
     if (chunk->packed_size < sizeof range) return NULL;
     memcpy(range, packed, sizeof range);
-    size_t set_size = range[0] <= range[1] ? range[1] - range[0] + 1 : 0, start = sizeof range + set_size;
+    size_t set_size = range[0] <= range[1] ? range[1] - range[0] + 1 : 0,
+           start = sizeof range + set_size + sizeof(uint32_t);
     size_t count = chunk->unpacked_size / 2;
-    if (range[1] >= WORDS / 8 || start > chunk->packed_size) return NULL;
-    if (!read_planes(piz, packed + start, chunk->packed_size - start, count)) return NULL;
+    if (range[1] >= BL_HUFFMAN_WORDS / 8 || start > chunk->packed_size) return NULL;
+    if (!bl_huffman_decode(piz->words, count, &piz->huffman, packed + start, chunk->packed_size - start))
+        return NULL;
     bool wide = list_words(piz, packed + sizeof range, range[0], set_size) > 1 << 14;
 
     uint16_t *plane = piz->words, *rows = piz->words + count;

@@ -2,6 +2,7 @@
 #include "formats/exr_channels.h"
 
 #include "base/memory.h"
+#include "formats/exr_dwa.h"
 #include "formats/exr_piz.h"
 
 #include <string.h>
@@ -13,6 +14,7 @@ typedef struct reader {
     exr_context_t exr;
     exr_decode_pipeline_t pipeline;
     bl_piz *piz;
+    bl_dwa *dwa;
     bl_image_input *in;
     const exr_attr_chlist_t *channels;
     const uint32_t *places; /* of those in the bitmap */
@@ -126,6 +128,11 @@ static const uint8_t *decompress_piz(reader *r, const exr_chunk_info_t *chunk) {
     return rows;
 }
 
+static const uint8_t *decompress_dwa(reader *r, const exr_chunk_info_t *chunk) {
+    if (!r->dwa) r->dwa = bl_dwa_new();
+    return bl_dwa_decompress(r->dwa, r->in->data + chunk->data_offset, chunk, r->channels);
+}
+
 static const uint8_t *decompress(reader *r, const exr_chunk_info_t *chunk) {
     if (chunk->data_offset > r->in->size || chunk->packed_size > r->in->size - chunk->data_offset)
         bl_rethrow(bl_image_cut_off(r->in));
@@ -134,6 +141,8 @@ static const uint8_t *decompress(reader *r, const exr_chunk_info_t *chunk) {
     if (!has_possible_length(r, chunk))
         bl_throw(BL_INVALID, "the chunk at byte %zu has the wrong length", (size_t)chunk->data_offset);
     if (chunk->compression == EXR_COMPRESSION_PIZ) return decompress_piz(r, chunk);
+    if (chunk->compression == EXR_COMPRESSION_DWAA || chunk->compression == EXR_COMPRESSION_DWAB)
+        return decompress_dwa(r, chunk);
     if (r->pipeline.context) bl_exr_must(exr_decoding_update(r->exr, 0, chunk, &r->pipeline));
     else {
         bl_exr_must(exr_decoding_initialize(r->exr, 0, chunk, &r->pipeline));
@@ -217,5 +226,6 @@ bl_status bl_exr_decode(bl_image_input *in) {
     if (r.pipeline.context) exr_decoding_destroy(r.exr, &r.pipeline);
     if (r.exr) exr_finish(&r.exr);
     bl_free(r.piz);
+    bl_dwa_free(r.dwa);
     return status;
 }

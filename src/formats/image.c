@@ -42,15 +42,32 @@ static bl_bitmap as_bitmap(const bl_image *image) {
 
 /* --- Reading --- */
 
-/* A name in the layer that holds the picture. */
-static const char *picture_layer(const bl_bitmap *b) {
+static bool has_one_layer(const bl_bitmap *b) {
     const char *first = bl_bitmap_name(b, 0);
     for (uint32_t c = 1; c < b->channels; c++) {
         const char *name = bl_bitmap_name(b, c);
         size_t length = bl_layer_length(name);
-        if (length != bl_layer_length(first) || strncmp(name, first, length) != 0) return "";
+        if (length != bl_layer_length(first) || strncmp(name, first, length) != 0) return false;
     }
-    return first;
+    return true;
+}
+
+/* By what Blender and compositors call the finished picture. */
+static bool is_finished_red(const char *name) {
+    static const char *const endings[] = {"Combined.R", "beauty.R", "rgba.R"};
+    for (size_t i = 0, length = strlen(name); i < BL_COUNT(endings); i++)
+        if (length >= strlen(endings[i]) && !strcasecmp(name + length - strlen(endings[i]), endings[i]))
+            return true;
+    return false;
+}
+
+/* A name in the layer that holds the picture. */
+static const char *picture_layer(const bl_bitmap *b) {
+    if (has_one_layer(b)) return bl_bitmap_name(b, 0);
+    if (bl_bitmap_find(b, "", 'R') >= 0 || bl_bitmap_find(b, "", 'Y') >= 0) return "";
+    for (uint32_t c = 0; c < b->channels; c++)
+        if (is_finished_red(bl_bitmap_name(b, c))) return bl_bitmap_name(b, c);
+    return "";
 }
 
 /* If the layer has all these letters, names those channels by them alone. */
@@ -84,7 +101,8 @@ static bl_status take_picture(bl_image **out, bl_bitmap *b, const char *path, bo
         return bl_fail(BL_UNSUPPORTED, "%s: the channel \"%s\" holds integers, which are no colours", path,
                        bl_bitmap_name(b, 0));
     if (count < b->channels)
-        bl_log(BL_LOG_WARNING, "%s: only %u of its %u channels are read", path, count, b->channels);
+        bl_log(BL_LOG_WARNING, "%s: only %u of its %u channels are read, those of the layer \"%.*s\"", path,
+               count, b->channels, (int)BL_MAX(bl_layer_length(picture_layer(b)), 1) - 1, picture_layer(b));
     BL_TRY(bl_image_new(out, b->width, b->height, count));
     (*out)->half = b->component == BL_COMPONENT_F16;
     bl_bitmap target = as_bitmap(*out);
@@ -94,15 +112,26 @@ static bl_status take_picture(bl_image **out, bl_bitmap *b, const char *path, bo
     return bl_bitmap_convert(&target, b);
 }
 
+static bl_status to_image(bl_image **out, bl_bitmap *bitmap, const char *path, bool raw) {
+    bl_status status = take_picture(out, bitmap, path, raw);
+    bl_bitmap_release(bitmap);
+    if (status != BL_OK) bl_image_release(*out), *out = NULL;
+    return status;
+}
+
 bl_status bl_image_read(bl_image **out, const char *path, const bl_image_read_options *options) {
     bool raw = options && options->raw;
     bl_bitmap *bitmap = NULL;
     *out = NULL;
     BL_TRY(bl_bitmap_read_as(&bitmap, path, raw));
-    bl_status status = take_picture(out, bitmap, path, raw);
-    bl_bitmap_release(bitmap);
-    if (status != BL_OK) bl_image_release(*out), *out = NULL;
-    return status;
+    return to_image(out, bitmap, path, raw);
+}
+
+bl_status bl_image_decode(bl_image **out, bl_image_input in) {
+    bl_bitmap *bitmap = NULL;
+    *out = NULL;
+    BL_TRY(bl_bitmap_decode_as(&bitmap, in));
+    return to_image(out, bitmap, in.path, in.raw);
 }
 
 /* --- Writing --- */

@@ -11,10 +11,17 @@
 
 enum { QUALITY = 98, EXIF_MARKER = JPEG_APP0 + 1, ORIENTATION_TAG = 0x112 };
 
+/* From the stored picture to the upright one: either axis may run backwards, and then the two change places.
+ */
+typedef struct turn {
+    bool leftwards, upwards, swapped;
+} turn;
+
 typedef struct reader {
     struct jpeg_decompress_struct jpeg;
     struct jpeg_error_mgr errors;
     bl_image_input *in;
+    turn turn;
 } reader;
 
 static void on_error(j_common_ptr jpeg) {
@@ -54,15 +61,26 @@ static size_t tiff_number(const uint8_t *tiff, size_t size, size_t at, size_t by
     return value;
 }
 
-/* EXIF's first directory is a count, then entries of 12 bytes: tag, type, count and value. */
-static bool asks_to_be_turned(jpeg_saved_marker_ptr marker) {
-    if (marker->data_length < 6 || memcmp(marker->data, "Exif\0", 6) != 0) return false;
+/* EXIF's first directory is a count, then entries of 12 bytes: tag, type, count and value. 0 if it has none.
+ */
+static size_t orientation_in(jpeg_saved_marker_ptr marker) {
+    if (marker->data_length < 6 || memcmp(marker->data, "Exif\0", 6) != 0) return 0;
     const uint8_t *tiff = marker->data + 6;
     size_t size = marker->data_length - 6, at = tiff_number(tiff, size, 4, 4);
     for (size_t left = tiff_number(tiff, size, at, 2); left; left--, at += 12)
-        if (tiff_number(tiff, size, at + 2, 2) == ORIENTATION_TAG)
-            return tiff_number(tiff, size, at + 10, 2) > 1;
-    return false;
+        if (tiff_number(tiff, size, at + 2, 2) == ORIENTATION_TAG) return tiff_number(tiff, size, at + 10, 2);
+    return 0;
+}
+
+static turn turn_of(const reader *r) {
+    static const turn turns[] = {{0},       {0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0},
+                                 {0, 0, 1}, {0, 1, 1}, {1, 1, 1}, {1, 0, 1}};
+    for (jpeg_saved_marker_ptr marker = r->jpeg.marker_list; marker && !r->in->as_stored;
+         marker = marker->next) {
+        size_t orientation = orientation_in(marker);
+        if (orientation && orientation < BL_COUNT(turns)) return turns[orientation];
+    }
+    return turns[0];
 }
 
 static void read_header(reader *r) {
@@ -72,14 +90,27 @@ static void read_header(reader *r) {
     if (jpeg->num_components != 1 && jpeg->num_components != 3)
         bl_throw(BL_UNSUPPORTED, "a JPEG of %d channels, such as CMYK, is not supported",
                  jpeg->num_components);
-    for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker; marker = marker->next)
-        if (asks_to_be_turned(marker))
-            bl_log(BL_LOG_WARNING, "%s: it is read as stored, though its EXIF data asks to turn or mirror it",
-                   r->in->path);
+    r->turn = turn_of(r);
+    uint32_t size[] = {jpeg->image_width, jpeg->image_height};
     /* A Huffman code spends at least a bit on each block of 8×8. */
     double least = jpeg->arith_code ? 0 : (double)jpeg->image_width * jpeg->image_height / (64 * 8);
-    bl_must(bl_image_claim(r->in, jpeg->image_width, jpeg->image_height, jpeg->num_components,
+    bl_must(bl_image_claim(r->in, size[r->turn.swapped], size[!r->turn.swapped], jpeg->num_components,
                            BL_COMPONENT_U8, least));
+}
+
+static void place_row(const reader *r, const uint8_t *row, size_t stored_y) {
+    const bl_bitmap *image = r->in->image;
+    size_t width = r->jpeg.image_width, size = image->channels;
+    size_t y = r->turn.upwards ? r->jpeg.image_height - 1 - stored_y : stored_y;
+    if (!r->turn.leftwards && !r->turn.swapped) {
+        memcpy(bl_bitmap_row(image, y), row, width * size);
+        return;
+    }
+    for (size_t i = 0; i < width; i++) {
+        size_t x = r->turn.leftwards ? width - 1 - i : i;
+        size_t pixel = r->turn.swapped ? x * image->width + y : y * width + x;
+        memcpy((uint8_t *)image->data + pixel * size, row + i * size, size);
+    }
 }
 
 static void read_jpeg(void *argument) {
@@ -88,9 +119,12 @@ static void read_jpeg(void *argument) {
     jpeg_mem_src(&r->jpeg, r->in->data, r->in->size);
     read_header(r);
     jpeg_start_decompress(&r->jpeg);
-    const bl_bitmap *image = r->in->image;
-    for (size_t y = 0; y < image->height; y++)
-        jpeg_read_scanlines(&r->jpeg, (uint8_t *[]){bl_bitmap_row(image, y)}, 1);
+    JSAMPARRAY row = r->jpeg.mem->alloc_sarray((j_common_ptr)&r->jpeg, JPOOL_IMAGE,
+                                               r->jpeg.image_width * r->in->image->channels, 1);
+    for (size_t y = 0; y < r->jpeg.image_height; y++) {
+        jpeg_read_scanlines(&r->jpeg, row, 1);
+        place_row(r, *row, y);
+    }
     jpeg_finish_decompress(&r->jpeg);
 }
 

@@ -1,4 +1,5 @@
-/* Triangle meshes from OBJ, PLY and Mitsuba's `serialized` files, as plain arrays in the file's own space. */
+/* Triangle meshes from OBJ, PLY, STL and Mitsuba's `serialized` files, as plain arrays in the file's own
+ * space. */
 #pragma once
 
 #include "base/text.h"
@@ -39,6 +40,7 @@ typedef struct bl_mesh_options {
  * the file and the line or byte. `options` may be NULL. Threads may read meshes at once. */
 bl_status bl_mesh_read_obj(bl_mesh_data *out, const char *path, const bl_mesh_options *options);
 bl_status bl_mesh_read_ply(bl_mesh_data *out, const char *path, const bl_mesh_options *options);
+bl_status bl_mesh_read_stl(bl_mesh_data *out, const char *path, const bl_mesh_options *options);
 bl_status bl_mesh_read_serialized(bl_mesh_data *out, const char *path, const bl_mesh_options *options);
 
 /* Appends a binary PLY file. An attribute is named as the readers name them, and has no spaces. */

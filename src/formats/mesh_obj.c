@@ -1,35 +1,17 @@
 /* Wavefront OBJ. */
-#include "formats/mesh_weld.h"
+#include "formats/mesh_obj.h"
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "formats/encoding.h"
 #include "formats/number.h"
+#include "formats/srgb.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Rows are numbered from 1, as in the file. Row 0 is zero, and stands for "none". */
-typedef struct pool {
-    const char *what;
-    size_t width;
-    float *values;
-    size_t count, capacity;
-    bool used;
-} pool;
-
-typedef struct obj {
-    bl_mesh_reader reader;
-    bl_text file;
-    const char *at;
-    pool positions, uvs, normals;
-    bl_corner *corners;
-    size_t corner_count, corner_capacity;
-    BL_LIST(bl_corner) polygon;
-    BL_LIST(uint32_t) indices;
-    uint32_t *order;
-    size_t order_capacity, skipped;
-    bool coloured;
-} obj;
+typedef bl_obj obj;
+typedef bl_obj_pool pool;
 
 /* A lone carriage return ends a line too. */
 static size_t newline_length(const char *at) { return at[0] == '\r' ? 1 + (at[1] == '\n') : at[0] == '\n'; }
@@ -74,9 +56,27 @@ static void read_vector(obj *o, pool *p) {
     for (int i = 0; i < 3; i++) row[i] = read_number(o, p);
 }
 
+/* One more number is a weight, which only curves use, and three are a colour.
+ */
 static void read_position(obj *o) {
     read_vector(o, &o->positions);
-    o->coloured |= next_word(o);
+    float rest[4];
+    int count = 0;
+    while (count < 4 && next_word(o)) rest[count++] = read_number(o, &o->colours);
+    while ((count >= 3 || o->colours.count) && o->colours.count < o->positions.count) {
+        float *row = add_row(o, &o->colours);
+        for (int i = 0; i < 3; i++)
+            row[i] = count >= 3 && o->colours.count == o->positions.count ? rest[i] : INFINITY;
+    }
+}
+
+/* They are sRGB, from 0 to 1 or else to 255. A vertex that had none is white. */
+static void decode_colours(const pool *p) {
+    float largest = 0;
+    for (size_t i = 3; i < 3 * (p->count + 1); i++)
+        if (isfinite(p->values[i])) largest = fmaxf(largest, p->values[i]);
+    for (size_t i = 3; i < 3 * (p->count + 1); i++)
+        p->values[i] = isinf(p->values[i]) ? 1 : bl_srgb_to_linear(p->values[i] / (largest > 2 ? 255.0F : 1));
 }
 
 static void read_uv(obj *o) {
@@ -94,7 +94,6 @@ static uint32_t read_index(obj *o, pool *p) {
     if (index > count || index < -count)
         bl_mesh_throw(&o->reader, "a face uses %s %lld of %zu", p->what, (long long)index, p->count);
     o->at = end;
-    p->used |= index != 0;
     return (uint32_t)(index < 0 ? count + 1 + index : index);
 }
 
@@ -128,6 +127,10 @@ static void read_face(obj *o) {
     bl_must(BL_RESERVE(o->order, o->order_capacity, added));
     bl_must(BL_RESERVE(o->corners, o->corner_capacity, o->corner_count + added));
     bl_triangulate(o->order, r, o->positions.values, o->indices.items, o->polygon.count);
+    if (!o->runs.count || o->runs.items[o->runs.count - 1].line != o->material.line)
+        BL_APPEND(&r->scratch, o->runs,
+                  (bl_obj_mark){o->material.name, o->material.line, o->corner_count, 0});
+    o->runs.items[o->runs.count - 1].count += added;
     for (size_t i = 0; i < added; i++) o->corners[o->corner_count++] = o->polygon.items[o->order[i]];
 }
 
@@ -139,47 +142,76 @@ static inline bool take(obj *o, const char *keyword) {
     return true;
 }
 
-/* Groups, smoothing and materials are the scene's business. */
+/* A name is the rest of its line, and may hold spaces. */
+static bl_obj_mark read_mark(obj *o) {
+    const char *name = o->at + strspn(o->at, " \t");
+    size_t length = BL_MIN(strcspn(name, "\r\n"), 4096);
+    while (length && (uint8_t)name[length - 1] <= ' ') length--;
+    return (bl_obj_mark){bl_arena_format(&o->reader.scratch, "%.*s", (int)length, name),
+                         .line = o->reader.place.line};
+}
+
+/* Groups and smoothing are the scene's business. */
 static void read_statement(obj *o) {
     if (take(o, "v")) read_position(o);
     else if (take(o, "f")) read_face(o);
     else if (take(o, "vt")) read_uv(o);
     else if (take(o, "vn")) read_vector(o, &o->normals);
-    else if (!take(o, "g") && !take(o, "o") && !take(o, "s") && !take(o, "usemtl") && !take(o, "mtllib"))
-        o->skipped++;
+    else if (take(o, "usemtl")) o->material = read_mark(o);
+    else if (take(o, "mtllib")) BL_APPEND(&o->reader.scratch, o->libraries, read_mark(o));
+    else if (!take(o, "g") && !take(o, "o") && !take(o, "s")) o->skipped++;
 }
 
-static void read_obj(void *argument) {
-    obj *o = argument;
+void bl_obj_parse(bl_obj *o) {
     bl_mesh_reader *r = &o->reader;
+    o->positions = (pool){.what = "vertex", .width = 3},
+    o->uvs = (pool){.what = "texture coordinate", .width = 2};
+    o->normals = (pool){.what = "normal", .width = 3}, o->colours = (pool){.what = "colour", .width = 3};
+    o->material.name = "";
     bl_must(bl_file_read(&o->file, r->place.file));
+    bl_must(bl_text_from_utf16(&o->file, r->place.file));
     o->at = o->file.data;
     if (strlen(o->at) < o->file.size)
         bl_mesh_throw(r, "byte %zu is zero, so this is not OBJ text", strlen(o->at));
     if (!strncmp(o->at, "\xef\xbb\xbf", 3)) o->at += 3;
     for (r->place.line = 1; *o->at; next_line(o))
         if (next_word(o)) read_statement(o);
+    bl_text_clear(&o->file);
+    decode_colours(&o->colours);
     if (o->skipped && o->corner_count)
         bl_log(BL_LOG_WARNING, "%s: skipped statements that are not polygons, such as lines (%zu in all)",
                r->place.file, o->skipped);
-    if (o->coloured)
-        bl_log(BL_LOG_WARNING, "%s: skipped the colours or weights of its vertices", r->place.file);
+}
+
+void bl_obj_weld(bl_mesh_reader *r, const bl_obj *o, const bl_corner *corners, size_t count) {
+    bool uvs = false, normals = false;
+    for (size_t i = 0; i < count; i++) uvs |= corners[i].uv != 0, normals |= corners[i].normal != 0;
     bl_mesh_weld(r, &(bl_corner_mesh){
                         .positions = o->positions.values,
-                        .uvs = o->uvs.used ? o->uvs.values : NULL,
-                        .normals = o->normals.used && !r->options.face_normals ? o->normals.values : NULL,
+                        .uvs = uvs ? o->uvs.values : NULL,
+                        .normals = normals && !r->options.face_normals ? o->normals.values : NULL,
+                        .colours = o->colours.values,
                         .position_count = (uint32_t)o->positions.count + 1,
-                        .corner_count = (uint32_t)o->corner_count,
-                        .corners = o->corners,
+                        .corner_count = (uint32_t)count,
+                        .corners = corners,
                     });
 }
 
-bl_status bl_mesh_read_obj(bl_mesh_data *out, const char *path, const bl_mesh_options *options) {
-    obj o = {.positions = {.what = "vertex", .width = 3},
-             .uvs = {.what = "texture coordinate", .width = 2},
-             .normals = {.what = "normal", .width = 3}};
-    bl_status status = bl_mesh_read(out, read_obj, &o.reader, path, options);
-    void *arrays[] = {o.file.data, o.positions.values, o.uvs.values, o.normals.values, o.corners, o.order};
+void bl_obj_clear(bl_obj *o) {
+    void *arrays[] = {o->file.data,      o->positions.values, o->uvs.values, o->normals.values,
+                      o->colours.values, o->corners,          o->order};
     for (size_t i = 0; i < BL_COUNT(arrays); i++) bl_free(arrays[i]);
+}
+
+static void read_obj(void *argument) {
+    obj *o = argument;
+    bl_obj_parse(o);
+    bl_obj_weld(&o->reader, o, o->corners, o->corner_count);
+}
+
+bl_status bl_mesh_read_obj(bl_mesh_data *out, const char *path, const bl_mesh_options *options) {
+    obj o = {0};
+    bl_status status = bl_mesh_read(out, read_obj, &o.reader, path, options);
+    bl_obj_clear(&o);
     return status;
 }

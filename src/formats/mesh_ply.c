@@ -2,6 +2,7 @@
 #include "formats/ply.h"
 
 #include "base/memory.h"
+#include "formats/mesh_weld.h"
 #include "formats/number.h"
 #include "formats/srgb.h"
 
@@ -10,10 +11,13 @@
 typedef struct ply_mesh {
     bl_ply ply;
     bl_ply_element *vertices, *faces;
-    const bl_ply_property *corner_list;
+    const bl_ply_property *corner_list, *uv_list;
+    bool strips; /* the rows of `faces` are strips of triangles, not polygons */
     /* Faces may come before vertices, so polygons are split only once all is read. */
     uint32_t *sizes, *corners;
-    size_t corner_count, corner_capacity, triangle_count, skipped;
+    float *corner_uvs;
+    size_t polygon_count, corner_count, uv_count, triangle_count, skipped;
+    size_t polygon_capacity, corner_capacity, uv_capacity;
 } ply_mesh;
 
 /* Up to four scalar properties that together make one array. */
@@ -22,6 +26,7 @@ typedef struct group {
     uint32_t count;
 } group;
 
+/* NULL if there is none. */
 static bl_ply_element *find_element(const bl_ply *ply, const char *name) {
     for (uint32_t i = 0; i < ply->elements.count; i++) {
         bl_ply_element *element = &ply->elements.items[i];
@@ -30,7 +35,7 @@ static bl_ply_element *find_element(const bl_ply *ply, const char *name) {
             bl_throw_at(BL_UNSUPPORTED, ply->reader.place, "the mesh is too large");
         return element;
     }
-    bl_ply_throw(ply, "the header has no element \"%s\"", name);
+    return NULL;
 }
 
 /* Among those not yet claimed. */
@@ -112,39 +117,80 @@ static void claim_attributes(ply_mesh *m, const bl_ply_element *element) {
     if (colour.count >= 3) claim_attribute(m, element, colour, "color");
     for (uint32_t i = 0; i < element->properties.count; i++) {
         bl_ply_property *p = &element->properties.items[i];
-        if (p->stride || p == m->corner_list) continue;
+        if (p->stride || p == m->corner_list || p == m->uv_list) continue;
         if (p->count_type)
             bl_log(BL_LOG_WARNING, "%s: skipped the list \"%s\"", m->ply.reader.place.file, p->name);
         else if (!claim_series(m, element, p->name)) claim_attribute(m, element, (group){{p}, 1}, p->name);
     }
 }
 
-static void read_corners(ply_mesh *m, uint32_t face) {
-    bl_ply *ply = &m->ply;
-    uint32_t count = m->sizes[face] = bl_ply_next_count(ply, m->corner_list);
-    bl_must(BL_RESERVE(m->corners, m->corner_capacity, m->corner_count + count));
-    for (uint32_t i = 0; i < count; i++) {
-        double index = bl_ply_next(ply, m->corner_list->type);
-        if (!(index >= 0 && index < m->vertices->count) || index != (uint32_t)index)
-            bl_ply_throw(ply, "face %u uses vertex %s of %u", face, bl_print_double(index).text,
-                         m->vertices->count);
-        m->corners[m->corner_count++] = (uint32_t)index;
-    }
+static uint32_t checked_index(ply_mesh *m, double index, uint32_t face) {
+    if (!(index >= 0 && index < m->vertices->count) || index != (uint32_t)index)
+        bl_ply_throw(&m->ply, "face %u uses vertex %s of %u", face, bl_print_double(index).text,
+                     m->vertices->count);
+    return (uint32_t)index;
+}
+
+/* Returns the place for its corners. */
+static uint32_t *add_polygon(ply_mesh *m, uint32_t count) {
+    bl_must(BL_RESERVE(m->sizes, m->polygon_capacity, m->polygon_count + 1));
+    bl_must(BL_RESERVE(m->corners, m->corner_capacity, m->corner_count + count + 1));
+    m->sizes[m->polygon_count++] = count;
+    m->corner_count += count;
     m->triangle_count += BL_MAX(count, 2) - 2;
     m->skipped += count < 3;
+    return m->corners + m->corner_count - count;
+}
+
+static void read_polygon(ply_mesh *m, uint32_t face) {
+    uint32_t count = bl_ply_next_count(&m->ply, m->corner_list), *corners = add_polygon(m, count);
+    for (uint32_t i = 0; i < count; i++)
+        corners[i] = checked_index(m, bl_ply_next(&m->ply, m->corner_list->type), face);
+}
+
+/* -1 starts a new strip, and a triangle that repeats a corner only joins two. */
+static void read_strips(ply_mesh *m, uint32_t row) {
+    uint32_t a = 0, b = 0, length = 0;
+    for (uint32_t left = bl_ply_next_count(&m->ply, m->corner_list); left; left--) {
+        double index = bl_ply_next(&m->ply, m->corner_list->type);
+        length = index == -1 ? 0 : length + 1;
+        if (!length) continue;
+        uint32_t c = checked_index(m, index, row), corners[] = {length % 2 ? a : b, length % 2 ? b : a, c};
+        if (length >= 3 && a != b && b != c && c != a) memcpy(add_polygon(m, 3), corners, sizeof corners);
+        a = b, b = c;
+    }
+}
+
+static void read_uvs(ply_mesh *m) {
+    uint32_t count = bl_ply_next_count(&m->ply, m->uv_list);
+    bl_must(BL_RESERVE(m->corner_uvs, m->uv_capacity, m->uv_count + count));
+    while (count--) m->corner_uvs[m->uv_count++] = (float)bl_ply_next(&m->ply, m->uv_list->type);
+}
+
+/* A face may have none. */
+static void match_uvs(ply_mesh *m, uint32_t face) {
+    size_t wanted = 2 * m->corner_count, own = (size_t)2 * m->sizes[face];
+    if (m->uv_count == wanted) return;
+    if (m->uv_count + own != wanted)
+        bl_ply_throw(&m->ply, "face %u needs %zu numbers in its \"texcoord\"", face, own);
+    bl_must(BL_RESERVE(m->corner_uvs, m->uv_capacity, wanted));
+    while (m->uv_count < wanted) m->corner_uvs[m->uv_count++] = 0;
 }
 
 static void read_rows(ply_mesh *m, const bl_ply_element *element) {
     bl_ply *ply = &m->ply;
     const bl_ply_property *properties = element->properties.items;
-    for (uint32_t row = 0; properties && row < element->count; row++)
+    for (uint32_t row = 0; properties && row < element->count; row++) {
         for (const bl_ply_property *p = properties; p < properties + element->properties.count; p++) {
-            if (p == m->corner_list) read_corners(m, row);
+            if (p == m->corner_list) (m->strips ? read_strips : read_polygon)(m, row);
+            else if (p == m->uv_list) read_uvs(m);
             else if (p->column) p->column[(size_t)row * p->stride] = (float)bl_ply_next(ply, p->type);
             else
                 for (uint32_t n = p->count_type ? bl_ply_next_count(ply, p) : 1; n; n--)
                     bl_ply_next(ply, p->type);
         }
+        if (m->uv_list && element == m->faces) match_uvs(m, row);
+    }
 }
 
 static bool ends_with(const char *text, const char *end) {
@@ -179,35 +225,88 @@ static void spread(const ply_mesh *m, bl_mesh_attribute *attribute) {
     attribute->values = values;
 }
 
+/* Replaces a vertex array by one for the new vertices. */
+static void pick_rows(float **array, size_t width, const bl_corner *vertices, size_t count) {
+    if (!*array) return;
+    float *picked = bl_mesh_array(count, width);
+    for (size_t i = 0; i < count; i++)
+        memcpy(picked + i * width, *array + vertices[i].position * width, width * sizeof *picked);
+    bl_free(*array);
+    *array = picked;
+}
+
+/* A vertex becomes one for each uv that it has, and those stay one point. The faces hold numbers of corners.
+ */
+static void split_seams(ply_mesh *m) {
+    bl_mesh_reader *r = &m->ply.reader;
+    bl_mesh_data *mesh = &r->mesh;
+    bl_corner *corners = BL_NEW(&r->scratch, bl_corner, 3 * m->triangle_count);
+    for (size_t i = 0; i < 3 * m->triangle_count; i++) {
+        const float *uv = m->corner_uvs + (size_t)2 * mesh->faces[i];
+        corners[i] =
+            (bl_corner){m->corners[mesh->faces[i]], bl_word_of_float(uv[0]), bl_word_of_float(uv[1])};
+    }
+    bl_free(mesh->faces), bl_free(mesh->uvs);
+    mesh->faces = NULL, mesh->uvs = NULL;
+    const bl_corner *vertices = bl_mesh_number(r, corners, 3 * mesh->face_count, m->vertices->count);
+    pick_rows(&mesh->positions, 3, vertices, mesh->vertex_count);
+    pick_rows(&mesh->normals, 3, vertices, mesh->vertex_count);
+    for (bl_mesh_attribute *a = mesh->attributes; a && a < mesh->attributes + mesh->attribute_count; a++)
+        if (!a->per_face) pick_rows(&a->values, a->channels, vertices, mesh->vertex_count);
+    uint32_t *point_after = BL_NEW(&r->scratch, uint32_t, m->vertices->count);
+    mesh->uvs = bl_mesh_array(mesh->vertex_count, 2);
+    mesh->points = bl_mesh_array(mesh->vertex_count, 1);
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
+        mesh->uvs[2 * i] = bl_float_of_word(vertices[i].uv);
+        mesh->uvs[2 * i + 1] = bl_float_of_word(vertices[i].normal);
+        if (!point_after[vertices[i].position]) point_after[vertices[i].position] = ++mesh->point_count;
+        mesh->points[i] = point_after[vertices[i].position] - 1;
+    }
+}
+
 static void split_polygons(ply_mesh *m) {
     bl_mesh_reader *r = &m->ply.reader;
     r->place.line = 0;
-    if (m->triangle_count > BL_MAX_MESH_SIZE) bl_throw_at(BL_UNSUPPORTED, r->place, "the mesh is too large");
+    if (m->triangle_count > BL_MAX_MESH_SIZE || m->corner_count > UINT32_MAX)
+        bl_throw_at(BL_UNSUPPORTED, r->place, "the mesh is too large");
     r->mesh.face_count = (uint32_t)m->triangle_count;
     uint32_t *out = r->mesh.faces = bl_mesh_array(m->triangle_count, 3);
-    for (size_t face = 0, first = 0; face < m->faces->count; first += m->sizes[face++]) {
+    for (size_t face = 0, first = 0; face < m->polygon_count; first += m->sizes[face++]) {
         if (m->sizes[face] < 3) continue;
         bl_triangulate(out, r, r->mesh.positions, m->corners + first, m->sizes[face]);
-        for (uint32_t i = 0; i < 3 * (m->sizes[face] - 2); i++, out++) *out = m->corners[first + *out];
+        for (uint32_t i = 0; i < 3 * (m->sizes[face] - 2); i++, out++)
+            *out = m->uv_list ? (uint32_t)first + *out : m->corners[first + *out];
     }
     for (uint32_t i = 0; i < r->mesh.attribute_count; i++)
         if (r->mesh.attributes[i].per_face) spread(m, &r->mesh.attributes[i]);
+    if (m->uv_list) split_seams(m);
+}
+
+static void find_parts(ply_mesh *m) {
+    bl_ply *ply = &m->ply;
+    m->vertices = find_element(ply, "vertex");
+    m->faces = find_element(ply, "face");
+    bl_ply_element *strips = find_element(ply, "tristrips");
+    m->strips = strips && (!m->faces || !m->faces->count);
+    if (m->strips) m->faces = strips;
+    if (!m->vertices || !m->faces)
+        bl_ply_throw(ply, "the header has no element \"%s\"", m->vertices ? "face" : "vertex");
+    m->corner_list = find_property(m->faces, "vertex_", "indices", true);
+    if (!m->corner_list) m->corner_list = find_property(m->faces, "vertex_", "index", true);
+    if (!m->corner_list) bl_ply_throw(ply, "the header gives faces no list \"vertex_indices\"");
+    if (!m->strips) m->uv_list = find_property(m->faces, "", "texcoord", true);
 }
 
 static void read_ply(void *argument) {
     ply_mesh *m = argument;
     bl_ply *ply = &m->ply;
     bl_ply_open(ply);
-    m->vertices = find_element(ply, "vertex");
-    m->faces = find_element(ply, "face");
-    m->corner_list = find_property(m->faces, "vertex_", "indices", true);
-    if (!m->corner_list) m->corner_list = find_property(m->faces, "vertex_", "index", true);
-    if (!m->corner_list) bl_ply_throw(ply, "the header gives faces no list \"vertex_indices\"");
+    find_parts(m);
     claim_geometry(ply, m->vertices);
     claim_attributes(m, m->vertices);
-    claim_attributes(m, m->faces);
-    m->sizes = BL_NEW(&ply->reader.scratch, uint32_t, m->faces->count);
-    bl_must(BL_RESERVE(m->corners, m->corner_capacity, (size_t)3 * m->faces->count));
+    if (!m->strips) claim_attributes(m, m->faces);
+    bl_must(BL_RESERVE(m->sizes, m->polygon_capacity, m->faces->count));
+    bl_must(BL_RESERVE(m->corners, m->corner_capacity, (size_t)3 * m->faces->count + 1));
     for (uint32_t i = 0; i < ply->elements.count; i++) {
         const bl_ply_element *element = &ply->elements.items[i];
         read_rows(m, element);
@@ -227,6 +326,6 @@ bl_status bl_mesh_read_ply(bl_mesh_data *out, const char *path, const bl_mesh_op
     ply_mesh m = {0};
     bl_status status = bl_mesh_read(out, read_ply, &m.ply.reader, path, options);
     bl_text_clear(&m.ply.file);
-    bl_free(m.corners);
+    bl_free(m.sizes), bl_free(m.corners), bl_free(m.corner_uvs);
     return status;
 }

@@ -1,4 +1,4 @@
-/* What the three mesh readers share. Everything but bl_mesh_read throws. */
+/* What the mesh readers share. Everything but bl_mesh_read throws. */
 #pragma once
 
 #include "base/arena.h"

@@ -1,10 +1,12 @@
 #include "formats/xml_element.h"
 
 #include "base/memory.h"
+#include "formats/encoding.h"
 
 #include <expat.h>
 #include <limits.h>
 #include <string.h>
+#include <strings.h>
 
 /* The deepest object may hold a <transform>, and that a <scale>. */
 enum { MAX_DEPTH = BL_MAX_NODE_DEPTH + 2 };
@@ -99,7 +101,7 @@ static void on_doctype(void *user, const char *name, const char *system, const c
 /* XML forbids blanks before its declaration, but people write them. */
 static size_t skip_blanks(parser *p, const char *text, size_t size) {
     size_t at = size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
-    for (; at + 1 < size && is_blank(text[at]) && text[at + 1]; at++) p->skipped_lines += text[at] == '\n';
+    for (; at + 1 < size && is_blank(text[at]); at++) p->skipped_lines += text[at] == '\n';
     return at;
 }
 
@@ -112,6 +114,38 @@ static const char *with_blank_comments(bl_arena *arena, const char *text, size_t
         for (at += 4; at < close; at++)
             if (!is_blank(*at)) *at = ' ';
     }
+    return copy;
+}
+
+/* NULL for UTF-8. The first bytes count for more than the declaration, which editors leave as it was. */
+static const char *encoding_of(bl_arena *arena, const char *text, size_t size) {
+    static const char *const starts[][2] = {{"\xff\xfe", "UTF-16"},
+                                            {"\xfe\xff", "UTF-16"},
+                                            {"<\0", "UTF-16LE"},
+                                            {"\0<", "UTF-16BE"},
+                                            {"\xef\xbb", NULL}};
+    if (size >= 4 && (!memcmp(text, "\xff\xfe\0\0", 4) || !memcmp(text, "\0\0\xfe\xff", 4))) return "UTF-32";
+    for (size_t i = 0; size >= 2 && i < BL_COUNT(starts); i++)
+        if (!memcmp(text, starts[i][0], 2)) return starts[i][1];
+    char *head = bl_arena_format(arena, "%.*s", (int)BL_MIN(size, 256), text);
+    head += strspn(head, " \t\r\n");
+    head[strcspn(head, ">")] = '\0';
+    char *name = strncmp(head, "<?xml", 5) ? NULL : strstr(head, "encoding");
+    if (!name || !(name = strpbrk(name, "\"'"))) return NULL;
+    name[1 + strcspn(name + 1, "\"'/")] = '\0';
+    return strncasecmp(name + 1, "UTF", 3) ? name + 1 : NULL;
+}
+
+static const char *as_utf8(bl_arena *arena, const char *text, size_t *size, const char *file) {
+    const char *encoding = encoding_of(arena, text, *size);
+    if (!encoding) return text;
+    bl_text decoded = {0};
+    bl_status status = bl_text_decode(&decoded, text, *size, encoding);
+    char *copy = status == BL_OK ? bl_arena_alloc(arena, decoded.size + 1, 1) : NULL;
+    if (copy) memcpy(copy, decoded.data, *size = decoded.size);
+    bl_text_clear(&decoded);
+    if (!copy)
+        bl_throw_at(status == BL_OK ? BL_NO_MEMORY : status, ((bl_place){file, 0}), "%s", bl_last_error());
     return copy;
 }
 
@@ -129,11 +163,12 @@ static bl_status explain(const parser *p) {
 
 bl_xml_element *bl_xml_elements(bl_arena *arena, const char *text, size_t size, const char *file) {
     static const XML_Memory_Handling_Suite memory = {expat_malloc, expat_realloc, expat_free};
+    text = as_utf8(arena, text, &size, file);
     if (size > INT_MAX / 2) bl_throw(BL_UNSUPPORTED, "%s: XML of more than 1 GiB is not supported", file);
     text = with_blank_comments(arena, text, size);
     bl_xml_element *root = NULL;
     parser p = {
-        .expat = XML_ParserCreate_MM(NULL, &memory, NULL), .arena = arena, .file = file, .tails = {&root}};
+        .expat = XML_ParserCreate_MM("UTF-8", &memory, NULL), .arena = arena, .file = file, .tails = {&root}};
     if (!p.expat) bl_rethrow(bl_fail_no_memory());
     XML_SetUserData(p.expat, &p);
     XML_SetElementHandler(p.expat, on_start, on_end);

@@ -78,6 +78,7 @@ static bl_node *read_object(bl_xml_reader *r, const bl_xml_element *e) {
     if (node->id) add_id(r, (bl_xml_id){.name = node->id, .place = e->place, .node = node});
     read_children(r, node, e);
     if (r->old) bl_xml_upgrade_node(r, node);
+    bl_xml_upgrade_any(r, node);
     r->depth--;
     return node;
 }

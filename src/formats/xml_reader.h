@@ -49,3 +49,6 @@ bool bl_xml_is_transform_step(const char *name);
 /* xml_upgrade.c: what has changed since Mitsuba 0.6. */
 const char *bl_xml_upgrade_name(bl_xml_reader *r, const bl_node *node, const char *name);
 void bl_xml_upgrade_node(bl_xml_reader *r, bl_node *node);
+void bl_xml_upgrade_plugin(bl_xml_reader *r, bl_node *node);
+/* What version 2 needs too, and scenes keep when only their version is raised. */
+void bl_xml_upgrade_any(bl_xml_reader *r, bl_node *node);

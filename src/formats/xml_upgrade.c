@@ -1,4 +1,4 @@
-/* Scenes written for Mitsuba 0.5 and 0.6. Version 2 needs no change. */
+/* Scenes written for Mitsuba 0.5 and 0.6. */
 #include "formats/xml_reader.h"
 
 #include <string.h>
@@ -41,18 +41,7 @@ static void upgrade_uv(bl_xml_reader *r, bl_node *node) {
     bl_must(bl_node_add(r->document, node, &to_uv));
 }
 
-/* Drops a switch that no longer exists, with a warning if it was on. */
-static void drop_switch(bl_node *node, const char *name) {
-    const bl_property *p = bl_node_find(node, name);
-    if (!p || p->kind != BL_PROPERTY_BOOLEAN) return;
-    if (p->boolean) bl_log(BL_LOG_WARNING, "%s:%u: \"%s\" has no effect", p->place.file, p->place.line, name);
-    bl_node_remove(node, name);
-}
-
 void bl_xml_upgrade_node(bl_xml_reader *r, bl_node *node) {
     upgrade_uv(r, node);
-    if (node->tag == BL_TAG_INTEGRATOR) drop_switch(node, "strict_normals");
-    if (node->tag != BL_TAG_FILM) return;
-    drop_switch(node, "banner");
-    if (!strcmp(node->type, "ldrfilm")) node->type = "hdrfilm"; /* the output's name chooses the encoding */
+    bl_xml_upgrade_plugin(r, node);
 }

@@ -1,5 +1,6 @@
 /* Gives a mesh its arrays, in the world. */
 #include "plugins/mesh/formulas.h"
+#include "plugins/mesh/model.h"
 
 #include "base/memory.h"
 
@@ -63,9 +64,7 @@ static void take_attribute(bl_object *object, const bl_mesh_attribute *a, const 
                a->name, BL_MAX_ATTRIBUTES);
 }
 
-static void take_arrays(void *argument) {
-    bl_object *object = ((loading *)argument)->object;
-    const bl_mesh_data *data = &((loading *)argument)->data;
+void bl_mesh_load_data(bl_object *object, const bl_mesh_data *data) {
     size_t count = data->vertex_count;
     copy(BL_SLOT(object, faces), data->faces, (size_t)3 * data->face_count);
     copy(BL_SLOT(object, vertex_positions), data->positions, 3 * count);
@@ -74,6 +73,14 @@ static void take_arrays(void *argument) {
     /* A file with normals of its own splits vertices at creases too, and those must stay apart. */
     if (!data->normals) copy(BL_SLOT(object, points), data->points, count);
     for (uint32_t i = 0; i < data->attribute_count; i++) take_attribute(object, &data->attributes[i], data);
+    BL_SLOT(object, to_world)->hidden = true;
+    move_into_world(object);
+    if (!((bl_mesh *)object->record)->face_normals && !BL_SLOT(object, vertex_normals)->array)
+        bl_mesh_compute_normals(object);
+}
+
+static void take_arrays(void *argument) {
+    bl_mesh_load_data(((loading *)argument)->object, &((loading *)argument)->data);
 }
 
 void bl_mesh_load_file(bl_object *object, bl_mesh_read_fn *read) {
@@ -84,9 +91,6 @@ void bl_mesh_load_file(bl_object *object, bl_mesh_read_fn *read) {
     bl_status status = bl_protect(take_arrays, &l);
     bl_mesh_data_clear(&l.data);
     bl_must(status);
-    BL_SLOT(object, to_world)->hidden = true;
-    move_into_world(object);
-    if (!m->face_normals && !BL_SLOT(object, vertex_normals)->array) bl_mesh_compute_normals(object);
 }
 
 void bl_mesh_place_table(bl_object *object, const bl_mesh_vertex *vertices, uint32_t count) {

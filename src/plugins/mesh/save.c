@@ -27,8 +27,8 @@ bl_status bl_mesh_encode(bl_text *out, const bl_object *object) {
 /* An edited one becomes a PLY file, which is in the world already. */
 void bl_mesh_save(const bl_object *object, bl_writing *w) {
     static const char *const spent[] = {
-        "to_world",   "flip_tex_coords",    "shape_index",         "vertex_count",
-        "face_count", "has_vertex_normals", "has_vertex_texcoords"};
+        "materials",    "to_world",   "flip_tex_coords",    "shape_index",
+        "vertex_count", "face_count", "has_vertex_normals", "has_vertex_texcoords"};
     bool edited = false;
     for (uint32_t f = 0; f < BL_THIS_FIELD_COUNT; f++)
         edited |= object->slots[f].edited && f != BL_NUMBER_OF_silhouette_sampling_weight;

@@ -1,5 +1,6 @@
 /* A picture, whose first row is at v = 0. */
 #include "plugins/plugin.h"
+#include "plugins/retouch.h"
 #include "plugins/texels.h"
 
 #define FIELDS(X) \
@@ -11,7 +12,14 @@
     X(BL_SWITCH, uint32_t, filter_type, BL_LINEAR, "Between texels", \
       .choices = BL_NAMES("bilinear", "nearest")) \
     BL_WRAP_FIELD(X, BL_REPEAT) \
-    X(BL_PARSED | BL_HOST, uint32_t, raw, false, "The file's values are not sRGB", BL_BOOLEAN)
+    X(BL_PARSED | BL_HOST, uint32_t, raw, false, "The file's values are not sRGB", BL_BOOLEAN) \
+    X(BL_PARSED | BL_HOST, uint32_t, channel, BL_ALL_CHANNELS, \
+      "Which of the file's. Opacity is its alpha, or else its green", \
+      .choices = BL_NAMES("all", "r", "g", "b", "a", "opacity")) \
+    X(BL_PARSED | BL_HOST, bl_float3, factor, 1, "Multiplies the file's values") \
+    X(BL_PARSED | BL_HOST, float, cutoff, 0, \
+      "Unless it is 0, values from there on become 1, and the rest 0", BL_NOT_NEGATIVE) \
+    X(BL_HOST, bl_block, encoded, 0, "A picture from within a file, until it is loaded", .integers = true)
 BL_RECORD(bitmap, FIELDS);
 
 typedef struct place {
@@ -64,6 +72,7 @@ BL_METHOD(bl_vec2, slope, bitmap m, bl_hit hit) {
 
 static void configure(bl_object *object, bl_reading *r) {
     bl_ask_picture(r, BL_SLOT(object, data));
+    bl_ask_encoded_picture(r, BL_SLOT(object, encoded));
     /* These choose how Mitsuba stores the texels. Here they are always floats. */
     bl_ask_boolean(r, "accel", true);
     enum { BYTES = 4 };
@@ -74,8 +83,11 @@ static void configure(bl_object *object, bl_reading *r) {
 }
 
 static void load(bl_object *object) {
-    bl_picture_form form = {.raw = ((bitmap *)object->record)->raw, .least = {2, 2}};
-    bl_load_picture(BL_SLOT(object, data), object->path, form);
+    const bitmap *m = object->record;
+    bl_slot *data = BL_SLOT(object, data);
+    bool done = bl_load_retouched(
+        data, object->path, (bl_retouch){m->raw, m->channel, m->factor, m->cutoff, BL_SLOT(object, encoded)});
+    bl_load_picture(data, done ? NULL : object->path, (bl_picture_form){.raw = m->raw, .least = {2, 2}});
 }
 
 static void update(bl_object *object, const bl_slot *edited) {
@@ -92,9 +104,16 @@ static void update(bl_object *object, const bl_slot *edited) {
     object->mean = bl_estimate_mean(data->data, data->count / m->channels, m->channels);
 }
 
-static void save(const bl_object *object, bl_writing *w) { bl_write_picture(w, BL_SLOT(object, data), 0); }
+static void save(const bl_object *object, bl_writing *w) {
+    static const char *const spent[] = {"image_index", "channel", "factor", "cutoff"};
+    for (size_t i = 0; BL_SLOT(object, data)->edited && i < BL_COUNT(spent); i++)
+        bl_write_nothing(w, spent[i]);
+    bl_write_picture(w, BL_SLOT(object, data), 0);
+}
 
 BL_TEXTURE_METHODS(bitmap, eval)
-BL_PLUGIN(texture, bitmap, .doc = "A picture", .varies = true,
-          .also = "`filename`, `bitmap` or `data`; `accel` and `format` change nothing",
-          .configure = configure, .load = load, .update = update, .save = save);
+BL_PLUGIN(
+    texture, bitmap, .doc = "A picture", .varies = true,
+    .also =
+        "`filename`, `bitmap` or `data`; `image_index`, of a picture within a glTF file; `accel` and `format` change nothing",
+    .configure = configure, .load = load, .update = update, .save = save);

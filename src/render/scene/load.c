@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "context/context.h"
+#include "formats/model/model.h"
 #include "formats/xml.h"
 #include "plugins/recipe.h"
 #include "render/scene/geometry.h"
@@ -25,11 +26,24 @@ static bl_status read_variant(bl_variant *out, const char *name) {
     return BL_OK;
 }
 
+static void describe_model(loader *l) {
+    bl_factory *f = &l->factory;
+    if (f->options->define_count)
+        bl_throw(BL_INVALID, "%s is no XML file, so \"%s\" defines nothing in it", l->path,
+                 f->options->defines[0]);
+    bl_must(bl_document_new(&f->document));
+    for (size_t i = 0; i < f->options->search_path_count; i++)
+        bl_must(bl_document_add_folder(f->document, f->options->search_paths[i], false));
+    bl_document_from_model(f->document, l->path);
+}
+
 static void describe(loader *l) {
     bl_factory *f = &l->factory;
     bl_xml_options xml = {f->options->defines, f->options->define_count, f->options->search_paths,
                           f->options->search_path_count};
-    if (l->path) {
+    if (l->path && bl_is_model_file(l->path)) {
+        describe_model(l);
+    } else if (l->path) {
         bl_must(bl_xml_read(&f->document, l->path, &xml));
     } else if (l->text) {
         bl_must(bl_xml_parse(&f->document, l->text, strlen(l->text), "<string>", &xml));
@@ -37,6 +51,7 @@ static void describe(loader *l) {
         bl_must(bl_document_new(&f->document));
         bl_describe_recipe(f, l->recipe, BL_TAG_COUNT);
     }
+    bl_document_import(f->document);
 }
 
 /* For saving. A foreign type's constructor may drop what it is given, so such a scene is not saved. */
@@ -46,6 +61,7 @@ static void keep_document(bl_scene *scene, bl_factory *f) {
         if (scene->tops.items[i].object->holds_foreign) return;
     scene->made = BL_NEW(&scene->arena, bl_object *, count);
     if (f->made) memcpy((void *)scene->made, (void *)f->made, count * sizeof *f->made);
+    bl_document_drop_models(f->document);
     scene->document = f->document;
     f->document = NULL;
 }

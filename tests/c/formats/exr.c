@@ -43,7 +43,7 @@ static const char *write_halves(int width, int height, int spread, int method, b
     return path;
 }
 
-static void check_as_openexr_reads(const char *path, const bl_image *image) {
+static void check_within(const char *path, const bl_image *image, double tolerance) {
     ImfInputFile *file = ImfOpenInputFile(path);
     CHECK(file && image->channels == 4);
     int left = 0, top = 0, right = 0, bottom = 0;
@@ -59,9 +59,11 @@ static void check_as_openexr_reads(const char *path, const bl_image *image) {
     ImfHalfToFloatArray((int)count, halves, wanted);
     ImfFloatToHalfArray((int)count, image->pixels, halves);
     ImfHalfToFloatArray((int)count, halves, rounded);
-    check_near(rounded, wanted, count, 0, __LINE__);
+    check_near(rounded, wanted, count, tolerance, __LINE__);
     free(halves), free(wanted), free(rounded);
 }
+
+static void check_as_openexr_reads(const char *path, const bl_image *image) { check_within(path, image, 0); }
 
 static void check_halves(const char *path) {
     bl_image *image = read_image(path, false);
@@ -84,10 +86,15 @@ TEST(piz_of_any_size_and_range_reads_as_in_openexr) {
     check_halves(write_halves(1001, 35, 0x7c00, IMF_PIZ_COMPRESSION, false, IMF_WRITE_RGBA));
 }
 
-TEST(dwa_is_read_rightly_or_refused_by_name) {
-    const char *path = write_halves(77, 45, 16, IMF_DWAA_COMPRESSION, false, IMF_WRITE_RGBA);
-    if (try_image(path) == BL_OK) check_halves(path);
-    else CHECK_FAILS(try_image(path), BL_UNSUPPORTED, "DWA");
+TEST(dwa_reads_as_in_openexr) {
+    for (int method = IMF_DWAA_COMPRESSION; method <= IMF_DWAB_COMPRESSION; method++)
+        for (int tiled = 0; tiled < 2; tiled++) {
+            const char *path = write_halves(77, 45, 0x3c00, method, tiled, IMF_WRITE_RGBA);
+            bl_image *image = read_image(path, false);
+            check_within(path, image, 2e-3); /* the transform's last bit is any library's own */
+            bl_image_release(image);
+        }
+    check_robust(try_image, write_halves(40, 20, 16, IMF_DWAA_COMPRESSION, false, IMF_WRITE_RGBA), 0);
 }
 
 TEST(openexr_reads_what_we_write) {

@@ -39,7 +39,7 @@ TEST(obj_as_people_write_it_reads_like_its_clean_twin) {
         {RECTANGLE "f 1 2 \\\n3 4 # the lid\n", NULL},
         {"mtllib lost.mtl\no a\n" RECTANGLE "g\nusemtl b\ns off\nf 1// 2// 3// 4//\n", NULL},
         {RECTANGLE "l 1 3\nf 1 2\nf 1 2 3 4\n", "such as lines (2 in all)"},
-        {RECTANGLE "v 0 0 0 1 0.5 0\nf 1 2 3 4\n", "colours"},
+        {RECTANGLE "v 0 0 0 1 0.5 0\nf 1 2 3 4\n", NULL},
     };
     for (size_t i = 0; i < BL_COUNT(cases); i++) {
         take_warnings();

@@ -127,13 +127,11 @@ static bl_text make_jpeg(J_COLOR_SPACE space, int channels, const char *exif, un
     return file;
 }
 
-TEST(progressive_jpeg_is_read_and_its_rotation_mentioned) {
+TEST(progressive_jpeg_is_read_and_survives_damage) {
     static const char turned[] = "Exif\0\0MM\0*\0\0\0\x08\0\1\x01\x12\0\3\0\0\0\1\0\6\0\0";
     bl_text file = make_jpeg(JCS_RGB, 3, turned, sizeof turned);
     const char *path = write_and_clear("made.jpg", &file);
-    take_warnings();
     bl_image *image = read_image(path, false);
-    CHECK(strstr(take_warnings(), "EXIF"));
     float wanted[] = {srgb_decoded(50 / 255.0), srgb_decoded(100 / 255.0), srgb_decoded(150 / 255.0)};
     check_near(image->pixels + 3 * 255, wanted, 3, 0.005, __LINE__);
     bl_image_release(image);

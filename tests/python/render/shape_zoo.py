@@ -6,6 +6,7 @@ import zlib
 import numpy as np
 from backlight import render as mi
 from backlight.render._objects import plugins
+from model_files import Gltf
 
 NAMES = [plugin.name for plugin in plugins("shape") if plugin.name != "shapegroup"]
 """A new plugin joins unasked. If it needs properties, `describe` must give them."""
@@ -57,6 +58,13 @@ def write_mesh(name, path):
         path.write_text("\n".join(lines))
     elif name == "ply":
         filled_mesh(CORNERS, FACES).write_ply(path)
+    elif name == "stl":
+        rows = (bytes(12) + corners.tobytes() + bytes(2) for corners in CORNERS[FACES])
+        path.write_bytes(struct.pack("<80sI", b"", len(FACES)) + b"".join(rows))
+    elif name == "gltf":
+        g = Gltf()
+        g.show({"attributes": {"POSITION": g.accessor(CORNERS)}, "indices": g.accessor(FACES.ravel(), "u4")})
+        g.write(path, embed=True)
     else:
         body = struct.pack("<IBQQ", 0x1000, 0, len(CORNERS), len(FACES)) + CORNERS.tobytes() + FACES.tobytes()
         path.write_bytes(struct.pack("<HH", 0x041C, 4) + zlib.compress(body) + struct.pack("<QI", 0, 1))
@@ -67,9 +75,9 @@ def describe(name, folder):
         matrix = np.array(placement().matrix)
         return filled_mesh(CORNERS @ matrix[:3, :3].T + matrix[:3, 3], FACES, has_vertex_normals=True)
     shape = {"type": name, "to_world": placement()}
-    if name in ("obj", "ply", "serialized"):
+    if name in ("obj", "ply", "serialized", "stl", "gltf"):
         write_mesh(name, folder / name)
-        shape["filename"] = str(folder / name)
+        shape |= {"filename": str(folder / name), "face_normals": False}
     if name in CURVES:
         shape["filename"] = curve_file(folder / name, CURVES[name])
     if name == "sdfgrid":

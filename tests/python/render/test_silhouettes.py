@@ -38,7 +38,9 @@ ODD = {
     "oval": lambda: sheared("cylinder"),
 }
 # The meshes from files are the same as "mesh".
-EDGED = [name for name in NAMES if name not in ("sdfgrid", "instance", "obj", "ply", "serialized")] + [*ODD]
+EDGED = [
+    name for name in NAMES if name not in ("sdfgrid", "instance", "obj", "ply", "serialized", "stl", "gltf")
+] + [*ODD]
 
 
 @pytest.fixture(params=EDGED)

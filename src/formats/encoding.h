@@ -1,0 +1,12 @@
+/* Text in other encodings than UTF-8. */
+#pragma once
+
+#include "base/text.h"
+
+/* Appends the bytes as UTF-8. Fails with BL_UNSUPPORTED for a name that the system's iconv does not know, and
+ * with BL_INVALID and the offset for bytes that mean nothing. */
+bl_status bl_text_decode(bl_text *out, const char *bytes, size_t size, const char *encoding);
+
+/* Converts a text that starts with UTF-16's byte order mark, as Windows' shell writes it. Leaves any other
+ * alone. */
+bl_status bl_text_from_utf16(bl_text *text, const char *path);
