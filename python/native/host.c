@@ -8,10 +8,21 @@
 
 /* --- Exceptions --- */
 
+/* Python's programs expect a file to fail with an OSError, and Mitsuba's with a RuntimeError. This is both.
+ */
+static PyObject *file_error;
+
+static bool make_file_error(void) {
+    PyObject *bases = PyTuple_Pack(2, PyExc_OSError, PyExc_RuntimeError);
+    file_error = bases ? PyErr_NewException("backlight._native.FileError", bases, NULL) : NULL;
+    Py_XDECREF(bases);
+    return file_error != NULL;
+}
+
 static PyObject *exception_for(bl_status status) {
     switch (status) {
     case BL_UNSUPPORTED: return PyExc_NotImplementedError;
-    case BL_IO: return PyExc_OSError;
+    case BL_IO: return file_error;
     case BL_NO_MEMORY: return PyExc_MemoryError;
     case BL_OUT_OF_RANGE: return PyExc_IndexError;
     case BL_CANCELLED: return PyExc_KeyboardInterrupt;
@@ -129,6 +140,7 @@ static bool find_main_thread(void) {
 }
 
 bool host_start(PyObject *module) {
+    if (!make_file_error() || PyModule_AddObjectRef(module, "FileError", file_error) != 0) return false;
     if (!place_start(module) || !find_main_thread()) return false;
     if (Py_AtExit(stop_work) != 0 ||
         pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
