@@ -3,6 +3,7 @@ include(cmake/Toolchain.cmake)
 project(backlight VERSION 0.1.0 LANGUAGES C CXX)
 
 option(BL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(BL_FUZZ "With BL_SANITIZE, build the parsers' fuzzer" OFF)
 option(BL_TESTS "Build the C tests" ON)
 option(BL_PYTHON "Build the Python extension" ON)
 # The folders of src/ to build; each depends only on those before it. -DBL_PARTS chooses fewer. The default
@@ -19,6 +20,10 @@ endforeach()
 
 if(BL_PYTHON AND "render" IN_LIST BL_PARTS AND NOT BL_SANITIZE)
   add_subdirectory(python/native)
+endif()
+
+if(BL_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()
 
 if(BL_TESTS)

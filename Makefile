@@ -8,10 +8,12 @@
 #   make docs          generate the plugins' reference
 #   make lint          clang-format, clang-tidy, ruff and mypy
 #   make sanitize      run the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
+#   make fuzz          fuzz each of PARSERS (all) for SECONDS (600), under the same
 #   make test-package  check what `pip install .` gives
 #   make clean         remove everything that was built
 
 BUILD ?= build
+SECONDS ?= 600
 PREFIX ?= /usr/local
 JOBS := $(shell nproc)
 VENV := $(CURDIR)/.venv/bin
@@ -20,7 +22,7 @@ PYTEST := BACKLIGHT_BUILD="$(abspath $(BUILD))" "$(VENV)/pytest"
 EXTENSION := python/_native.abi3.so
 C_FILES = $(shell find include src python/native tests examples $(wildcard bench) -name '*.[ch]' | sort)
 
-.PHONY: build packages setup demo docs test test-package lint sanitize install clean
+.PHONY: build packages setup demo docs test test-package lint sanitize fuzz install clean
 .NOTPARALLEL:
 
 build: packages
@@ -62,6 +64,12 @@ sanitize: packages
 	@test -f $(BUILD)/sanitize/build.ninja || cmake -G Ninja -B $(BUILD)/sanitize -DBL_SANITIZE=ON
 	cmake --build $(BUILD)/sanitize
 	$(CTEST) $(BUILD)/sanitize
+
+fuzz: setup build
+	@test -f $(BUILD)/fuzz/build.ninja || cmake -G Ninja -B $(BUILD)/fuzz -DBL_SANITIZE=ON -DBL_FUZZ=ON \
+		-DBL_TESTS=OFF '-DBL_PARTS=base;formats'
+	cmake --build $(BUILD)/fuzz
+	sh scripts/fuzz.sh $(BUILD) $(SECONDS) $(PARSERS)
 
 install: build
 	cmake --install $(BUILD) --prefix "$(PREFIX)"

@@ -24,6 +24,10 @@ if(BL_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+if(BL_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 # bl_part(name SOURCES file... USES library...) defines the static library bl_<name>.
 function(bl_part name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
