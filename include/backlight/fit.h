@@ -88,8 +88,8 @@ BL_API const bl_fit_info *bl_fit_peek(const bl_fit *fit);
 
 /* Creates `folder` if need be, and replaces these files in it, each whole or not at all. Renders nothing.
  *     checkpoint   all that bl_fit_resume needs; docs/command.md gives its format
- *     params.json  each key's number, flat list of numbers, or texture's file name
- *     scene.xml    the scene as it is now, with the fitted textures beside it
+ *     params.json  each key's number, flat list of numbers, or the file name of a texture or a grid
+ *     scene.xml    the scene as it is now, with the fitted textures and grids beside it
  *     loss.csv     the loss at each step
  *     report.png   the target, the start, the result and the loss curve
  * Fails with BL_IO, or as bl_scene_save does. */
