@@ -157,3 +157,16 @@ def test_a_medium_and_a_phase_function_in_python_join_a_picture_and_its_gradient
     dr.backward(mean)
     found = [mean.numpy(), *(dr.grad(params[key])[0] for key in keys)]
     assert np.allclose(found, np.exp(-0.6) * np.array([1, -0.5, 1.2]), rtol=0.04)
+
+
+@pytest.mark.parametrize("name", ["mono", "spectral", "rgb_polarized", "rgb_double"])
+def test_media_work_in_other_variants(name):
+    mi.set_variant("llvm_ad_" + name)
+    mi.register_medium("ramp", Ramp)
+    ray = mi.Ray3f([0, 0, -3], [0, 0, 1])
+    ray.wavelengths = 550
+    ramp = mi.load_dict({"type": "ramp", "top": 2.0, "albedo": 0.5, "phase": {"type": "hg", "g": 0.5}})
+    mei = mi.MediumPtr(ramp).sample_interaction(ray, 1 - np.exp(-1), 0)
+    assert np.allclose(mei.t, 2.5) and np.allclose(mei.sigma_s, 0.25)
+    value, _ = mei.medium.phase_function().eval_pdf(mi.PhaseFunctionContext(), mei, ray.d)
+    assert type(value) is mi.Spectrum and np.allclose(mi.unpolarized_spectrum(value), 1.5 / np.pi)

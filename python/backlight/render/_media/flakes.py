@@ -29,7 +29,7 @@ def _entries(s: Any) -> tuple[Any, Any]:
 
 def sggx_sample(sh_frame: Any, sample: Any, s: Any) -> Any:
     """A normal, among those that are seen from a direction, or from the z of a frame."""
-    wi = types.Vector3f(sh_frame.n if isinstance(sh_frame, Struct) else sh_frame)
+    wi = types.Vector3f(getattr(sh_frame, "n", sh_frame))
     return formula("phase.flake_draw", "Normal3f", _entries(s), wi, types.Point2f(sample))
 
 

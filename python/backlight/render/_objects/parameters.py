@@ -41,7 +41,7 @@ class _Attribute:
             self.assigned |= not isinstance(self.value, (dr.ArrayBase, int, float))  # the snapshot sees those
 
     def _become(self, value: Any) -> None:
-        if value is not self.value:
+        if value is not self.value and not (type(value) is type(self.value) is float and value == self.value):
             if not self.bound:
                 raise TypeError(
                     f"a {type(value).__name__} cannot change in place, and is no attribute {self.name!r}"
