@@ -29,10 +29,10 @@ static bool runs_along(const table *t, const bl_mesh_edge *row, uint32_t side) {
     return t->a.point_of[t->o.faces[side]] == t->a.point_of[row->from];
 }
 
-/* The normal of a side's face, were it wound as the edge runs. Zero if it has no area. */
+/* The normal of a side's face, at any length, were it wound as the edge runs. Zero if it has no area. */
 static bl_vec3 wing_normal(const table *t, const bl_mesh_edge *row, bl_vec3 tangent, uint32_t side) {
     bl_vec3 wing = position_of(t, tip_of(t, side)) - position_of(t, row->from), n = bl_cross(tangent, wing);
-    return bl_dot(n, n) > 0x1p-44F * bl_dot(wing, wing) ? bl_unit_or_zero(n) : (bl_vec3)0;
+    return bl_dot(n, n) > 0x1p-44F * bl_dot(wing, wing) ? n : (bl_vec3)0;
 }
 
 /* A line grazes the edge if all its faces lie to one side, so they must span less than half a turn. */
@@ -57,6 +57,7 @@ static float find_crease(const table *t, const bl_mesh_edge *row) {
     if (!t->normals) return opposed ? row->wedge : BL_PI;
     uint32_t own[2] = {t->o.faces[sides[0]], t->o.faces[bl_side_after(sides[0])]};
     uint32_t other[2] = {t->o.faces[sides[1]], t->o.faces[bl_side_after(sides[1])]};
+    if (own[0] == other[opposed] && own[1] == other[!opposed]) return 0;
     float jump = 0;
     for (int k = 0; k < 2; k++)
         jump = bl_max(jump,
