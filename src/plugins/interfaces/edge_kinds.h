@@ -11,6 +11,10 @@ enum bl_edge_kind {
     /* Only among pieces: an edge of a mesh that hides nothing, but across which the shading normal jumps. The
      * shape lies on both sides of it. */
     BL_EDGE_CREASE = 1 << 5,
+    /* Beside the kind of a piece's edge, if the shape stops only the rays that leave the viewpoint, or only
+     * those that come to it. */
+    BL_EDGE_ONLY_AWAY = 1 << 6,
+    BL_EDGE_ONLY_TOWARDS = 1 << 7,
 };
 
 /* As in a contact. */

@@ -1,5 +1,5 @@
 /* Open tubes round cubic B-splines, which rays meet only from outside. */
-#include "plugins/shapes/spline.h"
+#include "plugins/shapes/spline_sides.h"
 
 /* With e the unit vector from the curve, the normal is along (|c'|² - r e · c'') e - r' c'. */
 static bl_surface segment_surface(const bl_curves *m, uint32_t segment, bl_vec2 ring, float v) {
@@ -37,7 +37,6 @@ static bl_surface surface_at_rim(const bl_curves *m, uint32_t rim, float turn) {
     return segment_surface(m, segment_of_rim(m, rim), bl_on_circle(turn), (float)(rim & 1));
 }
 
-/* A line that comes from inside is not stopped, and so is no edge. */
 static bl_edge edge_on_rim(const bl_curves *m, uint32_t rim, float turn, const bl_surface *s,
                            bl_vec3 direction) {
     bl_edge edge = bl_edge_on_rim(&(bl_rim){s->p, s->dp_du, rim & 1 ? -s->dp_dv : s->dp_dv, 0}, direction);
@@ -45,7 +44,7 @@ static bl_edge edge_on_rim(const bl_curves *m, uint32_t rim, float turn, const b
     edge.within = (bl_vec2){turn, (float)(rim & 1)};
     edge.uv = uv_at(m, edge.primitive, edge.within);
     edge.clearance += 8 * s->error;
-    if (bl_dot(direction, s->n) > 0) edge.pdf = 0;
+    if (bl_length(s->dp_du) < 8 * s->error) edge.pdf = 0; /* the tube ends in a point */
     return edge;
 }
 
@@ -75,11 +74,14 @@ static bl_vec3 undraw_rim(const bl_curves *m, const bl_edge *edge) {
     return (bl_vec3){((float)rim + edge->uv.x) / (float)(2 * m->curve_count), way.x, way.y};
 }
 
+/* A ray that comes from inside is not stopped. */
 static bl_edge rim_seen(const bl_curves *m, bl_viewpoint from, uint32_t segment, bool last, float turn) {
     bl_segment_row row = row_of(m, segment);
     if (!(last ? row.is_last : row.is_first)) return (bl_edge){0};
     bl_surface s = surface_at_rim(m, 2 * row.curve + last, turn);
-    return edge_on_rim(m, 2 * row.curve + last, turn, &s, bl_unit(bl_sight(from, s.p)));
+    bl_edge edge = edge_on_rim(m, 2 * row.curve + last, turn, &s, bl_unit(bl_sight(from, s.p)));
+    edge.kind |= bl_dot(edge.direction, s.n) > 0 ? BL_EDGE_ONLY_TOWARDS : BL_EDGE_ONLY_AWAY;
+    return edge;
 }
 
 /* --- Any line --- */
@@ -117,23 +119,6 @@ static bl_vec3 edge_point(const bl_curves *m, const bl_edge *edge) {
 
 /* --- From a viewpoint. A segment's first piece is its rims, and its second the two sides. --- */
 
-/* The normal is square to the line of sight w + r e where e · w = r' c' · w / (|c'|² - r e · c'') - r. That
- * hardly depends on e, so it is solved by repetition. `turn` chooses the side. */
-static bl_edge side_seen(const bl_curves *m, bl_viewpoint from, uint32_t segment, float v, float turn,
-                         bool by_turn) {
-    spline s = spline_of(m, row_of(m, segment).start);
-    bl_vec4 c = centre_at(&s, v), d = velocity_at(&s, v);
-    bl_frame f = frame_round(tangent_at(&s, v));
-    bl_vec3 sight = bl_sight(from, c.xyz), pull = bl_to_local(&f, acceleration_at(&s, v).xyz) * c.w;
-    bl_vec2 flat = bl_to_local(&f, sight).xy, ring = 0;
-    bool left = by_turn ? is_left_of(flat, turn) : turn > 0;
-    for (int step = 0; step < 8; step++) {
-        float k = bl_dot(d.xyz, d.xyz) - ring.x * pull.x - ring.y * pull.y;
-        ring = ring_with(flat, d.w * bl_dot(d.xyz, sight) / k - c.w * from.finite, left);
-    }
-    return edge_at_ring(m, from, segment, ring, v);
-}
-
 static bl_edge edge_near(const bl_curves *m, bl_viewpoint from, const bl_edge_seed *seed) {
     if (seed->primitive >= m->segment_count || !(seed->kinds & BL_EDGE_SILHOUETTES)) return (bl_edge){0};
     bl_segment_row row = row_of(m, seed->primitive);
@@ -141,8 +126,9 @@ static bl_edge edge_near(const bl_curves *m, bl_viewpoint from, const bl_edge_se
     bool to_rim = seed->kinds & BL_EDGE_PERIMETER &&
                   (!(seed->kinds & BL_EDGE_INTERIOR) || ((row.is_first || last) && seed->u < 0.25f));
     bl_edge edge = to_rim ? rim_seen(m, from, seed->primitive, last, seed->within.x)
-                          : side_seen(m, from, seed->primitive, seed->within.y, seed->within.x, true);
-    edge.pdf = edge.pdf > 0;
+                          : side_near(m, from, seed->primitive, seed->within);
+    edge.pdf = edge.pdf > 0 && !(edge.kind & BL_EDGE_ONLY_TOWARDS);
+    edge.kind &= BL_EDGE_SILHOUETTES;
     return edge;
 }
 
@@ -153,13 +139,14 @@ static float piece_weight(const bl_curves *m, bl_viewpoint from, uint32_t piece,
     bl_vec4 first = s.c0, middle = centre_at(&s, 0.5f), last = centre_at(&s, 1);
     float length = bl_length((middle - first).xyz) + bl_length((last - middle).xyz) + fabsf(last.w - first.w);
     float rims = 2 * BL_PI * ((row.is_first ? first.w : 0) + (row.is_last ? last.w : 0));
-    return bl_apparent(from, middle.xyz, piece & 1 ? 2 * length : rims);
+    float sides = 2 * length + (is_end_on(&s, from) ? 2 * BL_PI * middle.w : 0);
+    return bl_apparent(from, middle.xyz, piece & 1 ? sides : rims);
 }
 
 static bl_edge draw_piece(const bl_curves *m, bl_viewpoint from, uint32_t piece, float u) {
-    bool second = bl_take_half(&u);
-    bl_edge edge =
-        piece & 1 ? side_seen(m, from, piece / 2, u, second, false) : rim_seen(m, from, piece / 2, second, u);
+    if (piece & 1) return draw_side(m, from, piece / 2, u);
+    bool last = bl_take_half(&u);
+    bl_edge edge = rim_seen(m, from, piece / 2, last, u);
     edge.pdf /= 2;
     return edge;
 }

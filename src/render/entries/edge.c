@@ -67,7 +67,8 @@ BL_ENTRY(bl_edge, sample_indexed, uint32_t id, uint32_t type, uint32_t kinds, bl
         piece = bl_shape_piece_of(shape, type == BL_SHAPE_RECTANGLE ? 1 + piece : index);
     if (!count) return (bl_edge){0};
     bl_edge edge = bl_shape_draw_piece(shape, (bl_viewpoint){from, 1}, piece, at - whole);
-    edge.pdf = edge.kind == BL_EDGE_CREASE ? 0 : edge.pdf / (float)count;
+    edge.pdf = edge.kind & (BL_EDGE_CREASE | BL_EDGE_ONLY_TOWARDS) ? 0 : edge.pdf / (float)count;
+    edge.kind &= BL_EDGE_SILHOUETTES;
     return reported(edge, type);
 }
 

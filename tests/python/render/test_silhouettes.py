@@ -4,7 +4,18 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight import render as mi
-from shape_zoo import CORNERS, FACES, NAMES, aimed_rays, as_ray, describe, filled_mesh, rows, scene_of
+from shape_zoo import (
+    CORNERS,
+    FACES,
+    NAMES,
+    aimed_rays,
+    as_ray,
+    curve_file,
+    describe,
+    filled_mesh,
+    rows,
+    scene_of,
+)
 
 ALL = mi.DiscontinuityFlags.AllTypes
 EYE = np.array([1.5, 2, 4.5])
@@ -31,6 +42,14 @@ def sheared(name):
     }
 
 
+def spindle(folder):
+    """It tapers to both ends, and points almost at the viewpoint."""
+    along = np.array([-1, -1, -1, -0.4, 0.3, 1, 1, 1])[:, None]
+    points = along * unit(EYE) + along**2 * [0.3, 0, 0]
+    radii = [0, 0, 0, 0.5, 0.4, 0, 0, 0]
+    return {"type": "bsplinecurve", "filename": curve_file(folder / "spindle.txt", [np.c_[points, radii]])}
+
+
 ODD = {
     "soup": soup,
     "tangle": tangle,
@@ -38,13 +57,14 @@ ODD = {
     "oval": lambda: sheared("cylinder"),
 }
 # The meshes from files are the same as "mesh".
-EDGED = [
-    name for name in NAMES if name not in ("sdfgrid", "instance", "obj", "ply", "serialized", "stl", "gltf")
-] + [*ODD]
+LEFT_OUT = ("sdfgrid", "instance", "obj", "ply", "serialized", "stl", "gltf")
+EDGED = [*(name for name in NAMES if name not in LEFT_OUT), *ODD, "spindle"]
 
 
 @pytest.fixture(params=EDGED)
 def scene(request, tmp_path):
+    if request.param == "spindle":
+        return scene_of(spindle(tmp_path))
     return scene_of(ODD[request.param]() if request.param in ODD else describe(request.param, tmp_path))
 
 
@@ -132,6 +152,7 @@ def test_pieces_enclose_what_a_viewpoint_sees(scene):
     )
 
 
+@pytest.mark.parametrize("scene", [name for name in EDGED if name != "spindle"], indirect=True)
 def test_hits_are_projected_onto_the_silhouette(scene):
     targets = aimed_rays(600)[0] * np.random.default_rng(4).random((600, 1)) / 4
     si = scene.ray_intersect(as_ray(np.tile(np.float32(EYE), (600, 1)), np.float32(unit(targets - EYE))))
