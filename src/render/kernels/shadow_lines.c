@@ -46,7 +46,7 @@ static bl_edge draw_towards(bl_placed of, bl_viewpoint to, uint32_t piece, float
     bl_edge edge = bl_scene_draw_piece(of, to, piece, u);
     edge.direction = -edge.direction;
     edge.foreshortening = bl_length(bl_cross(edge.tangent, edge.direction));
-    edge.pdf = edge.kind & BL_EDGE_SILHOUETTES ? edge.pdf : 0;
+    edge.pdf = edge.kind & (BL_EDGE_CREASE | BL_EDGE_ONLY_AWAY) ? 0 : edge.pdf;
     return edge;
 }
 
