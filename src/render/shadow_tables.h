@@ -27,6 +27,9 @@ typedef enum bl_line_family {
     BL_LINES_LAMP,  /* through one light that has none */
 } bl_line_family;
 
+/* In clearances. From this far before an edge, rounding still keeps a ray clear of it. */
+#define BL_LONGEST_LEAD 0x1p18F
+
 typedef struct bl_shadow_plan {
     uint32_t family, aims; /* the second: there are aimed lines beside the free ones */
     bl_uint2 seed;
@@ -35,7 +38,8 @@ typedef struct bl_shadow_plan {
     uint32_t cell_count;
     uint32_t sampler_count;
     int32_t max_depth, rr_depth;
-    uint32_t hide_emitters, seed_rays;
+    uint32_t hide_emitters, sees_through; /* the second: and some shape is one */
+    uint32_t seed_rays;
     float lower[2], upper[2]; /* the sensor's positions that the picture samples */
     float lead;               /* how many clearances before the edge the ray to the light starts */
     uint32_t lamp_moves;
@@ -59,5 +63,5 @@ typedef struct bl_graze {
 } bl_graze;
 
 /* The lists between the kernels. */
-enum { BL_SEGMENTS_DRAWN, BL_SEGMENTS_SEEN, BL_SEGMENTS_LIT };
+enum { BL_SEGMENTS_DRAWN, BL_SEGMENTS_JOINED, BL_SEGMENTS_SEEN, BL_SEGMENTS_LIT };
 enum { BL_SEGMENT_BYTES = 320 };

@@ -5,10 +5,6 @@
 /* A launch numbers its samples in 31 bits. */
 enum { MOST_IN_LAUNCH = 1 << 30, MOST_OF_PIXEL = 64, TILE_PIXELS = BL_TILE_SIZE * BL_TILE_SIZE };
 
-/* A curve has no inside, so only a ray that comes towards an edge can tell that one encloses it. From this
- * far rounding still keeps the ray clear of the edge. */
-#define LEAD 0x1p18F
-
 /* Of the samples, for a family that seemed worth nothing. */
 #define LEAST_SHARE 0.0625
 
@@ -37,12 +33,15 @@ static void add_steps(bl_chain *chain, const bl_shadow_work *w, const char *last
     static const char *const draws[] = {"shadow_draw_free", "shadow_draw_aimed", "shadow_draw_lamp"};
     const char *lights[] = {is_direct(w) ? "shadow_meet" : "shadow_walk", "shadow_meet", "shadow_lamp"};
     const char *joins = is_direct(w) ? "shadow_receive" : "shadow_gather";
-    chain->steps[0] = (bl_chain_step){draws[w->plan.family], BL_OVER_PATHS, false};
-    chain->steps[1] = (bl_chain_step){joins, BL_OVER_LIST(BL_SEGMENTS_DRAWN), false};
-    chain->steps[2] = (bl_chain_step){lights[w->plan.family], BL_OVER_LIST(BL_SEGMENTS_SEEN), false};
-    chain->steps[3] = (bl_chain_step){last, BL_OVER_LIST(BL_SEGMENTS_LIT), differentiates};
+    bl_chain_step *step = chain->steps;
+    *step++ = (bl_chain_step){draws[w->plan.family], BL_OVER_PATHS, false};
+    *step++ = (bl_chain_step){joins, BL_OVER_LIST(BL_SEGMENTS_DRAWN), false};
+    if (w->plan.sees_through)
+        *step++ = (bl_chain_step){"shadow_see", BL_OVER_LIST(BL_SEGMENTS_JOINED), false};
+    *step++ = (bl_chain_step){lights[w->plan.family], BL_OVER_LIST(BL_SEGMENTS_SEEN), false};
+    *step = (bl_chain_step){last, BL_OVER_LIST(BL_SEGMENTS_LIT), differentiates};
     for (int list = BL_SEGMENTS_DRAWN; list <= BL_SEGMENTS_LIT; list++)
-        chain->list_bytes[list] = BL_SEGMENT_BYTES;
+        if (list != BL_SEGMENTS_JOINED || w->plan.sees_through) chain->list_bytes[list] = BL_SEGMENT_BYTES;
 }
 
 void bl_shadow_probe(bl_graze *out, bl_shadow_work *w, uint32_t count) {
@@ -85,10 +84,14 @@ static void clear_work(bl_shadow_work *w) {
 
 static void survey(families *f) {
     const bl_baked *baked = f->model.x->baked;
+    const bl_body *bodies = baked->table.items[BL_HANDLE_BODIES].data;
     for (uint32_t i = 0; i < baked->edged.count; i++) {
         const bl_edged *row = &baked->edged.items[i];
         f->shapes_move |= row->moves;
-        if (row->kinds & BL_EDGE_INTERIOR) f->model.plan.lead = LEAD;
+        f->model.plan.sees_through |=
+            f->model.plan.hide_emitters && BL_HAS(bodies[row->placed.body].light.emitter);
+        /* A curve has no inside, so only a ray that comes towards an edge can tell that one encloses it. */
+        if (row->kinds & BL_EDGE_INTERIOR) f->model.plan.lead = BL_LONGEST_LEAD;
         else if (row->moves) f->facets = BL_MAX(f->facets, row->piece_count);
     }
 }

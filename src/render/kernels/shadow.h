@@ -32,7 +32,7 @@ typedef struct bl_segment {
     uint32_t depth;      /* of the path's vertices up to it */
     bl_vec2 position;    /* as the sensor's */
 
-    bl_ray ray;        /* on to the light */
+    bl_ray ray;        /* from the path's first vertex to the sensor, and later on to the light */
     float lead;        /* along that, to the edge */
     bl_contact source; /* which that meets */
 

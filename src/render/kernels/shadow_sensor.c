@@ -8,12 +8,6 @@ static bl_segment take(int32_t path) {
     return s;
 }
 
-static void turn_to_light(bl_segment *s, float clearances) {
-    s->lead = bl_min(s->receiver.crossing.t * 0.98f, s->edge.clearance * clearances);
-    s->ray = bl_ray_past(&s->edge, 1);
-    s->ray.origin -= s->ray.direction * s->lead;
-}
-
 /* --- A vertex on the way to the sensor --- */
 
 /* What the surface passes on to `way`, in its frame, of the light along the ray that found it. The BSDF is
@@ -44,6 +38,32 @@ static bl_spectrum sight(bl_vertex *v, bl_vec2 aperture) {
 
 static float size_of(bl_spectrum s) { return bl_spectrum_sum(bl_spectrum_abs(s)); }
 
+/* A view through hidden lights is left to `shadow_see`. */
+static bool is_in_view(bl_ray view) {
+    if (bl_plan()->sees_through) view.limit = 0;
+    return !bl_scene_occluded(view);
+}
+
+static void put(const bl_segment *s) {
+    if (bl_plan()->sees_through) bl_put_segment(BL_SEGMENTS_JOINED, s);
+    else bl_put_segment(BL_SEGMENTS_SEEN, s);
+}
+
+BL_KERNEL_OF_PATH(shadow_see) {
+    bl_segment s = BL_SEGMENTS(BL_SEGMENTS_JOINED)[path];
+    float length = bl_length(s.ray.direction);
+    bl_ray ray = {s.ray.origin, s.ray.direction / length, s.ray.limit * length};
+    bool blocked = false;
+    for (bool going = true; going;) {
+        bl_vertex v = bl_unset_vertex();
+        bl_find_vertex(&v, ray);
+        going = v.found & bl_glows(&v), blocked = v.found;
+        ray =
+            (bl_ray){bl_ray_from(&v, ray.direction).origin, ray.direction, ray.limit - v.contact.crossing.t};
+    }
+    if (!blocked) bl_put_segment(BL_SEGMENTS_SEEN, &s);
+}
+
 /* --- The first surface is all that the sensor may see --- */
 
 BL_KERNEL_OF_PATH(shadow_receive) {
@@ -54,9 +74,9 @@ BL_KERNEL_OF_PATH(shadow_receive) {
     s.receiver = v.contact;
     s.weight *= sight(&v, bl_next2(&random));
     s.slide = v.lit.sample.light.direction, s.position = v.lit.sample.light.uv, s.depth = 1;
-    turn_to_light(&s, bl_plan()->lead);
     bool wanted = v.found & (size_of(s.weight) > 0);
-    if (wanted & !bl_scene_occluded(bl_shadow_ray(&v, wanted))) bl_put_segment(BL_SEGMENTS_SEEN, &s);
+    s.ray = bl_shadow_ray(&v, wanted), s.mirrored = false;
+    if (wanted & is_in_view(s.ray)) put(&s);
 }
 
 /* --- A walk, of whose vertices one is chosen by how much of it the sensor sees --- */
@@ -73,20 +93,10 @@ static bl_bsdf_sample scatter(const bl_vertex *v, bl_vec3 u) {
     return next;
 }
 
-/* The ray that a delta lobe gives is not glued to what it meets, so what the edge hides counts against what
- * it shows. Half the samples look at each. */
-static void choose_side(bl_segment *s, float u) {
-    s->weight *= u < 0.5f ? 2.0f : -2.0f;
-    if (u < 0.5f) return;
-    turn_to_light(s, 0x1p18f);
-    s->ray.origin -= s->edge.n * (2 * s->edge.clearance);
-    s->lead = 0;
-}
-
 typedef struct reservoir {
     bl_spectrum value;
     bl_vec2 position;
-    bl_vec3 direction;
+    bl_ray view;
     uint32_t depth;
     float total;
 } reservoir;
@@ -94,7 +104,7 @@ typedef struct reservoir {
 static void offer(reservoir *r, const bl_vertex *v, bl_spectrum value, uint32_t depth, float u) {
     float total = r->total + size_of(value);
     if (u * total >= r->total)
-        *r = (reservoir){value, v->lit.sample.light.uv, v->lit.sample.light.direction, depth, 0};
+        *r = (reservoir){value, v->lit.sample.light.uv, bl_shadow_ray(v, true), depth, 0};
     r->total = total;
 }
 
@@ -104,20 +114,19 @@ typedef struct outset {
     bool first_delta, second_delta;
 } outset;
 
-static void finish_walk(bl_segment *s, const reservoir *r, const outset *o, float u) {
+static void finish_walk(bl_segment *s, const reservoir *r, const outset *o) {
     s->weight *= r->value * (r->total / size_of(r->value));
-    s->position = r->position, s->depth = r->depth;
-    s->slide = r->depth == 1 ? r->direction : r->depth > 2 && o->second_delta ? o->direction : (bl_vec3)0;
+    s->position = r->position, s->depth = r->depth, s->ray = r->view;
+    s->slide = r->depth == 1                     ? r->view.direction
+               : r->depth > 2 && o->second_delta ? o->direction
+                                                 : (bl_vec3)0;
     s->mirrored = (r->depth > 1) & o->first_delta;
-    turn_to_light(s, bl_plan()->lead);
-    if (s->mirrored) choose_side(s, u);
-    if (r->total > 0) bl_put_segment(BL_SEGMENTS_SEEN, s);
+    if (r->total > 0) put(s);
 }
 
 BL_KERNEL_OF_PATH(shadow_gather) {
     bl_segment s = take(path);
     bl_path walk = bl_path_begin(bl_ray_past(&s.edge, -1), bl_shadow_random(s.sample, BL_FOR_SENSOR));
-    float side = bl_next(&walk.random);
     bool is_free = bl_plan()->family == BL_LINES_FREE;
     reservoir r = {0};
     outset o = {0};
@@ -137,7 +146,7 @@ BL_KERNEL_OF_PATH(shadow_gather) {
         next.eta = 1;
         alive = bl_survives(&walk, &next, bl_plan()->rr_depth, chances.x) & (is_free | !o.first_delta);
         bool wanted = v.found & (size_of(seen) > 0);
-        if (wanted & !bl_scene_occluded(bl_shadow_ray(&v, wanted))) offer(&r, &v, seen, depth, chances.y);
+        if (wanted & is_in_view(bl_shadow_ray(&v, wanted))) offer(&r, &v, seen, depth, chances.y);
     }
-    finish_walk(&s, &r, &o, side);
+    finish_walk(&s, &r, &o);
 }
