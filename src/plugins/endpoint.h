@@ -27,7 +27,11 @@ static inline bl_ray bl_ray_leaving(const bl_surface *s, bl_vec3 direction) {
 /* Its density is cos θ / π about the shading normal. */
 static inline bl_ray bl_diffuse_ray(const bl_surface *s, bl_vec2 u) {
     bl_frame frame = bl_frame_around(s->shading_normal);
-    return bl_ray_leaving(s, bl_to_world(&frame, bl_cosine_direction(u)));
+    bl_polar disk = bl_concentric(u);
+    bl_vec2 across = disk.direction * disk.radius;
+    return bl_ray_leaving(
+        s, bl_to_world(&frame,
+                       (bl_vec3){across.x, across.y, sqrtf(bl_max(1 - bl_square(disk.radius), 0x1p-24f))}));
 }
 
 /* One of the parallel rays that cross the scene's sphere, evenly from a disk that touches it. */

@@ -44,6 +44,26 @@ static bl_vec2 texels_per_radian(const envmap *m) {
                      (float)((int32_t)m->size.y - 1) * BL_INV_PI};
 }
 
+static float brightness(bl_vec3 c) { return bl_max(0, bl_largest(c)); }
+
+/* As in Mitsuba, spectral mode blends hue and brightness apart. A texel far darker than the blend has less
+ * say in the hue, so that nothing jumps as it turns black. */
+static bl_vec3 blend(const bl_quad *q, bl_vec2 t) {
+    if (!bl_is_spectral()) return bl_blend_quad(q, t);
+    bl_quad levels = {brightness(q->top_left), brightness(q->top_right), brightness(q->bottom_left),
+                      brightness(q->bottom_right)};
+    float level = bl_blend_quad(&levels, t).x, faint = level / 64;
+    if (!(level > 0x1p-40f)) return bl_blend_quad(q, t);
+    bl_quad hues = {q->top_left / (levels.top_left + faint), q->top_right / (levels.top_right + faint),
+                    q->bottom_left / (levels.bottom_left + faint),
+                    q->bottom_right / (levels.bottom_right + faint)};
+    bl_quad says = {levels.top_left / (levels.top_left + faint),
+                    levels.top_right / (levels.top_right + faint),
+                    levels.bottom_left / (levels.bottom_left + faint),
+                    levels.bottom_right / (levels.bottom_right + faint)};
+    return bl_blend_quad(&hues, t) * (level / bl_blend_quad(&says, t).x);
+}
+
 /* `at` is in texels from the centre of the first, and at.x may be up to one turn too low. `solid_angle` is
  * per unit of θ and φ. */
 static bl_emission look_up(const envmap *m, bl_vec2 at, float solid_angle) {
@@ -57,7 +77,7 @@ static bl_emission look_up(const envmap *m, bl_vec2 at, float solid_angle) {
     float upper = importance_of(m, q.top_left) * s.x + importance_of(m, q.top_right) * t.x;
     float lower = importance_of(m, q.bottom_left) * s.x + importance_of(m, q.bottom_right) * t.x;
     float weight = upper * row_weight(m, row) * s.y + lower * row_weight(m, row + 1) * t.y;
-    bl_spectrum radiance = bl_spectrum_of(bl_blend_quad(&q, t), BL_AS_LIGHT) * m->scale;
+    bl_spectrum radiance = bl_spectrum_of(blend(&q, t), BL_AS_LIGHT) * m->scale;
     return (bl_emission){radiance, weight * m->density / bl_max(solid_angle, 1e-7f)};
 }
 

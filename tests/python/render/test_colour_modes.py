@@ -274,3 +274,22 @@ def test_a_spectral_fit_can_leave_black_and_white_in_any_channel(spectral, grey)
     params.update()
     dr.backward(dr.mean(mi.render(scene, params, spp=4096)[..., 1], axis=None))
     assert np.array(dr.grad(params[key]))[:, 0] == pytest.approx([0, 1, 0], abs=0.02)
+
+
+def test_a_meshs_colours_have_gradients_through_their_spectra(spectral):
+    mesh = mi.Mesh("triangle", 3, 1)
+    params = mi.traverse(mesh)
+    params["vertex_positions"], params["faces"] = [-9, -9, 0, 9, -9, 0, 0, 9, 0], [0, 1, 2]
+    params.update()
+    mesh.add_attribute("vertex_color", 3, [0.8, 0.3, 0.1] * 3)
+    mesh.set_bsdf(mi.load_dict(matte({"type": "mesh_attribute", "name": "vertex_color"})))
+    scene = wall(matte(0.5), wall=mesh)
+    params = mi.traverse(scene)
+    dr.enable_grad(params["wall.vertex_color"])
+    params.update()
+    image = mi.render(scene, params, spp=4096)
+    assert np.array(image).mean(axis=(0, 1)) == pytest.approx([0.8, 0.3, 0.1], abs=0.01)
+    dr.backward(dr.mean(image[..., 1], axis=None))
+    assert np.array(dr.grad(params["wall.vertex_color"])).reshape(3, 3).sum(0) == pytest.approx(
+        [0, 1, 0], abs=0.1
+    )

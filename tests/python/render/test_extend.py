@@ -115,3 +115,14 @@ def test_the_reference_is_up_to_date(run_script):
     script = ROOT / "scripts" / "plugin_reference.py"
     made = run_script(f"import runpy; print(runpy.run_path({str(script)!r})['page'](), end='')").stdout
     assert made == runpy.run_path(str(script))["PAGE"].read_text(encoding="utf-8"), "run `make docs`"
+
+
+def test_a_plugin_leaves_rgb_only_if_it_says_that_it_can(tmp_path):
+    source = RAMP.replace("FORMULA", "(bl_is_spectral() ? bl_wavelengths() : hit.uv.x)")
+    load(tmp_path, source)
+    with mi.variant_context("llvm_ad_spectral"):
+        with pytest.raises(RuntimeError, match="any_colours"):
+            mi.load_dict({"type": "ramp"})
+        load(tmp_path, source.replace(".varies", ".any_colours = true, .varies"))
+        si = mi.SurfaceInteraction3f(wavelengths=[400, 500, 600, 700])
+        assert dr.allclose(mi.load_dict({"type": "ramp", "lift": 1}).eval(si), [401, 501, 601, 701])

@@ -38,6 +38,8 @@ class _EmitterMethods:
             it,
         )
         ds.emitter = self
+        if isinstance(self, Emitter) and self.class_name() == "directionalarea":
+            ds.time = 0  # it has no samples at all
         return ds, weight
 
     def pdf_direction(self, it: Any, ds: Any, active: Any = True) -> Any:

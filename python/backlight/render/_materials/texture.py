@@ -91,6 +91,8 @@ class Texture(_Methods, Object):
 
     def eval_3(self, si: Any, active: Any = True) -> Any:
         self._refuse_if_sampled("eval_3")
+        if self.class_name() == "bitmap" and self._read("channels") == 1:
+            raise RuntimeError("eval_3() is not defined for a bitmap of one channel")
         return super().eval_3(si, active)
 
     def _is_sampled(self) -> bool:
