@@ -28,7 +28,7 @@ def view(k: int) -> Any:
 
 
 def pictures(scene: Any) -> Any:
-    return dr.concat([mi.render(scene, sensor=sensor, spp=64) for sensor in sensors], axis=1)
+    return dr.concat([mi.render(scene, sensor=sensor, spp=128) for sensor in sensors], axis=1)
 
 
 z, y, x = dr.meshgrid(*[dr.linspace(mi.Float, -1, 1, 32)] * 3, indexing="ij")
@@ -39,14 +39,14 @@ goal = pictures(smoke(mi.TensorXf(dr.maximum(1 - 14 * off_ring, 0), (32, 32, 32,
 scene, key = smoke(dr.zeros(mi.TensorXf, (12, 12, 12, 1))), "smoke.interior_medium.sigma_t.data"
 guess = pictures(scene)
 params = mi.traverse(scene)
-adam = mi.ad.Adam(lr=0.03, params={key: params[key]})
-for step in range(180):
-    if step == 90:
+adam = mi.ad.Adam(lr=0.1, uniform=True, params={key: params[key]})
+for step in range(120):
+    if step == 72:
         adam[key] = dr.upsample(adam[key], shape=(24, 24, 24))
-    adam.set_learning_rate(0.03 * (1 - step / 180))
+    adam.set_learning_rate(0.1 * (1 - step / 120))
     params.update(adam)
     k = step % len(sensors)
-    image = mi.render(scene, params, sensor=sensors[k], spp=8, seed=step)
+    image = mi.render(scene, params, sensor=sensors[k], spp=32, spp_grad=8, seed=step)
     dr.backward(dr.mean(dr.square(image - goal[:, 48 * k : 48 * (k + 1)]), axis=None))
     adam.step()
     adam[key] = dr.clip(adam[key], 0, 1)

@@ -116,8 +116,8 @@ static void bound_voxels(bl_object *object, const bl_object *grid, const bl_tran
     m->first_cell = (int32_t)found.first;
     m->cells = (bl_float3){(float)found.cells[0], (float)found.cells[1], (float)found.cells[2]};
     m->to_cells = *(const bl_transform *)bl_object_words(grid, "to_local");
-    for (int i = 0; i < 12; i++)
-        m->to_cells.m[i / 4][i % 4] *= (float)voxels->shape[2 - i / 4] / (float)found.side;
+    for (int k = 0; k < 3; k++)
+        for (int i = 0; i < 4; i++) m->to_cells.m[k][i] *= (float)voxels->shape[2 - k] / (float)found.side;
 }
 
 static void update(bl_object *object, const bl_slot *edited) {

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight import render as mi
-from media_scenes import cloud, edit, furnace, grid
-from transport_scenes import LAMP, WALL, camera, corner, matte, pose, rgb
+from media_scenes import WHITE, cloud, edit, furnace, grid
+from transport_scenes import LAMP, WALL, camera, corner, load, matte, pose, rgb
 
 MEDIUM = "cloud.interior_medium."
 DENSITY, ALBEDO = MEDIUM + "sigma_t.data", MEDIUM + "albedo.value.value"
@@ -127,6 +127,24 @@ def test_both_modes_give_the_slopes_of_a_smoky_room(zero):
     expected = knobs.by_differences(16384, 0.12, count)
     for found in knobs.by_reverse(16384)[:count], knobs.by_forward(8192, count):
         assert found == pytest.approx(expected, rel=0.03, abs=0.001)
+
+
+def test_a_camera_that_moves_sees_the_density_change():
+    smoke = {"type": "heterogeneous", "sigma_t": grid(np.reshape([0, 0.3, 2], (1, 1, 3, 1))), "albedo": 0.2}
+    scene = load("prbvolpath", camera(rfilter={"type": "tent"}), cloud=cloud(smoke), sky=WHITE)
+    params = mi.traverse(scene)
+    start = mi.Transform4f(params["sensor.to_world"])
+
+    def score(shift):
+        params["sensor.to_world"] = mi.Transform4f().translate([shift, 0, 0]) @ start
+        params.update()
+        return dr.mean(mi.render(scene, params, spp=4096), axis=None).array
+
+    expected = (score(mi.Float(0.05))[0] - score(mi.Float(-0.05))[0]) / 0.1
+    shift = dr.opaque(mi.Float, 0)
+    dr.enable_grad(shift)
+    dr.backward(score(shift))
+    assert expected < -0.3 and dr.grad(shift)[0] == pytest.approx(expected, rel=0.08)
 
 
 def test_geometry_is_refused_by_name():
