@@ -31,6 +31,8 @@ bl_object *bl_factory_make_with(bl_factory *f, const bl_plugin *plugin, bl_node 
         else bl_read_value(&r, field, (uint32_t *)object->record + field->offset);
     }
     if (plugin->configure) plugin->configure(object, &r);
+    for (uint32_t i = 0; f->variant.wide && i < plugin->field_count; i++)
+        bl_keep_remainders(&r, &plugin->fields[i]);
     if (!lenient) bl_reading_finish(&r);
     BL_APPEND(f->arena, f->pending, object);
     return object;

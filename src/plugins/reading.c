@@ -152,22 +152,8 @@ static int32_t ask_word(bl_reading *r, const bl_field *field, const char *name) 
     return (int32_t)bl_ask_integer(r, name, (int64_t)field->initial, INT32_MIN, INT32_MAX);
 }
 
-static void keep_remainders(bl_reading *r, const bl_field *field, const bl_property *p) {
-    float *remainders = bl_remainders(r->object) + field->offset;
-    if (field->type == BL_FIELD_FLOAT)
-        *remainders = bl_remainder(bl_ask_number(r, bl_property_of(field), field->initial));
-    for (uint32_t i = 0; p && i < field->words; i++) {
-        if (field->type == BL_FIELD_FLOAT3 && (p->kind == BL_PROPERTY_VECTOR || p->kind == BL_PROPERTY_RGB))
-            remainders[i] = bl_remainder(p->vector[i]);
-        if (field->type == BL_FIELD_TRANSFORM && p->kind == BL_PROPERTY_TRANSFORM)
-            remainders[i] = bl_remainder(p->transform.m[i / 4][i % 4]);
-    }
-}
-
 void bl_read_value(bl_reading *r, const bl_field *field, void *words) {
     const char *name = bl_property_of(field);
-    if (r->object->variant.wide && field->role & BL_PARAM)
-        keep_remainders(r, field, bl_node_find(r->node, name));
     if (field->required && !bl_node_find(r->node, name)) r->missing = name;
     switch (field->type) {
     case BL_FIELD_FLOAT: *(float *)words = (float)bl_ask_number(r, name, field->initial); break;
@@ -179,6 +165,29 @@ void bl_read_value(bl_reading *r, const bl_field *field, void *words) {
     default: *(bl_uv_transform *)words = ask_uv_transform(r, name); return;
     }
     check_at(bl_place_of(r, name), field, words);
+}
+
+/* Word i of a field of floats, as the description has it; or NaN. */
+static double given_word(const bl_property *p, const bl_field *field, uint32_t i) {
+    if (!p) return field->initial;
+    switch (p->kind) {
+    case BL_PROPERTY_INTEGER: return (double)p->integer;
+    case BL_PROPERTY_FLOAT: return p->number;
+    case BL_PROPERTY_VECTOR:
+    case BL_PROPERTY_RGB: return i < 3 ? p->vector[i] : NAN;
+    case BL_PROPERTY_TRANSFORM: return field->words == 16 ? p->transform.m[i / 4][i % 4] : NAN;
+    default: return NAN;
+    }
+}
+
+void bl_keep_remainders(bl_reading *r, const bl_field *field) {
+    if (!(field->role & BL_PARAM) || field->type == BL_FIELD_INTEGER || field->type >= BL_FIELD_ARRAY) return;
+    const bl_property *p = bl_node_find(r->node, bl_property_of(field));
+    const float *words = (const float *)r->object->record + field->offset;
+    for (uint32_t i = 0; i < field->words; i++) {
+        double given = given_word(p, field, i);
+        if ((float)given == words[i]) bl_remainders(r->object)[field->offset + i] = bl_remainder(given);
+    }
 }
 
 void bl_ask_file(bl_reading *r) {

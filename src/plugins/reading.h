@@ -19,6 +19,8 @@ _Noreturn void bl_wrong_type(const bl_property *property, const char *wanted);
 
 /* Fills a field that is no child or array from its property. */
 void bl_read_value(bl_reading *r, const bl_field *field, void *words);
+/* Those of remainders.h, for the words of a parameter that `configure` has left as they were read. */
+void bl_keep_remainders(bl_reading *r, const bl_field *field);
 
 /* Fills a child's slot from its property, or with what is implied. */
 void bl_read_child(bl_reading *r, bl_slot *slot);

@@ -40,13 +40,13 @@ def test_hits_are_refined(crowd):
     others = {
         f"c{k}": {"type": "cube", "to_world": pose().translate([9 + 3 * k, 0, 0])} for k in range(crowd)
     }
-    ball = {"type": "sphere", "to_world": pose().translate([0, 0, -5.125]).scale(0.75)}
+    ball = {"type": "sphere", "to_world": pose().translate([0, 0, -5.1]).scale(0.7)}
     scene = load("depth", camera(width=1, height=1), wall={"type": "rectangle"}, ball=ball, **others)
     slant = np.array([0.1, 0.2, -1]) / np.sqrt(1.05)
     si = scene.ray_intersect(mi.Ray3f([0.1, 0.1, 1.3], slant.tolist()))
     assert np.allclose(np.ravel(si.p), [0.23, 0.36, 0], atol=FINE)
     assert scene.ray_intersect(mi.Ray3f([0.3, 0, -1], [0, 0, -1])).t[0] == pytest.approx(
-        4.125 - 0.4725**0.5, abs=FINE
+        4.1 - 0.4**0.5, abs=FINE
     )
 
 
@@ -56,6 +56,11 @@ def test_parameters_keep_their_digits():
     mi.traverse(bsdf).update({"reflectance.value": [0.1 + 1e-10, 0.2, 0.3]})
     assert mi.traverse(bsdf)["reflectance.value"].x[0] - 0.1 == pytest.approx(1e-10, rel=1e-4)
     assert bsdf.eval_diffuse_reflectance(hit()).x[0] - 0.1 == pytest.approx(1e-10, rel=1e-4)
+
+
+def test_a_value_that_loading_rewrites_has_nothing_left_of_the_old_one():
+    ball = mi.load_dict({"type": "sphere", "to_world": pose().scale(1000.1), "radius": 1e-6})
+    assert mi.traverse(ball)["to_world"].matrix[0, 0][0] == pytest.approx(1000.1e-6, rel=1e-6)
 
 
 def test_a_picture_is_summed_in_double():

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight import render as mi
-from transport_scenes import Knob, camera, corner, load, picture, pose
+from moving_scenes import Rig, along, facing, glow, shift, turn
+from transport_scenes import camera, corner, load, picture, pose
 
 SKY = {"type": "constant"}
 STOKES = {"type": "stokes", "inner": {"type": "path"}}
@@ -68,7 +69,7 @@ def test_at_brewsters_angle_glass_reflects_only_level_light():
 
 
 def test_a_bench_in_the_plane_where_the_usual_axis_jumps():
-    def facing(at, **more):
+    def across(at, **more):
         return sheet(0, **more) | {"to_world": pose().look_at([at, at, 0], [9, 9, 0], [0, 0, 1])}
 
     meter = {
@@ -77,7 +78,7 @@ def test_a_bench_in_the_plane_where_the_usual_axis_jumps():
         "direction": [-1, -1, 0],
         "film": pinhole()["film"],
     }
-    scene = load("path", meter, sky=SKY, a=facing(0, theta=20), b=facing(1, theta=80))
+    scene = load("path", meter, sky=SKY, a=across(0, theta=20), b=across(1, theta=80))
     assert np.allclose(picture(scene, spp=4), 1 / 8, atol=1e-5)
 
 
@@ -117,6 +118,17 @@ def test_integrators_agree(integrator, depth):
     assert found.mean() == pytest.approx(expected.mean(), rel=0.015)
 
 
+def test_a_medium_dims_polarised_light_and_shadow_rays_pass_filters():
+    ink = {"type": "homogeneous", "sigma_t": 1.0, "albedo": 0.0}
+    slab = {"type": "cube", "to_world": pose().translate([0, 0, 1]).scale([1, 1, 0.25]), "interior": ink}
+    things = {"slab": slab | {"bsdf": {"type": "null"}}, "far": sheet(0.5), "near": sheet(1.5, roll=30)}
+    passed = np.cos(np.radians(30)) ** 2 / 2 * np.exp(-0.5)
+    assert np.allclose(picture(load("volpath", pinhole(), sky=SKY, **things), spp=1 << 15), passed, rtol=0.02)
+    sun = {"type": "directional", "direction": [0, 0, -1], "irradiance": np.pi}
+    scene = load("volpath", pinhole([0, -3, 0.2], [0, 0, 1]), sun=sun, floor=sheet(0, "diffuse"), **things)
+    assert np.allclose(picture(scene, spp=16), passed / 2, rtol=0.01)
+
+
 def test_nesting_integrators_keep_the_polarisation():
     things = {"sky": SKY, "a": sheet(0), "b": sheet(1, roll=60)}
     layers = {"type": "aov", "aovs": "d:depth", "s": STOKES, "m": {"type": "moment", "p": {"type": "path"}}}
@@ -150,20 +162,49 @@ def test_stokes_needs_a_polarised_variant_and_one_plain_integrator():
 # --- Gradients ---
 
 
-def test_gradients_match_differences():
+def agree(rig, step, spp, tolerance, slack=0):
+    reverse, expected = rig.by_reverse(), rig.by_differences(step, spp)
+    assert np.all(abs(expected) > 1e-3) and np.allclose(reverse, expected, rtol=tolerance, atol=slack)
+    assert np.allclose(rig.by_forward(), reverse, rtol=1e-3)
+
+
+@pytest.mark.parametrize("inner", ["prb", "prbvolpath"])
+def test_gradients_match_differences(inner):
+    """The plastic is black."""
     more = {"filter": sheet(2, theta=20), "plate": sheet(1.8, "retarder", theta=35, delta=60)}
-    scene = glossy_corner({"type": "stokes", "inner": {"type": "prb", "max_depth": 5}}, **more)
-    params = mi.traverse(scene)
-    params["side.bsdf.diffuse_reflectance.value"] = 0.0
-    steps = {"filter.bsdf.theta": 1, "plate.bsdf.delta": 1, "ball.bsdf.k": 0.02, "lamp.emitter.radiance": 0.1}
-    steps |= {"side.bsdf.diffuse_reflectance": 0.01}
-    knobs = {name: Knob(scene, name + ".value", 1.0, spp=32) for name in steps}
-    for name, knob in knobs.items():
-        expected = knob.by_differences(steps[name])
-        knob.score(mi.Float(0))
-        assert abs(expected) > 1e-4, name
-        assert knob.by_reverse() == pytest.approx(expected, rel=0.02), name
-    assert knob.by_forward() == pytest.approx(expected, rel=0.02)
+    scene = glossy_corner({"type": "stokes", "inner": {"type": inner, "max_depth": 5}}, **more)
+    mi.traverse(scene).update({"side.bsdf.diffuse_reflectance.value": 0.0})
+    rates = {"filter.bsdf.theta": 50, "plate.bsdf.delta": 50, "ball.bsdf.k": 1, "lamp.emitter.radiance": 5}
+    rates |= {"side.bsdf.diffuse_reflectance": 1}
+    agree(
+        Rig(scene, [(f"{name}.value", along(rate)) for name, rate in rates.items()], 1024), 0.02, 1024, 0.08
+    )
+
+
+def test_gradients_by_geometry_match_differences():
+    """A rough metal is seen through a polariser, and lit by a lamp that hides nothing."""
+    lamp = {"type": "disk", "to_world": facing([0, 4, 2], scale=1.2), **glow(5.0)}
+    wall = {"type": "rectangle", "to_world": pose().scale(1.5), "bsdf": ROUGH_METAL}
+    near = sheet(0, theta=30) | {"to_world": pose().translate([0, 0, 2.9]).scale(0.05)}
+    scene = load(
+        {"type": "stokes", "inner": {"type": "prb", "max_depth": 3}}, wall=wall, lamp=lamp, near=near
+    )
+    motions = [("wall.to_world", turn(0, 1, 0)), ("wall.to_world", shift(0, 0, 1))]
+    motions += [("lamp.to_world", shift(1, 0, 0)), ("near.to_world", turn(0, 0, 1))]
+    agree(Rig(scene, motions, 4096), 0.03, 4096, 0.02, slack=0.02)
+
+
+def test_what_cannot_follow_polarisation_refuses():
+    things = {"sky": SKY, "a": sheet(0)}
+    with pytest.raises(RuntimeError, match=r"prb_projective.*polarised light.*polarizer"):
+        mi.render(load("prb_projective", pinhole(), **things), spp=1)
+    smooth = camera(rfilter={"type": "gaussian"})
+    for integrator, key, reason in (
+        (STOKES, "sensor.to_world", "axis"),
+        ("ptracer", "a.to_world", "polarised"),
+    ):
+        with pytest.raises(RuntimeError, match=f"{key}.*{reason}"):
+            Rig(load(integrator, smooth, **things), [(key, turn(0, 0, 1))], 1).by_reverse()
 
 
 @pytest.mark.parametrize("mode", ["forward", "reverse"])
@@ -217,6 +258,25 @@ def test_a_python_bsdf_polarises_and_has_gradients():
     assert dr.grad(params["far.bsdf.angle"])[0] == pytest.approx(-np.sin(1) / 2, rel=1e-4)
 
 
+@pytest.mark.parametrize("colour", ["mono", "spectral"])
+def test_a_python_integrator_multiplies_matrices(colour):
+    mi.set_variant(f"llvm_ad_{colour}_polarized")
+
+    class Through(mi.SamplingIntegrator):
+        def sample(self, scene, sampler, ray, medium=None, active=True):
+            carried = mi.Spectrum(1)
+            for _ in range(2):
+                si = scene.ray_intersect(ray)
+                bs, weight = si.bsdf().sample(mi.BSDFContext(), si, 0.5, [0.5, 0.5])
+                carried *= si.to_world_mueller(weight, -bs.wo, si.wi)
+                ray = si.spawn_ray(si.to_world(bs.wo))
+            return carried * scene.environment().eval(scene.ray_intersect(ray)), mi.Bool(True), []
+
+    mi.register_integrator("through", Through)
+    scene = load("through", pinhole(), sky=SKY, far=sheet(0, theta=10), near=sheet(1, roll=50))
+    assert np.allclose(picture(scene, spp=4096), 1 / 8, rtol=0.05 if colour == "spectral" else 1e-4)
+
+
 def test_an_emitter_of_polarised_light_is_refused():
     class Laser(mi.Emitter):
         def __init__(self, props):
@@ -224,7 +284,7 @@ def test_an_emitter_of_polarised_light_is_refused():
             self.m_flags = mi.EmitterFlags.Infinite
 
         def eval(self, si, active):
-            return mi.Spectrum(mi.mueller.linear_polarizer())
+            return mi.Spectrum(self.element())
 
         def sample_direction(self, it, sample, active):
             return dr.zeros(mi.DirectionSample3f), mi.Spectrum(0)
@@ -233,5 +293,8 @@ def test_an_emitter_of_polarised_light_is_refused():
             return mi.Float(0)
 
     mi.register_emitter("laser", Laser)
-    with pytest.raises((NotImplementedError, RuntimeError), match="unpolarised"):
+    Laser.element = staticmethod(mi.mueller.depolarizer)
+    assert np.allclose(picture(load("path", pinhole(), laser={"type": "laser"}), spp=1), 1)
+    Laser.element = staticmethod(mi.mueller.linear_polarizer)
+    with pytest.raises(NotImplementedError, match="unpolarised"):
         mi.render(load("path", pinhole(), laser={"type": "laser"}), spp=1)

@@ -40,7 +40,7 @@ def _family(value: Any, least: Family) -> Family:
     """The family of a result, which is traced if an operand is."""
     if least.jit or not dr.is_jit_v(value):
         return least
-    return family_of("llvm.ad" if dr.is_diff_v(value) else "llvm")
+    return family_of("llvm.ad" if dr.is_diff_v(value) else "llvm", least.light)
 
 
 class _chained:
@@ -77,7 +77,8 @@ class Transform(Struct):
         matrix = cls.DRJIT_STRUCT["matrix"]
         if cls.types.jit:
             return cls._of(matrix=matrix(rows))
-        return cls._of(matrix=matrix._of([matrix._value._of(array(self._entry, r).tolist()) for r in rows]))
+        entry = "d" if cls.types.precision else self._entry
+        return cls._of(matrix=matrix._of([matrix._value._of(array(entry, r).tolist()) for r in rows]))
 
     def _rows(self) -> Rows:
         rows = [row._items for row in self.matrix]
