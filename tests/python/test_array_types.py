@@ -232,3 +232,16 @@ def test_operators_match_numpy_in_either_order(cls, name):
             np.testing.assert_array_equal(
                 function(other, cls(values)).numpy().ravel(), function(theirs, values)
             )
+
+
+def test_an_entry_of_a_matrix_of_vectors_counts_as_a_scaled_identity():
+    matrix, entry = np.arange(64.0).reshape(4, 4, 4, 1), np.array([[1.0], [2], [3], [4]])
+    assert np.array_equal(
+        llvm.Matrix44f(matrix) + llvm.Array4f(entry), matrix + np.eye(4)[..., None, None] * entry
+    )
+    assert np.array_equal(llvm.Matrix44f(matrix) * llvm.Array4f(entry), matrix * entry)
+    assert dr.allclose(llvm.Matrix44f(2), llvm.Array4f(2)) and not dr.allclose(
+        llvm.Matrix44f(matrix), llvm.Array4f(entry)
+    )
+    with pytest.raises(RuntimeError, match="Incompatible"):
+        llvm.Matrix4f(1) + llvm.Array4f(entry)

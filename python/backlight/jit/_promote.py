@@ -55,8 +55,11 @@ def _joint_shape(a: Spec, b: Spec) -> tuple[Kind, tuple[int, ...]]:
     kinds = {a.kind, b.kind} - {Kind.FLAT, Kind.VECTOR}
     if not kinds:
         return Kind.VECTOR if dims else Kind.FLAT, dims
-    # Whether `*` is the matrix product would be anyone's guess, so only masks mix with matrices.
-    has_vector = any(spec.kind is Kind.VECTOR and spec.type is not VarType.Bool for spec in (a, b))
+    # Whether `*` is the matrix product would be anyone's guess, so only masks and entries mix with matrices.
+    has_vector = any(
+        spec.kind is Kind.VECTOR and spec.type is not VarType.Bool and spec.dims != dims[2:]
+        for spec in (a, b)
+    )
     if len(kinds) > 1 or Dynamic in dims or (Kind.MATRIX in kinds and has_vector):
         raise _incompatible(a, b)
     return kinds.pop(), dims
