@@ -39,11 +39,11 @@ goal = pictures(smoke(mi.TensorXf(dr.maximum(1 - 14 * off_ring, 0), (32, 32, 32,
 scene, key = smoke(dr.zeros(mi.TensorXf, (12, 12, 12, 1))), "smoke.interior_medium.sigma_t.data"
 guess = pictures(scene)
 params = mi.traverse(scene)
-adam = mi.ad.Adam(lr=0.1, uniform=True, params={key: params[key]})
-for step in range(120):
-    if step == 72:
+adam = mi.ad.Adam(lr=0.02, params={key: params[key]})
+for step in range(150):
+    if step == 90:
         adam[key] = dr.upsample(adam[key], shape=(24, 24, 24))
-    adam.set_learning_rate(0.1 * (1 - step / 120))
+    adam.set_learning_rate(0.02 * min(1, 2 - step / 75))
     params.update(adam)
     k = step % len(sensors)
     image = mi.render(scene, params, sensor=sensors[k], spp=32, spp_grad=8, seed=step)

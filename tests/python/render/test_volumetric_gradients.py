@@ -1,5 +1,7 @@
 """Derivatives of pictures of media, against closed forms and finite differences."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from backlight import jit as dr
@@ -175,3 +177,11 @@ def test_pictures_and_replay_are_cut_into_wavefronts(run_script, tmp_path, monke
     assert {"render.resume0.cut.txt", "render_backward.resume0.cut.txt"} <= {
         f.name for f in tmp_path.iterdir()
     }
+
+
+def test_the_example_recovers_its_smoke(run_script, tmp_path):
+    words = run_script(
+        (Path(__file__).parents[3] / "examples/render/fit_smoke.py").read_text()
+    ).stdout.split()
+    assert float(words[-1]) < float(words[-3]) / 10
+    assert np.array(mi.Bitmap(str(tmp_path / "fit_smoke.png"))).std() > 10
