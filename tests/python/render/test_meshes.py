@@ -251,3 +251,22 @@ def test_a_merge_hands_its_shapes_to_the_scene():
         mi.load_dict({"type": "scene", "both": both | {"radius": 1.0}})
     with pytest.raises(RuntimeError, match="only directly within a scene"):
         mi.load_dict(both)
+
+
+def test_a_subclass_of_mesh_can_be_registered():
+    class Card(mi.Mesh):
+        def __init__(self, props):
+            height = props.get("height", 0.0)
+            super().__init__("card", 3, 1, props)
+            params = mi.traverse(self)
+            params["vertex_positions"] = [-1, -1, height, 1, -1, height, 0, 1, height]
+            params["faces"] = [0, 1, 2]
+            params.update()
+
+    mi.register_shape("card", Card)
+    card = '<shape type="card" id="it"><float name="height" value="2"/><bsdf type="conductor"/></shape>'
+    scene = mi.load_string(f'<scene version="3.0.0">{card}</scene>')
+    assert np.allclose(scene.ray_intersect(mi.Ray3f([0, 0, 5], [0, 0, -1])).t, 3)
+    assert "it.bsdf.eta.value" in mi.traverse(scene)
+    with pytest.raises(RuntimeError, match="hieght"):
+        mi.load_dict({"type": "card", "hieght": 1.0})

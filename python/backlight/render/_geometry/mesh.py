@@ -10,11 +10,18 @@ from ... import jit as dr
 from .._calls.reader import array_family
 from .._core.flags import RayFlags
 from .._core.struct import describe
-from .._objects import Properties, fields, load_dict, sync
+from .._objects import Object, Properties, fields, load_dict, sync
 from .._types import SCALAR, types
 from .contacts import shade
 from .methods import MeshMethods
 from .shape import Shape, ShapePtr
+
+
+def _settings_in(props: Properties) -> dict[str, Any]:
+    """Leaves out the properties that a subclass has read for itself."""
+    unread = set(props.unqueried())
+    own = {"face_normals", "flip_normals", "silhouette_sampling_weight"}
+    return {name: x for name, x in props.items() if name in unread | own or isinstance(x, Object)}
 
 
 class Mesh(MeshMethods, Shape):
@@ -41,7 +48,7 @@ class Mesh(MeshMethods, Shape):
             last: Any = has_vertex_texcoords
             has_vertex_normals, has_vertex_texcoords, props = props, has_vertex_normals, last or None
         settings = {
-            **dict(props.items() if props else ()),
+            **(_settings_in(props) if props else {}),
             "type": "mesh",
             "vertex_count": int(vertex_count),
             "face_count": int(face_count),

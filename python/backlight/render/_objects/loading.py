@@ -103,8 +103,6 @@ def texture_for(value: Any, use: str) -> Any:
 
 def _register(kind: str, name: str, constructor: Constructor) -> None:
     """Has the type `name` in a scene call `constructor(props)`, under every variant."""
-    if kind == "shape":
-        raise NotImplementedError("a shape written in Python is not supported")
     _registered[name] = kind, constructor
 
 
