@@ -86,7 +86,8 @@ static bl_status bind_shadows(void *user, bl_worker *worker, uint32_t thread, ui
 static void merge_small(void *user, size_t batch, uint32_t slot) {
     (void)batch;
     differentiator *d = user;
-    for (size_t i = 0; i < d->doubles; i++) d->total[i] += ((const double *)(void *)d->small[slot])[i];
+    const void *records = d->small[slot];
+    for (size_t i = 0; i < d->doubles; i++) d->total[i] += ((const double *)records)[i];
     for (size_t i = 2 * d->doubles; i < d->small_words; i++) d->total[i] += d->small[slot][i];
     memset(d->small[slot], 0, d->small_words * sizeof(float));
 }
