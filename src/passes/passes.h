@@ -1,5 +1,5 @@
 /* The passes that replace a function's body with one that does the same. They throw on failure.
- * A run without faults keeps its every bit, but under `fuse`; a run with faults stays safe. */
+ * A run without faults keeps its every bit, but under `fuse` and `widen`; a run with faults stays safe. */
 #pragma once
 
 #include "ir/ir.h"
@@ -19,7 +19,7 @@ void bl_pass_dce(bl_func *func);
 /* Joins neighbouring accesses into one, which is checked once and moved as a row. */
 void bl_pass_coalesce(bl_func *func);
 
-/* Forms fused multiply-adds. It is the only pass that changes how results are rounded. */
+/* Forms fused multiply-adds. That changes how results are rounded. */
 void bl_pass_fuse(bl_func *func);
 
 /* Replaces MATH operations by their definitions in `math`, and drops `dual` and `detach`. */
