@@ -20,9 +20,14 @@ def test_gradients_match_differences(name):
     texture, si = mi.load_dict(ALL[name]), hit(uv=UV)
     params = mi.traverse(texture)
 
+    grey = texture.class_name() == "bitmap" and params["data"].shape[2] == 1
+    if grey:
+        with pytest.raises(RuntimeError, match="one channel"):
+            texture.eval_3(si)
+
     def score():
         return dr.mean(
-            dr.sum(texture.eval(si) + texture.eval_3(si))
+            dr.sum(texture.eval(si) + (0 if grey else texture.eval_3(si)))
             + texture.eval_1(si)
             + dr.sum(texture.eval_1_grad(si))
         )
