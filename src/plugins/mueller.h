@@ -24,21 +24,23 @@ static inline bl_mueller bl_absorber(bl_spectrum value) {
 }
 
 static inline bl_mueller bl_mueller_scaled(bl_mueller a, bl_spectrum factor) {
-    BL_EACH_ENTRY(i, j) a.m[i][j] *= factor;
+    BL_EACH_ENTRY (i, j) a.m[i][j] *= factor;
     return a;
 }
 
 /* b acts first. */
 static inline bl_mueller bl_mueller_product(bl_mueller a, bl_mueller b) {
     bl_mueller c;
-    BL_EACH_ENTRY(i, j)
-    c.m[i][j] = a.m[i][0] * b.m[0][j] + a.m[i][1] * b.m[1][j] + a.m[i][2] * b.m[2][j] + a.m[i][3] * b.m[3][j];
+    BL_EACH_ENTRY (i, j)
+        c.m[i][j] =
+            a.m[i][0] * b.m[0][j] + a.m[i][1] * b.m[1][j] + a.m[i][2] * b.m[2][j] + a.m[i][3] * b.m[3][j];
     return c;
 }
 
 /* What the element does when it is seen in a mirror, with the axes mirrored too. */
 static inline bl_mueller bl_mueller_mirrored(bl_mueller a) {
-    BL_EACH_ENTRY(i, j) if ((i < 2) != (j < 2)) a.m[i][j] = -a.m[i][j];
+    BL_EACH_ENTRY (i, j)
+        if ((i < 2) != (j < 2)) a.m[i][j] = -a.m[i][j];
     return a;
 }
 

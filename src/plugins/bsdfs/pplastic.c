@@ -65,7 +65,7 @@ BL_METHOD(bl_mueller, mueller, pplastic m, bl_hit hit, bl_vec3 wo) {
     bl_mueller coat = bl_reflection_at(g.m, p, l.eta, 0, l.tint * g.value);
     bl_stokes in = crossing_coat(p.in, l.eta), out = crossing_coat(p.out, l.eta);
     bl_spectrum base = l.rho * bl_lambert(hit.wi, wo);
-    BL_EACH_ENTRY(i, j) coat.m[i][j] += out.s[i] * in.s[j] * base;
+    BL_EACH_ENTRY (i, j) coat.m[i][j] += out.s[i] * in.s[j] * base;
     return coat;
 }
 

@@ -8,13 +8,13 @@ typedef struct matrix {
 
 static matrix one_channel(bl_mueller a) {
     matrix b;
-    BL_EACH_ENTRY(i, j) b.m[i][j] = bl_channel(a.m[i][j], 0);
+    BL_EACH_ENTRY (i, j) b.m[i][j] = bl_channel(a.m[i][j], 0);
     return b;
 }
 
 static bl_mueller every_channel(matrix a) {
     bl_mueller b;
-    BL_EACH_ENTRY(i, j) b.m[i][j] = a.m[i][j];
+    BL_EACH_ENTRY (i, j) b.m[i][j] = a.m[i][j];
     return b;
 }
 

@@ -23,6 +23,6 @@ bl_mueller bl_mueller_reframed(bl_mueller a, bl_frame frame, bl_route p, float s
 }
 
 bl_mueller bl_mueller_mix(bl_mueller a, bl_spectrum of_a, bl_mueller b, bl_spectrum of_b) {
-    BL_EACH_ENTRY(i, j) a.m[i][j] = a.m[i][j] * of_a + b.m[i][j] * of_b;
+    BL_EACH_ENTRY (i, j) a.m[i][j] = a.m[i][j] * of_a + b.m[i][j] * of_b;
     return a;
 }

@@ -30,6 +30,16 @@ bl_ray bl_film_ray(bl_random random, bl_vec2 shift) {
 
 bool bl_differentiating(void) { return bl_scene_facts().differentiates; }
 
+/* The compiler unrolls only short loops, and an array that is left would keep the kernel from being cut. */
+enum { RUN = (1 + BL_VALUE_COUNT) / 3 };
+_Static_assert(3 * RUN == 1 + BL_VALUE_COUNT, "three runs have every channel");
+
+static void add_run(int32_t pixel, float weight, const float *channels, int32_t first, int32_t count) {
+    int32_t end = first + RUN < count ? first + RUN : count;
+    for (int32_t c = first; c < end; c++)
+        bl_accumulate(&BL_WRITE(float, TILE)[pixel * count + c], weight * channels[c]);
+}
+
 static void splat(const sample *s, const float *channels, int32_t count) {
     const bl_job *job = bl_this_job();
     int32_t margin = (int32_t)job->margin, stride = BL_TILE_SIZE + 2 * margin;
@@ -42,8 +52,9 @@ static void splat(const sample *s, const float *channels, int32_t count) {
         for (int32_t i = 0; i < footprint; i++) {
             float weight = across[i] * down[j];
             int32_t pixel = (y.first + j) * stride + x.first + i;
-            for (int32_t c = 0; c < count; c++)
-                bl_accumulate(&BL_WRITE(float, TILE)[pixel * count + c], weight * channels[c]);
+            add_run(pixel, weight, channels, 0, count);
+            if (count > RUN) add_run(pixel, weight, channels, RUN, count);
+            if (count > 2 * RUN) add_run(pixel, weight, channels, 2 * RUN, count);
         }
 }
 
