@@ -59,6 +59,15 @@ typedef struct bl_seen_edge {
     uint32_t probe; /* behind the edge; the next is on the shape */
 } bl_seen_edge;
 
+/* A point of a mesh at which the shading normal turns away from the eye. */
+typedef struct bl_seen_turn {
+    bl_ray ray;
+    bl_contact contact;
+    bl_vec2 at;
+    float area; /* on the film, that passes to the second probe's side as that normal's cosine grows by 1 */
+    uint32_t probe; /* and the next */
+} bl_seen_turn;
+
 /* --- The drift of the picture under a moving camera --- */
 
 enum bl_drift_place { BL_DRIFT_WITHIN, BL_DRIFT_ACROSS_X, BL_DRIFT_ACROSS_Y };

@@ -39,7 +39,7 @@ static bl_status run_passes(const bl_extra *x, const bl_terms *terms) {
                      (bl_uint2){x->film.sampled.width, x->film.sampled.height}));
     BL_TRY(run_walls(x, terms, BL_DRIFT_ACROSS_X));
     BL_TRY(run_walls(x, terms, BL_DRIFT_ACROSS_Y));
-    return terms->eye_moves ? bl_silhouettes_run(x, terms, true) : BL_OK;
+    return terms->eye_moves ? bl_silhouettes_run(x, terms, BL_SEEN_FROM_CAMERA) : BL_OK;
 }
 
 /* From random numbers of its own, or it would bias the derivative. */

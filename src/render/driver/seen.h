@@ -17,8 +17,15 @@ static inline bl_chain bl_probing_chain(const bl_extra *x, const char *lister, c
         .list_bytes = {record_size, 2 * sizeof(bl_probe), 2 * sizeof(float) * bl_layer_channels(x->layer)}};
 }
 
-/* silhouettes.c: the term of the shapes that move, or else that of all shapes under a moving camera. */
-bl_status bl_silhouettes_run(const bl_extra *x, const bl_terms *terms, bool by_camera);
+typedef enum bl_seen_lines {
+    BL_SEEN_EDGES,       /* the silhouettes and creases of the shapes that move */
+    BL_SEEN_TURNS,       /* where their shading normals turn away */
+    BL_SEEN_FROM_CAMERA, /* the silhouettes of all shapes, as the camera moves */
+    BL_SEEN_LINE_KINDS
+} bl_seen_lines;
+
+/* silhouettes.c: the term of those lines. */
+bl_status bl_silhouettes_run(const bl_extra *x, const bl_terms *terms, bl_seen_lines lines);
 
 /* camera.c: the whole derivative by the camera. */
 bl_status bl_camera_run(const bl_extra *x, const bl_terms *terms);

@@ -1,13 +1,25 @@
 /* For each view, and each of some points of its lens: weighs all pieces of silhouette, lists those that
- * count, and runs kernels/silhouettes.c on them. */
+ * count, and runs kernels/silhouettes.c or turns.c on them. */
 #include "base/memory.h"
 #include "render/driver/seen.h"
+#include "render/scene/geometry.h"
 
 _Static_assert(sizeof(bl_piece_owner) == sizeof(bl_piece_choice), "one search serves both");
 
 enum { PIECES_AT_ONCE = 1 << 18, FEWEST_LENS_POINTS = 8, MOST_LENS_POINTS = 128 };
 
+/* Turns carry about a tenth of what silhouettes do, and so get fewer samples. */
+static const struct {
+    const char *weigh, *draw, *sweep;
+    size_t record_size;
+    double samples;
+} kernels[BL_SEEN_LINE_KINDS] = {
+    [BL_SEEN_EDGES] = {"weigh_pieces", "draw_seen_edges", "sweep_shapes", sizeof(bl_seen_edge), 1},
+    [BL_SEEN_TURNS] = {"weigh_turns", "draw_turns", "sweep_turns", sizeof(bl_seen_turn), 0.25},
+    [BL_SEEN_FROM_CAMERA] = {"weigh_pieces", "draw_seen_edges", "sweep_camera", sizeof(bl_seen_edge), 1}};
+
 typedef struct sampling {
+    bl_seen_lines lines;
     const bl_extra *x;
     const bl_terms *terms;
     bl_outlook outlook;
@@ -18,18 +30,26 @@ typedef struct sampling {
     size_t choice_count, capacity;
 } sampling;
 
+static uint32_t piece_count_of(const sampling *s, const bl_edged *row) {
+    if (!row->moves && s->lines != BL_SEEN_FROM_CAMERA) return 0;
+    if (s->lines != BL_SEEN_TURNS) return row->piece_count;
+    const bl_array *faces = s->x->baked->geometry->origins[row->placed.body].faces;
+    return faces ? (uint32_t)(bl_array_size(faces) / 3) : 0;
+}
+
 static bl_status list_owners(sampling *s) {
     const bl_baked *baked = s->x->baked;
     if (!(s->owners = BL_ALLOC(bl_piece_owner, baked->edged.count))) return BL_NO_MEMORY;
     for (uint32_t i = 0; i < baked->edged.count; i++) {
         const bl_edged *row = &baked->edged.items[i];
-        if (!row->moves && !s->outlook.by_camera) continue;
-        if (row->piece_count > INT32_MAX / 2 - s->piece_count)
+        uint32_t count = piece_count_of(s, row);
+        if (!count) continue;
+        if (count > INT32_MAX / 2 - s->piece_count)
             return bl_fail(BL_UNSUPPORTED, "with their instances the shapes have more than 2^30 edges");
         /* The camera's term relies on finding every silhouette. */
-        s->owners[s->owner_count++] = (bl_piece_owner){s->piece_count + row->piece_count, s->piece_count,
-                                                       row->placed, s->outlook.by_camera ? 1 : row->weight};
-        s->piece_count += row->piece_count;
+        s->owners[s->owner_count++] = (bl_piece_owner){s->piece_count + count, s->piece_count, row->placed,
+                                                       s->outlook.by_camera ? 1 : row->weight};
+        s->piece_count += count;
     }
     s->weights = BL_ALLOC(float, BL_MIN(s->piece_count, PIECES_AT_ONCE));
     return s->weights ? BL_OK : BL_NO_MEMORY;
@@ -67,7 +87,7 @@ static bl_status list_choices(sampling *s) {
     for (uint32_t first = 0; first < s->piece_count; first += PIECES_AT_ONCE) {
         uint32_t count = BL_MIN(s->piece_count - first, PIECES_AT_ONCE);
         s->outlook.first_piece = first;
-        bl_chain chain = {.steps = {{.kernel = "weigh_pieces"}},
+        bl_chain chain = {.steps = {{.kernel = kernels[s->lines].weigh}},
                           .tables = {{&s->outlook, sizeof s->outlook},
                                      {s->owners, s->owner_count * sizeof *s->owners},
                                      {s->weights, count * sizeof(float)}}};
@@ -83,12 +103,12 @@ static bl_status run_outlook(sampling *s, uint32_t lens_points, uint32_t salt) {
     BL_TRY(list_choices(s));
     if (!s->choice_count) return BL_OK;
     double pixels = (double)(o->high.x - o->low.x) * (o->high.y - o->low.y);
-    bl_extra_pass pass = {bl_probing_chain(s->x, "draw_seen_edges",
-                                           o->by_camera ? "sweep_camera" : "sweep_shapes",
-                                           sizeof(bl_seen_edge)),
-                          {BL_TILE_SIZE, (uint32_t)ceil(pixels / lens_points / BL_TILE_SIZE)},
-                          s->terms->seen,
-                          salt};
+    bl_extra_pass pass = {
+        bl_probing_chain(s->x, kernels[s->lines].draw, kernels[s->lines].sweep,
+                         kernels[s->lines].record_size),
+        {BL_TILE_SIZE, (uint32_t)ceil(pixels * kernels[s->lines].samples / lens_points / BL_TILE_SIZE)},
+        s->terms->seen,
+        salt};
     o->cells = pass.grid.x * pass.grid.y;
     o->share = (float)(1 / ((double)o->cells * pass.samples * lens_points));
     pass.chain.tables[0] = (bl_span){o, sizeof *o};
@@ -115,14 +135,15 @@ static bl_status run_view(sampling *s, uint32_t view) {
     if (s->terms->has_lens) points = BL_MIN(BL_MAX(s->terms->seen, FEWEST_LENS_POINTS), MOST_LENS_POINTS);
     for (uint32_t k = 0; k < points; k++) {
         o->aperture = lens_point(k, points, film->seed);
-        BL_TRY(run_outlook(s, points, BL_SALT_SILHOUETTES + 2 * (view * points + k) + o->by_camera));
+        BL_TRY(run_outlook(s, points,
+                           BL_SALT_SILHOUETTES + BL_SEEN_LINE_KINDS * (view * points + k) + s->lines));
     }
     return BL_OK;
 }
 
-bl_status bl_silhouettes_run(const bl_extra *x, const bl_terms *terms, bool by_camera) {
+bl_status bl_silhouettes_run(const bl_extra *x, const bl_terms *terms, bl_seen_lines lines) {
     if (!terms->seen) return BL_OK;
-    sampling s = {.x = x, .terms = terms, .outlook.by_camera = by_camera};
+    sampling s = {.lines = lines, .x = x, .terms = terms, .outlook.by_camera = lines == BL_SEEN_FROM_CAMERA};
     bl_status status = list_owners(&s);
     for (uint32_t view = 0; status == BL_OK && view < terms->views; view++) status = run_view(&s, view);
     bl_free(s.owners);

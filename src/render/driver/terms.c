@@ -46,6 +46,9 @@ static const char *refusal_of(const bl_input *input, bl_baked *baked, const bl_t
         return bl_arena_format(&baked->arena, "the integrator \"%s\" holds the camera fixed",
                                layer->integrator->plugin->name);
     if (kind == BL_KIND_sensor && !is_camera) return "only a camera, or a batch of cameras, can move";
+    if (kind == BL_KIND_sensor && !strcmp(layer->integrator->plugin->name, "stokes") &&
+        !strcmp(input->field->name, "to_world"))
+        return "it turns the frame of the Stokes vectors, which \"stokes\" holds fixed";
     if (kind != BL_KIND_sensor && input->source && input->root == BL_KIND_sensor)
         return "a picture's derivative holds fixed what belongs to the sensor";
     if (kind == BL_KIND_shape && input->moves == BL_MOVES_EDGES && !is_camera && terms->seen &&
@@ -110,7 +113,8 @@ static bl_status normalise(float *sums, const bl_extra *x) {
 }
 
 static bl_status run_extras(const bl_extra *x, const bl_terms *terms) {
-    if (terms->by_edges) BL_TRY(bl_silhouettes_run(x, terms, false));
+    if (terms->by_edges) BL_TRY(bl_silhouettes_run(x, terms, BL_SEEN_EDGES));
+    if (terms->by_edges) BL_TRY(bl_silhouettes_run(x, terms, BL_SEEN_TURNS));
     if (terms->by_edges) BL_TRY(bl_shadow_edges_run(x, terms->indirect));
     return terms->by_camera ? bl_camera_run(x, terms) : BL_OK;
 }

@@ -4,89 +4,43 @@
  *     (L_shape - L_behind) n · v_edge     when shapes move, and each ray stays where it is;
  *     -L_behind n · (v_edge - v_behind)   when the camera moves, and each point stays on its surface
  * (drift.c). */
-#include "render/kernels/seen.h"
-
-/* Such a piece may still curve into view, so it keeps a chance. */
-#define OUT_OF_VIEW 0x1p-8f
-
-static const bl_outlook *outlook(void) { return BL_READ(bl_outlook, EXTRA_0); }
-
-static bl_projection camera_of_outlook(void) {
-    return bl_projection_at((outlook()->low + outlook()->high) * 0.5f, outlook()->aperture);
-}
-
-static bl_viewpoint viewpoint_of(const bl_projection *camera) {
-    return (bl_viewpoint){camera->finite != 0 ? camera->origin : -camera->axis, camera->finite};
-}
-
-/* The first row of EXTRA_1 whose first word is above `number`. Owners and choices have rows of one size. */
-static uint32_t find_row(uint32_t number) {
-    const bl_piece_choice *rows = BL_READ(bl_piece_choice, EXTRA_1);
-    uint32_t first = 0;
-    for (uint32_t count = bl_size(rows, sizeof *rows); count > 1; count -= count / 2)
-        first += rows[first + count / 2 - 1].end <= number ? count / 2 : 0;
-    return first;
-}
+#include "render/kernels/outlook.h"
 
 /* --- Weighing the pieces --- */
-
-/* A bit for each side of the view that the point lies beyond. */
-static uint32_t sides_passed(bl_vec3 image) {
-    bl_vec2 p = image.xy * bl_film_pixels(), low = outlook()->low * image.z, high = outlook()->high * image.z;
-    return (p.x < low.x ? 1 : 0) | (p.x > high.x ? 2 : 0) | (p.y < low.y ? 4 : 0) | (p.y > high.y ? 8 : 0) |
-           (image.z < 0 ? 16 : 0);
-}
 
 static bool is_out_of_view(const bl_projection *camera, bl_placed placed, uint32_t piece) {
     uint32_t sides = ~0U;
     for (float u = 0.001f; u < 1 && sides; u += 0.1425f)
-        sides &= sides_passed(
-            bl_project(camera, bl_scene_draw_piece(placed, viewpoint_of(camera), piece, u).p, 1));
+        sides &= bl_sides_passed(
+            bl_project(camera, bl_scene_draw_piece(placed, bl_viewpoint_of(camera), piece, u).p, 1));
     return sides;
 }
 
 BL_KERNEL_OF_PATH(weigh_pieces) {
-    uint32_t number = outlook()->first_piece + (uint32_t)path;
-    bl_piece_owner owner = BL_READ(bl_piece_owner, EXTRA_1)[find_row(number)];
-    bl_projection camera = camera_of_outlook();
-    uint32_t kinds = outlook()->by_camera ? BL_EDGE_SILHOUETTES : BL_EDGE_SILHOUETTES | BL_EDGE_CREASE;
-    float weight = bl_scene_piece_weight(owner.placed, viewpoint_of(&camera), number - owner.first, kinds);
-    if (weight > 0 && is_out_of_view(&camera, owner.placed, number - owner.first)) weight *= OUT_OF_VIEW;
+    uint32_t number = bl_this_outlook()->first_piece + (uint32_t)path;
+    bl_piece_owner owner = BL_READ(bl_piece_owner, EXTRA_1)[bl_find_row(number)];
+    bl_projection camera = bl_camera_of_outlook();
+    uint32_t kinds =
+        bl_this_outlook()->by_camera ? BL_EDGE_SILHOUETTES : BL_EDGE_SILHOUETTES | BL_EDGE_CREASE;
+    float weight = bl_scene_piece_weight(owner.placed, bl_viewpoint_of(&camera), number - owner.first, kinds);
+    if (weight > 0 && is_out_of_view(&camera, owner.placed, number - owner.first)) weight *= BL_OUT_OF_VIEW;
     BL_WRITE(float, EXTRA_2)[path] = weight * owner.weight;
 }
 
 /* --- Drawing edges --- */
 
-/* Each path has a stratum of its own, so they lie evenly along the silhouette. */
 static bl_edge draw(bl_placed *placed, const bl_projection *camera, bl_random random) {
-    double cell = (int32_t)(random.pixel.y * BL_TILE_SIZE + random.pixel.x),
-           total = (int32_t)outlook()->total;
-    double within = ((double)(int32_t)random.number + (double)bl_next(&random)) / (int32_t)random.count;
-    double number = (cell + within) * (total / (int32_t)outlook()->cells);
-    bl_piece_choice choice = BL_READ(bl_piece_choice, EXTRA_1)[find_row((uint32_t)(int32_t)number)];
-    float width = (float)(int32_t)(choice.end - choice.first);
-    float u = bl_min((float)(number - (int32_t)choice.first) / width, 0x1.fffffep-1f);
-    bl_edge edge = bl_scene_draw_piece(choice.placed, viewpoint_of(camera), choice.piece, u);
-    edge.pdf *= width / (float)total;
-    *placed = choice.placed;
+    bl_chosen_piece chosen = bl_choose_piece(random);
+    bl_edge edge = bl_scene_draw_piece(chosen.placed, bl_viewpoint_of(camera), chosen.piece, chosen.u);
+    edge.pdf *= chosen.chance;
+    *placed = chosen.placed;
     return edge;
 }
 
-/* In pixels, how far the image of a point goes if that goes by `step`. */
-static bl_vec2 image_step(const bl_projection *camera, bl_vec3 image, bl_vec3 step) {
-    bl_vec3 change = bl_project(camera, step, 0);
-    return (change.xy - image.xy * (change.z / image.z)) * bl_film_pixels() / image.z;
-}
-
 static bl_vec2 film_normal(const bl_projection *camera, bl_vec3 image, const bl_edge *edge) {
-    bl_vec2 along = image_step(camera, image, edge->tangent), out = image_step(camera, image, edge->n);
+    bl_vec2 along = bl_image_step(camera, image, edge->tangent), out = bl_image_step(camera, image, edge->n);
     return (bl_vec2){along.y, -along.x} *
-           copysignf(outlook()->share / edge->pdf, along.y * out.x - along.x * out.y);
-}
-
-static bool is_in_view(bl_vec2 at) {
-    bl_vec2 low = outlook()->low, high = outlook()->high;
-    return (at.x >= low.x) & (at.y >= low.y) & (at.x < high.x) & (at.y < high.y);
+           copysignf(bl_this_outlook()->share / edge->pdf, along.y * out.x - along.x * out.y);
 }
 
 /* An edge that is hidden would add next to nothing where shapes move, so there the test can be lax, as
@@ -95,47 +49,46 @@ static bool is_in_view(bl_vec2 at) {
 static bool is_seen(bl_placed placed, bl_contact outside, bl_contact inside, float distance) {
     bool own = (inside.body == placed.body) & (inside.instance == placed.instance),
          open = outside.body == BL_NONE;
-    if (outlook()->by_camera) return own & (open | (outside.crossing.t > distance));
+    if (bl_this_outlook()->by_camera) return own & (open | (outside.crossing.t > distance));
     if (own & (open | (outside.crossing.t > 0.99f * distance))) return true;
-    return !own && inside.body != BL_NONE && inside.crossing.t < 0.99f * distance &&
-           BL_HAS(bl_scene_body(inside.body).light.emitter);
+    return !own && bl_is_behind_lamp(inside, distance);
 }
 
 BL_KERNEL_OF_PATH(draw_seen_edges) {
     bl_random random = bl_random_of_path(path);
-    bl_projection camera = camera_of_outlook();
+    bl_projection camera = bl_camera_of_outlook();
     bl_seen_edge s;
     s.edge = draw(&s.placed, &camera, random);
     bl_vec3 image = bl_project(&camera, s.edge.p, 1);
     s.at = bl_pixels_of(image);
     s.normal = film_normal(&camera, image, &s.edge);
-    bl_ray ray = bl_ray_at(s.at, outlook()->aperture);
+    bl_ray ray = bl_ray_at(s.at, bl_this_outlook()->aperture);
     float distance = bl_dot(s.edge.p - ray.origin, ray.direction);
-    bool usable = (s.edge.pdf > 0) & (image.z > 0) & is_in_view(s.at) & (distance > 0) &
+    bool usable = (s.edge.pdf > 0) & (image.z > 0) & bl_is_in_view(s.at) & (distance > 0) &
                   (distance < ray.limit) & (bool)isfinite(s.normal.x + s.normal.y);
-    bl_vec3 gap = s.edge.n * (s.edge.clearance + 4e-6f * (distance + bl_largest(bl_abs3(s.edge.p))));
+    /* A fine mesh's edges crowd together at its silhouette, and a wider gap would count one jump for each. */
+    float clearance = s.edge.kind == BL_EDGE_INTERIOR ? s.edge.clearance : 0;
+    bl_vec3 gap = s.edge.n * (clearance + 1e-6f * (distance + bl_largest(bl_abs3(s.edge.p))));
     if (!usable) ray = (bl_ray){.direction = {0, 0, 1}}, gap = 0;
     bl_ray outer = {ray.origin + gap, ray.direction, ray.limit},
            inner = {ray.origin - gap, ray.direction, ray.limit};
     bl_contact outside = bl_scene_trace(outer), inside = bl_scene_trace(inner);
     if (!usable || !is_seen(s.placed, outside, inside, distance)) return;
+    bool leaves = outside.body == BL_NONE || outside.crossing.t > 1.01f * distance;
+    if (s.edge.kind == BL_EDGE_CREASE && leaves) return; /* that jump is the silhouette's */
     s.behind = outside.body == BL_NONE ? (bl_anchor){ray.direction, 0}
                                        : (bl_anchor){outer.origin + ray.direction * outside.crossing.t, 1};
-    s.probe = bl_add_probes(outlook()->by_camera ? 1 : 2);
+    s.probe = bl_add_probes(bl_this_outlook()->by_camera ? 1 : 2);
     bl_set_probe(s.probe, outer, random);
-    if (!outlook()->by_camera) bl_set_probe(s.probe + 1, inner, random);
+    if (!bl_this_outlook()->by_camera) bl_set_probe(s.probe + 1, inner, random);
     BL_WRITE(bl_seen_edge, LIST_0)[bl_list_add(BL_LIST_RECORDS)] = s;
 }
 
 /* --- Their derivatives --- */
 
-typedef struct moving_number {
-    float value, tangent;
-} moving_number;
-
 /* The area that a record's edge sweeps as its shape moves. `pull` is that for each step in the world. */
 float bl_swept_by_shape(bl_placed placed, bl_edge edge, bl_vec3 pull) BL_NAMED("seen.swept_by_shape");
-moving_number bl_swept_by_shape_forward(bl_placed placed, bl_edge edge, bl_vec3 pull)
+bl_moving_number bl_swept_by_shape_forward(bl_placed placed, bl_edge edge, bl_vec3 pull)
     BL_NAMED("forward.seen.swept_by_shape");
 float bl_swept_by_shape_backward(bl_placed placed, bl_edge edge, bl_vec3 pull, float adjoint)
     BL_NAMED("backward.seen.swept_by_shape");
@@ -146,18 +99,18 @@ float bl_swept_by_shape(bl_placed placed, bl_edge edge, bl_vec3 pull) {
 
 /* The area that it sweeps over what lies behind it as the camera moves. */
 float bl_swept_by_camera(bl_seen_edge s) BL_NAMED("seen.swept_by_camera");
-moving_number bl_swept_by_camera_forward(bl_seen_edge s) BL_NAMED("forward.seen.swept_by_camera");
+bl_moving_number bl_swept_by_camera_forward(bl_seen_edge s) BL_NAMED("forward.seen.swept_by_camera");
 float bl_swept_by_camera_backward(bl_seen_edge s, float adjoint) BL_NAMED("backward.seen.swept_by_camera");
 
 float bl_swept_by_camera(bl_seen_edge s) {
-    bl_projection camera = camera_of_outlook();
+    bl_projection camera = bl_camera_of_outlook();
     bl_vec2 apart =
         bl_pixels_of(bl_project(&camera, s.edge.p, 1)) - bl_pixels_of(bl_anchor_image(&camera, s.behind));
     return apart.x * s.normal.x + apart.y * s.normal.y;
 }
 
 static bl_vec3 pull_of(const bl_seen_edge *s) {
-    bl_projection camera = camera_of_outlook();
+    bl_projection camera = bl_camera_of_outlook();
     bl_vec2 normal = s->normal * bl_film_pixels();
     bl_vec3 by_image = {normal.x, normal.y, -(s->normal.x * s->at.x + s->normal.y * s->at.y)};
     return bl_to_world(&camera.rows, by_image / bl_project(&camera, s->edge.p, 1).z);
@@ -171,8 +124,8 @@ static void sweep(int32_t record, bool forward, bool by_camera) {
     bl_seen_edge s = BL_WRITE(bl_seen_edge, LIST_0)[record];
     float channels[1 + BL_VALUE_COUNT] = {0};
     /* An edge on a pixel's side belongs to the pixel before it, as in drift.c. */
-    bl_vec2 at = {bl_max(s.at.x - bl_inset(), outlook()->low.x),
-                  bl_max(s.at.y - bl_inset(), outlook()->low.y)};
+    bl_vec2 at = {bl_max(s.at.x - bl_inset(), bl_this_outlook()->low.x),
+                  bl_max(s.at.y - bl_inset(), bl_this_outlook()->low.y)};
     if (forward) {
         float area = by_camera ? bl_swept_by_camera_forward(s).tangent
                                : bl_swept_by_shape_forward(s.placed, s.edge, pull_of(&s)).tangent;
