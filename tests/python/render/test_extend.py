@@ -97,7 +97,7 @@ def run_example(name, folder):
     return [float(word.strip(";")) for word in done.stdout.split() if word[0].isdigit()]
 
 
-@pytest.mark.parametrize("name", ["fit_texture", "train_with_torch"])
+@pytest.mark.parametrize("name", ["fit_texture", "fit_camera", "fit_shape", "train_with_torch"])
 def test_the_fitting_examples_converge(name, tmp_path):
     if "torch" in name:
         pytest.importorskip("torch")
