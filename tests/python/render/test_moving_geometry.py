@@ -50,9 +50,14 @@ def test_a_caustic_moves_across_the_film():
 
 
 def test_light_paths_follow_surfaces():
-    scene, motions = scenes.lamps({"type": "ptracer", "max_depth": 3}, camera(rfilter={"type": "gaussian"}))
-    wall = [motion for motion in motions if motion[0] == "wall.to_world"]
-    check((scene, wall[:2]), 16384, 0.05, forward=False)
+    """Differences of its own pictures are too noisy to judge by."""
+
+    def rig(kind):
+        scene, motions = scenes.lamps({"type": kind, "max_depth": 3}, camera(rfilter={"type": "gaussian"}))
+        return Rig(scene, motions[:2], 16384)
+
+    expected = rig("prb").by_differences(0.05, 8192)
+    np.testing.assert_allclose(rig("ptracer").by_reverse(), expected, atol=0.04 * np.abs(expected).max())
 
 
 def test_a_black_wall_has_a_gradient_while_it_moves():
