@@ -5,7 +5,7 @@
 #include "render/seen.h"
 
 /* Tell the random numbers of the passes apart. Silhouettes take one for each view and point of a lens. */
-enum { BL_SALT_GUESS = 0x5eed0000, BL_SALT_DRIFT, BL_SALT_SILHOUETTES = BL_SALT_DRIFT + 3 };
+enum { BL_SALT_GUESS = 0x5eed0000, BL_SALT_DRIFT = 0x5eed0001, BL_SALT_SILHOUETTES = 0x5eed0004 };
 
 /* From `lister`'s records to `last`, with up to two probes for each. */
 static inline bl_chain bl_probing_chain(const bl_extra *x, const char *lister, const char *last,
