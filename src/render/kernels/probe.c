@@ -8,7 +8,7 @@ BL_KERNEL_OF_PATH(probe) {
     bl_random random =
         bl_random_begin(bl_sampler_of(BL_GIVEN), job->seed, p.pixel, job->all_samples, p.number);
     random = bl_random_after(random, BL_PROBE_DIMENSION);
-    bl_spectrum weight = bl_begin_wavelengths(&random);
+    bl_spectrum weight = bl_begin_wavelengths(random);
     bl_ray ray = {bl_vec3_of(p.origin), bl_vec3_of(p.direction), p.limit};
     bl_estimate e = bl_integrator_sample(bl_integrator_of(BL_GIVEN), ray, random);
     float channels[1 + BL_VALUE_COUNT];

@@ -22,10 +22,18 @@ static inline bl_random bl_random_of_path(int32_t path) {
     return bl_random_begin(bl_sampler_of(BL_GIVEN), job->seed, on_film, job->all_samples, number);
 }
 
-/* Draws and sets the path's wavelengths, and gives the factor for its radiance. A kernel calls it once,
- * outside any branch, before it meets a colour. */
-static inline bl_spectrum bl_begin_wavelengths(bl_random *random) {
-    bl_set_wavelengths(bl_is_spectral() ? bl_film_wavelengths(bl_next(random)) : (bl_spectrum)0);
+/* A pixel's samples share out the spectrum whatever the sampler: from a random start they step by the golden
+ * ratio of the quarter that lies between a path's wavelengths. That takes none of the sampler's dimensions,
+ * so a seed gives the same numbers to a path in every mode. */
+static inline float bl_wavelength_sample(bl_random random) {
+    uint32_t bits = bl_hash(random.stream, 0) + random.number * (0x9e3779b9U / BL_MAX_CHANNELS);
+    return (float)(int32_t)(bits >> 8) * 0x1p-24f;
+}
+
+/* Sets the path's wavelengths, and gives the factor for its radiance. A kernel calls it once, outside any
+ * branch, before it meets a colour. */
+static inline bl_spectrum bl_begin_wavelengths(bl_random random) {
+    bl_set_wavelengths(bl_is_spectral() ? bl_film_wavelengths(bl_wavelength_sample(random)) : (bl_spectrum)0);
     return bl_wavelength_weights();
 }
 

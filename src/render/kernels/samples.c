@@ -19,7 +19,7 @@ static sample begin(bl_random random, bl_vec2 shift) {
 
 static sample place(int32_t path) {
     sample s = begin(bl_random_of_path(path), -0.0f);
-    s.sensed.weight *= bl_begin_wavelengths(&s.random);
+    s.sensed.weight *= bl_begin_wavelengths(s.random);
     return s;
 }
 

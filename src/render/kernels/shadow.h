@@ -59,8 +59,7 @@ static inline bl_random bl_shadow_random(uint32_t sample, uint32_t stream) {
 }
 
 static inline bl_spectrum bl_shadow_wavelengths(uint32_t sample) {
-    bl_random random = bl_shadow_random(sample, BL_FOR_WAVELENGTHS);
-    return bl_begin_wavelengths(&random);
+    return bl_begin_wavelengths(bl_shadow_random(sample, BL_FOR_WAVELENGTHS));
 }
 
 /* The first cell that ends after `at`. */

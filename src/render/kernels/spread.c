@@ -54,7 +54,7 @@ void bl_film_add(bl_vec2 position, bl_spectrum value) {
 
 static bl_random begin(int32_t path) {
     bl_random random = bl_random_of_path(path);
-    bl_begin_wavelengths(&random);
+    bl_begin_wavelengths(random);
     return random;
 }
 

@@ -74,6 +74,15 @@ def test_a_coloured_light_on_white_looks_like_itself(spectral):
     assert mean(wall(matte(1.0), rgb(0.5, 4, 9))) == pytest.approx([0.5, 4, 9], abs=0.1)
 
 
+def test_a_pixels_samples_share_out_the_spectrum(spectral):
+    sky = mi.load_dict({"type": "scene", "sensor": sensor(), "sky": {"type": "constant"}})
+    errors = {
+        spp: np.array(mi.render(sky, integrator=mi.load_dict({"type": "path"}), spp=spp)) - 1
+        for spp in (1, 64)
+    }
+    assert np.std(errors[64]) < np.std(errors[1]) / 24  # independent ones would give an eighth
+
+
 def test_a_light_and_a_wall_with_no_wavelength_in_common_are_black(spectral):
     short, long = ({"type": "spectrum", "value": [(nm, 1), (nm + 50, 1)]} for nm in (500, 551))
     assert mean(wall(matte(short), short), 64)[1] > 0.1
