@@ -1,4 +1,5 @@
 /* A picture, whose first row is at v = 0. */
+#include "plugins/coefficients.h"
 #include "plugins/plugin.h"
 #include "plugins/retouch.h"
 #include "plugins/texels.h"
@@ -101,6 +102,8 @@ static void update(bl_object *object, const bl_slot *edited) {
         bl_throw(BL_UNSUPPORTED, "a bitmap of %u by %u texels is too large", data->width, data->height);
     m->size = (bl_uint2){data->width, data->height};
     m->channels = data->channels;
+    if (object->variant.colour == BL_SPECTRAL && m->channels == 3)
+        bl_warn_of_coefficients(data->data, data->count / 3);
     object->mean = bl_estimate_mean(data->data, data->count / m->channels, m->channels);
 }
 

@@ -1,4 +1,5 @@
 /* One colour, in linear sRGB. */
+#include "plugins/coefficients.h"
 #include "plugins/plugin.h"
 #include "plugins/upsample.h"
 
@@ -46,8 +47,9 @@ static void update(bl_object *object, const bl_slot *edited) {
     (void)edited;
     srgb *m = object->record;
     object->mean = bl_dot(bl_vec3_of(m->value), 1.0F / 3);
-    if (object->variant.colour == BL_SPECTRAL)
-        keep(m, bl_sigmoid_in(bl_sigmoid_table(), bl_vec3_of(m->value), m->use));
+    if (object->variant.colour != BL_SPECTRAL) return;
+    bl_warn_of_coefficients(&m->value, 1);
+    keep(m, bl_sigmoid_in(bl_sigmoid_table(), bl_vec3_of(m->value), m->use));
 }
 
 static void save(const bl_object *object, bl_writing *w) {

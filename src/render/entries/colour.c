@@ -34,30 +34,17 @@ BL_ENTRY(bl_vec3, to_srgb, bl_spectrum s) { return bl_rgb_of(s); }
 BL_ENTRY(float, luminance, bl_spectrum s) { return bl_spectrum_luminance(s); }
 BL_ENTRY(bl_spectrum, reflectance, bl_vec3 rgb) { return bl_spectrum_of(rgb, BL_AS_REFLECTANCE); }
 
-/* --- Jakob and Hanika's own form, a sigmoid of a λ² + b λ + c --- */
+/* --- The spectrum of a reflectance at any wavelength --- */
 
-BL_ENTRY(bl_vec3, coefficients, bl_vec3 c) {
-    c = (bl_vec3){bl_clamp(c.x, 0, 1), bl_clamp(c.y, 0, 1), bl_clamp(c.z, 0, 1)};
-    float lightness = bl_lightness(c), scale = 1 / sqrtf(lightness * (1 - lightness));
-    if (bl_largest(c) + bl_largest(-c) < 0x1p-22f) return (bl_vec3){0, 0, (lightness - 0.5f) * scale};
-    bool light = lightness > 0.5f;
-    bl_vec3 v =
-        bl_dark_coefficients(BL_READ(bl_sigmoids, CURVES), light ? 1 - c : c) * (light ? -scale : scale);
-    float a = 1 / BL_HALF_RANGE_NM, b = -BL_MIDDLE_NM * a;
-    return (bl_vec3){v.z * a * a, (v.y + 2 * v.z * b) * a, v.x + (v.y + v.z * b) * b};
+BL_ENTRY(float, model, bl_vec3 rgb, float nm) {
+    return bl_sigmoid_at(bl_sigmoid_of(rgb, BL_AS_REFLECTANCE), nm).x;
 }
 
-static float model_at(bl_vec3 c, float nm) {
-    float v = bl_clamp((c.x * nm + c.y) * nm + c.z, -0x1p40f, 0x1p40f);
-    return bl_not_negative(0.5f + 0.5f * bl_squash(v));
-}
-
-BL_ENTRY(float, model, bl_vec3 coefficients, float nm) { return model_at(coefficients, nm); }
-
-BL_ENTRY(float, model_mean, bl_vec3 coefficients) {
+BL_ENTRY(float, model_mean, bl_vec3 rgb) {
     enum { STEPS = 16 };
+    bl_sigmoid curve = bl_sigmoid_of(rgb, BL_AS_REFLECTANCE);
     float sum = 0;
     for (int i = 0; i < STEPS; i++)
-        sum += model_at(coefficients, BL_FIRST_NM + (float)i * (2 * BL_HALF_RANGE_NM / (STEPS - 1)));
+        sum += bl_sigmoid_at(curve, BL_FIRST_NM + (float)i * (2 * BL_HALF_RANGE_NM / (STEPS - 1))).x;
     return sum / STEPS;
 }

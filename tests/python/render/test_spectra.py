@@ -79,7 +79,29 @@ def test_the_colour_of_a_spectrum_follows_each_channel_also_at_black_white_and_t
     assert slopes == pytest.approx(np.eye(3)[[channel] * len(colours)], abs=0.12)
 
 
-def test_jakob_and_hanikas_coefficients_give_the_colour():
+def test_the_models_three_numbers_pass_to_and_from_parameters():
+    texture = mi.load_dict({"type": "srgb", "color": [0.2, 0.4, 0.6]})
+    params = mi.traverse(texture)
+    for colour in [0.8, 0.3, 0.1], [0.8] * 3:
+        params.update({"value": mi.Color3f(mi.srgb_model_fetch(colour))})
+        for values in texture.eval(at(NM)), mi.srgb_model_eval(params["value"], mi.Float(NM)):
+            assert in_daylight() @ np.array(values[0]) == pytest.approx(colour, abs=3e-3)
+    assert mi.srgb_model_mean(params["value"])[0] == pytest.approx(0.8)
+
+
+def test_stored_coefficients_of_a_sigmoid_do_not_pass_for_a_colour(capfd):
+    stored = np.float32(np.poly([480, 590]) * -2e-4)  # a green
+    with pytest.raises(ValueError, match="is no colour"):
+        mi.srgb_model_eval(stored, mi.Float(NM))
+    plain, (picture, _) = mi.load_dict({"type": "srgb", "color": [0.5] * 3}), spectra_of(np.ones((2, 3)))
+    for value, warns in ([0.01, -0.01, 0.9], False), (stored, True):
+        mi.traverse(plain).update({"value": mi.Color3f(*map(float, value))})
+        assert ("coefficients" in "".join(capfd.readouterr())) == warns
+        mi.traverse(picture).update({"data": mi.TensorXf(np.tile(np.float32(value), (2, 2, 1)))})
+        assert ("coefficients" in "".join(capfd.readouterr())) == warns
+
+
+def test_the_model_gives_a_colour_its_spectrum():
     for colour in [0.8, 0.3, 0.1], [0.7, 0.9, 0.95], [0.25] * 3, [0] * 3, [1] * 3:
         values = mi.srgb_model_eval(mi.srgb_model_fetch(colour), mi.Float(NM))[0]
         assert in_daylight() @ np.array(values) == pytest.approx(colour, abs=3e-3)

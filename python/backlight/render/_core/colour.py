@@ -120,21 +120,31 @@ def pdf_rgb_spectrum(wavelengths: Any) -> Any:
     return _by_channel(lambda nm: formula("colour.visible_density", "Float", nm), wavelengths)
 
 
-# --- Jakob and Hanika's model. No parameter holds its coefficients: those stay colours. ---
+# --- Jakob and Hanika's model. Mitsuba's scripts pass its three numbers to and from parameters, so they are
+# what parameters hold here: the colour itself. ---
 
 
 def srgb_model_fetch(color: Any) -> Any:
-    with with_light("spectral" + types.precision):
-        return formula("colour.coefficients", "Array3f", types.Color3f(color))
+    return dr.clip(types.Array3f(types.Color3f(color)), 0, 1)
+
+
+def _model_colour(coeff: Any) -> Any:
+    """Numbers that a script has stored may be Mitsuba's, of which nearly always one is negative."""
+    if not any(map(dr.is_jit_v, coeff)) and dr.any(types.Array3f(coeff) < 0, axis=None):
+        raise ValueError(
+            f"{coeff} is no colour: pass what srgb_model_fetch gives, not Mitsuba's coefficients"
+        )
+    return types.Array3f(coeff)
 
 
 def srgb_model_eval(coeff: Any, wavelengths: Any) -> Any:
-    coeff, wavelengths = types.Array3f(coeff), types.Wavelength(wavelengths)
-    return _by_channel(lambda nm: formula("colour.model", "Float", coeff, nm), wavelengths)
+    colour = _model_colour(coeff)
+    return _by_channel(lambda nm: formula("colour.model", "Float", colour, nm), types.Wavelength(wavelengths))
 
 
 def srgb_model_mean(coeff: Any) -> Any:
-    return formula("colour.model_mean", "Float", types.Array3f(coeff))
+    with with_light("spectral" + types.precision):
+        return formula("colour.model_mean", "Float", _model_colour(coeff))
 
 
 # --- Lists of wavelengths and values ---
