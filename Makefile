@@ -9,7 +9,8 @@
 #   make lint          clang-format, clang-tidy, ruff and mypy
 #   make sanitize      run the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make fuzz          fuzz each of PARSERS (all) for SECONDS (600), under the same
-#   make test-package  check what `pip install .` gives
+#   make wheel         build one wheel in dist/ that needs no compiler or library
+#   make test-package  check what that wheel installs
 #   make clean         remove everything that was built
 
 BUILD ?= build
@@ -22,7 +23,7 @@ PYTEST := BACKLIGHT_BUILD="$(abspath $(BUILD))" "$(VENV)/pytest"
 EXTENSION := python/_native.abi3.so
 C_FILES = $(shell find include src python/native tests examples $(wildcard bench) -name '*.[ch]' | sort)
 
-.PHONY: build packages setup demo docs test test-package lint sanitize fuzz install clean
+.PHONY: build packages setup demo docs test wheel test-package lint sanitize fuzz install clean
 .NOTPARALLEL:
 
 build: packages
@@ -40,8 +41,8 @@ setup: packages .venv/installed
 	.venv/bin/pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
 
-demo: setup build
-	@PATH="$(abspath $(BUILD))/bin:$$PATH" sh examples/demo/run.sh $(BUILD)/demo
+demo: build
+	$(BUILD)/bin/backlight demo -o $(BUILD)/demo
 
 docs: setup build
 	PYTHONPATH=python "$(VENV)/python" scripts/plugin_reference.py
@@ -50,7 +51,10 @@ test: setup build
 	$(CTEST) $(BUILD)
 	$(PYTEST) -n $(JOBS) --dist loadfile
 
-test-package: setup
+wheel: setup
+	sh scripts/wheel.sh $(BUILD)
+
+test-package: wheel
 	$(PYTEST) -m package
 
 lint: setup build

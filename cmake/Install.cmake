@@ -27,7 +27,10 @@ install(FILES ${PROJECT_BINARY_DIR}/backlight.pc DESTINATION ${CMAKE_INSTALL_LIB
 if(SKBUILD)
   # pip puts the program itself on PATH, so that no Python starts in front of it.
   install(TARGETS backlight_command backlight_cc DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT command)
-  install(FILES include/backlight/autodiff.h DESTINATION ${SKBUILD_DATA_DIR}/include/backlight COMPONENT command)
+  # auditwheel moves the programs among the packages, so their header is in both places.
+  foreach(root ${SKBUILD_DATA_DIR} backlight)
+    install(FILES include/backlight/autodiff.h DESTINATION ${root}/include/backlight COMPONENT command)
+  endforeach()
 else()
   install(TARGETS backlight_command backlight_cc COMPONENT command)
 endif()

@@ -44,6 +44,7 @@
 #include "extend.h"        /* plugins compiled at run time */
 #include "fit.h"           /* matching a scene to pictures */
 #include "image.h"         /* pictures in memory and on disk */
+#include "info.h"          /* what a bug report needs */
 #include "kernel.h"        /* kernels given as IR */
 #include "object.h"        /* making and editing objects one by one */
 #include "scene.h"         /* loading, rendering, parameters, gradients */

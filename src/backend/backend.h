@@ -14,6 +14,8 @@ typedef struct bl_target {
  * and with BL_UNSUPPORTED if this processor lacks the instructions. */
 bl_status bl_target_find(bl_target *out, const char *isa);
 
+void bl_llvm_version(uint32_t version[3]);
+
 /* Some compiled functions, and the `notes` that their maker wants kept with them. */
 typedef struct bl_program bl_program;
 

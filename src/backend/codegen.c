@@ -131,3 +131,5 @@ bl_status bl_codegen(bl_compiled *out, const bl_func *func, const bl_isa *isa) {
     if (j.machine) LLVMDisposeTargetMachine(j.machine);
     return status;
 }
+
+void bl_llvm_version(uint32_t version[3]) { LLVMGetVersion(&version[0], &version[1], &version[2]); }

@@ -45,7 +45,10 @@ typedef struct verb {
 /* Reads the flags in a NULL-terminated list of tables, and returns the other arguments. Answers --help. */
 words read_arguments(const verb *v, int argc, char **argv, const flag *const *tables);
 
-extern const verb cc_verb, fit_verb, params_verb, render_verb, run_verb;
+extern const verb cc_verb, demo_verb, fit_verb, info_verb, params_verb, render_verb, run_verb;
+
+/* The command as it was called, before the verb. */
+extern const char *program_name;
 
 /* --- stage.c: what every verb that loads a scene takes --- */
 

@@ -6,7 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const verb *const verbs[] = {&render_verb, &params_verb, &fit_verb, &run_verb, &cc_verb};
+static const verb *const verbs[] = {&render_verb, &params_verb, &fit_verb, &run_verb,
+                                    &cc_verb,     &demo_verb,   &info_verb};
+
+const char *program_name;
 
 static void show_help(FILE *to) {
     fprintf(to, "Usage: backlight VERB [OPTION]... FILE\n\n"
@@ -27,6 +30,7 @@ static const verb *find_verb(const char *typed) {
 }
 
 int main(int argc, char **argv) {
+    program_name = argv[0];
     if (argc < 2) {
         show_help(stderr);
         return EXIT_FAILURE;

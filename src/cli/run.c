@@ -7,15 +7,24 @@
 #include <string.h>
 #include <unistd.h>
 
-static void hand_over(const char *program, char **argv, const char *if_missing) {
-    char path[PATH_MAX + NAME_MAX] = {0};
-    if (readlink("/proc/self/exe", path, PATH_MAX) < 0) die("cannot find myself: %s", strerror(errno));
-    char *slash = strrchr(path, '/');
-    snprintf(slash ? slash + 1 : path, NAME_MAX, "%s", program);
+/* Returns only if there is no such program. */
+static void start_beside(const char *neighbour, const char *program, char **argv) {
+    const char *slash = strrchr(neighbour, '/');
+    char path[PATH_MAX + NAME_MAX];
+    if (!slash) return;
+    snprintf(path, sizeof path, "%.*s/%s", (int)(slash - neighbour), neighbour, program);
     argv[0] = path;
     execv(path, argv);
-    if (errno == ENOENT) die("%s", if_missing);
-    die("cannot start %s: %s", path, strerror(errno));
+    if (errno != ENOENT) die("cannot start %s: %s", path, strerror(errno));
+}
+
+/* From the wheel the command lies among the packages, and is called by the name of a script on PATH. */
+static void hand_over(const char *program, char **argv, const char *if_missing) {
+    char self[PATH_MAX] = {0};
+    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0) die("cannot find myself: %s", strerror(errno));
+    start_beside(self, program, argv);
+    start_beside(program_name, program, argv);
+    die("%s", if_missing);
 }
 
 /* pip writes into this script which Python has the package. */
@@ -32,7 +41,7 @@ static void cc(int argc, char **argv) {
 
 const verb run_verb = {
     .name = "run",
-    .summary = "Run a Python program written for Dr.Jit",
+    .summary = "Run a Python program written for Mitsuba, Dr.Jit or Warp",
     .run = run,
 };
 

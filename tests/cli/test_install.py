@@ -1,6 +1,5 @@
-"""What `cmake --install`, `pip install .` and `make demo` give."""
+"""What `cmake --install`, the wheel and the demo give."""
 
-import os
 import re
 import shlex
 import subprocess
@@ -70,8 +69,7 @@ def test_the_headers_work_from_cpp(prefix):
 
 
 def test_the_demo_recovers_its_painting_and_its_ball():
-    path = f"{BUILD / 'bin'}:{os.environ['PATH']}"
-    done = run("sh", ROOT / "examples" / "demo" / "run.sh", "demo", env={**os.environ, "PATH": path})
+    done = backlight("demo", "-o", "demo")
     assert "demo/report.png" in done.stdout.splitlines()[-1]
     assert np.allclose(fitted("demo")["ball.reflectance.value"], [0.05, 0.45, 0.4], atol=0.02)
     # With one seed the two pictures share their noise, so what differs is the fit's error.
@@ -80,18 +78,39 @@ def test_the_demo_recovers_its_painting_and_its_ball():
     assert np.sqrt(np.mean((read_pfm("result.pfm") - read_pfm("truth.pfm")) ** 2)) < 0.01
 
 
+def test_info_names_the_version_and_what_is_in_use(monkeypatch):
+    monkeypatch.setenv("BACKLIGHT_CACHE", "elsewhere")
+    lines = backlight("info").stdout.splitlines()
+    assert backlight("--version").stdout.split()[1] in lines[0]
+    assert {"Kernel cache  elsewhere", "Setting       BACKLIGHT_CACHE=elsewhere"} <= set(lines)
+
+
+def libraries_from_outside(file):
+    found = re.findall(r"(\S+?)\.so\S* => (\S+)", run("ldd", file).stdout)
+    return {name for name, path in found if "/venv/" not in path}
+
+
 @pytest.mark.package
-def test_pip_installs_the_command_and_the_package(wall):
+def test_the_wheel_installs_the_command_and_the_package(wall):
+    [wheel] = (ROOT / "dist").glob("*-abi3-manylinux*.whl")
+    assert wheel.stat().st_size <= 40e6
     run(sys.executable, "-m", "venv", "venv")
-    subprocess.run(["venv/bin/pip", "install", "--quiet", ROOT], check=True)
+    subprocess.run(["venv/bin/pip", "install", "--quiet", wheel], check=True)
+    [packages] = Path("venv").resolve().glob("lib/*/site-packages")
+    for file in packages / "backlight" / "_native.abi3.so", *(packages / "backlight.scripts").iterdir():
+        assert libraries_from_outside(file) <= {"libc", "libm", "libz", "libstdc++", "libgcc_s", "libexpat"}
+    assert "report.png" in run("venv/bin/backlight", "demo").stdout
+    Path("a.c").write_text("#include <backlight/autodiff.h>\nint main(void) { return 0; }\n")
+    run("venv/bin/backlight", "cc", "a.c")
     run("venv/bin/backlight", "render", wall, "-o", "out.pfm")
     assert np.allclose(mean_colour("out.pfm"), COLOUR, rtol=0.02)
     version = run("venv/bin/python", "-c", "import backlight; print(backlight.__version__)").stdout
     assert run("venv/bin/python", "-m", "backlight", "--version").stdout == f"backlight {version}"
     Path("script.py").write_text("import drjit as dr; print(dr.sum(dr.arange(dr.llvm.UInt32, 50_000))[0])")
     assert run("venv/bin/backlight", "run", "script.py").stdout == f"{sum(range(50_000))}\n"
-    [package] = Path("venv").glob("lib/*/site-packages/backlight")
-    assert {"py.typed", "_native", "_native.abi3.so"} <= {file.name for file in package.iterdir()}
+    assert {"py.typed", "_native", "_native.abi3.so"} <= {
+        file.name for file in (packages / "backlight").iterdir()
+    }
 
 
 def test_run_without_the_package_says_how_to_get_it(prefix):

@@ -9,8 +9,11 @@
 
 void cc_add_conventions(cc_words *words) {
     char self[PATH_MAX] = {0};
-    if (readlink("/proc/self/exe", self, sizeof self - 1) > 0)
-        CC_ADD(*words, "-idirafter", CC_FORMAT("%.*s/../include", (int)(strrchr(self, '/') - self), self));
+    if (readlink("/proc/self/exe", self, sizeof self - 1) > 0) {
+        *strrchr(self, '/') = '\0';
+        CC_ADD(*words, "-idirafter", CC_FORMAT("%s/../include", self));
+        CC_ADD(*words, "-idirafter", CC_FORMAT("%s/../backlight/include", self)); /* from the wheel */
+    }
     CC_ADD(*words, "-Qunused-arguments", "-Denzyme_inactive=annotate(\"enzyme_inactive\")",
            "-Denzyme_function_like(name)=annotate(\"enzyme_function_like=\" name)");
 }
