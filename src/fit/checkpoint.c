@@ -2,6 +2,7 @@
  * docs/command.md gives it byte by byte. Any change to it, or to the state's layout, is a new version. */
 #include "base/file.h"
 #include "fit/state.h"
+#include "render/scene/scene.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -41,6 +42,8 @@ static header make_header(const bl_fit *fit) {
         h.params_crc = extend_crc(h.params_crc, u->start, u->count * sizeof(float));
         if (u->smoother) h.params_crc = extend_crc(h.params_crc, &fit->options.smoothing, sizeof(float));
     }
+    const uint32_t light[] = {fit->scene->variant.colour, fit->scene->variant.polarised};
+    if (light[0] != BL_RGB || light[1]) h.params_crc = extend_crc(h.params_crc, light, sizeof light);
     for (const bl_fit_view *v = fit->views; v < fit->views + fit->view_count; v++) {
         size_t pixels = (size_t)v->target.width * v->target.height;
         h.targets_crc =
@@ -80,8 +83,9 @@ static bl_status read_header(header *h, const bl_text *file) {
 static bl_status check_same_fit(const header *saved, const bl_fit *fit) {
     header ours = make_header(fit);
     if (saved->params_crc != ours.params_crc)
-        return bl_fail(BL_INVALID,
-                       "that fit had other parameters or starts, or smoothed its meshes otherwise");
+        return bl_fail(
+            BL_INVALID,
+            "that fit had other parameters or starts, another colour mode, or smoothed its meshes otherwise");
     if (saved->loss != ours.loss) {
         const char *name = bl_loss_name((bl_loss)saved->loss);
         return bl_fail(BL_INVALID, "that fit's loss was %s", name ? name : "another");

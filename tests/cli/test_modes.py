@@ -31,5 +31,12 @@ def test_a_spectral_fit_leaves_black_and_saves_a_colour_for_any_mode(wall):
         assert mean_colour("result.pfm") == pytest.approx(GOAL, abs=0.02)
 
 
+def test_a_fit_resumes_only_in_its_own_mode(wall):
+    fit = "fit", wall, "--target", write_pfm("goal.pfm", GOAL), "--param", WALL, "--resume"
+    backlight(*fit, "-m", "spectral", "--steps", 2)
+    assert "colour mode" in refusal(*fit, "--steps", 4)
+    assert "step 4/4" in backlight(*fit, "-m", "llvm_ad_spectral", "--steps", 4).stderr
+
+
 def test_an_unknown_mode_is_refused_by_name(wall):
     assert "infrared" in refusal("render", wall, "-m", "infrared")
