@@ -66,6 +66,10 @@ static void ask_views(bl_object *object, bl_reading *r) {
     for (bl_object *sensor; (sensor = ask_view(object, r, &id)); m->count++) {
         if (sensor->plugin->finds_members)
             bl_throw_at(BL_UNSUPPORTED, sensor->place, "a batch within a batch is not supported");
+        const bl_object *medium = sensor->attached[BL_KIND_medium];
+        if (medium && medium != object->attached[BL_KIND_medium])
+            bl_throw_at(BL_UNSUPPORTED, sensor->place,
+                        "all rays of a \"batch\" start in its own medium, so give it that of its sensors");
         char name[24];
         (void)snprintf(name, sizeof name, "sensor%u", m->count);
         bl_adopt_member(object, sensor, id ? id : name);

@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <backlight/volume.h>
+
 #include <math.h>
 #include <string.h>
 
@@ -257,22 +259,30 @@ TEST(a_gradient_that_fails_says_why_and_adds_nothing) {
 }
 
 typedef struct attempt {
-    const char *path, *cache;
+    const char *path, *cache, *key; /* the parameter has at most 8 values */
 } attempt;
+
+static bl_status set_to_ones(bl_scene *scene, size_t param) {
+    static const float ones[8] = {1, 1, 1, 1, 1, 1, 1, 1};
+    bl_param about;
+    CHECK_OK(bl_scene_param(&about, scene, param));
+    return bl_scene_set_param(scene, param, ones, about.count);
+}
 
 static bl_status render_and_differentiate(void *user) {
     const attempt *a = user;
     bl_context *context = NULL;
     bl_scene *scene = NULL;
     bl_image *image = NULL;
-    float values[3] = {0};
+    float values[8] = {0};
     bl_gradient wanted = {.values = values};
     bl_status status = bl_context_new(&context, &(bl_context_options){.threads = 1, .cache_dir = a->cache});
     if (status == BL_OK) status = bl_scene_load(&scene, context, a->path, NULL);
     if (status == BL_OK) status = bl_scene_render(&image, scene, NULL);
-    if (status == BL_OK) status = bl_scene_find_param(&wanted.param, scene, "sky.radiance.value");
+    if (status == BL_OK) status = bl_scene_find_param(&wanted.param, scene, a->key);
+    if (status == BL_OK) status = set_to_ones(scene, wanted.param);
     if (status == BL_OK) status = bl_scene_gradient(&wanted, 1, scene, image, NULL);
-    CHECK((status == BL_OK) == (values[0] > 0));
+    CHECK((status == BL_OK) == (values[0] != 0));
     bl_image_release(image);
     bl_scene_release(scene);
     bl_context_release(context);
@@ -280,9 +290,23 @@ static bl_status render_and_differentiate(void *user) {
 }
 
 TEST(rendering_survives_a_failed_allocation) {
-    attempt a = {studio_write(CAMERA SKY("1") BALL("")), ""};
+    attempt a = {studio_write(CAMERA SKY("1") BALL("")), test_path("warm"), "sky.radiance.value"};
+    CHECK_OK(render_and_differentiate(&a)); /* what the process keeps is no leak of a later attempt */
+    test_fail_each_allocation(render_and_differentiate, &a, 1);
+    a.cache = "";
     test_fail_each_allocation(render_and_differentiate, &a, 20011);
-    a.cache = test_path("warm");
+}
+
+TEST(a_cloud_survives_a_failed_allocation) {
+#define CLOUD \
+    "<bsdf type='null'/><medium type='heterogeneous' name='interior'><volume type='gridvolume' name='sigma_t'>" \
+    "<string name='filename' value='cloud.vol'/><boolean name='use_grid_bbox' value='true'/></volume>" \
+    "<phase type='tabphase'><string name='values' value='1, 2'/></phase></medium>"
+    float voxels[8] = {0, 1, 2, 3, 0, 1, 2, 3};
+    bl_grid grid = {{2, 2, 2, 1}, .box = {-1, -1, -1, 1, 1, 1}, .voxels = voxels};
+    CHECK_OK(bl_grid_write(&grid, test_path("cloud.vol")));
+    attempt a = {studio_write(CAMERA SKY("1") BALL(CLOUD) "<integrator type='prbvolpath'/>"),
+                 test_path("warm"), "ball.interior_medium.sigma_t.data"};
     CHECK_OK(render_and_differentiate(&a));
     test_fail_each_allocation(render_and_differentiate, &a, 1);
 }

@@ -31,6 +31,21 @@ def test_a_sensor_may_be_in_a_medium_and_a_boundary_leads_out_of_it():
     assert mean(scene, 1) == pytest.approx(np.exp(-2.99 * TINT), rel=1e-3)  # from the near clip
 
 
+def test_several_views_start_in_the_medium_that_they_share():
+    ink = mi.load_dict({"type": "homogeneous", "sigma_t": rgb(*TINT), "albedo": 0.0})
+    pane = {"type": "rectangle", "bsdf": {"type": "null"}, "exterior": ink}
+    scene = load({"type": "volpath", "max_depth": 1}, pane=pane, sky=WHITE)
+    dry, wet = mi.load_dict(straight_on()), mi.load_dict({**straight_on(), "in": ink})
+    batch = {"type": "batch", "view": wet, "film": straight_on()["film"]}
+    target = mi.render(scene, sensor=wet)
+    for sensor in mi.load_dict({**batch, "in": ink}), mi.ad.RayDataLoader(wet, target, 4).next()[1]:
+        assert picture(scene, sensor=sensor)[0, 0] == pytest.approx(np.exp(-2.99 * TINT), rel=1e-3)
+    with pytest.raises(NotImplementedError, match="give it that of its sensors"):
+        mi.load_dict(batch)
+    with pytest.raises(ValueError, match="sensor 1 is not in that of the first"):
+        mi.ad.RayDataLoader([wet, dry], [target] * 2, 4)
+
+
 def test_rays_from_python_start_in_the_medium_that_they_are_given():
     scene = furnace(
         {"type": "homogeneous", "sigma_t": rgb(*TINT), "albedo": 0.0}, {"type": "volpath", "max_depth": 1}

@@ -75,6 +75,8 @@ def _check_views(sensors: list[Any], images: list[Any]) -> None:
             raise ValueError(f"Target images must have shape (height, width, channels), not {shape}")
         if list(film.crop_size()) != list(film.size()) or film.sample_border():
             raise ValueError(f"sensor {number} has a crop window or sample_border, which a batch cannot have")
+        if sensor.get_medium() is not sensors[0].get_medium():
+            raise ValueError(f"a batch starts in one medium, but sensor {number} is not in that of the first")
         own = (*list(film.size())[::-1], film.base_channels_count())
         if not shape == own == (height, width, images[0].shape[2]):
             raise ValueError(
@@ -129,7 +131,10 @@ class RayDataLoader:
         film = {"type": "hdrfilm", "width": pixels_per_batch, "height": 1, "filter": {"type": "box"}}
         film["pixel_format"] = _PIXEL_FORMATS[self.channel_size]
         sampler = {"type": "independent", "sample_count": 1}
-        self.flat_sensor = load_dict({"type": "flat_sensor", "film": film, "sampler": sampler})
+        flat = {"type": "flat_sensor", "film": film, "sampler": sampler}
+        if (medium := sensors[0].get_medium()) is not None:
+            flat["medium"] = medium
+        self.flat_sensor = load_dict(flat)
         self.flat_sensor.initialize(sensors, pixels_per_batch)
 
     def shuffle_pixel_index(self, seed: Any) -> None:
