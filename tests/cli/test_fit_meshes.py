@@ -72,3 +72,26 @@ def test_a_fit_of_a_mesh_resumes_only_with_the_same_smoothing(command):
     assert "smoothed its meshes otherwise" in refusal(*command, "--steps", 3, "--resume", "--smooth", 0)
     assert "Resuming after step 2" in backlight(*command, "--steps", 3, "--resume").stderr
     assert "not negative" in refusal(*command, "--smooth=-1")
+
+
+def test_the_colours_of_vertices_stay_reflectances():
+    """The target's red is below any picture's, and its blue above."""
+    Path("card.obj").write_text("v -9 -9 1 .5 .5 .5\nv 0 9 1 .5 .5 .5\nv 9 -9 1 .5 .5 .5\nf 1 2 3")
+    Path("card.xml").write_text("""<scene version="3.0.0">
+        <integrator type="path"/><emitter type="constant"/>
+        <sensor type="orthographic">
+            <film type="hdrfilm"><integer name="width" value="4"/><integer name="height" value="4"/></film>
+        </sensor>
+        <shape type="obj" id="card">
+            <string name="filename" value="card.obj"/>
+            <bsdf type="diffuse">
+                <texture type="mesh_attribute" name="reflectance">
+                    <string name="name" value="vertex_color"/><float name="scale" value="0.5"/>
+                </texture>
+            </bsdf>
+        </shape>
+    </scene>""")
+    target = write_pfm("goal.pfm", np.tile([-1, 0.25, 3], (4, 4, 1)), (4, 4))
+    backlight("fit", "card.xml", "--target", target, "--param", "card.vertex_color")
+    colours = np.reshape(fitted()["card.vertex_color"], (3, 3))
+    assert list(colours[:, 0]) == [0] * 3 and list(colours[:, 2]) == [2] * 3

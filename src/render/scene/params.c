@@ -1,5 +1,6 @@
 /* The scene's parameters, by number. */
 #include "plugins/links.h"
+#include "plugins/mesh/mesh.h"
 #include "render/scene/scene.h"
 
 #include <math.h>
@@ -31,6 +32,35 @@ static range *find_ranges(const bl_object_set *objects, bl_arena *scratch) {
     return ranges;
 }
 
+/* A mesh's attribute must suit every texture that shows one of its name. */
+typedef struct shown {
+    uint32_t key;
+    range range;
+} shown;
+
+typedef BL_LIST(shown) shown_list;
+
+static shown *find_shown(const shown_list *list, uint32_t key) {
+    for (uint32_t i = 0; i < list->count; i++)
+        if (list->items[i].key == key) return &list->items[i];
+    return NULL;
+}
+
+static shown_list list_shown(const bl_object_set *objects, const range *ranges, bl_arena *scratch) {
+    shown_list list = {0};
+    for (uint32_t i = 0; i < objects->count; i++) {
+        const bl_object *texture = objects->items[i];
+        if (strcmp(texture->plugin->name, "mesh_attribute") != 0) continue;
+        uint32_t key = *(const uint32_t *)bl_object_words(texture, "attribute_key");
+        float scale = *(const float *)bl_object_words(texture, "scale");
+        range r = scale > 0 ? (range){ranges[i].low / scale, ranges[i].high / scale} : unbounded;
+        shown *known = find_shown(&list, key);
+        if (known) known->range = common(known->range, r);
+        else BL_APPEND(scratch, list, (shown){key, r});
+    }
+    return list;
+}
+
 /* The author's names are taken first, whatever other path might spell one; and their objects are visited
  * first, so that a made-up name does not hide one that the description gives. */
 static void visit_tops(bl_scene *scene, bl_lister *l) {
@@ -53,6 +83,7 @@ static void visit_tops(bl_scene *scene, bl_lister *l) {
 
 void bl_scene_list_params(bl_scene *scene, bl_lister *l) {
     const range *ranges = find_ranges(&scene->objects, l->arena);
+    shown_list attributes = list_shown(&scene->objects, ranges, l->arena);
     if (scene->tops.count) visit_tops(scene, l);
     for (uint32_t i = 0; i < l->params.count; i++) {
         bl_keyed p = l->params.items[i];
@@ -60,6 +91,8 @@ void bl_scene_list_params(bl_scene *scene, bl_lister *l) {
         if (field->type == BL_FIELD_ARRAY && !p.slot->data) continue;
         range r = narrowed(field->refusal ? unbounded : ranges[bl_object_set_find(&scene->objects, p.object)],
                            field);
+        const shown *use = p.slot->name ? find_shown(&attributes, bl_attribute_key(p.slot->name)) : NULL;
+        if (use) r = common(r, use->range);
         BL_APPEND(&scene->arena, scene->params,
                   (bl_scene_param_at){p.object, (uint32_t)(p.slot - p.object->slots), r.low, r.high});
         p.key = bl_arena_format(&scene->arena, "%s", p.key);
