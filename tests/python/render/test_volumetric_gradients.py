@@ -131,6 +131,16 @@ def test_both_modes_give_the_slopes_of_a_smoky_room(zero):
         assert found == pytest.approx(expected, rel=0.03, abs=0.001)
 
 
+def test_flakes_have_the_slope_of_both_their_area_and_their_normals():
+    """The sun is to one side, and most of its light that is seen has scattered more than once."""
+    flakes = {"type": "sggx", "S": grid(np.reshape([0.9, 0.3, 0.5, 0.1, 0, 0.05], (1, 1, 1, 6)))}
+    fog = {"type": "homogeneous", "scale": 2.6, "albedo": 0.9, "phase": flakes}
+    sun = {"type": "directional", "direction": [-1, -1, -0.5], "irradiance": 8.0}
+    scene = load("prbvolpath", camera(width=4, height=4), cloud=cloud(fog), sun=sun)
+    knobs = Knobs(scene, [MEDIUM + "phase_function.S.data"])
+    assert knobs.by_reverse(8192) == pytest.approx(knobs.by_differences(32768, 0.04, 1), rel=0.06)
+
+
 def test_a_camera_that_moves_sees_the_density_change():
     smoke = {"type": "heterogeneous", "sigma_t": grid(np.reshape([0, 0.3, 2], (1, 1, 3, 1))), "albedo": 0.2}
     scene = load("prbvolpath", camera(rfilter={"type": "tent"}), cloud=cloud(smoke), sky=WHITE)

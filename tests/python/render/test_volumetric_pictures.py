@@ -151,6 +151,17 @@ def test_neither_a_grids_size_nor_its_values_compile():
         assert all(kernel["cache_hit"] for kernel in dr.kernel_history())
 
 
+def test_every_medium_of_a_grid_bounds_it_again_when_it_changes():
+    """The old majorants are zero, so with them rays would meet nothing."""
+    voxels = mi.load_dict(grid(np.zeros((2, 2, 2, 1))))
+    smoke = {"type": "heterogeneous", "sigma_t": voxels, "albedo": 0.0}
+    scenes = {scale: furnace({**smoke, "scale": scale}) for scale in (0.5, 1.0)}
+    assert all(mean(scene, 1) == pytest.approx(1) for scene in scenes.values())
+    edit(voxels, data=np.full((9, 9, 9, 1), 0.5))
+    for scale, scene in scenes.items():
+        assert mean(scene) == pytest.approx(np.exp(-scale), rel=0.03)
+
+
 @pytest.mark.parametrize(
     "description, words",
     [
