@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 include(cmake/Toolchain.cmake)
 project(backlight VERSION 0.1.0 LANGUAGES C CXX)
 
-option(BL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(BL_SANITIZE "" CACHE STRING "The sanitizers to build with, as clang names them")
 option(BL_FUZZ "With BL_SANITIZE, build the parsers' fuzzer" OFF)
 option(BL_TESTS "Build the C tests" ON)
 option(BL_PYTHON "Build the Python extension" ON)

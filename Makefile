@@ -9,6 +9,7 @@
 #   make lint          clang-format, clang-tidy, ruff and mypy
 #   make sanitize      run the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make fuzz          fuzz each of PARSERS (all) for SECONDS (600), under the same
+#   make sanitize-threads  run the C tests under ThreadSanitizer
 #   make wheel         build one wheel in dist/ that needs no compiler or library
 #   make test-package  check what that wheel installs
 #   make clean         remove everything that was built
@@ -23,7 +24,7 @@ PYTEST := BACKLIGHT_BUILD="$(abspath $(BUILD))" "$(VENV)/pytest"
 EXTENSION := python/_native.abi3.so
 C_FILES = $(shell find include src python/native tests examples $(wildcard bench) -name '*.[ch]' | sort)
 
-.PHONY: build packages setup demo docs test wheel test-package lint sanitize fuzz install clean
+.PHONY: build packages setup demo docs test wheel test-package lint sanitize sanitize-threads fuzz install clean
 .NOTPARALLEL:
 
 build: packages
@@ -64,13 +65,15 @@ lint: setup build
 	"$(VENV)/ruff" format --check
 	"$(VENV)/mypy"
 
-sanitize: packages
-	@test -f $(BUILD)/sanitize/build.ninja || cmake -G Ninja -B $(BUILD)/sanitize -DBL_SANITIZE=ON
-	cmake --build $(BUILD)/sanitize
-	$(CTEST) $(BUILD)/sanitize
+sanitize: SANITIZERS = address,undefined
+sanitize-threads: SANITIZERS = thread
+sanitize sanitize-threads: packages
+	@test -f $(BUILD)/$@/build.ninja || cmake -G Ninja -B $(BUILD)/$@ -DBL_SANITIZE=$(SANITIZERS)
+	cmake --build $(BUILD)/$@
+	$(CTEST) $(BUILD)/$@
 
 fuzz: setup build
-	@test -f $(BUILD)/fuzz/build.ninja || cmake -G Ninja -B $(BUILD)/fuzz -DBL_SANITIZE=ON -DBL_FUZZ=ON \
+	@test -f $(BUILD)/fuzz/build.ninja || cmake -G Ninja -B $(BUILD)/fuzz -DBL_SANITIZE=address,undefined -DBL_FUZZ=ON \
 		-DBL_TESTS=OFF '-DBL_PARTS=base;formats'
 	cmake --build $(BUILD)/fuzz
 	sh scripts/fuzz.sh $(BUILD) $(SECONDS) $(PARSERS)

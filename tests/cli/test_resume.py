@@ -1,5 +1,6 @@
 """backlight fit: stopping, being killed, and going on."""
 
+import shutil
 import signal
 import struct
 import time
@@ -69,3 +70,17 @@ def test_the_checkpoint_is_as_the_manual_says(fit):
     *floats, crc = struct.unpack(f"<{count + 3}fI", data[56:])
     assert floats[:3] == pytest.approx(fitted()[WALL]) and floats[-1] == loss
     assert crc == zlib.crc32(data[:-4])
+
+
+def test_a_stored_checkpoint_of_format_1_opens_whole_and_goes_on(wall):
+    goal = write_pfm("goal.pfm", [0.15, 0.6, 0.9], (4, 4))
+    fit = ["fit", wall, "-Dres=4", "--target", goal, "--param", WALL, "--seed", 7, "--resume"]
+    Path("fit").mkdir()
+    stored = Path(
+        shutil.copy(Path(__file__).with_name("stored") / "checkpoint-1", "fit/checkpoint")
+    ).read_bytes()
+    backlight(*fit, "--steps", 3)
+    assert fitted()[WALL] == pytest.approx(struct.unpack_from("<3f", stored, 56))
+    assert len(Path("fit/loss.csv").read_text().splitlines()) == 1 + 3
+    assert "Resuming after step 3." in backlight(*fit, "--steps", 60).stderr
+    assert fitted()[WALL] == pytest.approx([0.15, 0.6, 0.9], abs=0.05)
