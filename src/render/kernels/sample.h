@@ -22,11 +22,13 @@ static inline bl_random bl_random_of_path(int32_t path) {
     return bl_random_begin(bl_sampler_of(BL_GIVEN), job->seed, on_film, job->all_samples, number);
 }
 
-/* A pixel's samples share out the spectrum whatever the sampler: from a random start they step by the golden
- * ratio of the quarter that lies between a path's wavelengths. That takes none of the sampler's dimensions,
- * so a seed gives the same numbers to a path in every mode. */
+/* A pixel's samples share out the spectrum whatever the sampler. From a random start, van der Corput's
+ * sequence fills the quarter that lies between a path's wavelengths, and the golden ratio says which comes
+ * first, for plugins that follow only that. No dimension of the sampler is taken, so a seed gives a path the
+ * same numbers in every mode. */
 static inline float bl_wavelength_sample(bl_random random) {
-    uint32_t bits = bl_hash(random.stream, 0) + random.number * (0x9e3779b9U / BL_MAX_CHANNELS);
+    uint32_t quarter = random.number * 0x9e3779b9U & 0xc0000000U;
+    uint32_t bits = bl_hash(random.stream, 0) + quarter + (__builtin_bitreverse32(random.number) >> 2);
     return (float)(int32_t)(bits >> 8) * 0x1p-24f;
 }
 

@@ -170,6 +170,17 @@ def test_a_texture_in_python_sees_the_paths_wavelengths(spectral):
     )
 
 
+def test_the_first_wavelength_alone_covers_the_spectrum_in_each_pixel(spectral):
+    class Hero(mi.Texture):
+        def eval(self, si, active=True):
+            return mi.UnpolarizedSpectrum(dr.select(si.wavelengths[0] < 550, 2, 0), 0, 0, 0)
+
+    mi.register_texture("first_wavelength", Hero)
+    short = {"type": "spectrum", "value": [(360, 0.5), (550, 0.5)]}
+    image = np.array(mi.render(wall(matte({"type": "first_wavelength"})), spp=4096))
+    assert image[..., 2] == pytest.approx(mean(wall(matte(short)))[2], rel=0.1)
+
+
 @pytest.mark.parametrize("variant", ["llvm_ad_mono", "llvm_ad_spectral"])
 def test_an_integrator_in_python_agrees_with_the_built_in_one(variant):
     with mi.variant_context(variant):
