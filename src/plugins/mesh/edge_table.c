@@ -2,11 +2,11 @@
 #include "plugins/mesh/edges.h"
 #include "plugins/mesh/formulas.h"
 
-#include <pthread.h>
+#include "array/graph/graph.h"
 
 /* Only glass, or a view from behind, shows an edge that is concave. */
 #define CONCAVE_SHARE 0.25F
-/* Normals that differ by less are taken to agree. */
+/* Faces whose shading differs by less are taken to agree. */
 #define LEAST_CREASE 1e-4F
 
 typedef struct table {
@@ -50,9 +50,8 @@ static void find_wedge(const table *t, bl_mesh_edge *row, uint32_t first) {
     row->wedge = least > most ? 0 : bl_max(BL_PI - (most - least), 0);
 }
 
-static float find_crease(const table *t, const bl_mesh_edge *row) {
+static float normal_jump(const table *t, const bl_mesh_edge *row) {
     const uint32_t *sides = row->sides;
-    if (sides[0] == sides[1]) return 0;
     bool opposed = runs_along(t, row, sides[0]) != runs_along(t, row, sides[1]);
     if (!t->normals) return opposed ? row->wedge : BL_PI;
     uint32_t own[2] = {t->o.faces[sides[0]], t->o.faces[bl_side_after(sides[0])]};
@@ -65,6 +64,10 @@ static float find_crease(const table *t, const bl_mesh_edge *row) {
     return jump;
 }
 
+/* Even under one smooth normal the faces have different horizons, and so about this much more or less of an
+ * even sky. */
+static float horizon_jump(const bl_mesh_edge *row) { return row->wedge * row->wedge / 4; }
+
 /* With its weight in place of `upto`. */
 static bl_mesh_edge measure(const table *t, uint32_t edge) {
     uint32_t side = t->a.first[edge] / 2, turned = t->a.first[edge] & 1;
@@ -72,7 +75,7 @@ static bl_mesh_edge measure(const table *t, uint32_t edge) {
     bl_mesh_edge row = {.from = ends[turned], .to = ends[!turned], .sides = {side, side}};
     find_wedge(t, &row, side);
     for (int k = 0; k < 2; k++) row.tips[k] = tip_of(t, row.sides[k]);
-    float crease = find_crease(t, &row);
+    float crease = row.sides[0] == row.sides[1] ? 0 : bl_max(normal_jump(t, &row), horizon_jump(&row));
     row.crease = crease > LEAST_CREASE ? crease : 0;
     bool flipped = ((const bl_mesh *)t->object->record)->flip_normals;
     bool concave =
@@ -95,12 +98,13 @@ static void build(void *argument) {
     ((bl_mesh *)t->object->record)->piece_count = t->a.edge_count;
 }
 
+/* Making arrays takes the graph's lock, which may wait for the interpreter's. A mutex around that could
+ * deadlock, so that lock serves here too. */
 void bl_mesh_need_edges(bl_object *object) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     table t = {.object = object};
-    pthread_mutex_lock(&lock);
+    bl_graph_lock();
     bl_status status = BL_SLOT(object, edges)->array ? BL_OK : bl_protect(build, &t);
-    pthread_mutex_unlock(&lock);
+    bl_graph_unlock();
     bl_arena_clear(&t.scratch);
     bl_must(status);
 }

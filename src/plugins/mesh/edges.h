@@ -23,8 +23,8 @@ typedef struct bl_mesh_edge {
     uint32_t from, to; /* vertices */
     uint32_t tips[2];  /* the faces' third vertices, anticlockwise about the edge; the same on a boundary */
     uint32_t sides[2]; /* likewise */
-    float wedge,
-        crease; /* the angle by which the faces fall short of a plane; the jump in the shading normal */
+    float wedge;       /* the angle by which the faces fall short of a plane */
+    float crease;      /* roughly, the part by which their shading differs */
 } bl_mesh_edge;
 
 /* Among the kinds, Mitsuba's DirectionSphere: any direction is drawn, and those outside the wedge fail. */

@@ -1,5 +1,6 @@
 #include "render/bake/baker.h"
 
+#include "array/graph/graph.h"
 #include "base/memory.h"
 #include "plugins/directory.h"
 #include "plugins/remainders.h"
@@ -141,6 +142,22 @@ static void add_arrays(bl_baker *k, const bl_member *member) {
     }
 }
 
+static void copy_members(void *argument) {
+    bl_baker *k = argument;
+    for (uint32_t i = 0; i < k->classified.count; i++) copy_record(k, k->classified.items[i]);
+    if (k->recipe->for_arrays) bl_plan_pools(k);
+    else
+        for (uint32_t i = 0; i < k->classified.count; i++) add_arrays(k, k->classified.items[i]);
+}
+
+/* Under the lock with which another thread's bake may be giving a mesh its edges. */
+static void take_snapshot(bl_baker *k) {
+    bl_graph_lock();
+    bl_status status = bl_protect(copy_members, k);
+    bl_graph_unlock();
+    bl_must(status);
+}
+
 static void write_record(bl_baker *k, uint32_t *records, bl_member *member, uint32_t index) {
     const bl_object *object = member->acting;
     const bl_word *words = bl_class_of(k, member)->words;
@@ -182,10 +199,7 @@ static void bake(void *argument) {
     add_roots(k);
     if (recipe->edges) bl_list_edged(k);
     bl_settle_polarisation(k);
-    for (uint32_t i = 0; i < k->classified.count; i++) copy_record(k, k->classified.items[i]);
-    if (recipe->for_arrays) bl_plan_pools(k);
-    else
-        for (uint32_t i = 0; i < k->classified.count; i++) add_arrays(k, k->classified.items[i]);
+    take_snapshot(k);
     size_t halves = k->out->facts.variant.wide ? 2 : 1; /* the second has the remainders */
     uint32_t *records = bl_baker_add_table(k, BL_HANDLE_RECORDS, place_roots(k) * halves, sizeof(uint32_t));
     for (uint32_t i = 0; i < k->roots.count; i++)

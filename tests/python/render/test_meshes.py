@@ -104,6 +104,18 @@ def test_normals_that_come_with_positions_are_kept():
     assert list(params["vertex_normals"]) == [0, 1, 0] * 6
 
 
+def test_the_same_positions_written_without_their_normals_take_their_gradient():
+    mesh = filled_mesh([[0, 0, 0], [1, 0, 0], [0, 1, 0]], [[0, 1, 2]], has_vertex_normals=True)
+    params = mi.traverse(mesh)
+    positions = params["vertex_positions"]
+    dr.enable_grad(positions, params["vertex_normals"])
+    params.update()
+    params.set_dirty("vertex_positions")
+    params.update()
+    dr.backward(top_of(mesh).sh_frame.n.x)
+    np.testing.assert_allclose(dr.grad(positions), [0, 0, 1, 0, 0, -1, 0, 0, 0], atol=1e-6)
+
+
 @pytest.mark.parametrize(
     ("key", "values", "words"),
     [

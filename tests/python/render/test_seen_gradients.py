@@ -163,13 +163,24 @@ def test_a_stretched_instances_silhouette_moves_with_it():
     check(floating(camera(), thing), "thing.to_world", shifted)
 
 
-def test_the_line_where_a_smooth_normal_turns_away_moves_too(tmp_path):
-    """An octahedron's normals are so far from its faces' that much of it does not glow."""
+def octahedron(folder):
+    """Its smooth normals are far from its faces'."""
     corners = [f"v {x} {y} {z}" for x, y, z in 1.5 * np.vstack([np.eye(3), -np.eye(3)])]
     faces = ["f " + " ".join(face) for face in ("123", "243", "453", "513", "216", "426", "546", "156")]
-    (tmp_path / "thing.obj").write_text("\n".join(corners + faces))
-    mesh = {"type": "obj", "filename": str(tmp_path / "thing.obj"), "emitter": {"type": "area"}}
-    mesh["bsdf"] = {"type": "diffuse", "reflectance": 0.0}
+    (folder / "thing.obj").write_text("\n".join(corners + faces))
+    return {"type": "obj", "filename": str(folder / "thing.obj")}
+
+
+def test_each_face_of_a_smooth_mesh_takes_its_horizon_along(tmp_path):
+    """The sun lights one face and not the next, whatever their common normal."""
+    check(floating(camera(pixel_format="rgb"), octahedron(tmp_path)), "thing.vertex_positions", slid)
+
+
+def test_the_line_where_a_smooth_normal_turns_away_moves_too(tmp_path):
+    mesh = octahedron(tmp_path) | {
+        "emitter": {"type": "area"},
+        "bsdf": {"type": "diffuse", "reflectance": 0.0},
+    }
 
     def stretched(positions, amount):
         return dr.ravel(dr.unravel(mi.Point3f, positions) * (1 + mi.Vector3f(1, 0, 0.5) * amount))

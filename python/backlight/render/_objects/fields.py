@@ -208,9 +208,21 @@ def _store(fields: Collection[Field], scene: _native.Handle | None) -> None:
         field.settle()
 
 
+def _gives_up_normals(field: Field, edited: Collection[Field]) -> bool:
+    """Positions that are written without the normals that were given have them computed anew."""
+    handle = field.handle
+    return (
+        field.name == "vertex_positions"
+        and not any(f.name == "vertex_normals" and f.handle.address == handle.address for f in edited)
+        and _native.field_about(handle, "vertex_normals")[2] != (0,)
+        and not _native.field_numbers(handle, "computed_normals")[0]
+    )
+
+
 def commit(fields: Collection[Field], scene: _native.Handle | None = None) -> None:
     """Gives the library these values in one edit. If it refuses them, they are as they were."""
-    if all(field.is_as_stored() for field in fields):  # so pictures that await their derivative stay valid
+    # A repeat is no edit, so pictures that await their derivative stay valid.
+    if all(field.is_as_stored() and not _gives_up_normals(field, fields) for field in fields):
         for field in fields:
             field.assigned = False
         return
