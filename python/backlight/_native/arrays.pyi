@@ -20,6 +20,8 @@ _Blocks: TypeAlias = tuple[int, int, int, int] | None  # outer, length, inner, b
 VERSION: Final[str]
 OPS: Final[dict[str, tuple[int, str]]]  # by name: how many operands, and which of "biuf" it takes
 
+class FileError(OSError, RuntimeError): ...
+
 # --- The flat type ---
 
 class Flat:

@@ -3,6 +3,7 @@
 import os
 
 from .. import _native
+from ._objects.loading import unregister
 
 __all__ = ["load_plugin"]
 
@@ -12,4 +13,6 @@ def load_plugin(path: str | os.PathLike[str]) -> str:
 
     Loading it again after an edit replaces it in the scenes that are loaded from then on. It needs clang.
     """
-    return _native.load_plugin(path)
+    name = _native.load_plugin(path)
+    unregister(name)  # one in Python of that name would hide it
+    return name

@@ -18,6 +18,10 @@ Constructor = Callable[[Properties], Any]
 _registered: dict[str, tuple[str, Constructor]] = {}
 
 
+def unregister(name: str) -> None:
+    _registered.pop(name, None)
+
+
 def _construct(kind: str, constructor: Constructor, made: list[Object], recipe: Any) -> _native.Handle:
     props = properties_of(recipe)
     plugin, name = constructor(props), props.plugin_name()
