@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 enum { FILE_HEADER = 14, CORE_INFO = 12, INFO = 40, INFO_WITH_ALPHA = 56 };
-enum { PLAIN, RUNS_OF_8, RUNS_OF_4, BIT_FIELDS, ALPHA_BIT_FIELDS = 6 };
+enum { PLAIN = 0, RUNS_OF_8 = 1, RUNS_OF_4 = 2, BIT_FIELDS = 3, ALPHA_BIT_FIELDS = 6 };
 
 typedef struct bmp {
     const bl_image_input *in;

@@ -2,7 +2,7 @@
 #include "formats/image_codec.h"
 
 enum { HEADER = 18, LONGEST_PACKET = 128 };
-enum { MAPPED = 1, TRUE_COLOUR, GREY, PACKED = 8 };
+enum { MAPPED = 1, TRUE_COLOUR = 2, GREY = 3, PACKED = 8 };
 enum { LEFTWARDS = 16, DOWNWARDS = 32 };
 
 typedef struct tga {

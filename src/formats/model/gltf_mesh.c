@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BYTE = 5120, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT, UNSIGNED_INT = 5125, FLOAT };
+enum { BYTE = 5120, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT, INT, UNSIGNED_INT, FLOAT };
 enum { TRIANGLES = 4, STRIP, FAN };
 
 /* Rows of numbers. Without data they are zeros. */
@@ -33,8 +33,7 @@ typedef struct primitive {
 static size_t size_of(size_t type) { return type <= UNSIGNED_BYTE ? 1 : type <= UNSIGNED_SHORT ? 2 : 4; }
 
 static table table_of(const bl_gltf *g, const json_t *of, size_t type, size_t width, size_t count) {
-    if (type < BYTE || type > FLOAT || type == UNSIGNED_INT - 1)
-        bl_gltf_throw(g, "%zu is no \"componentType\"", type);
+    if (type < BYTE || type > FLOAT || type == INT) bl_gltf_throw(g, "%zu is no \"componentType\"", type);
     table t = {.count = count, .type = type};
     if (!json_object_get(of, "bufferView")) return t;
     bl_gltf_bytes bytes = bl_gltf_view(g, of);

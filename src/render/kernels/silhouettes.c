@@ -10,9 +10,11 @@
 
 static bool is_out_of_view(const bl_projection *camera, bl_placed placed, uint32_t piece) {
     uint32_t sides = ~0U;
-    for (float u = 0.001f; u < 1 && sides; u += 0.1425f)
+    for (int32_t k = 0; k < 8 && sides; k++) {
+        float u = 0.001f + 0.1425f * (float)k;
         sides &= bl_sides_passed(
             bl_project(camera, bl_scene_draw_piece(placed, bl_viewpoint_of(camera), piece, u).p, 1));
+    }
     return sides;
 }
 
