@@ -3,6 +3,7 @@
 #define BACKLIGHT_ARRAY_RUNTIME_H
 
 #include "array.h"
+#include "cuda.h"
 
 /* --- Settings --- */
 
@@ -44,11 +45,12 @@ typedef enum bl_array_launch_kind { BL_LAUNCH_KERNEL, BL_LAUNCH_ACROSS } bl_arra
 
 typedef struct bl_array_launch {
     bl_array_launch_kind kind;
+    bl_device device;
     uint64_t hash[2]; /* of the kernel's structure */
     size_t size;      /* in lanes */
     uint32_t operation_count, input_count, output_count;
     bool interpreted, cache_hit;
-    double compile_seconds, run_seconds;
+    double compile_seconds, run_seconds; /* while the history is kept, a launch on the card is waited for */
 } bl_array_launch;
 
 /* Visits the launches since the last call, oldest first, and forgets them. `visit` may be NULL. */
@@ -58,6 +60,7 @@ typedef struct bl_array_memory {
     const char *file; /* NULL if unknown */
     uint32_t line;
     size_t bytes, buffers;
+    size_t card_bytes; /* the part of `bytes` that is on the card */
 } bl_array_memory;
 
 /* Visits the live buffers by the line that made them, the largest total first. */

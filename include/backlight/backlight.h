@@ -35,12 +35,14 @@
 
 #include "array.h"         /* lazy arrays */
 #include "array_call.h"    /* the methods of objects on them */
+#include "array_cuda.h"    /* them on a card */
 #include "array_flow.h"    /* their loops and branches */
 #include "array_grad.h"    /* their gradients */
 #include "array_render.h"  /* pictures as arrays */
 #include "array_runtime.h" /* their settings and reports */
 #include "bitmap.h"        /* pictures of any format and channels */
 #include "core.h"          /* failures, messages, memory, the context */
+#include "cuda.h"          /* an NVIDIA card */
 #include "extend.h"        /* plugins compiled at run time */
 #include "fit.h"           /* matching a scene to pictures */
 #include "image.h"         /* pictures in memory and on disk */

@@ -36,7 +36,7 @@ bl_status bl_array_compress(bl_array **out, bl_array *mask) {
     BL_TRY(bl_term_data(&c.mask, mask->term));
     BL_TRY(bl_array_with_context(count_true, &c));
     return make_indices(out, c.count,
-                        &(bl_host_job){"compress", run_compress, &mask->term, 1, &c.size, sizeof(c.size)});
+                        &(bl_host_job){"compress", run_compress, &mask->term, 1, &c.size, sizeof(c.size), NULL});
 }
 
 typedef struct sorting {
@@ -58,7 +58,7 @@ bl_status bl_array_sort(bl_array **sorted, bl_array **order, bl_array *array, si
     sorting s = {
         {bl_stored_as(array->type), bl_holds_signed(array->type)}, bl_array_size(array), block, descending};
     bl_array *indices;
-    BL_TRY(make_indices(&indices, s.size, &(bl_host_job){"sort", run_sort, &array->term, 1, &s, sizeof(s)}));
+    BL_TRY(make_indices(&indices, s.size, &(bl_host_job){"sort", run_sort, &array->term, 1, &s, sizeof(s), NULL}));
     bl_lanes *lanes = bl_lanes_swap(NULL);
     bl_status status = sorted ? bl_array_gather(sorted, array, indices, NULL) : BL_OK;
     bl_lanes_swap(lanes);

@@ -60,7 +60,7 @@ static bl_term *make_host(bl_maker *m, const job *j, bool scans, bl_term *x) {
     size_t size = scans ? size_of(blocks) : reduced_size(blocks);
     if (size == 0) return bl_make_zeros(m, j->element.type, 0);
     x = bl_make_wide(m, x, size_of(blocks));
-    bl_host_job host = {scans ? "scan" : "reduce", scans ? run_scan : run_reduce, &x, 1, j, sizeof(*j)};
+    bl_host_job host = {scans ? "scan" : "reduce", scans ? run_scan : run_reduce, &x, 1, j, sizeof(*j), NULL};
     bl_term *made;
     return BL_MAKER_TRY(m, bl_term_host(&made, j->element.type, size, &host)) ? bl_keep(m, made) : NULL;
 }

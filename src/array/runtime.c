@@ -81,7 +81,8 @@ bl_status bl_array_memory_report(void (*visit)(void *user, const bl_array_memory
     BL_TRY(bl_graph_memory(&uses, &count));
     for (size_t i = 0; i < count; i++)
         visit(user,
-              &(bl_array_memory){uses[i].place.file, uses[i].place.line, uses[i].bytes, uses[i].buffers});
+              &(bl_array_memory){uses[i].place.file, uses[i].place.line, uses[i].bytes, uses[i].buffers,
+                                 uses[i].card_bytes});
     bl_free(uses);
     return BL_OK;
 }

@@ -1,4 +1,8 @@
-"""The tests use the package of this checkout, and a kernel cache of their own."""
+"""The tests use the package of this checkout, a kernel cache of their own, and one device.
+
+With `--device=cuda` they run on the card: `backlight.jit.auto` has the types of `cuda`, and the module `devices`
+says so. The card is the stand-in driver's, unless `--real-card` is given. Otherwise there is no driver.
+"""
 
 import os
 import subprocess
@@ -9,6 +13,69 @@ from pathlib import Path
 import pytest
 
 PACKAGES = Path(__file__).resolve().parents[2] / "python"
+
+MARKERS = {
+    "cpu_only": "is about the CPU, so --device=cuda skips it",
+    "cuda_only": "needs --device=cuda",
+    "stand_in_only": "needs --device=cuda, and looks into the stand-in driver",
+    "real_card_only": "needs --real-card, as the stand-in driver would take too long",
+}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--device", choices=["cpu", "cuda"], default="cpu", help="where the tests compute")
+    parser.addoption("--real-card", action="store_true", help="--device=cuda with the installed driver")
+
+
+def pytest_configure(config):
+    for name, meaning in MARKERS.items():
+        config.addinivalue_line("markers", f"{name}: {meaning}")
+    real = config.getoption("--real-card")
+    os.environ["BACKLIGHT_TEST_DEVICE"] = "cuda" if real else config.getoption("--device")
+    os.environ["BACKLIGHT_TEST_REAL_CARD"] = "1" if real else ""
+
+    import devices
+
+    if not real:
+        os.environ["BACKLIGHT_CUDA_DRIVER"] = str(devices.STAND_IN if devices.ON_CARD else devices.NO_DRIVER)
+    if devices.ON_CARD:
+        from backlight import _cuda, jit
+
+        # The types of `cuda` would fall back to the CPU, and every test would pass there.
+        if not _cuda.available():
+            raise pytest.UsageError(f"--device=cuda: {_cuda.why_unavailable()}")
+        jit.set_backend("cuda")
+
+
+def pytest_runtest_setup(item):
+    from devices import ON_CARD, REAL_CARD
+
+    holds = {
+        "cpu_only": not ON_CARD,
+        "cuda_only": ON_CARD,
+        "stand_in_only": ON_CARD and not REAL_CARD,
+        "real_card_only": REAL_CARD,
+    }
+    for name, meaning in MARKERS.items():
+        if not holds[name] and item.get_closest_marker(name):
+            pytest.skip(meaning)
+
+
+@pytest.fixture
+def with_card(monkeypatch):
+    """Gives this test's subprocesses a card, whichever device the run is for."""
+    import devices
+
+    if not devices.REAL_CARD:
+        monkeypatch.setenv("BACKLIGHT_CUDA_DRIVER", str(devices.STAND_IN))
+
+
+@pytest.fixture
+def without_card(monkeypatch):
+    """Gives this test's subprocesses no driver."""
+    import devices
+
+    monkeypatch.setenv("BACKLIGHT_CUDA_DRIVER", str(devices.NO_DRIVER))
 
 
 @pytest.fixture(autouse=True, scope="session")

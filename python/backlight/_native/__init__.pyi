@@ -2,6 +2,7 @@
 
 from .arrays import *  # noqa: F403
 from .calls import *  # noqa: F403
+from .cuda import *  # noqa: F403
 from .driver import *  # noqa: F403
 from .geometry import *  # noqa: F403
 from .grid import *  # noqa: F403

@@ -10,6 +10,8 @@
 #include "base/pool.h"
 #include "ir/launch.h"
 
+#include <backlight/cuda.h>
+
 typedef struct bl_term bl_term;
 
 enum { BL_MAX_TERM_SIZE = INT32_MAX, BL_MAX_PACKET = 64 }; /* larger terms are BL_NO_MEMORY */
@@ -24,6 +26,9 @@ size_t bl_term_size(const bl_term *term);
 bl_place bl_term_place(const bl_term *term);
 uint64_t bl_term_id(const bl_term *term); /* from 1, never reused */
 uint32_t bl_term_references(const bl_term *term);
+
+/* Where it is computed and kept: on the card if any operand is. It never changes. */
+bl_device bl_term_device(const bl_term *term);
 
 typedef enum bl_term_state {
     BL_TERM_LITERAL,
@@ -43,12 +48,16 @@ bl_status bl_term_counter(bl_term **out, size_t size); /* i32: 0, 1, 2 ... */
 
 /* An evaluated term whose memory, which is not zeroed, the caller fills before any other use. */
 bl_status bl_term_allocate(bl_term **out, void **data, bl_type type, size_t size);
+bl_status bl_term_allocate_on(bl_term **out, void **data, bl_type type, size_t size, bl_device device);
 bl_status bl_term_from_memory(bl_term **out, bl_type type, size_t size, const void *data); /* copies */
 
 /* Uses aligned foreign memory where it lies, as if it had come from bl_term_export. Unless this fails,
  * `release` is called in the end, from any thread and outside the graph's lock. */
 bl_status bl_term_adopt(bl_term **out, bl_type type, size_t size, void *data, void (*release)(void *user),
                         void *user);
+
+/* The same values on that device. A term of an open trace stays as it is. */
+bl_status bl_term_move(bl_term **out, bl_term *term, bl_device device);
 
 /* A FLOAT, MATH, INT or test row of ops.def, or select. f16 is computed in f32 and rounded. Besides folding
  * literals it drops x + 0, x * 1 and the like, and takes a product with a literal zero to be zero. */
@@ -73,6 +82,9 @@ bl_status bl_term_sum(bl_term **out, bl_term *term);
  * term's own copy. The function must not use the graph. `name` is static, for the history. */
 typedef bl_status bl_host_fn(bl_span out, const bl_span *operands, const void *settings, bl_pool *pool);
 
+/* The same, for a term on the card, where the spans then lie. */
+typedef bl_status bl_card_fn(bl_span out, const bl_span *operands, const void *settings, bl_context *context);
+
 typedef struct bl_host_job {
     const char *name;
     bl_host_fn *run;
@@ -80,6 +92,7 @@ typedef struct bl_host_job {
     uint32_t operand_count;
     const void *settings;
     size_t settings_size;
+    bl_card_fn *run_on_card; /* if NULL, the operands come to the host */
 } bl_host_job;
 
 bl_status bl_term_host(bl_term **out, bl_type type, size_t size, const bl_host_job *job);
@@ -130,6 +143,8 @@ bl_status bl_term_schedule(bl_term *term);
 /* Evaluates it, even a literal. The memory is for reading, and lasts until the term is released or is the
  * target of a write. */
 bl_status bl_term_data(const void **data, bl_term *term);
+bl_status bl_term_data_on(const void **data, bl_term *term, bl_device device);
+bl_status bl_term_lend(const void **data, bl_term *term); /* on the card, to another library's streams */
 bl_status bl_term_read(uint64_t *bits, bl_term *term, size_t index);
 
 /* An evaluated term of the same value, which leaves a literal, that others may share, as it is. */
@@ -195,7 +210,8 @@ enum { BL_NO_RESULT = -1 };
 /* A finished trace, which owns all that it points to. */
 typedef struct bl_traced {
     bl_routine *routine;
-    size_t size; /* of the call */
+    size_t size;    /* of the call */
+    bool any_order; /* for the caller to set: on the card, any of the lanes that meet may win */
     uint32_t arg_count, output_count;
     bl_term **args;    /* for each parameter. For a written mem, the term that the write made its target. */
     bl_term **before;  /* the same, but for a written mem what it held before the outermost trace */
@@ -262,6 +278,7 @@ void bl_graph_stop(void);          /* frees everything, once no term is left. Th
 
 typedef struct bl_launch_record {
     const char *host; /* the name of a host term, or NULL for a kernel */
+    bl_device device;
     uint64_t hash[2];
     size_t size;
     uint32_t operations, inputs, outputs;
@@ -281,7 +298,7 @@ bl_graph_counts bl_graph_count(void);
 
 typedef struct bl_memory_use {
     bl_place place;
-    size_t buffers, bytes;
+    size_t buffers, bytes, card_bytes;
 } bl_memory_use;
 
 /* The live buffers by the place that made them, the largest first. Free the list with bl_free. */

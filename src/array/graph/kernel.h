@@ -53,6 +53,12 @@ typedef struct bl_kernel {
     /* The first extents of a grid, or zeros. Elements count along its rows, and args[2..4] say which. */
     uint32_t rows[3];
 
+    /* On the card, where the spans then lie, `rows` is zeros and the function is not vectorised. The key need
+     * not name the device. Any pace but BL_IN_PARALLEL takes one thread, and bl_kernel_divide is not needed.
+     */
+    bl_device device;
+    bool cannot_fault; /* so that, unless it loops, a launch on the card need not be waited for */
+
     uint32_t size;
     BL_VECTOR(bl_entry) entries;
     BL_VECTOR(bl_binding) bindings;

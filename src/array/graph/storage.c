@@ -161,7 +161,7 @@ bl_status bl_graph_memory(bl_memory_use **out, size_t *count) {
     bl_memory_use *uses = *out = BL_ALLOC(bl_memory_use, buffers), *next = uses;
     *count = 0;
     if (!uses) return BL_NO_MEMORY;
-    for (const bl_storage *s = live; s; s = s->next) *next++ = (bl_memory_use){s->place, 1, s->bytes};
+    for (const bl_storage *s = live; s; s = s->next) *next++ = (bl_memory_use){s->place, 1, s->bytes, 0};
     qsort(uses, buffers, sizeof *uses, by_place);
     for (size_t i = 0; i < buffers; i++) {
         if (places && by_place(&uses[places - 1], &uses[i]) == 0) {
