@@ -56,10 +56,11 @@ void bl_context_release(bl_context *context) {
 }
 
 /* Unlinks it. */
-static bl_kept_code *take_kept(bl_context *context, bl_span key) {
+static bl_kept_code *take_kept(bl_context *context, const bl_target *target, bl_span key) {
     for (bl_kept_code **link = &context->kept; *link; link = &(*link)->next) {
         bl_kept_code *code = *link;
         if (code->key.size != key.size || memcmp(code->key.data, key.data, key.size) != 0) continue;
+        if (strcmp(code->isa, target->isa) != 0) continue;
         *link = code->next;
         return code;
     }
@@ -76,23 +77,28 @@ static void keep(bl_context *context, bl_kept_code *code) {
 }
 
 /* Whoever asks for a dump wants to see a compile, so the disk is not read then. */
-static bl_status obtain(bl_kept_code *code, bl_context *context, bl_span key, bl_compile_fn *compile,
-                        void *user) {
+static bl_status obtain(bl_kept_code *code, bl_context *context, const bl_target *target, bl_span key,
+                        bl_compile_fn *compile, void *user) {
     const char *folder = context->cache_folder.size ? context->cache_folder.data : NULL;
     bl_text_append(&code->key, key.data, key.size);
     BL_TRY(code->key.status);
-    if (folder && !bl_dump_wanted(NULL)) code->program = bl_cache_load(folder, &context->target, key);
+    if (folder && !bl_dump_wanted(NULL)) code->program = bl_cache_load(folder, target, key);
     if (code->program) return BL_OK;
     bl_log(BL_LOG_DEBUG, "compiling new kernels");
     BL_TRY(compile(&code->program, user));
-    if (folder) bl_cache_store(folder, &context->target, key, code->program);
+    if (folder) bl_cache_store(folder, target, key, code->program);
     return BL_OK;
 }
 
 bl_status bl_context_code(bl_kept_code **out, bl_context *context, bl_span key, bl_compile_fn *compile,
                           void *user) {
+    return bl_context_code_for(out, context, &context->target, key, compile, user);
+}
+
+bl_status bl_context_code_for(bl_kept_code **out, bl_context *context, const bl_target *target, bl_span key,
+                              bl_compile_fn *compile, void *user) {
     pthread_mutex_lock(&context->lock);
-    *out = take_kept(context, key);
+    *out = take_kept(context, target, key);
     if (*out) keep(context, *out);
     pthread_mutex_unlock(&context->lock);
     if (*out) return BL_OK;
@@ -100,7 +106,8 @@ bl_status bl_context_code(bl_kept_code **out, bl_context *context, bl_span key, 
     bl_kept_code *code = BL_ALLOC(bl_kept_code, 1);
     if (!code) return BL_NO_MEMORY;
     atomic_init(&code->references, 1);
-    bl_status status = obtain(code, context, key, compile, user);
+    code->isa = target->isa;
+    bl_status status = obtain(code, context, target, key, compile, user);
     if (status != BL_OK) {
         bl_kept_code_release(code);
         return status;

@@ -20,6 +20,7 @@ bl_context *bl_context_retain(bl_context *context);
 typedef struct bl_kept_code {
     atomic_uint references;
     bl_program *program;
+    const char *isa;
     bl_text key;
     struct bl_kept_code *next;
 } bl_kept_code;
@@ -29,4 +30,8 @@ typedef bl_status bl_compile_fn(bl_program **out, void *user);
 /* The program that `key` determines: from memory, else from disk, else from `compile`. */
 bl_status bl_context_code(bl_kept_code **out, bl_context *context, bl_span key, bl_compile_fn *compile,
                           void *user);
+
+/* The same for a target other than the context's own, which `compile` must use. */
+bl_status bl_context_code_for(bl_kept_code **out, bl_context *context, const bl_target *target, bl_span key,
+                              bl_compile_fn *compile, void *user);
 void bl_kept_code_release(bl_kept_code *code);
