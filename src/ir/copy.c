@@ -41,7 +41,7 @@ static bool any_varies(const bl_value *values, uint32_t count) {
 /* Folding can make an operand uniform, which must not change what a push lays on its tape, or how many
  * times an addition to memory happens. */
 static bl_value *keep_lanes(bl_builder *b, const bl_inst *inst, bl_values args) {
-    bool adds = inst->op == BL_OP_accumulate || inst->op == BL_OP_fetch_add;
+    bool adds = inst->op == BL_OP_accumulate || bl_op_fetches(inst->op);
     if (!(adds || inst->op == BL_OP_push) || !any_varies(inst->args, inst->arg_count)) return args.items;
     if (adds && (inst->flags & BL_CONTIGUOUS || any_varies(args.items, args.count))) return args.items;
     bl_value *kept = BL_NEW(b->scratch, bl_value, args.count);

@@ -65,6 +65,18 @@ static uint64_t add_to(void *address, bl_type type, uint64_t bits) {
     }
 }
 
+#define SWAP_ATOMICALLY(word) return __sync_val_compare_and_swap((word *)address, (word)expected, (word)bits)
+
+/* Gives what was there. */
+static uint64_t swap(void *address, uint32_t size, uint64_t expected, uint64_t bits) {
+    switch (size) {
+    case 1: SWAP_ATOMICALLY(uint8_t);
+    case 2: SWAP_ATOMICALLY(uint16_t);
+    case 4: SWAP_ATOMICALLY(uint32_t);
+    default: SWAP_ATOMICALLY(uint64_t);
+    }
+}
+
 /* The address of a lane's first value, or NULL after a fault. */
 static char *locate(const bl_frame *f, const bl_inst *inst, uint32_t lane, uint32_t index) {
     uint64_t mem = bl_lane_bits(f, inst->args[BL_ARG_MEM], lane);
@@ -87,6 +99,8 @@ static void move(const bl_frame *f, const bl_inst *inst, uint32_t lane, uint32_t
         bl_value value = inst->args[BL_ARG_VALUES + k];
         uint64_t bits = bl_lane_bits(f, value, lane);
         if (inst->op == BL_OP_store) memcpy(address, &bits, unit);
+        else if (inst->op == BL_OP_compare_swap)
+            result = swap(address, unit, bits, bl_lane_bits(f, inst->args[BL_ARG_VALUES + 1], lane));
         else result = add_to(address, value->type, bits);
     }
     if (inst->result_count) bl_slots(f, inst->results[k])[lane] = result;

@@ -66,6 +66,7 @@ bl_type bl_access_type(const bl_inst *access) {
 }
 
 uint32_t bl_access_count(const bl_inst *access) {
+    if (access->op == BL_OP_compare_swap) return 1;
     return access->op == BL_OP_load ? access->result_count : access->arg_count - BL_ARG_VALUES;
 }
 

@@ -179,6 +179,9 @@ static inline bool bl_is_result_of(bl_value v, bl_op op) { return v->inst && v->
 bl_type bl_access_type(const bl_inst *access);
 uint32_t bl_access_count(const bl_inst *access);
 
+/* Whether it changes one place and gives what was there. */
+static inline bool bl_op_fetches(bl_op op) { return op == BL_OP_fetch_add || op == BL_OP_compare_swap; }
+
 /* The flags of the `buffer` or `raw` behind this memory. A local is BL_PRIVATE. */
 uint32_t bl_mem_flags(bl_value mem);
 

@@ -52,7 +52,7 @@ static const char *check_form(const bl_inst *inst) {
                                           : op == BL_OP_loop;
     REQUIRE(inst->region_count == regions, "it has the wrong number of regions");
     if (op == BL_OP_call || op == BL_OP_pop || op == BL_OP_load || bl_op_is(op, BL_IS_CONTROL)) return NULL;
-    uint32_t results = op == BL_OP_fetch_add || !bl_op_is(op, BL_HAS_EFFECT);
+    uint32_t results = bl_op_fetches(op) || !bl_op_is(op, BL_HAS_EFFECT);
     REQUIRE(inst->result_count == results, "it has the wrong number of results");
     return NULL;
 }
@@ -87,7 +87,10 @@ static const char *check_access(const bl_inst *inst) {
         REQUIRE(bl_is_int(type) || bl_is_float(type) || type == BL_PTR, "it moves only integers and floats");
         REQUIRE(bl_type_size(type) == bl_type_size(values[0]->type), "its values differ in size");
     }
-    if (inst->op == BL_OP_fetch_add)
+    if (inst->op == BL_OP_compare_swap)
+        REQUIRE(bl_is_int(values[0]->type) && same_types(values, values + 1, 1),
+                "it takes two like integers");
+    if (bl_op_fetches(inst->op))
         REQUIRE(same_types(inst->results, values, 1), "its result has the wrong type");
     REQUIRE(inst->flags != (BL_CONTIGUOUS | BL_PACKED), "it is both contiguous and packed");
     REQUIRE(!inst->flags || !bl_any_varies(inst->args, BL_ARG_MASK), "its mem and index must be uniform");

@@ -59,7 +59,7 @@ static void spread_loop(bl_divergence *d, const bl_inst *loop) {
 }
 
 static void spread_inst(bl_divergence *d, const bl_inst *inst) {
-    bool operands = inst->op == BL_OP_local || inst->op == BL_OP_fetch_add;
+    bool operands = inst->op == BL_OP_local || bl_op_fetches(inst->op);
     for (uint32_t i = 0; i < inst->arg_count; i++) operands |= d->varies[inst->args[i]->id];
     for (uint32_t r = 0; r < inst->region_count; r++) spread(d, inst->regions[r]);
     for (uint32_t i = 0; i < inst->result_count; i++) {

@@ -148,7 +148,9 @@ static void rewrite_access(bl_copier *c, const bl_inst *inst) {
         if (inst->result_count) c->map[inst->results[k]->id] = BL_OP(b, select, mask, old, bl_zero(b, type));
         if (inst->op == BL_OP_load) continue;
         bl_value value = bl_copied(c, moved(inst, k));
-        if (old) value = bl_is_float(type) ? BL_OP(b, add, old, value) : BL_OP(b, iadd, old, value);
+        if (inst->op == BL_OP_compare_swap)
+            value = BL_OP(b, select, BL_OP(b, ieq, old, value), bl_copied(c, moved(inst, 1)), old);
+        else if (old) value = bl_is_float(type) ? BL_OP(b, add, old, value) : BL_OP(b, iadd, old, value);
         s->value = BL_OP(b, select, mask, bl_cast(b, BL_OP_bitcast, s->type, value), s->value);
     }
 }

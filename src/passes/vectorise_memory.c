@@ -19,7 +19,7 @@ static void address_local(bl_copier *c, const bl_inst *inst, bl_inst *form, bl_v
     if (v->divergence.element_size[mem->id] == size) {
         form->bits *= b->width;
         index = BL_OP(b, imul, index, bl_i32(b, b->width));
-        if (index->varying || inst->op == BL_OP_fetch_add) index = BL_OP(b, iadd, index, lane);
+        if (index->varying || bl_op_fetches(inst->op)) index = BL_OP(b, iadd, index, lane);
         else form->flags |= BL_CONTIGUOUS;
     } else {
         index = BL_OP(b, iadd, index, BL_OP(b, imul, lane, bl_i32(b, lane_bytes(mem->inst) / size)));
@@ -29,7 +29,7 @@ static void address_local(bl_copier *c, const bl_inst *inst, bl_inst *form, bl_v
 
 static void use_ramp(const bl_vectoriser *v, const bl_inst *inst, bl_inst *form, bl_value *args) {
     bl_ramp ramp = v->ramps[inst->args[BL_ARG_INDEX]->id];
-    if (!ramp.base || args[BL_ARG_MEM]->varying || inst->op == BL_OP_fetch_add) return;
+    if (!ramp.base || args[BL_ARG_MEM]->varying || bl_op_fetches(inst->op)) return;
     if (ramp.packed && (ramp.packed != args[BL_ARG_MASK] || inst->op != BL_OP_store)) return;
     form->flags |= ramp.packed ? BL_PACKED : BL_CONTIGUOUS;
     args[BL_ARG_INDEX] = ramp.base;
@@ -38,6 +38,7 @@ static void use_ramp(const bl_vectoriser *v, const bl_inst *inst, bl_inst *form,
 /* Whether one access at the place that the lanes share can stand for all of theirs. */
 static bool can_be_shared(const bl_inst *inst, const bl_value *args) {
     if (args[BL_ARG_MEM]->varying || args[BL_ARG_INDEX]->varying) return false;
+    if (inst->op == BL_OP_compare_swap) return false;
     bl_type type = bl_access_type(inst);
     if (inst->op == BL_OP_accumulate) return bl_type_size(type) >= 4;
     if (inst->op == BL_OP_fetch_add)

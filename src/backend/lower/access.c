@@ -68,6 +68,7 @@ static void write_once(bl_lowering *l, const bl_access *a) {
 
 /* Emits the access in line and gives true, if that is worth doing. */
 static bool try_inline(bl_lowering *l, const bl_access *a) {
+    if (a->inst->op == BL_OP_compare_swap) return false;
     if (ll_varies(l, a->mem) || ll_varies(l, a->index)) return ll_rows(l, a);
     if (a->flags & (BL_CONTIGUOUS | BL_PACKED)) return ll_columns(l, a);
     if (a->inst->op == BL_OP_load) {

@@ -180,8 +180,9 @@ LLVMValueRef ll_result_address(bl_lowering *l, const bl_access *a, uint32_t valu
 }
 
 uint32_t ll_put_values(bl_lowering *l, const bl_access *a) {
-    uint32_t values = take_frame(l, a->count * vector_bytes(l, a));
-    for (uint32_t k = 0; k < a->count && a->inst->op != BL_OP_load; k++)
+    uint32_t operands = a->inst->arg_count - BL_ARG_VALUES;
+    uint32_t values = take_frame(l, BL_MAX(a->count, operands) * vector_bytes(l, a));
+    for (uint32_t k = 0; k < operands; k++)
         ll_store(l, ll_operand(l, a->values[k], a->varies), ll_result_address(l, a, values, k));
     return values;
 }

@@ -53,6 +53,10 @@ INLINE bl_type type_at(bl_run *run, const bl_site *site, uint64_t k) {
             *place = *value; \
             return; \
         } \
+        if (site->op == BL_OP_compare_swap) { /* the new values follow the expected ones */ \
+            *value = __sync_val_compare_and_swap(place, *value, value[site->width]); \
+            return; \
+        } \
         uint##n##_t old = __atomic_load_n(place, __ATOMIC_RELAXED); \
         if (site->flags & BL_PRIVATE) *place = add(type, old, *value); \
         else \
@@ -80,8 +84,7 @@ INLINE bl_type type_at(bl_run *run, const bl_site *site, uint64_t k) {
                 write_##n(site, type_at(run, site, k), places[lane] + k * stride, \
                           &values[k * width + lane]); \
         } \
-        if (site->op == BL_OP_fetch_add) \
-            EACH_LANE(lane, ~good &UINT64_MAX >> (64 - width)) values[lane] = 0; \
+        if (bl_op_fetches(site->op)) EACH_LANE(lane, ~good &UINT64_MAX >> (64 - width)) values[lane] = 0; \
     }
 
 DEFINE_MOVE(8)

@@ -13,6 +13,7 @@ static const char PAST_SHADOW[] =
     "an active value is read back from memory without the shadow it was written with";
 static const char TWO_SHADOWS[] = "memory that is an active parameter is also an operand of dual";
 static const char SHARED_SUM[] = "the result of fetch_add is used, and other threads may add to that memory";
+static const char SWAPPED[] = "compare_swap is used on active memory";
 static const char ACROSS_LANES[] = "an active value is summed across lanes";
 
 typedef struct tracer {
@@ -92,6 +93,7 @@ static void trace_access(tracer *t, const bl_inst *inst) {
         return;
     }
     bl_ad_mark seen = read_memory(t, inst, mem);
+    if (inst->op == BL_OP_compare_swap && seen.varied) require_whole(lost(inst, SWAPPED));
     if (inst->op == BL_OP_fetch_add && seen.varied && !(bl_mem_flags(mem) & BL_PRIVATE))
         seen = lost(inst, SHARED_SUM);
     for (uint32_t i = 0; i < inst->result_count; i++) {

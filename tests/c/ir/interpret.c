@@ -143,6 +143,11 @@ TEST(lanes_meet_in_memory_in_the_stated_order) {
     GIVES("store contiguous stride=4 %m[0], %v, 9 if %odd", 10, 1, 12, 3, 14, 9, 16, 9);
     GIVES("store packed stride=4 %m[2], %v, 9 if %odd", 10, 11, 1, 3, 14, 15, 9, 9);
     GIVES("store %m[0], %v", 3, 11, 12, 13, 14, 15, 16, 17);
+    GIVES("%was: varying i32 = iadd %v, 17\n%next: varying i32 = iadd %v, 18\n"
+          "%x: varying i32 = compare_swap %m[7], %was, %next\nstore contiguous %m[0], %x",
+          17, 18, 19, 20, 14, 15, 16, 21);
+    GIVES("%x: varying i32 = compare_swap %m[7], 17, %v if %odd\nstore contiguous %m[0], %x", 0, 17, 0, 1, 14,
+          15, 16, 1);
     GIVES("%x: varying i32 = fetch_add %m[7], %v\nstore contiguous %m[0], %x", 17, 17, 18, 20, 14, 15, 16,
           23);
     GIVES("%a: varying i32, %b: varying i32 = load contiguous stride=3 %m[1] if %odd\n"

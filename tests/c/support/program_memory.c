@@ -175,7 +175,11 @@ static void emit(maker *m, const access *a, bool results_show) {
         bl_value v = maker_any(m, types[k]);
         args[form.arg_count++] = types[k] == a->site.type ? v : maker_without_nan(m, v);
     }
-    form.result_count = a->op == BL_OP_load || a->op == BL_OP_fetch_add ? a->count : 0;
+    if (a->op == BL_OP_compare_swap) { /* zero is what it is likeliest to find */
+        args[form.arg_count++] = args[BL_ARG_VALUES];
+        args[BL_ARG_VALUES] = chance(m, 60) ? bl_zero(m->b, types[0]) : maker_any(m, types[0]);
+    }
+    form.result_count = a->op == BL_OP_load || bl_op_fetches(a->op) ? a->count : 0;
     next_line(m);
     bl_value *results = bl_emit(m->b, &form, types);
     for (uint32_t k = 0; results_show && k < form.result_count; k++) keep(m, results[k]);
@@ -204,5 +208,7 @@ void maker_access(maker *m) {
     } else if (a.op == BL_OP_load && chance(m, 55)) aim_at_input(m, &a, type);
     else if ((shared = adds && m->element && chance(m, 40))) aim_at_counters(m, &a, integer_like(type));
     else aim_at_output(m, &a, type);
+    if (a.op == BL_OP_fetch_add && !shared && bl_is_int(a.site.type) && chance(m, 50))
+        a.op = BL_OP_compare_swap;
     emit(m, &a, !shared);
 }

@@ -102,6 +102,8 @@ TEST(an_active_call_without_a_body_is_refused) {
 
 TEST(what_depends_on_other_threads_is_refused) {
     check_refused("fetch_add", "%r: f32 = fetch_add %data[0], %x" HERE);
+    check_refused("compare_swap", "%old: i32 = compare_swap %data[0], 0, 1" HERE "%r: f32 = mul %x, %x\n");
+    check_accepted("%old: i32 = compare_swap %plain[0], 0, 1\n%r: f32 = mul %x, %x\n");
     check_refused("across lanes", "%r: f32 = lanes_sum %x" HERE);
 }
 
