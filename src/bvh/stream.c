@@ -212,6 +212,28 @@ static uint64_t cross_instances(const stream *s, flight *f) {
     return leaving | entering;
 }
 
+/* Whether a block's rays all pass the box around the tree by, as a camera's do around a lone object. Most
+ * other blocks are told by their first vector. */
+INLINE bool all_pass_by(const stream *s, size_t first) {
+    const bl_bvh_node *root = bl_bvh_follow(s->bvh, 0);
+    float lower[3], upper[3];
+    UNROLLED(k, 3) lower[k] = least(LOAD(floats, root->planes[k][0]));
+    UNROLLED(k, 3) upper[k] = most(LOAD(floats, root->planes[k][1]));
+    for (size_t i = first; i < first + BL_BVH_FLIGHT; i += LANES) {
+        floats ray[BL_RAY_COLUMNS];
+        UNROLLED(c, BL_RAY_COLUMNS) ray[c] = load_column(&s->query, c, i);
+        course c = aim(ray + BL_RAY_ORIGIN, ray + BL_RAY_DIRECTION);
+        span in = {0, ray[BL_RAY_LIMIT]};
+        UNROLLED(k, 3) {
+            ints back = c.slope[k] < 0;
+            floats low = lower[k], high = upper[k];
+            in = clip(in, back ? high : low, back ? low : high, c.slope[k], c.intercept[k]);
+        }
+        if (BITS(c.sound & (in.near * BL_BVH_NEAR_SLACK <= in.far))) return false;
+    }
+    return true;
+}
+
 /* Finds more rays to start, a block at a time. Those with no positive limit are never looked at again. */
 INLINE bool find_fresh(stream *s, flight *f) {
     const bl_bvh_query *query = &s->query;
@@ -222,7 +244,8 @@ INLINE bool find_fresh(stream *s, flight *f) {
         for (size_t i = 0; i < BL_BVH_FLIGHT; i += LANES)
             s->fresh |= (uint64_t)BITS(load_column(query, BL_RAY_LIMIT, first + i) > 0) << i;
         if (s->fresh && query->coherent && !query->any &&
-            FOR_THIS_ISA(bl_bvh_packet)(s->bvh, query, (uint32_t)first, s->fresh, f->stacks))
+            (all_pass_by(s, first) ||
+             FOR_THIS_ISA(bl_bvh_packet)(s->bvh, query, (uint32_t)first, s->fresh, f->stacks)))
             s->fresh = 0;
     }
     return true;

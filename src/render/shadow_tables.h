@@ -10,7 +10,7 @@ enum bl_shadow_table {
     BL_SHADOW_CELLS,   /* bl_cell_of_lines */
     BL_SHADOW_ENDS,    /* double: the chance of each cell and of all before it */
     BL_SHADOW_BODIES,  /* bl_shadow_body, for the scene's own shapes */
-    BL_SHADOW_RESULTS, /* by element: a bl_graze, or the weight of a piece */
+    BL_SHADOW_RESULTS, /* by element: a bl_graze, the weight of a piece, or whether a ray hit */
 };
 
 typedef struct bl_shadow_body {

@@ -40,6 +40,8 @@ static inline void bl_moving_walk_backward(bl_walk_rules rules, bl_ray ray, bl_r
                                            const bl_estimate *adjoint) {
     bl_course course = bl_course_of(ray, random, rounds);
     bl_unwinding u = bl_unwinding_begin(&course);
-    do bl_unwind(&u, &course, bl_walk_on(&u.walker, rules), adjoint->radiance, adjoint->alpha);
+    do
+        bl_unwind(&u, &course, bl_walk_on(&u.walker, rules), adjoint->radiance, adjoint->alpha,
+                  rules.max_depth);
     while (u.going);
 }

@@ -123,7 +123,7 @@ BL_METHOD(void, spread_backward, ptracer m, bl_random random) {
     bl_flow launched = bl_launch_light(random);
     bl_course course = course_of(launched, random);
     bl_unwinding u = bl_unwinding_begin(&course);
-    do bl_unwind(&u, &course, walk_on(&m, &u.walker, launched.carried), 0, 0);
+    do bl_unwind(&u, &course, walk_on(&m, &u.walker, launched.carried), 0, 0, -1);
     while (u.going);
     u.adjoint.carried = bl_counted(u.adjoint.carried);
     bl_launch_light_backward(random, u.adjoint);

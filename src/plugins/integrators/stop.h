@@ -174,17 +174,26 @@ static inline void bl_step_back(bl_unwinding *u, const bl_course *course) {
     u->kept = u->walking ? 0 : u->kept - 1;
 }
 
+/* A stop that is never read takes no columns in the queue. */
+static inline bl_trail bl_first_stops(bl_trail t, uint32_t count) {
+    bl_trail none = bl_unset_trail();
+    return (bl_trail){t.a, count > 1 ? t.b : none.b, count > 2 ? t.c : none.c, count > 3 ? t.d : none.d,
+                      count > 4 ? t.e : none.e};
+}
+
+/* `max_depth` only says how long a trail is worth keeping, and is best a constant. */
 static inline void bl_unwind(bl_unwinding *u, const bl_course *course, bl_stop stop, bl_spectrum adjoint,
-                             float alpha_adjoint) {
+                             float alpha_adjoint, int32_t max_depth) {
     enum { ROOM = sizeof(bl_trail) / sizeof(bl_stop) };
+    uint32_t room = max_depth >= 2 && max_depth <= ROOM ? (uint32_t)max_depth - 1 : ROOM;
     bool onward = u->walker.alive &= u->before + 1 < u->left;
     bl_stop here = u->walking ? stop : u->held;
-    bl_trail t = u->trail;
+    bl_trail t = bl_first_stops(u->trail, room);
     u->held = t.a;
     u->trail = onward ? (bl_trail){stop, t.a, t.b, t.c, t.d} : (bl_trail){t.b, t.c, t.d, t.e, t.e};
     if (onward) {
         u->before++;
-        u->kept += u->kept < ROOM;
+        u->kept += u->kept < room;
         return;
     }
     bl_passage adjoints = {u->adjoint, bl_counted(adjoint)};

@@ -200,8 +200,12 @@ static float piece_weight(const bl_mesh *m, bl_viewpoint from, uint32_t piece, u
     float size = from.finite > 0 ? atan2f(spread, bl_dot(first, last)) : spread / bl_length(first);
     if (!(spread > 0)) return 0;
     if (is_silhouette(&h, from)) return kinds & BL_EDGE_PERIMETER ? size : 0;
-    bool both_seen = leaning(&h, from, 0) * leaning(&h, from, 1) < 0;
-    return kinds & BL_EDGE_CREASE && both_seen ? size * bl_min(h.row.crease, 1) : 0;
+    float one = leaning(&h, from, 0), other = leaning(&h, from, 1);
+    /* On a face seen nearly edge-on, the rays beside even a faint crease land far apart and may differ
+     * wholly. */
+    bool grazed = (h.row.crease > 0) & (bl_min(fabsf(one), fabsf(other)) < 0x1p-5f);
+    return kinds & BL_EDGE_CREASE && one * other < 0 ? size * bl_clamp(h.row.crease, grazed ? 0x1p-5f : 0, 1)
+                                                     : 0;
 }
 
 static bl_edge draw_piece(const bl_mesh *m, bl_viewpoint from, uint32_t piece, float u) {

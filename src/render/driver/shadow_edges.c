@@ -8,6 +8,9 @@ enum { MOST_IN_LAUNCH = 1 << 30, MOST_OF_PIXEL = 64, TILE_PIXELS = BL_TILE_SIZE 
 /* Of the samples, for a family that seemed worth nothing. */
 #define LEAST_SHARE 0.0625
 
+/* Up to so many, saving some is not worth a pass. */
+enum { FEW_SAMPLES = 1 << 18 };
+
 /* Aimed lines for each sample, at most. */
 #define MOST_TRIES 16
 
@@ -96,6 +99,19 @@ static void survey(families *f) {
     }
 }
 
+/* The part of the picture that shows a surface. No shadow falls on the rest, which so earns no samples. */
+static double covered_part(const bl_shadow_work *model) {
+    enum { RAYS = 1024, FEWEST_HITS = RAYS / 16 };
+    uint32_t hit[RAYS], hits = 0;
+    bl_shadow_work w = *model;
+    w.salt = UINT32_MAX;
+    bl_chain chain = bl_shadow_launch(&w, RAYS, (bl_span){hit, sizeof hit});
+    chain.steps[0].kernel = "shadow_look";
+    bl_must(bl_extra_fill(w.x, &chain, RAYS));
+    for (int i = 0; i < RAYS; i++) hits += hit[i];
+    return (double)BL_MAX(hits, FEWEST_HITS) / RAYS;
+}
+
 static void take_share(bl_shadow_work *w, double share) {
     w->samples = (uint64_t)ceil((double)w->samples * (LEAST_SHARE + (1 - 2 * LEAST_SHARE) * share));
 }
@@ -136,6 +152,9 @@ static void run_families(void *argument) {
     const bl_extra *x = f->model.x;
     const bl_baked *baked = x->baked;
     survey(f);
+    if (f->model.samples > FEW_SAMPLES)
+        f->model.samples =
+            BL_MAX(FEW_SAMPLES, (uint64_t)((double)f->model.samples * covered_part(&f->model)));
     bool other_lights = baked->table.items[BL_HANDLE_LIGHTS].size / sizeof(bl_light_row) > baked->lamps.count;
     f->model.plan.aims = other_lights && x->projective.guiding != BL_GUIDING_NONE;
     if (f->shapes_move && (other_lights || (baked->lamps.count && !is_direct(&f->model))))

@@ -8,15 +8,18 @@ _Static_assert(sizeof(bl_piece_owner) == sizeof(bl_piece_choice), "one search se
 
 enum { PIECES_AT_ONCE = 1 << 18, FEWEST_LENS_POINTS = 8, MOST_LENS_POINTS = 128 };
 
-/* Turns carry about a tenth of what silhouettes do, and so get fewer samples. */
+/* A length of one pixel gets the samples of at most `crowding` pixels: on a large film more would cost most
+ * of the time, and take away little of the noise. Turns carry about a tenth of what silhouettes do, and so
+ * get fewer samples. */
 static const struct {
     const char *weigh, *draw, *sweep;
     size_t record_size;
-    double samples;
+    double samples, crowding;
 } kernels[BL_SEEN_LINE_KINDS] = {
-    [BL_SEEN_EDGES] = {"weigh_pieces", "draw_seen_edges", "sweep_shapes", sizeof(bl_seen_edge), 1},
-    [BL_SEEN_TURNS] = {"weigh_turns", "draw_turns", "sweep_turns", sizeof(bl_seen_turn), 0.25},
-    [BL_SEEN_FROM_CAMERA] = {"weigh_pieces", "draw_seen_edges", "sweep_camera", sizeof(bl_seen_edge), 1}};
+    [BL_SEEN_EDGES] = {"weigh_pieces", "draw_seen_edges", "sweep_shapes", sizeof(bl_seen_edge), 1, 8},
+    [BL_SEEN_TURNS] = {"weigh_turns", "draw_turns", "sweep_turns", sizeof(bl_seen_turn), 0.25, 8},
+    [BL_SEEN_FROM_CAMERA] = {"weigh_pieces", "draw_seen_edges", "sweep_camera", sizeof(bl_seen_edge), 1,
+                             INFINITY}};
 
 typedef struct sampling {
     bl_seen_lines lines;
@@ -28,6 +31,7 @@ typedef struct sampling {
     float *weights; /* of the pieces being weighed */
     bl_piece_choice *choices;
     size_t choice_count, capacity;
+    double length; /* of the choices, in pixels. Faint creases and what is out of view count for less */
 } sampling;
 
 static uint32_t piece_count_of(const sampling *s, const bl_edged *row) {
@@ -61,6 +65,7 @@ static bl_status keep_weighty(sampling *s, uint32_t count, const bl_piece_owner 
         if (!(s->weights[i] > 0 && s->weights[i] < INFINITY)) continue;
         uint32_t number = s->outlook.first_piece + i;
         while ((*owner)->end <= number) ++*owner;
+        s->length += s->weights[i] / (*owner)->weight;
         BL_TRY(BL_RESERVE(s->choices, s->capacity, s->choice_count + 1));
         s->choices[s->choice_count++] = (bl_piece_choice){__builtin_bit_cast(uint32_t, s->weights[i]), 0,
                                                           (*owner)->placed, number - (*owner)->first};
@@ -83,7 +88,7 @@ static void share_out(sampling *s) {
 
 static bl_status list_choices(sampling *s) {
     const bl_piece_owner *owner = s->owners;
-    s->choice_count = 0;
+    s->choice_count = 0, s->length = 0;
     for (uint32_t first = 0; first < s->piece_count; first += PIECES_AT_ONCE) {
         uint32_t count = BL_MIN(s->piece_count - first, PIECES_AT_ONCE);
         s->outlook.first_piece = first;
@@ -103,6 +108,7 @@ static bl_status run_outlook(sampling *s, uint32_t lens_points, uint32_t salt) {
     BL_TRY(list_choices(s));
     if (!s->choice_count) return BL_OK;
     double pixels = (double)(o->high.x - o->low.x) * (o->high.y - o->low.y);
+    pixels = fmin(pixels, kernels[s->lines].crowding * s->length);
     bl_extra_pass pass = {
         bl_probing_chain(s->x, kernels[s->lines].draw, kernels[s->lines].sweep,
                          kernels[s->lines].record_size),

@@ -81,14 +81,18 @@ static bl_status answer(bl_worker *w, uint32_t cut, uint32_t first, uint32_t end
     return bl_bvh_trace(w->tree, &query, w->scratch);
 }
 
+/* How many rays are not worth trying as packets, which only find nearest hits. */
+static uint32_t scattered(const bl_worker *w, uint32_t cut, uint32_t old, uint32_t count) {
+    return w->layout->cuts[cut].question == BL_ASKS_ANY ? count : old;
+}
+
 /* One trip of the loop for the whole queue, of which the first `old` paths have made others. */
 static bl_status advance(bl_worker *w, uint32_t old) {
     uint32_t count = w->counts[QUEUED];
     w->counts[QUEUED] = w->counts[FINISHED] = 0;
     for (uint32_t cut = 0; cut < w->layout->cut_count; cut++) {
-        uint32_t scattered = cut == 0 ? old : count;
-        BL_TRY(answer(w, cut, 0, scattered, false));
-        BL_TRY(answer(w, cut, scattered, count, true));
+        BL_TRY(answer(w, cut, 0, scattered(w, cut, old, count), false));
+        BL_TRY(answer(w, cut, scattered(w, cut, old, count), count, true));
         BL_TRY(bl_worker_run_stage(w, BL_STAGE_RESUME + cut, 0, count));
     }
     return bl_worker_run_stage(w, BL_STAGE_FINISH, 0, w->counts[FINISHED]);

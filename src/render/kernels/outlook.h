@@ -17,6 +17,14 @@ static inline bl_viewpoint bl_viewpoint_of(const bl_projection *camera) {
     return (bl_viewpoint){camera->finite != 0 ? camera->origin : -camera->axis, camera->finite};
 }
 
+/* How many pixels a radian takes up on the axis, or for parallel rays a unit of length. */
+static inline float bl_magnification(const bl_projection *camera) {
+    bl_vec3 ahead = camera->finite != 0 ? camera->rows.n : camera->axis;
+    bl_vec2 rates = {bl_length(bl_cross(camera->rows.s, ahead)), bl_length(bl_cross(camera->rows.t, ahead))};
+    rates *= bl_film_pixels() / bl_dot(ahead, ahead);
+    return bl_max(rates.x, rates.y);
+}
+
 /* The first row of EXTRA_1 whose first word is above `number`. Owners and choices have rows of one size. */
 static inline uint32_t bl_find_row(uint32_t number) {
     const bl_piece_choice *rows = BL_READ(bl_piece_choice, EXTRA_1);

@@ -18,6 +18,12 @@ static bl_ray sensor_ray(bl_random *random) {
     return bl_sensor_ray(bl_sensor_of(BL_GIVEN), position, bl_next2(random)).ray;
 }
 
+BL_KERNEL_OF_PATH(shadow_look) {
+    bl_shadow_wavelengths((uint32_t)path);
+    bl_random random = bl_shadow_random((uint32_t)path, BL_FOR_SEEDS);
+    BL_SHADOW_WRITE(uint32_t, RESULTS)[path] = bl_scene_occluded(sensor_ray(&random));
+}
+
 /* Towards a light or as the BSDF has it. A lamp's lines are found without seeds. */
 static bl_ray scatter(const bl_vertex *v, bool to_light, bl_random random) {
     bl_vec3 direction, u = bl_next3(&random);

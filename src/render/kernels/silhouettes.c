@@ -26,7 +26,7 @@ BL_KERNEL_OF_PATH(weigh_pieces) {
         bl_this_outlook()->by_camera ? BL_EDGE_SILHOUETTES : BL_EDGE_SILHOUETTES | BL_EDGE_CREASE;
     float weight = bl_scene_piece_weight(owner.placed, bl_viewpoint_of(&camera), number - owner.first, kinds);
     if (weight > 0 && is_out_of_view(&camera, owner.placed, number - owner.first)) weight *= BL_OUT_OF_VIEW;
-    BL_WRITE(float, EXTRA_2)[path] = weight * owner.weight;
+    BL_WRITE(float, EXTRA_2)[path] = weight * owner.weight * bl_magnification(&camera);
 }
 
 /* --- Drawing edges --- */

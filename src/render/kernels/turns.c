@@ -62,7 +62,7 @@ BL_KERNEL_OF_PATH(weigh_turns) {
         if (sides_passed(&camera, k.a) & sides_passed(&camera, k.b) & sides_passed(&camera, k.c))
             weight *= BL_OUT_OF_VIEW;
     }
-    BL_WRITE(float, EXTRA_2)[path] = weight;
+    BL_WRITE(float, EXTRA_2)[path] = weight * bl_magnification(&camera);
 }
 
 static point point_along(const face *f, point a, point end, float t) {

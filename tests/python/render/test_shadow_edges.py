@@ -116,6 +116,20 @@ def test_a_ball_takes_its_cross_section_from_the_sun(variant):
     assert slope.by_reverse() == pytest.approx(-ALBEDO / np.pi * 2 * np.pi * 0.5**2 / 4, rel=0.01)
 
 
+def test_both_edge_terms_keep_their_size_where_an_empty_film_earns_no_samples():
+    """A black ball at the side of a small floor hides one disc of it, and shades another."""
+    view = pose().look_at([0, 4, 0], [0, 0, 0], [0, 0, -1]).scale([8, 8, 1])
+    sensor = {"type": "orthographic", "to_world": view, "film": camera(width=96, height=96)["film"]}
+    small = floor(to_world=pose().rotate([1, 0, 0], -90).scale(3))
+    ball = {"type": "sphere", "center": [0, 2, 0], "radius": 0.5, "bsdf": matte(0, 0, 0)}
+    sun = {"type": "directional", "direction": [0.6, -0.8, 0]}
+    scene = stage(sensor=sensor, floor=small, ball=ball, light=sun)
+    grow = lambda amount: mi.Transform4f().translate([0, 2, 0]).scale(1 + amount).translate([0, -2, 0])  # noqa: E731
+    lost = 2 * np.pi * 0.5**2 * (1 + 1 / 0.8)
+    slope = Slope(scene, "ball.to_world", grow, flat=True).by_reverse(128)
+    assert slope == pytest.approx(-ALBEDO / np.pi * 0.8 * lost / 16**2, rel=0.01)
+
+
 @pytest.mark.parametrize(
     "options",
     [{}, {"guiding": "none"}, {"guiding": "grid", "guiding_rounds": 3}, {"guiding_proj": False}],
