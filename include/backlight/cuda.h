@@ -22,7 +22,7 @@ BL_API bl_status bl_cuda_count(uint32_t *out);
 BL_API bl_status bl_cuda_describe(bl_cuda_card *out, uint32_t ordinal);
 
 /* Makes that card the process's. Without this call it is the first. Fails with BL_UNSUPPORTED once another
- * has been started. */
+ * has been started. It loads no driver, so a card that is not there shows only when it is used. */
 BL_API bl_status bl_cuda_select(uint32_t ordinal);
 BL_API uint32_t bl_cuda_ordinal(void);
 
@@ -53,8 +53,9 @@ BL_API bl_status bl_cuda_copy(void *to, const void *from, size_t bytes); /* they
 /* Writes the low `size` bytes of `bits`, which are 1, 2, 4 or 8, that many times. */
 BL_API bl_status bl_cuda_fill(void *to, uint64_t bits, size_t size, size_t count);
 
-/* Returns when all work so far is done. */
+/* These return when all work so far is done: Backlight's, or every library's in the primary context. */
 BL_API bl_status bl_cuda_synchronise(void);
+BL_API bl_status bl_cuda_synchronise_context(void);
 
 /* Streams are numbered as in DLPack: 1 is the legacy default one, 2 the thread's own, and others are
  * CUstreams. Neither wait holds up the host. */

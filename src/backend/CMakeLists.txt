@@ -5,7 +5,11 @@ bl_part(backend
   SOURCES cache.c codegen.c compile.c link.c program.c target.c
           lower/access.c lower/arithmetic.c lower/columns.c lower/function.c lower/lanes.c lower/memory.c
           lower/rows.c lower/tape.c lower/values.c
-  USES bl_passes bl_llvm PkgConfig::XXHASH m)
+          cuda/card.c cuda/compile.c cuda/driver.c cuda/launch.c cuda/pool.c cuda/program.c cuda/tapes.c
+          cuda/transfer.c cuda/work.c
+          cuda/ptx/access.c cuda/ptx/arithmetic.c cuda/ptx/atomic.c cuda/ptx/convert.c cuda/ptx/function.c
+          cuda/ptx/tape.c cuda/ptx/text.c cuda/ptx/views.c
+  USES bl_passes bl_llvm PkgConfig::XXHASH m ${CMAKE_DL_LIBS})
 # The cache tells one build of Backlight from another by this.
 target_link_options(bl_backend PUBLIC "LINKER:--build-id")
 

@@ -5,7 +5,7 @@
 #include "ir/launch.h"
 
 typedef struct bl_target {
-    const char *isa; /* "avx512", "avx2", "sse4" or "neon" */
+    const char *isa; /* "avx512", "avx2", "sse4" or "neon"; or "cuda", for which see cuda/work.h */
     uint32_t width;  /* its 32-bit lanes. Code of any other width runs too. */
     bool has_fma;
 } bl_target;

@@ -1,5 +1,5 @@
 /* The disk cache. A file is named by the hash of its key, and holds a program's block and then a checksum. */
-#include "backend/program.h"
+#include "backend/cuda/program.h"
 #include "base/file.h"
 #include "base/memory.h"
 
@@ -92,7 +92,7 @@ bl_program *bl_cache_load(const char *folder, const bl_target *target, bl_span k
     entry e;
     const bl_isa *isa = NULL;
     if (!find_entry(&e, folder, target, key) || !is_trusted(e.path) ||
-        bl_isa_find(&isa, target->isa) != BL_OK)
+        (!bl_target_is_cuda(target) && bl_isa_find(&isa, target->isa) != BL_OK))
         return NULL;
     bl_text file = {0};
     bl_program *program = NULL;

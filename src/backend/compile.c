@@ -1,5 +1,7 @@
 /* Compiles functions side by side, and lays them out as one program. */
+#include "backend/block.h"
 #include "backend/codegen.h"
+#include "backend/cuda/program.h"
 #include "backend/program.h"
 #include "base/memory.h"
 
@@ -31,26 +33,16 @@ static bl_status compile_unit(void *user, size_t item, uint32_t worker) {
     return bl_codegen(&b->units[item].compiled, b->units[item].func, b->isa);
 }
 
-/* Appends bytes at a multiple of `alignment`, and gives their offset. */
-static uint32_t put(bl_text *block, const void *bytes, size_t size, size_t alignment) {
-    static const char padding[BL_IMAGE_ALIGNMENT];
-    bl_text_append(block, padding, -block->size % alignment);
-    uint32_t offset = block->size;
-    if (size) bl_text_append(block, bytes, size);
-    return offset;
-}
-
-static uint32_t put_string(bl_text *block, const char *text) { return put(block, text, strlen(text) + 1, 1); }
-
 static uint32_t put_sites(bl_text *block, bl_draft_site *drafts, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         if (!drafts[i].file) continue;
         uint32_t earlier = i;
         while (earlier > 0 && drafts[earlier - 1].file != drafts[i].file) earlier--;
-        drafts[i].site.file = earlier ? drafts[earlier - 1].site.file : put_string(block, drafts[i].file);
+        drafts[i].site.file =
+            earlier ? drafts[earlier - 1].site.file : bl_block_put_string(block, drafts[i].file);
     }
-    uint32_t start = put(block, NULL, 0, _Alignof(bl_site));
-    for (uint32_t i = 0; i < count; i++) put(block, &drafts[i].site, sizeof(bl_site), 1);
+    uint32_t start = bl_block_put(block, NULL, 0, _Alignof(bl_site));
+    for (uint32_t i = 0; i < count; i++) bl_block_put(block, &drafts[i].site, sizeof(bl_site), 1);
     return start;
 }
 
@@ -58,24 +50,24 @@ static bl_func_layout put_unit(bl_text *block, const unit *u) {
     const bl_linked *image = &u->compiled.image;
     const bl_lowered *lowered = &u->compiled.lowered;
     bl_func_layout f = {.code_size = image->code_size, .run_size = lowered->run_size};
-    f.image = put(block, image->bytes, image->size, BL_IMAGE_ALIGNMENT);
+    f.image = bl_block_put(block, image->bytes, image->size, BL_IMAGE_ALIGNMENT);
     f.entry = f.image + image->entry;
-    f.name = put_string(block, u->func->name);
+    f.name = bl_block_put_string(block, u->func->name);
     f.sites = put_sites(block, lowered->sites.items, lowered->sites.count);
     return f;
 }
 
 static bl_status lay_out(bl_text *block, const batch *b, bl_span notes) {
     bl_layout layout = {.notes_size = notes.size, .func_count = b->count};
-    put(block, &layout, sizeof layout, 1);
-    for (size_t i = 0; i < b->count; i++) put(block, &(bl_func_layout){0}, sizeof(bl_func_layout), 1);
-    layout.notes = put(block, notes.data, notes.size, 64);
+    bl_block_put(block, &layout, sizeof layout, 1);
+    for (size_t i = 0; i < b->count; i++)
+        bl_block_put(block, &(bl_func_layout){0}, sizeof(bl_func_layout), 1);
+    layout.notes = bl_block_put(block, notes.data, notes.size, BL_NOTES_ALIGNMENT);
     for (size_t i = 0; i < b->count; i++) {
         bl_func_layout f = put_unit(block, &b->units[i]);
         if (block->status == BL_OK) ((bl_layout *)block->data)->funcs[b->units[i].number] = f;
     }
-    BL_TRY(block->status);
-    if (block->size > UINT32_MAX) return bl_fail(BL_UNSUPPORTED, "the program is larger than 4 GiB");
+    BL_TRY(bl_block_check(block));
     memcpy(block->data, &layout, sizeof layout);
     return BL_OK;
 }
@@ -83,6 +75,7 @@ static bl_status lay_out(bl_text *block, const batch *b, bl_span notes) {
 bl_status bl_program_compile(bl_program **out, const bl_target *target, bl_func *const *funcs, size_t count,
                              bl_span notes, bl_pool *pool) {
     *out = NULL;
+    if (bl_target_is_cuda(target)) return bl_cuda_program_compile(out, funcs, count, notes, pool);
     batch b = {.count = count};
     BL_TRY(bl_isa_find(&b.isa, target->isa));
     b.units = BL_ALLOC(unit, count);

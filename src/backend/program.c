@@ -1,6 +1,7 @@
 /* Loading and running programs. Nothing here needs LLVM. */
 #include "backend/program.h"
 
+#include "backend/cuda/program.h"
 #include "backend/link.h"
 #include "base/memory.h"
 
@@ -43,6 +44,7 @@ static bl_status map(bl_program *program, const char *block) {
 }
 
 bl_status bl_program_load(bl_program **out, const bl_isa *isa, const char *block, size_t size) {
+    if (!isa) return bl_cuda_program_load(out, block, size);
     *out = NULL;
     bl_program *program = BL_ALLOC(bl_program, 1);
     if (!program) return BL_NO_MEMORY;
@@ -58,7 +60,11 @@ bl_status bl_program_load(bl_program **out, const bl_isa *isa, const char *block
 }
 
 void bl_program_free(bl_program *program) {
-    if (program && program->block) munmap(program->block, program->size);
+    if (!program || !program->isa) {
+        bl_cuda_program_release((bl_cuda_program *)program);
+        return;
+    }
+    if (program->block) munmap(program->block, program->size);
     bl_free(program);
 }
 
@@ -76,6 +82,7 @@ bl_status bl_program_run(uint64_t *results, const bl_program *program, size_t fu
                          bl_launch *launch) {
     static const _Alignas(BL_FRAME_ALIGNMENT) char zeros[BL_ZEROS_SIZE];
     static const atomic_bool never;
+    if (!program->isa) return bl_fail(BL_INVALID, "the program was compiled for CUDA, not for the processor");
     if (func >= layout_of(program)->func_count)
         return bl_fail(BL_INVALID, "the program has no function number %zu", func);
     const bl_func_layout *f = &layout_of(program)->funcs[func];

@@ -17,8 +17,8 @@ typedef struct bl_layout {
 } bl_layout;
 
 struct bl_program {
-    const bl_isa *isa;
-    char *block; /* mapped, to be read and run */
+    const bl_isa *isa; /* NULL for CUDA */
+    char *block;       /* for the processor it is mapped, to be read and run */
     size_t size;
 };
 
