@@ -9,6 +9,7 @@
 #define BACKLIGHT_ARRAY_RENDER_H
 
 #include "bitmap.h"
+#include "render_share.h"
 #include "scene.h"
 
 typedef struct bl_array_render_options {
@@ -23,6 +24,7 @@ typedef struct bl_array_render_options {
     uint32_t grad_samples;
     uint64_t grad_seed;
     bool blank; /* only the derivative is wanted: the pixels are zeros, and there is no film */
+    bl_render_share share;
 } bl_array_render_options;
 
 /* Release both arrays, which are f32 by row, column and channel. */
@@ -33,8 +35,8 @@ typedef struct bl_array_picture {
 } bl_array_picture;
 
 /* Renders at once, on the arrays' threads. `options` may be NULL. Fails with BL_INVALID if there is no
- * sensor, BL_UNSUPPORTED or BL_CANCELLED. A traversal fails with BL_UNSUPPORTED, and names the parameter, if
- * it needs a derivative that pictures do not have. */
+ * sensor or the share is incomplete, BL_UNSUPPORTED or BL_CANCELLED. A traversal fails with BL_UNSUPPORTED,
+ * and names the parameter, if it needs a derivative that pictures do not have. */
 BL_API bl_status bl_array_render(bl_array_picture *out, bl_scene *scene,
                                  const bl_array_render_options *options);
 

@@ -1,5 +1,6 @@
 /* The calls of array_render.h. */
 #include "handles.h"
+#include "sharing.h"
 
 #include <backlight/array_render.h>
 
@@ -19,6 +20,7 @@ static PyObject *render(call *c) {
     options.integrator = take_handle(c, 3);
     options.blank = !take_samples(c, 4, &options.seed, &options.samples);
     options.attached = take_samples(c, 5, &options.grad_seed, &options.grad_samples);
+    options.share = take_share(c, 6);
     bl_array_picture picture;
     if (!RUN(c, bl_array_render(&picture, scene, &options))) return NULL;
     if (bl_array_type_of(picture.pixels) != k->type) {
@@ -75,7 +77,7 @@ static PyObject *survey_params(call *c) {
     return NULL;
 }
 
-static const function functions[] = {{"render", 6, 6, render},
+static const function functions[] = {{"render", 6, 7, render},
                                      {"integrator_aovs", 1, 1, aovs},
                                      {"round_samples", 2, 2, round_samples},
                                      {"survey_params", 2, 2, survey_params},

@@ -35,7 +35,8 @@ static bl_status work(void *user, bl_context *context) {
     bl_run run = {.context = context,
                   .deterministic = bl_array_get_flag(BL_ARRAY_DETERMINISTIC),
                   .noted = true,
-                  .progress = goes_on};
+                  .progress = goes_on,
+                  .share = l->shot->share};
     if (l->mode == BL_PASS_BACKWARD) return bl_shot_backward(l->inputs, l->shot, run, l->picture);
     if (l->precise) return bl_shot_render_precisely(l->precise, l->kept, l->shot, run);
     return bl_shot_render(l->picture, l->kept, l->shot, run, (const float *const *)l->inputs);
@@ -91,6 +92,8 @@ static bl_status backward(launch *l, bl_array *const *nodes, bl_array *picture) 
     }
     BL_TRY(read_gradient(&l->picture_array, &l->picture, picture, 0));
     BL_TRY(bl_array_with_context(work, l));
+    const bl_render_share *share = &l->shot->share;
+    if (share->count > 1) BL_TRY(share->add_gradients(share->user, l->input_arrays, l->shot->inputs.count));
     for (uint32_t i = 0; i < l->shot->inputs.count; i++)
         if (nodes[i]) BL_TRY(bl_grad_add(nodes[i], l->input_arrays[i]));
     return BL_OK;
@@ -120,6 +123,7 @@ static bl_status attach(bl_array **pixels, bl_bake_plan recipe, const bl_array_r
     if (!shot) return BL_NO_MEMORY;
     recipe.attached = true;
     bl_status status = bl_shot_prepare(shot, recipe, options->grad_samples, options->grad_seed);
+    shot->share = options->share;
     uint32_t count = shot->inputs.count;
     bl_array **sources = BL_ALLOC(bl_array *, count);
     if (status != BL_OK || !sources) {
@@ -158,6 +162,7 @@ static bl_status take_picture(bl_array_picture *out, bl_shot *shot, bl_bake_plan
     if (options->blank)
         BL_TRY(bl_shot_plan(shot, recipe.given[BL_KIND_sensor], recipe.given[BL_KIND_integrator], 1, 0));
     else BL_TRY(bl_shot_prepare(shot, recipe, options->samples, options->seed));
+    shot->share = options->share;
     const bl_layers *layers = &shot->layers;
     out->width = shot->film.crop.width, out->height = shot->film.crop.height;
     out->channels = layers->picture.channels;
@@ -178,10 +183,19 @@ static bl_status recipe_of(bl_bake_plan *out, bl_scene *scene, const bl_array_re
     return bl_scene_refresh_for_arrays(scene);
 }
 
+static bl_status check_share(const bl_render_share *share) {
+    if (share->index >= BL_MAX(share->count, 1))
+        return bl_fail(BL_INVALID, "there is no share %u of %u", share->index, share->count);
+    if (share->count > 1 && !(share->add_sums && share->add_gradients))
+        return bl_fail(BL_INVALID, "a shared render needs both add_sums and add_gradients");
+    return BL_OK;
+}
+
 bl_status bl_array_render(bl_array_picture *out, bl_scene *scene, const bl_array_render_options *options) {
     static const bl_array_render_options defaults;
     *out = (bl_array_picture){0};
     if (!options) options = &defaults;
+    BL_TRY(check_share(&options->share));
     bl_bake_plan recipe;
     BL_TRY(recipe_of(&recipe, scene, options));
     bl_shot shot = {0};

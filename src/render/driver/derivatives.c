@@ -83,8 +83,8 @@ static bl_status bind_shadows(void *user, bl_worker *worker, uint32_t thread, ui
     return BL_OK;
 }
 
-static void merge_small(void *user, size_t batch, uint32_t slot) {
-    (void)batch;
+static void merge_small(void *user, size_t job, uint32_t slot) {
+    (void)job;
     differentiator *d = user;
     const void *records = d->small[slot];
     for (size_t i = 0; i < d->doubles; i++) d->total[i] += ((const double *)records)[i];

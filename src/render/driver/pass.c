@@ -84,8 +84,19 @@ void bl_pass_close(bl_pass *pass) {
 typedef struct running {
     bl_pass *pass;
     const bl_pass_steps *steps;
-    size_t jobs;
+    size_t jobs; /* of this process */
 } running;
+
+/* Processes take the film's jobs in turn, which evens out their work even at one sample a pixel. */
+static size_t own_job_count(const bl_pass *pass) {
+    const bl_render_share *share = &pass->run.share;
+    size_t all = bl_film_job_count(&pass->film);
+    return bl_run_is_shared(&pass->run) ? (all + (share->count - 1 - share->index)) / share->count : all;
+}
+
+static size_t own_job(const bl_pass *pass, size_t k) {
+    return bl_run_is_shared(&pass->run) ? k * pass->run.share.count + pass->run.share.index : k;
+}
 
 static bl_status report(const running *r, size_t done) {
     const bl_run *run = &r->pass->run;
@@ -116,7 +127,7 @@ static bl_status work(void *user, size_t batch, uint32_t thread, uint32_t slot) 
     BL_TRY(r->steps->bind(r->steps->user, worker, thread, slot));
     for (size_t job = batch * pass->batch; job < end_of(r, batch); job++) {
         if (thread == 0) BL_TRY(report(r, job));
-        uint32_t paths = bl_film_job(&worker->job, &pass->film, job);
+        uint32_t paths = bl_film_job(&worker->job, &pass->film, own_job(pass, job));
         if (pass->chain) BL_TRY(bl_chain_run(worker, pass->chain, pass->codes, 0, paths));
         else if (r->steps->weighs) BL_TRY(bl_worker_run_stage(worker, BL_STAGE_WEIGH, 0, paths));
         else BL_TRY(bl_worker_run_paths(worker, 0, paths));
@@ -126,8 +137,15 @@ static bl_status work(void *user, size_t batch, uint32_t thread, uint32_t slot) 
 
 static void merge(void *user, size_t batch, uint32_t slot) {
     const running *r = user;
-    r->steps->merge(r->steps->user, batch, slot);
+    r->steps->merge(r->steps->user, own_job(r->pass, batch * r->pass->batch), slot);
     r->pass->jobs_merged = end_of(r, batch);
+}
+
+static size_t path_count(const running *r) {
+    size_t count = 0;
+    bl_job job;
+    for (size_t k = 0; k < r->jobs; k++) count += bl_film_job(&job, &r->pass->film, own_job(r->pass, k));
+    return count;
 }
 
 static double seconds(void) {
@@ -137,15 +155,15 @@ static double seconds(void) {
 }
 
 bl_status bl_pass_run(bl_pass *pass, const bl_pass_steps *steps) {
-    running r = {pass, steps, bl_film_job_count(&pass->film)};
+    running r = {pass, steps, own_job_count(pass)};
+    if (!r.jobs) return BL_OK;
     bl_ordered_job job = {(r.jobs - 1) / pass->batch + 1, pass->slots, work, merge, &r};
     double start = seconds();
     BL_TRY(bl_pool_run_ordered(pass->run.context->pool, &job));
     (void)report(&r, r.jobs); /* there is nothing left to stop */
     if (pass->run.noted && !steps->weighs)
-        bl_array_note_launch((bl_span){pass->codes[0]->key.data, pass->codes[0]->key.size},
-                             bl_area(pass->film.sampled) * pass->film.samples, !pass->compiled,
-                             seconds() - start);
+        bl_array_note_launch((bl_span){pass->codes[0]->key.data, pass->codes[0]->key.size}, path_count(&r),
+                             !pass->compiled, seconds() - start);
     return BL_OK;
 }
 

@@ -5,6 +5,8 @@
 #include "render/driver/chain.h"
 #include "render/driver/layers.h"
 
+#include <backlight/render_share.h>
+
 /* Where and how passes run. */
 typedef struct bl_run {
     bl_context *context;
@@ -13,8 +15,16 @@ typedef struct bl_run {
     bl_progress_fn *progress; /* may be NULL. It is told of this pass as number `part` of `parts` */
     void *user;
     uint32_t part, parts;
-    bool aside; /* the pass follows its part's own, and tells of no further progress */
+    bool aside;            /* the pass follows its part's own, and tells of no further progress */
+    bl_render_share share; /* with other processes: bl_pass_run takes only this one's part of the paths */
 } bl_run;
+
+static inline bool bl_run_is_shared(const bl_run *run) { return run->share.count > 1; }
+
+/* Makes this process's part of some sums the whole. */
+static inline bl_status bl_run_add_shares(const bl_run *run, void *sums, bl_array_type type, size_t size) {
+    return bl_run_is_shared(run) ? run->share.add_sums(run->share.user, sums, type, size) : BL_OK;
+}
 
 typedef struct bl_pass {
     const bl_baked *baked;
@@ -51,7 +61,7 @@ void bl_pass_close(bl_pass *pass);
  */
 typedef struct bl_pass_steps {
     bl_status (*bind)(void *user, bl_worker *worker, uint32_t thread, uint32_t slot);
-    void (*merge)(void *user, size_t batch, uint32_t slot);
+    void (*merge)(void *user, size_t job, uint32_t slot); /* the batch's first job */
     void *user;
     bool weighs; /* it only adds up the filter's weights, which counts as no progress */
 } bl_pass_steps;
@@ -65,7 +75,7 @@ bl_status bl_pass_run_elements(bl_pass *pass, uint32_t count);
 /* --- sums.c --- */
 
 /* Adds what the samples give to `sums`, or in forward mode their tangents. After BL_CANCELLED they are those
- * of fewer samples. */
+ * of fewer samples. A shared run needs zeros there, and gets the whole; but a chain adds only its part. */
 bl_status bl_pass_sum(float *sums, bl_pass *pass);
 
 /* Only their weights, one for each pixel. */

@@ -6,6 +6,7 @@
 typedef struct bl_shot {
     bl_arena arena;
     bl_film film;
+    bl_render_share share; /* for its runs, which may come long after; zeros unless the caller sets it */
     bl_layers layers;
     bl_baked *baked;            /* by layer */
     bl_terms *terms;            /* likewise */

@@ -44,8 +44,8 @@ static void merge_tile(void *user, size_t job, uint32_t slot) {
     memset(s->tiles[slot], 0, s->tile_bytes);
 }
 
-static void merge_whole(void *user, size_t batch, uint32_t slot) {
-    (void)batch;
+static void merge_whole(void *user, size_t job, uint32_t slot) {
+    (void)job;
     const summing *s = user;
     add_run(s, 0, s->tiles[slot], 0, bl_area(s->pass->film.sums));
     memset(s->tiles[slot], 0, s->tile_bytes);
@@ -64,6 +64,9 @@ static bl_status add_up(float *sums, bl_pass *pass, uint32_t channels, bool weig
     bl_status status = BL_NO_MEMORY;
     if (s.tiles && (s.precise || !wide))
         status = bl_pass_run(pass, &(bl_pass_steps){bind_tile, roams ? merge_whole : merge_tile, &s, weighs});
+    if (status == BL_OK && !pass->chain)
+        status = s.precise ? bl_run_add_shares(&pass->run, s.precise, BL_ARRAY_F64, area * channels)
+                           : bl_run_add_shares(&pass->run, sums, BL_ARRAY_F32, area * channels);
     for (size_t i = 0; s.precise && i < area * channels; i++) sums[i] += (float)s.precise[i];
     for (uint32_t i = 0; s.tiles && i < pass->slots; i++) bl_free(s.tiles[i]);
     bl_free((void *)s.tiles);
@@ -82,9 +85,8 @@ static void weigh_evenly(float *sums, const bl_pass *pass, uint32_t channels, do
 bl_status bl_pass_sum(float *sums, bl_pass *pass) {
     uint32_t channels = bl_layer_channels(pass->layer);
     bl_status status = add_up(sums, pass, channels, false);
-    if (pass->layer->spreads)
-        weigh_evenly(sums, pass, channels,
-                     (double)pass->jobs_merged / (double)bl_film_job_count(&pass->film));
+    double done = status == BL_OK ? 1 : (double)pass->jobs_merged / (double)bl_film_job_count(&pass->film);
+    if (pass->layer->spreads) weigh_evenly(sums, pass, channels, done);
     return status;
 }
 

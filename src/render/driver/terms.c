@@ -123,6 +123,7 @@ bl_status bl_terms_forward(float *sums, bl_extra x, const bl_terms *terms) {
     size_t pixels = bl_area(x.film.sums), channels = bl_layer_channels(x.layer);
     if (!(x.sums = bl_alloc(pixels, channels * sizeof(float)))) return BL_NO_MEMORY;
     bl_status status = run_extras(&x, terms);
+    if (status == BL_OK) status = bl_run_add_shares(&x.run, x.sums, BL_ARRAY_F32, pixels * channels);
     if (status == BL_OK) status = normalise(x.sums, &x);
     for (size_t i = 0; i < pixels * channels; i += channels)
         for (size_t c = 1; c < channels; c++) sums[i + c] += x.sums[i + c] * (sums[i] != 0 ? sums[i] : 1);

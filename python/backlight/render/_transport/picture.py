@@ -38,9 +38,17 @@ def sensor_of(scene: Any, sensor: Any) -> Any:
 
 
 def take_picture(
-    integrator: Any, scene: Any, sensor: Any, own: Samples | None, derivative: Samples | None
+    integrator: Any,
+    scene: Any,
+    sensor: Any,
+    own: Samples | None,
+    derivative: Samples | None,
+    share: tuple[int, int] | None = None,
 ) -> Any:
-    """Without its `own` samples it is blank, and without those of a `derivative` it is detached."""
+    """Without its `own` samples it is blank, and without those of a `derivative` it is detached.
+
+    `share` is this process's number, and how many make the picture together.
+    """
     _objects.sync()
     pixels, kept, height, width = _native.render(
         array_family().Float,
@@ -49,6 +57,7 @@ def take_picture(
         integrator._handle,
         own and own.numbers(),
         derivative.numbers() if derivative and types.diff else None,
+        share and (*share, array_family().Float32),
     )
     if kept is not None:
         sensor.film()._show(_tensor(kept, height, width), integrator.aov_names())

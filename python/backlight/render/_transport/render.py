@@ -1,6 +1,6 @@
 """`mi.render`."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from ... import jit as dr
 from .._calls.pointers import focus
@@ -28,20 +28,41 @@ def render(
     second render with `seed_grad` and `spp_grad`, which default to a hash of `seed` and to `spp`. `sensor` is
     an object or a number, and an `spp` of 0 leaves the count to its sampler.
     """
-    _require("scene", scene, types.Scene)
-    if params is not None:
-        _require("params", params, types.SceneParameters)
-    if integrator is None and (integrator := scene.integrator()) is None:
-        raise RuntimeError("No integrator specified! Add one to the scene, or pass one.")
-    sensor = sensor_of(scene, sensor)
-    _require("integrator", integrator, Integrator)
-    _require("sensor", sensor, types.Sensor)
-    own = Samples(seed, spp)
-    derivative = Samples(_other_seed(seed_number(seed), seed_number(seed_grad)), spp_grad or spp)
-    if isinstance(integrator, BuiltIn):
-        return take_picture(integrator, scene, sensor, own, None if params is None else derivative)
-    job = _Job(scene, params, sensor, integrator)
-    return dr.custom(_Render, job.survey.attached, job, own, derivative)
+    return Request.of(
+        scene, params, sensor, integrator, Samples(seed, spp), Samples(seed_grad, spp_grad)
+    ).run()
+
+
+class Request(NamedTuple):
+    """The arguments of `render`, checked and with their defaults."""
+
+    scene: Any
+    params: Any
+    sensor: Any
+    integrator: Any
+    own: Samples
+    derivative: Samples
+
+    @staticmethod
+    def of(scene: Any, params: Any, sensor: Any, integrator: Any, own: Samples, grad: Samples) -> "Request":
+        _require("scene", scene, types.Scene)
+        if params is not None:
+            _require("params", params, types.SceneParameters)
+        if integrator is None and (integrator := scene.integrator()) is None:
+            raise RuntimeError("No integrator specified! Add one to the scene, or pass one.")
+        sensor = sensor_of(scene, sensor)
+        _require("integrator", integrator, Integrator)
+        _require("sensor", sensor, types.Sensor)
+        grad = Samples(_other_seed(seed_number(own.seed), seed_number(grad.seed)), grad.spp or own.spp)
+        return Request(scene, params, sensor, integrator, own, grad)
+
+    def run(self, share: tuple[int, int] | None = None) -> Any:
+        """Only a built-in integrator takes a `share`."""
+        scene, params, sensor, integrator, own, derivative = self
+        if isinstance(integrator, BuiltIn):
+            return take_picture(integrator, scene, sensor, own, None if params is None else derivative, share)
+        job = Job(scene, params, sensor, integrator)
+        return dr.custom(RenderOp, job.survey.attached, job, own, derivative)
 
 
 def _require(name: str, value: Any, cls: type) -> None:
@@ -57,7 +78,7 @@ def _other_seed(seed: int, seed_grad: int) -> Any:
     return seed_grad
 
 
-class _Job:
+class Job:
     """A render by an integrator written in Python, and the state of the scene that it saw."""
 
     def __init__(self, scene: Any, params: Any, sensor: Any, integrator: Any) -> None:
@@ -72,8 +93,8 @@ class _Job:
             )
 
 
-class _Render(dr.CustomOp):
-    def eval(self, attached: Any, job: _Job, own: Samples, derivative: Samples) -> Any:
+class RenderOp(dr.CustomOp):
+    def eval(self, attached: Any, job: Job, own: Samples, derivative: Samples) -> Any:
         self.job, self.derivative = job, derivative
         with focus(job.scene), dr.suspend_grad():
             return job.integrator.render(
