@@ -29,6 +29,7 @@ endif()
 if(BL_TESTS)
   enable_testing()
   add_subdirectory(tests/c)
+  add_subdirectory(tests/cuda)
 endif()
 
 if("cli" IN_LIST BL_PARTS AND NOT BL_SANITIZE)
