@@ -112,6 +112,13 @@ bl_status bl_cuda_synchronise_context(void) {
     return bl_card_leave(bl_driver_status(bl_driver.cuCtxSynchronize(), "cuCtxSynchronize"));
 }
 
+/* A wait that fails is repeated, lest the copy happen after the memory has gone. */
+bl_status bl_card_wait_for_copy(cu_stream stream) {
+    bl_status status = BL_CU(cuStreamSynchronize, stream);
+    if (status != BL_OK) bl_driver.cuStreamSynchronize(stream);
+    return status;
+}
+
 /* The key is written at every poll, since another thread that is cancelling writes its own there. */
 static bl_status watch(cu_event done, const atomic_bool *cancel, uint64_t key) {
     BL_TRY(BL_CU(cuEventRecord, done, bl_card.stream));
@@ -120,7 +127,7 @@ static bl_status watch(cu_event done, const atomic_bool *cancel, uint64_t key) {
         if (*cancel) {
             cancelled = true;
             BL_TRY(BL_CU(cuMemcpyHtoDAsync, bl_card.cancel, &key, sizeof key, bl_card.side_stream));
-            BL_TRY(BL_CU(cuStreamSynchronize, bl_card.side_stream));
+            BL_TRY(bl_card_wait_for_copy(bl_card.side_stream));
         }
         cu_result result = bl_driver.cuEventQuery(done);
         if (result != CU_NOT_READY) {

@@ -32,6 +32,9 @@ bool bl_card_is_ours(void);
  * with BL_CANCELLED. */
 bl_status bl_card_wait(const atomic_bool *cancel, uint64_t key);
 
+/* Waits for a copy to or from the caller's memory. */
+bl_status bl_card_wait_for_copy(cu_stream stream);
+
 /* Fails with BL_INVALID unless those bytes are within the pool's or another library's allocation. */
 bl_status bl_card_check(cu_address address, size_t bytes);
 

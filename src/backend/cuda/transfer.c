@@ -39,7 +39,7 @@ static bl_status upload(cu_address to, const void *from, size_t bytes) {
     BL_TRY(bl_card_check(to, bytes));
     if (bytes > MOST_STAGED_BYTES) {
         BL_TRY(BL_CU(cuMemcpyHtoDAsync, to, from, bytes, bl_card.stream));
-        return bl_card_wait(NULL, 0);
+        return bl_card_wait_for_copy(bl_card.stream);
     }
     pthread_mutex_lock(&lock);
     bl_status status = upload_staged(to, from, bytes);
@@ -55,7 +55,7 @@ bl_status bl_cuda_upload(void *to, const void *from, size_t bytes) {
 static bl_status download(void *to, cu_address from, size_t bytes) {
     BL_TRY(bl_card_check(from, bytes));
     BL_TRY(BL_CU(cuMemcpyDtoHAsync, to, from, bytes, bl_card.stream));
-    return bl_card_wait(NULL, 0);
+    return bl_card_wait_for_copy(bl_card.stream);
 }
 
 bl_status bl_cuda_download(void *to, const void *from, size_t bytes) {

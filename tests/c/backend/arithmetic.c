@@ -3,34 +3,9 @@
 
 #include "ir/eval.h"
 
-#include <math.h>
 #include <string.h>
 
-enum { EDGES = 32, CASES = EDGES * EDGES };
-
-static uint64_t edge(bl_type type, uint32_t i) {
-    static const double reals[EDGES] = {
-        0,         -0.0,    1,      -1,      0.5,     -0.5,  1.5,    2.5,    -0.999,         127.5,
-        -128.5,    255.9,   256,    32768,   -32769,  65519, 65520,  0x1p31, -0x1p31 - 0.5,  0x1p32,
-        0x1p63,    -0x1p63, 0x1p64, 0x1p-24, 0x1p-25, 1e-40, 1e-310, 1e300,  0x1.00200001p0, INFINITY,
-        -INFINITY, NAN};
-    if (bl_is_float(type)) return bl_bits_of_double(type, reals[i]);
-    uint64_t top = bl_all_ones(type) / 2 + 1;
-    /* The last three round differently if they are rounded twice on the way to a float. */
-    uint64_t special[] = {top,
-                          top - 1,
-                          top + 1,
-                          31,
-                          32,
-                          33,
-                          63,
-                          64,
-                          0x9e3779b97f4a7c15,
-                          0x1000001,
-                          0x8000008000000001,
-                          0x4000004000000001};
-    return i < BL_COUNT(special) ? special[i] : (uint64_t)i - 22;
-}
+enum { CASES = EDGES * EDGES };
 
 /* `lines` make %r from %a, %b and %c, which take all pairs of edge cases. Each line ends up in its own
  * part of the output; a bool is widened first. */

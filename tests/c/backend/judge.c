@@ -1,10 +1,12 @@
 #include "judge.h"
 
+#include "ir/eval.h"
 #include "ir/interpret.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "support/program.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -27,6 +29,35 @@ bl_func *parse(bl_module *module, const char *text) {
     bl_func *func = module->funcs.items[module->funcs.count - 1];
     if (bl_func_verify(func, "the test") != BL_OK) FAIL("%s\n%s", bl_last_error(), text);
     return func;
+}
+
+uint64_t edge(bl_type type, uint32_t i) {
+    static const double reals[EDGES] = {
+        0,         -0.0,    1,      -1,      0.5,     -0.5,  1.5,    2.5,    -0.999,         127.5,
+        -128.5,    255.9,   256,    32768,   -32769,  65519, 65520,  0x1p31, -0x1p31 - 0.5,  0x1p32,
+        0x1p63,    -0x1p63, 0x1p64, 0x1p-24, 0x1p-25, 1e-40, 1e-310, 1e300,  0x1.00200001p0, INFINITY,
+        -INFINITY, NAN};
+    if (bl_is_float(type)) return bl_bits_of_double(type, reals[i]);
+    uint64_t top = bl_all_ones(type) / 2 + 1;
+    /* The last three round differently if they are rounded twice on the way to a float. */
+    uint64_t special[] = {top,
+                          top - 1,
+                          top + 1,
+                          31,
+                          32,
+                          33,
+                          63,
+                          64,
+                          0x9e3779b97f4a7c15,
+                          0x1000001,
+                          0x8000008000000001,
+                          0x4000004000000001};
+    return i < BL_COUNT(special) ? special[i] : (uint64_t)i - 22;
+}
+
+uint64_t seed_count(uint64_t usual) {
+    const char *wanted = getenv("BACKLIGHT_TEST_SEEDS");
+    return wanted ? strtoull(wanted, NULL, 10) : usual;
 }
 
 void subject_new(subject *s, const char *text) {
@@ -71,8 +102,7 @@ static void prepare(outcome *o, const trial *t, size_t first_slot) {
     }
 }
 
-/* The offset of the first element that differs, or the size. */
-static size_t first_difference(bl_span a, bl_span b, bl_type type) {
+size_t first_difference(bl_span a, bl_span b, bl_type type) {
     size_t at = 0, size = bl_type_size(type);
     if (a.size == 0 || memcmp(a.data, b.data, a.size) == 0) return a.size;
     for (; at < a.size; at += size) {
@@ -84,7 +114,7 @@ static size_t first_difference(bl_span a, bl_span b, bl_type type) {
     return at;
 }
 
-static bool same_fault(bl_fault a, bl_fault b) {
+bool same_fault(bl_fault a, bl_fault b) {
     bool same_file =
         a.place.file && b.place.file ? strcmp(a.place.file, b.place.file) == 0 : a.place.file == b.place.file;
     return a.happened == b.happened && a.element == b.element && a.index == b.index && a.size == b.size &&

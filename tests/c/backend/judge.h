@@ -4,13 +4,23 @@
 #include "backend/backend.h"
 #include "support/harness.h"
 
-enum { MOST_TARGETS = 4, MOST_BUFFERS = 6, MOST_RESULTS = 8 };
+enum { MOST_TARGETS = 4, MOST_BUFFERS = 6, MOST_RESULTS = 8, EDGES = 32 };
 
 /* Fills `out` with the targets that this processor runs, or with $BACKLIGHT_ISA alone, and counts them. */
 size_t all_targets(bl_target out[MOST_TARGETS]);
 
 /* Parses and verifies the text, and gives its last function. */
 bl_func *parse(bl_module *module, const char *text);
+
+/* Number i of the values where processors and compilers like to differ. */
+uint64_t edge(bl_type type, uint32_t i);
+
+/* $BACKLIGHT_TEST_SEEDS asks for a longer hunt. */
+uint64_t seed_count(uint64_t usual);
+
+/* The offset of the first element that differs, or the size. Any NaN is like any other. */
+size_t first_difference(bl_span a, bl_span b, bl_type type);
+bool same_fault(bl_fault a, bl_fault b);
 
 typedef struct subject {
     const char *text;

@@ -3,15 +3,7 @@
 
 #include "support/program.h"
 
-#include <stdlib.h>
-
 enum { UNCOMPILABLE = TEST_MATH | TEST_CALLS | TEST_LOCAL_VALUES };
-
-/* $BACKLIGHT_TEST_SEEDS asks for a longer hunt. */
-static uint64_t seed_count(uint64_t usual) {
-    const char *wanted = getenv("BACKLIGHT_TEST_SEEDS");
-    return wanted ? strtoull(wanted, NULL, 10) : usual;
-}
 
 static void run_compiled(test_run *run, const bl_program *program, bool is_kernel) {
     for (uint32_t element = 0; element < (is_kernel ? TEST_ELEMENTS : 1); element++) {
