@@ -1,4 +1,4 @@
-"""Backlight, a differentiable compiler and renderer: see `jit`, `render`, `kernels` and `c`."""
+"""A differentiable compiler and renderer: see `jit`, `render`, `kernels`, `distributed` and `c`."""
 
 from importlib import import_module
 from typing import Any
@@ -22,6 +22,6 @@ __version__: str = _native.VERSION
 
 
 def __getattr__(name: str) -> Any:
-    if name not in ("c", "jit", "kernels", "render"):
+    if name not in ("c", "distributed", "jit", "kernels", "render"):
         raise AttributeError(f"module 'backlight' has no attribute {name!r}")
     return import_module("." + name, __name__)
