@@ -27,6 +27,11 @@ BL_API bl_status bl_array_allocate_on(bl_array **out, void **data, bl_array_type
  * are within one allocation. */
 BL_API bl_status bl_array_from_cuda_memory(bl_array **out, bl_array_type type, const void *data, size_t size);
 
+/* The same from elements that are `strides` elements apart along each of the axes, in row-major order. Any
+ * byte but zero is a true bool. All that lies between the first and the last is copied on the way. */
+BL_API bl_status bl_array_from_cuda_grid(bl_array **out, bl_array_type type, const void *data, uint32_t axes,
+                                         const int64_t *shape, const int64_t *strides);
+
 /* bl_array_export, with `*data` on that device whichever the array's is. On the card the elements are ready
  * in the order of the stream, and may be NULL if there are none. */
 BL_API bl_status bl_array_export_on(bl_array **keeper, const void **data, bl_array *array, bl_device device);

@@ -15,6 +15,10 @@ def find_nans(on: bool = True) -> None:
     _native.set_flag(_native.FLAG_FIND_NANS, on)
 
 
+def _card_note(count: int) -> str:
+    return f" ({count:,} on the card)" if count else ""
+
+
 class MemoryUse(NamedTuple):
     """The live buffers that one line made."""
 
@@ -22,10 +26,13 @@ class MemoryUse(NamedTuple):
     line: int
     buffers: int
     bytes: int
+    card_bytes: int = 0
+    """The part of `bytes` that is on the card."""
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.file else "an unknown line"
-        return f"{self.bytes:>15,} bytes in {self.buffers} buffer{'s' * (self.buffers != 1)} from {place}"
+        buffers = f"{self.buffers} buffer{'s' * (self.buffers != 1)}"
+        return f"{self.bytes:>15,} bytes in {buffers} from {place}{_card_note(self.card_bytes)}"
 
 
 class MemoryReport(list[MemoryUse]):
@@ -35,8 +42,12 @@ class MemoryReport(list[MemoryUse]):
     def bytes(self) -> int:
         return sum(use.bytes for use in self)
 
+    @property
+    def card_bytes(self) -> int:
+        return sum(use.card_bytes for use in self)
+
     def __repr__(self) -> str:
-        return "\n".join([*map(str, self), f"{self.bytes:>15,} bytes in all"])
+        return "\n".join([*map(str, self), f"{self.bytes:>15,} bytes in all{_card_note(self.card_bytes)}"])
 
 
 def memory_report() -> MemoryReport:

@@ -2,9 +2,9 @@
 #include "native.h"
 
 static PyObject *register_class(call *c) {
-    bool differentiable = take_bool(c, 2);
+    bool differentiable = take_bool(c, 2), on_card = take_bool(c, 4);
     const char *name = c->failed ? NULL : PyUnicode_AsUTF8AndSize(c->args[1], NULL);
-    require(c, name && kind_register(c->args[0], name, differentiable, c->args[3]));
+    require(c, name && kind_register(c->args[0], name, differentiable, c->args[3], on_card));
     return give_none(c);
 }
 
@@ -31,33 +31,35 @@ static PyObject *same(call *c) {
     return c->failed ? NULL : PyBool_FromLong(a == b);
 }
 
-typedef bl_status filler(bl_array **out, bl_array_type type, bl_array_number value, size_t size);
+static PyObject *give_filled(call *c, const kind *k, bl_array_number number, size_t size, bool in_memory) {
+    if (RUN(c, bl_array_literal(&c->out, k->type, number, size)))
+        require(c, (c->out = array_on(k->device, c->out)));
+    return !in_memory || RUN(c, bl_array_make_opaque(&c->out)) ? give_as(c, k) : NULL;
+}
 
-static PyObject *fill(call *c, filler *make) {
+static PyObject *fill(call *c, bool in_memory) {
     const kind *k = take_class(c, 0);
     size_t size = c->count > 2 ? take_size(c, 2) : 1;
     bl_array_number number;
     if (c->failed || !number_convert(&number, c->args[1], k->type)) return NULL;
-    return RUN(c, make(&c->out, k->type, number, size)) ? give_as(c, k) : NULL;
+    return give_filled(c, k, number, size, in_memory);
 }
 
-static PyObject *literal(call *c) { return fill(c, bl_array_literal); }
-static PyObject *opaque(call *c) { return fill(c, bl_array_opaque); }
+static PyObject *literal(call *c) { return fill(c, false); }
+static PyObject *opaque(call *c) { return fill(c, true); }
 
 static PyObject *counter(call *c) {
     const kind *k = take_class(c, 0);
     size_t size = take_size(c, 1);
     if (!RUN(c, bl_array_counter(&c->held[0], size))) return NULL;
+    require(c, (c->held[0] = array_on(k->device, c->held[0])));
     return RUN(c, bl_array_cast(&c->out, c->held[0], k->type)) ? give_as(c, k) : NULL;
 }
 
 static PyObject *allocate(call *c) {
     const kind *k = take_class(c, 0);
     size_t size = take_size(c, 1);
-    void *data;
-    if (!RUN(c, bl_array_allocate(&c->out, &data, k->type, size))) return NULL;
-    if (size) memset(data, 0, size * bl_array_type_size(k->type));
-    return give_as(c, k);
+    return give_filled(c, k, (bl_array_number){0}, size, true);
 }
 
 static PyObject *from_numbers(call *c) {
@@ -92,6 +94,11 @@ static PyObject *state(call *c) {
     return array ? PyLong_FromLong(bl_array_state_of(array)) : NULL;
 }
 
+static PyObject *is_on_card(call *c) {
+    const kind *k = take_class(c, 0);
+    return k ? PyBool_FromLong(k->device == BL_DEVICE_CUDA) : NULL;
+}
+
 static PyObject *array_id(call *c) {
     bl_array *array = take_array(c, 0);
     return array ? PyLong_FromUnsignedLongLong(bl_array_id(array)) : NULL;
@@ -119,7 +126,7 @@ static PyObject *to_list(call *c) {
 }
 
 const function array_functions[] = {
-    {"register", 4, 4, register_class},
+    {"register", 4, 5, register_class},
     {"assign", 2, 2, assign},
     {"alias", 1, 1, alias},
     {"same", 2, 2, same},
@@ -132,6 +139,7 @@ const function array_functions[] = {
     {"reinterpret", 2, 2, reinterpret},
     {"resize", 2, 2, resize},
     {"state", 1, 1, state},
+    {"is_on_card", 1, 1, is_on_card},
     {"array_id", 1, 1, array_id},
     {"schedule", 1, 1, schedule},
     {"eval", 0, 1, eval},

@@ -8,6 +8,7 @@ bl_array *array_as_kind(flat *source, const kind *k) {
     bl_status status = detach ? bl_grad_detach(&kept, array) : bl_grad_share(&kept, array);
     bl_array_release(array);
     if (!succeeds(status) || source->kind->type == k->type) return kept;
+    if (!(kept = array_on(k->device, kept))) return NULL;
     succeeds(bl_array_cast(&out, kept, k->type));
     bl_array_release(kept);
     return out;
@@ -42,7 +43,7 @@ bl_array *array_from_numbers(PyObject *tuple, bl_array_type type) {
 static bl_array *construct_here(const kind *k, PyObject *values) {
     PyObject *only = PyTuple_Size(values) == 1 ? PyTuple_GetItem(values, 0) : NULL;
     if (only && as_flat(only)) return array_as_kind((flat *)only, k);
-    if (only && PyObject_CheckBuffer(only) && !PyBytes_Check(only)) return array_from_row(only, k->type);
+    if (only && PyObject_CheckBuffer(only) && !PyBytes_Check(only)) return array_from_row(only, k);
     if (!only || !(PyList_CheckExact(only) || PyTuple_CheckExact(only) || PyRange_Check(only)))
         return read_numbers(values, k->type, number_fits);
     PyObject *tuple = PySequence_Tuple(only);

@@ -25,7 +25,16 @@ static bool wait_for_editor(const flat *self) {
     return true;
 }
 
+/* While a view lives, they may write again. */
+static bool wait_for_borrowers(flat *self) {
+    bool ok = self->borrowers == LEGACY_STREAM ? succeeds(bl_cuda_wait_for(1))
+                                               : card_wait(bl_cuda_synchronise_context);
+    if (ok && !self->view) self->borrowers = NO_STREAM;
+    return ok;
+}
+
 static bool make_ready(flat *self) {
+    if (self->borrowers && !wait_for_borrowers(self)) return false;
     if (self->editor && !wait_for_editor(self)) return false;
     return self->array || succeeds(bl_array_literal(&self->array, self->kind->type, (bl_array_number){0}, 0));
 }
@@ -33,10 +42,21 @@ static bool make_ready(flat *self) {
 /* Leaves the memory to the view, which could otherwise change what pending work reads. */
 static bool leave_view(flat *self) {
     self->editor = PyThread_get_thread_ident();
-    bl_status status = bl_array_unshare(&self->array);
+    /* The copy must be made before the borrower can queue another write. */
+    bool ok =
+        succeeds(bl_array_unshare(&self->array)) && (!self->borrowers || card_wait(bl_cuda_synchronise));
     self->editor = 0;
-    if (status == BL_OK && self->view) view_disown(self->view);
-    return succeeds(status);
+    if (ok && self->view) view_disown(self->view);
+    if (ok) self->borrowers = NO_STREAM;
+    return ok;
+}
+
+bl_array *array_on(bl_device device, bl_array *array) {
+    if (!array || bl_array_device(array) == device) return array;
+    bl_array *moved = NULL;
+    succeeds(bl_array_to_device(&moved, array, device));
+    bl_array_release(array);
+    return moved;
 }
 
 bl_array *flat_look(flat *self) { return make_ready(self) ? bl_array_retain(self->array) : NULL; }
@@ -53,11 +73,13 @@ bl_array **flat_begin_edit(flat *self) {
 }
 
 bool flat_assign(flat *self, bl_array *array) {
+    if (!(array = array_on(self->kind->device, array))) return false;
     if (self->editor && !wait_for_editor(self)) {
         bl_array_release(array);
         return false;
     }
     if (self->view) view_disown(self->view);
+    self->borrowers = NO_STREAM;
     bl_array *old = self->array;
     self->array = array;
     bl_array_release(old);
@@ -78,7 +100,10 @@ static PyObject *allocate(PyObject *cls, const kind *k, bl_array *array) {
     return (PyObject *)self;
 }
 
-PyObject *flat_new(const kind *k, bl_array *array) { return allocate(k->cls, k, array); }
+PyObject *flat_new(const kind *k, bl_array *array) {
+    if (array && !(array = array_on(k->device, array))) return NULL;
+    return allocate(k->cls, k, array);
+}
 
 static PyObject *create(PyTypeObject *cls, PyObject *values, PyObject *keywords) {
     (void)values, (void)keywords;
@@ -162,13 +187,10 @@ static PyObject *numbers_of(const void *data, size_t size, bl_array_type type) {
 }
 
 PyObject *flat_to_list(flat *self) {
-    bl_array *array = flat_look(self), *keeper = NULL;
     const void *data;
-    PyObject *numbers = NULL;
-    if (array && succeeds(bl_array_export(&keeper, &data, array)))
-        numbers = numbers_of(data, bl_array_size(array), self->kind->type);
+    bl_array *keeper = array_on_host(&data, flat_look(self));
+    PyObject *numbers = keeper ? numbers_of(data, bl_array_size(keeper), self->kind->type) : NULL;
     bl_array_release(keeper);
-    bl_array_release(array);
     return numbers;
 }
 

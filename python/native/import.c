@@ -4,6 +4,7 @@
 typedef struct strided {
     const char *data;
     bl_array_type type;
+    bool on_card;
     int axes;
     Py_ssize_t shape[MOST_AXES], strides[MOST_AXES]; /* in bytes */
 } strided;
@@ -58,19 +59,39 @@ static PyObject *shape_of(const strided *s) {
     return shape;
 }
 
-static bl_array *copy_as(bl_array_type type, const strided *s) {
-    bl_array *copy = NULL, *out = NULL;
+static bl_array *copy_from_host(const strided *s) {
+    bl_array *copy = NULL;
     size_t size;
     void *data;
     if (!count_elements(&size, s) || !succeeds(bl_array_allocate(&copy, &data, s->type, size))) return NULL;
     copy_elements(data, s, size);
-    succeeds(bl_array_cast(&out, copy, type));
+    return copy;
+}
+
+/* It waits, since on return the owner is free to change or reuse the memory on any stream. */
+static bl_array *copy_from_card(const strided *s) {
+    int64_t shape[MOST_AXES], strides[MOST_AXES];
+    for (int i = 0; i < s->axes; i++) {
+        shape[i] = s->shape[i];
+        strides[i] = s->strides[i] / (Py_ssize_t)bl_array_type_size(s->type);
+    }
+    bl_array *copy = NULL;
+    if (succeeds(bl_array_from_cuda_grid(&copy, s->type, s->data, s->axes, shape, strides)) &&
+        card_wait(bl_cuda_synchronise))
+        return copy;
+    bl_array_release(copy);
+    return NULL;
+}
+
+static bl_array *copy_as(const kind *k, const strided *s) {
+    bl_array *copy = array_on(k->device, s->on_card ? copy_from_card(s) : copy_from_host(s)), *out = NULL;
+    if (copy) succeeds(bl_array_cast(&out, copy, k->type));
     bl_array_release(copy);
     return out;
 }
 
 static PyObject *give_copy(call *c, const kind *k, const strided *s) {
-    require(c, (c->out = copy_as(k->type, s)));
+    require(c, (c->out = copy_as(k, s)));
     PyObject *array = give_as(c, k);
     return array ? Py_BuildValue("NN", array, shape_of(s)) : NULL;
 }
@@ -113,13 +134,13 @@ static PyObject *import_buffer(call *c, const kind *k, PyObject *source) {
     return result;
 }
 
-bl_array *array_from_row(PyObject *source, bl_array_type type) {
+bl_array *array_from_row(PyObject *source, const kind *k) {
     Py_buffer buffer;
     strided s;
     bool held = PyObject_GetBuffer(source, &buffer, PyBUF_RECORDS_RO) == 0;
     bool usable = held && buffer.ndim == 1 && describe_buffer(&s, &buffer);
     PyErr_Clear();
-    bl_array *array = usable ? copy_as(type, &s) : NULL;
+    bl_array *array = usable ? copy_as(k, &s) : NULL;
     if (held) PyBuffer_Release(&buffer);
     return array;
 }
@@ -131,10 +152,18 @@ static bool holds(bl_array_type type, DLDataType wanted) {
     return ours.code == wanted.code && ours.bits == wanted.bits && ours.lanes == wanted.lanes;
 }
 
-static bool describe_tensor(strided *s, const DLTensor *tensor) {
-    if (tensor->device.device_type != kDLCPU && tensor->device.device_type != kDLCUDAHost)
+static bool find_device(bool *on_card, DLDevice device) {
+    *on_card = device.device_type == kDLCUDA;
+    if (!*on_card && device.device_type != kDLCPU && device.device_type != kDLCUDAHost)
         return fail(TypeError, "the array is on another device; move it to the CPU first");
+    return !*on_card || (uint32_t)device.device_id == bl_cuda_ordinal() ||
+           fail(TypeError, "the array is on card %d, and this process uses card %u", device.device_id,
+                bl_cuda_ordinal());
+}
+
+static bool describe_tensor(strided *s, const DLTensor *tensor) {
     *s = (strided){.data = (const char *)tensor->data + tensor->byte_offset, .axes = tensor->ndim};
+    if (!find_device(&s->on_card, tensor->device)) return false;
     while (s->type < BL_ARRAY_TYPE_COUNT && !holds(s->type, tensor->dtype)) s->type++;
     if (s->type == BL_ARRAY_TYPE_COUNT)
         return fail(TypeError, "arrays cannot hold DLPack's type %d of %d bits", tensor->dtype.code,
@@ -148,13 +177,26 @@ static bool describe_tensor(strided *s, const DLTensor *tensor) {
     return true;
 }
 
+static const DLTensor *tensor_in(PyObject *capsule) {
+    if (!PyCapsule_IsValid(capsule, VERSIONED_CAPSULE)) {
+        const DLManagedTensor *plain = PyCapsule_GetPointer(capsule, PLAIN_CAPSULE);
+        return plain ? &plain->dl_tensor : NULL;
+    }
+    const versioned_tensor *managed = PyCapsule_GetPointer(capsule, VERSIONED_CAPSULE);
+    if (managed->major == DLPACK_MAJOR) return &managed->dl_tensor;
+    PyErr_Format(PyExc_BufferError, "version %u of DLPack is not supported", managed->major);
+    return NULL;
+}
+
 /* The capsule is left unclaimed, so its own destructor frees the tensor. */
 static PyObject *import_dlpack(call *c, const kind *k, PyObject *source) {
     PyObject *capsule =
         PyCapsule_CheckExact(source) ? Py_NewRef(source) : PyObject_CallMethod(source, "__dlpack__", NULL);
-    const DLManagedTensor *managed = capsule ? PyCapsule_GetPointer(capsule, "dltensor") : NULL;
+    const DLTensor *tensor = capsule ? tensor_in(capsule) : NULL;
     strided s;
-    PyObject *result = managed && describe_tensor(&s, &managed->dl_tensor) ? give_copy(c, k, &s) : NULL;
+    bool ok = tensor && describe_tensor(&s, tensor);
+    if (ok && s.on_card && !take_bool(c, 2)) ok = !c->failed && card_wait(bl_cuda_synchronise_context);
+    PyObject *result = ok ? give_copy(c, k, &s) : NULL;
     Py_XDECREF(capsule);
     return result;
 }
@@ -169,4 +211,28 @@ static PyObject *from_buffer(call *c) {
     return PyErr_Format(PyExc_TypeError, "%R has neither the buffer protocol nor DLPack", Py_TYPE(source));
 }
 
-const function import_functions[] = {{"from_buffer", 2, 2, from_buffer}, {0}};
+/* --- A bare address on the card --- */
+
+static bool read_numbers(Py_ssize_t *out, PyObject *tuple, int count) {
+    if (!PyTuple_Check(tuple) || PyTuple_Size(tuple) != count || count > MOST_AXES)
+        return fail(ValueError, "%R is not a number for each of at most %d axes", tuple, MOST_AXES);
+    for (int i = 0; i < count && !PyErr_Occurred(); i++)
+        out[i] = PyNumber_AsSsize_t(PyTuple_GetItem(tuple, i), PyExc_OverflowError);
+    return !PyErr_Occurred();
+}
+
+static PyObject *from_card(call *c) {
+    const kind *k = take_class(c, 0), *element = take_class(c, 1);
+    if (!element) return NULL;
+    strided s = {PyLong_AsVoidPtr(c->args[2]), element->type, .on_card = true};
+    s.axes = PyTuple_Check(c->args[3]) ? (int)PyTuple_Size(c->args[3]) : 0;
+    if (PyErr_Occurred() || !read_numbers(s.shape, c->args[3], s.axes) ||
+        !read_numbers(s.strides, c->args[4], s.axes))
+        return NULL;
+    for (int i = 0; i < s.axes; i++)
+        if (s.strides[i] % (Py_ssize_t)bl_array_type_size(s.type))
+            return PyErr_Format(PyExc_ValueError, "the strides %R are not whole elements", c->args[4]);
+    return give_copy(c, k, &s);
+}
+
+const function import_functions[] = {{"from_buffer", 2, 3, from_buffer}, {"from_card", 5, 5, from_card}, {0}};

@@ -14,18 +14,25 @@ const dtype dtypes[BL_ARRAY_TYPE_COUNT] = {
 
 static PyObject *kinds; /* from a class to the address of its kind */
 
-bool kind_register(PyObject *cls, const char *dtype_name, bool differentiable, PyObject *mask_cls) {
+static bl_device device_of(PyObject *cls) {
+    PyObject *address = PyDict_GetItem(kinds, cls);
+    return address ? ((const kind *)PyLong_AsVoidPtr(address))->device : BL_DEVICE_CPU;
+}
+
+bool kind_register(PyObject *cls, const char *dtype_name, bool differentiable, PyObject *mask_cls,
+                   bool on_card) {
     if (!PyType_Check(cls) || !PyType_IsSubtype((PyTypeObject *)cls, flat_type))
         return fail(TypeError, "%R does not derive from Flat", cls);
     bl_array_type type = 0;
     while (type < BL_ARRAY_TYPE_COUNT && strcmp(dtypes[type].name, dtype_name) != 0) type++;
     if (type == BL_ARRAY_TYPE_COUNT) return fail(ValueError, "there is no dtype \"%s\"", dtype_name);
     if (!kinds && !(kinds = PyDict_New())) return false;
+    bl_device device = on_card ? BL_DEVICE_CUDA : device_of(mask_cls);
     kind *k = PyMem_Malloc(sizeof *k);
     PyObject *address = k ? PyLong_FromVoidPtr(k) : PyErr_NoMemory();
     bool entered = address && PyDict_SetItem(kinds, cls, address) == 0;
     Py_XDECREF(address);
-    if (entered) *k = (kind){Py_NewRef(cls), Py_NewRef(mask_cls), type, differentiable};
+    if (entered) *k = (kind){Py_NewRef(cls), Py_NewRef(mask_cls), type, differentiable, device};
     else PyMem_Free(k);
     return entered;
 }

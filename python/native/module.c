@@ -18,7 +18,7 @@ static const struct { const char *name; long value; } constants[] = {
 
 static const function *const tables[] = {array_functions,  operator_functions, memory_functions,
                                          grad_functions,   flow_functions,     runtime_functions,
-                                         import_functions, export_functions};
+                                         import_functions, export_functions,   cuda_functions};
 
 part *parts;
 

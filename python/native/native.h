@@ -5,6 +5,7 @@
 #include <Python.h>
 
 #include <backlight/array.h>
+#include <backlight/array_cuda.h>
 #include <backlight/array_flow.h>
 #include <backlight/array_grad.h>
 #include <backlight/array_runtime.h>
@@ -34,6 +35,10 @@ typedef struct orphan {
 void orphan_add(orphan *allocated); /* frees it later */
 void orphans_release(void);
 
+/* --- cuda.c --- */
+
+bool card_wait(bl_status (*wait)(void)); /* without the GIL */
+
 /* --- place.c --- */
 
 bool place_start(PyObject *module);
@@ -54,9 +59,12 @@ typedef struct kind {
     PyObject *cls, *mask_cls;
     bl_array_type type;
     bool differentiable;
+    bl_device device;
 } kind;
 
-bool kind_register(PyObject *cls, const char *dtype_name, bool differentiable, PyObject *mask_cls);
+/* It is on the card if `on_card` says so, or if its mask is. */
+bool kind_register(PyObject *cls, const char *dtype_name, bool differentiable, PyObject *mask_cls,
+                   bool on_card);
 const kind *kind_of_class(PyObject *cls);
 
 /* Whether it is a Python number that the type holds without promotion. Sets no exception. */
@@ -69,6 +77,10 @@ bl_array_number number_load(const void *data, size_t index, bl_array_type type);
 
 /* --- flat.c --- */
 
+/* The streams on which other libraries may be writing into an array's memory on the card. Only the legacy
+ * default one is sure to outlast them. */
+typedef enum borrowers { NO_STREAM, LEGACY_STREAM, ANY_STREAM } borrowers;
+
 typedef struct flat {
     PyObject ob_base;
     bl_array *array; /* NULL stands for an empty one */
@@ -76,6 +88,7 @@ typedef struct flat {
     struct view *view;    /* a live one that can write into the array's memory */
     unsigned long editor; /* the thread that is changing `array`, perhaps without the GIL */
     Py_ssize_t scatters;  /* how many there were into this object, for loops and branches to tell */
+    borrowers borrowers;
 } flat;
 
 typedef enum hook { HOOK_OPERATE, HOOK_CONSTRUCT, HOOK_GET_ITEM, HOOK_SET_ITEM, HOOK_COUNT } hook;
@@ -91,7 +104,10 @@ static inline flat *as_flat(PyObject *object) {
     return PyType_IsSubtype(Py_TYPE(object), flat_type) ? (flat *)object : NULL;
 }
 
-/* These two take the array, even on failure. */
+/* Takes the array, even on failure. It may release the GIL. */
+bl_array *array_on(bl_device device, bl_array *array);
+
+/* These two take the array, even on failure, and move it to the class's device. */
 PyObject *flat_new(const kind *k, bl_array *array);
 bool flat_assign(flat *self, bl_array *array);
 
@@ -148,7 +164,7 @@ typedef struct function {
 } function;
 
 extern const function array_functions[], memory_functions[], grad_functions[], flow_functions[],
-    runtime_functions[], operator_functions[], import_functions[], export_functions[];
+    runtime_functions[], operator_functions[], import_functions[], export_functions[], cuda_functions[];
 
 /* A file of the renderer's adds its functions to the module by `PART(table, start)`. Either may be NULL. */
 typedef struct part {
@@ -206,10 +222,12 @@ PyObject *give_typed_list(const list *results, PyObject *classes);
 /* --- import.c --- */
 
 /* Copies a buffer of one axis. For one that is not of a plain type, or has other axes, sets no exception. */
-bl_array *array_from_row(PyObject *source, bl_array_type type);
+bl_array *array_from_row(PyObject *source, const kind *k);
 
 /* --- export.c --- */
 
 bool export_start(PyObject *module);
+/* The elements of an array that is taken, even on failure, in the host's memory. Release the result. */
+bl_array *array_on_host(const void **data, bl_array *array);
 /* The view lives on, but its memory is no longer the array's. */
 void view_disown(struct view *view);

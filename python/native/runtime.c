@@ -47,8 +47,9 @@ static void visit_launch(void *user, const bl_array_launch *launch) {
     char hash[33];
     snprintf(hash, sizeof hash, "%016" PRIx64 "%016" PRIx64, launch->hash[0], launch->hash[1]);
     /* clang-format off */
-    append(rows, Py_BuildValue("{ss ss sn sI sI sI sO sO sd sd}",
+    append(rows, Py_BuildValue("{ss sO ss sn sI sI sI sO sO sd sd}",
         "kind", launch->kind == BL_LAUNCH_KERNEL ? "kernel" : "across",
+        "on_card", launch->device == BL_DEVICE_CUDA ? Py_True : Py_False,
         "hash", hash,
         "size", (Py_ssize_t)launch->size,
         "operation_count", launch->operation_count,
@@ -65,7 +66,8 @@ static void visit_use(void *user, const bl_array_memory *use) {
     PyObject **rows = user;
     if (!*rows) return;
     PyObject *file = use->file ? PyUnicode_DecodeFSDefault(use->file) : Py_NewRef(Py_None);
-    append(rows, Py_BuildValue("NInn", file, use->line, (Py_ssize_t)use->buffers, (Py_ssize_t)use->bytes));
+    append(rows, Py_BuildValue("NInnn", file, use->line, (Py_ssize_t)use->buffers, (Py_ssize_t)use->bytes,
+                               (Py_ssize_t)use->card_bytes));
 }
 
 static PyObject *history(call *c) {

@@ -228,6 +228,8 @@ static void restore_writes(const bl_trace *trace) {
 static void run(bl_maker *m, closing *c, bl_array **out, bl_term **terms) {
     const bl_flow *flow = c->flow;
     record(m, c);
+    /* A derivative runs the lanes again, and they must meet as they did. */
+    c->traced.any_order &= !c->hub;
     if (!BL_MAKER_TRY(m, bl_traced_run(terms, &c->traced))) return;
     attach_writes(m, c);
     for (size_t i = 0; i < flow->count; i++) {

@@ -70,6 +70,7 @@ bl_status bl_grad_get(bl_array **out, bl_array *array) {
     size_t size = bl_array_size(array);
     bl_term *gradient = node && node->gradient ? bl_make_wide(&m, node->gradient, size)
                                                : bl_make_zeros(&m, bl_stored_as(array->type), size);
+    gradient = bl_make_on(&m, gradient, bl_term_device(array->term));
     return bl_finish_with(&m, out, array->type, bl_untaped(bl_trace_detach(&m, gradient)));
 }
 
@@ -89,7 +90,8 @@ static bl_term *take_gradient(bl_maker *m, const bl_node *node, const bl_array *
         BL_MAKER_FAIL(m, BL_INVALID, "a gradient of size %zu does not fit an array of size %zu", size,
                       node->size);
     bool is_unsigned = !bl_holds_floats(gradient->type) && !bl_holds_signed(gradient->type);
-    return bl_make_cast(m, is_unsigned ? BL_OP_uconvert : BL_OP_convert, node->type, gradient->term);
+    bl_term *term = bl_make_on(m, gradient->term, node->device);
+    return bl_make_cast(m, is_unsigned ? BL_OP_uconvert : BL_OP_convert, node->type, term);
 }
 
 bl_status bl_grad_set(bl_array *array, bl_array *gradient) {

@@ -21,7 +21,7 @@ size_t bl_array_type_size(bl_array_type type) { return is_type(type) ? bl_type_s
 bl_type bl_stored_as(bl_array_type type) { return types[type].stored; }
 bl_array_type bl_float_array_type(bl_type type) { return (bl_array_type)(BL_ARRAY_F16 + (type - BL_F16)); }
 
-static bl_status check_type(bl_array_type type) {
+bl_status bl_check_array_type(bl_array_type type) {
     return is_type(type) ? BL_OK : bl_fail(BL_INVALID, "there is no array type %d", (int)type);
 }
 
@@ -115,8 +115,7 @@ bl_term *bl_make_element(bl_maker *m, bl_array_type type, bl_array_number value)
     return bl_make_bits(m, bl_stored_as(type), bits_of(type, value));
 }
 
-/* Takes over the term. */
-static bl_status adopt(bl_array **out, bl_array_type type, bl_term *term) {
+bl_status bl_adopt_term(bl_array **out, bl_array_type type, bl_term *term) {
     *out = BL_ALLOC(bl_array, 1);
     if (*out) **out = (bl_array){.references = 1, .type = type, .term = term};
     else bl_term_release(term);
@@ -126,9 +125,9 @@ static bl_status adopt(bl_array **out, bl_array_type type, bl_term *term) {
 bl_status bl_array_literal(bl_array **out, bl_array_type type, bl_array_number value, size_t size) {
     bl_term *term;
     *out = NULL;
-    BL_TRY(check_type(type));
+    BL_TRY(bl_check_array_type(type));
     BL_TRY(bl_term_literal(&term, bl_stored_as(type), size, bits_of(type, value)));
-    return adopt(out, type, term);
+    return bl_adopt_term(out, type, term);
 }
 
 bl_status bl_array_opaque(bl_array **out, bl_array_type type, bl_array_number value, size_t size) {
@@ -145,23 +144,23 @@ bl_status bl_array_counter(bl_array **out, size_t size) {
     bl_term *term;
     *out = NULL;
     BL_TRY(bl_term_counter(&term, size));
-    return adopt(out, BL_ARRAY_U32, term);
+    return bl_adopt_term(out, BL_ARRAY_U32, term);
 }
 
 bl_status bl_array_from_memory(bl_array **out, bl_array_type type, const void *data, size_t size) {
     bl_term *term;
     *out = NULL;
-    BL_TRY(check_type(type));
+    BL_TRY(bl_check_array_type(type));
     BL_TRY(bl_term_from_memory(&term, bl_stored_as(type), size, data));
-    return adopt(out, type, term);
+    return bl_adopt_term(out, type, term);
 }
 
 bl_status bl_array_allocate(bl_array **out, void **data, bl_array_type type, size_t size) {
     bl_term *term;
     *out = NULL;
-    BL_TRY(check_type(type));
+    BL_TRY(bl_check_array_type(type));
     BL_TRY(bl_term_allocate(&term, data, bl_stored_as(type), size));
-    return adopt(out, type, term);
+    return bl_adopt_term(out, type, term);
 }
 
 /* --- Looking at them --- */
@@ -227,7 +226,7 @@ bl_status bl_array_read(bl_array_number *out, bl_array *array, size_t index) {
 bl_status bl_array_export(bl_array **keeper, const void **data, bl_array *array) {
     *keeper = NULL;
     BL_TRY(bl_term_data(data, array->term));
-    return adopt(keeper, array->type, bl_term_retain(array->term));
+    return bl_adopt_term(keeper, array->type, bl_term_retain(array->term));
 }
 
 bl_status bl_array_unshare(bl_array **array) {

@@ -29,6 +29,11 @@ static inline bool bl_holds_integers(bl_array_type type) {
 }
 static inline bool bl_holds_signed(bl_array_type type) { return bl_holds_integers(type) && type % 2 == 1; }
 
+bl_status bl_check_array_type(bl_array_type type);
+
+/* A new array for the caller. Takes over the term, even on failure. */
+bl_status bl_adopt_term(bl_array **out, bl_array_type type, bl_term *term);
+
 /* An array's value, with its node unless that is suspended. */
 bl_taped bl_take(bl_maker *m, const bl_array *array);
 

@@ -82,6 +82,11 @@ bl_term *bl_make_cast(bl_maker *m, bl_op op, bl_type type, bl_term *term) {
     RETURN_MADE(bl_term_cast(&made, op, type, term));
 }
 
+bl_term *bl_make_on(bl_maker *m, bl_term *term, bl_device device) {
+    if (!term || device == BL_DEVICE_CPU) return term;
+    RETURN_MADE(bl_term_move(&made, term, device));
+}
+
 bl_term *bl_make_sum(bl_maker *m, bl_term *term) { RETURN_MADE(bl_term_sum(&made, term)); }
 
 bl_term *bl_make_gather(bl_maker *m, bl_term *source, bl_term *index, bl_term *mask) {

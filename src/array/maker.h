@@ -42,6 +42,7 @@ bl_term *bl_make_op(bl_maker *m, bl_op op, bl_term *const args[3]);
 #define BL_MAKE(m, name, ...) bl_make_op(m, BL_OP_##name, (bl_term *[3]){__VA_ARGS__})
 bl_term *bl_make_not(bl_maker *m, bl_term *mask);
 bl_term *bl_make_cast(bl_maker *m, bl_op op, bl_type type, bl_term *term);
+bl_term *bl_make_on(bl_maker *m, bl_term *term, bl_device device); /* moves it only if that is the card */
 bl_term *bl_make_sum(bl_maker *m, bl_term *term);
 bl_term *bl_make_gather(bl_maker *m, bl_term *source, bl_term *index, bl_term *mask);
 bl_term *bl_make_scatter(bl_maker *m, bl_term *target, const bl_scatter *scatter);

@@ -1,5 +1,5 @@
 /* Reductions and scans, as lazy terms that across/ fills, and their derivatives. */
-#include "array/across/across.h"
+#include "array/across/card.h"
 #include "array/record.h"
 #include "array/trace.h"
 
@@ -51,6 +51,18 @@ static bl_status run_scan(bl_span out, const bl_span *operands, const void *sett
     return check_for_new_nan(j, out.data, size_of(j->blocks), operands[0].data);
 }
 
+static bl_status reduce_on_card(bl_span out, const bl_span *operands, const void *settings,
+                                bl_context *context) {
+    const job *j = settings;
+    return bl_card_reduce(out.data, context, j->combiner, j->element, operands[0].data, j->blocks);
+}
+
+static bl_status scan_on_card(bl_span out, const bl_span *operands, const void *settings,
+                              bl_context *context) {
+    const job *j = settings;
+    return bl_card_scan(out.data, context, j->combiner, j->element, operands[0].data, j->blocks, j->flags);
+}
+
 static bool is_whole(bl_blocks blocks) {
     return blocks.outer == 1 && blocks.inner == 1 && blocks.block >= blocks.length;
 }
@@ -61,6 +73,7 @@ static bl_term *make_host(bl_maker *m, const job *j, bool scans, bl_term *x) {
     if (size == 0) return bl_make_zeros(m, j->element.type, 0);
     x = bl_make_wide(m, x, size_of(blocks));
     bl_host_job host = {scans ? "scan" : "reduce", scans ? run_scan : run_reduce, &x, 1, j, sizeof(*j), NULL};
+    if (!j->finds_nans) host.run_on_card = scans ? scan_on_card : reduce_on_card;
     bl_term *made;
     return BL_MAKER_TRY(m, bl_term_host(&made, j->element.type, size, &host)) ? bl_keep(m, made) : NULL;
 }
@@ -68,7 +81,9 @@ static bl_term *make_host(bl_maker *m, const job *j, bool scans, bl_term *x) {
 static bl_term *make_reduce(bl_maker *m, job j, bl_combiner combiner, bl_term *x) {
     j.combiner = combiner;
     /* A sum in a kernel pays by fusing with its operand. Over plain memory the host's is faster. */
-    bool in_memory = x && bl_term_state_of(x) == BL_TERM_EVALUATED && bl_term_size(x) >= LONG_SUM;
+    bool in_memory =
+        x && bl_term_state_of(x) == BL_TERM_EVALUATED &&
+        (bl_term_size(x) >= LONG_SUM || (bl_term_device(x) == BL_DEVICE_CUDA && j.blocks.length > 1));
     /* Only the host looks for NaNs, and it cannot read what is being traced. */
     bool watched = j.finds_nans && x && !bl_term_is_traced(x);
     if (combiner != BL_COMBINE_ADD || !is_whole(j.blocks) || j.blocks.length == 0 || in_memory || watched)

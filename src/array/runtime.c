@@ -27,6 +27,7 @@ void bl_array_trim(bool code) {
         bl_graph_flush_kernels();
     }
     bl_graph_flush_buffers();
+    bl_cuda_trim();
 }
 
 static bl_array_hooks hooks;
@@ -62,6 +63,7 @@ void bl_array_history(void (*visit)(void *user, const bl_array_launch *launch), 
     for (size_t i = 0; visit && i < count; i++) {
         const bl_launch_record *r = &records[i];
         visit(user, &(bl_array_launch){.kind = r->host ? BL_LAUNCH_ACROSS : BL_LAUNCH_KERNEL,
+                                       .device = r->device,
                                        .hash = {r->hash[0], r->hash[1]},
                                        .size = r->size,
                                        .operation_count = r->operations,
@@ -80,9 +82,8 @@ bl_status bl_array_memory_report(void (*visit)(void *user, const bl_array_memory
     size_t count;
     BL_TRY(bl_graph_memory(&uses, &count));
     for (size_t i = 0; i < count; i++)
-        visit(user,
-              &(bl_array_memory){uses[i].place.file, uses[i].place.line, uses[i].bytes, uses[i].buffers,
-                                 uses[i].card_bytes});
+        visit(user, &(bl_array_memory){uses[i].place.file, uses[i].place.line, uses[i].bytes, uses[i].buffers,
+                                       uses[i].card_bytes});
     bl_free(uses);
     return BL_OK;
 }

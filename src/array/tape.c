@@ -63,6 +63,7 @@ bl_node *bl_node_make(bl_maker *m, const bl_node_form *form) {
     node->place = bl_term_place(form->value);
     node->size = bl_term_size(form->value);
     node->type = bl_term_type(form->value);
+    node->device = bl_term_device(form->value);
     node->detail = form->detail;
     node->view = making_views && form->edge_count;
     if (!bl_keep_node(m, node)) return NULL;
@@ -199,6 +200,7 @@ bl_term **bl_shadow(bl_maker *m, bl_node *node) {
     if (bl_is_foreign(node)) return bl_trace_deposit(m, node);
     bl_term *start = node->gradient ? bl_make_wide(m, node->gradient, node->size)
                                     : bl_make_zeros(m, node->type, node->size);
+    start = bl_make_on(m, start, node->device);
     if (!start) return NULL;
     bl_assign(&node->gradient, start);
     return &node->gradient;

@@ -48,6 +48,7 @@ struct bl_node {
     bl_place place;
     size_t size;
     bl_type type;
+    bl_device device;
     uint32_t detail;        /* the rule's */
     uint64_t visit;         /* the latest sweep to find it, */
     uint32_t entry;         /* and where it stands there */
@@ -75,7 +76,7 @@ void bl_tape_resume(uint32_t depth);
 
 typedef struct bl_node_form {
     const bl_rule *rule;
-    const bl_term *value; /* for the type, the size and the place */
+    const bl_term *value; /* for the type, the size, the device and the place */
     uint64_t trace;
     uint32_t detail, edge_count, saved_count, slot_count;
     size_t data_size;

@@ -188,7 +188,8 @@ bl_term **bl_trace_deposit(bl_maker *m, bl_node *node) {
     bl_deposit *deposit = deposit_for(m, node);
     if (!deposit) return NULL;
     deposit->carries_on |= bl_traversing();
-    if (!deposit->term) bl_assign(&deposit->term, bl_make_zeros(m, node->type, node->size));
+    if (!deposit->term)
+        bl_assign(&deposit->term, bl_make_on(m, bl_make_zeros(m, node->type, node->size), node->device));
     return deposit->term ? &deposit->term : NULL;
 }
 

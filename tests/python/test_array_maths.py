@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight.jit import scalar
-from backlight.jit.llvm import ad
+from backlight.jit.auto import ad
 
-BACKENDS = pytest.mark.parametrize("m", [scalar, ad], ids=["scalar", "llvm"])
+BACKENDS = pytest.mark.parametrize("m", [scalar, ad], ids=["scalar", "jit"])
 ANALYTIC = "sqrt exp exp2 log log2 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh".split()  # noqa: SIM905
 
 

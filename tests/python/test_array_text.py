@@ -5,7 +5,7 @@ import io
 import pytest
 from backlight import jit as dr
 from backlight.jit import scalar
-from backlight.jit.llvm import Array2f, Complex2f, Float, TensorXi, UInt
+from backlight.jit.auto import Array2f, Complex2f, Float, TensorXi, UInt
 
 
 @pytest.mark.parametrize(

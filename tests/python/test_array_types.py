@@ -8,13 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from backlight import jit as dr
-from backlight.jit import llvm, scalar
-from backlight.jit.llvm import ad
-from backlight.jit.llvm.ad import Array3f, ArrayXf, Bool, Float, Int, Matrix2f, TensorXf, UInt
+from backlight.jit import auto, scalar
+from backlight.jit.auto import ad
+from backlight.jit.auto.ad import Array3f, ArrayXf, Bool, Float, Int, Matrix2f, TensorXf, UInt
+from devices import BACKEND
 
 
 def test_every_class_is_found_again_by_its_name_and_holds_its_default():
-    for module in (scalar, llvm, ad, dr.cuda, dr.cuda.ad):
+    for module in (scalar, dr.llvm, dr.llvm.ad, dr.cuda, dr.cuda.ad):
         classes = [cls for cls in map(module.__getattr__, module.__all__) if dr.is_array_v(cls)]
         assert len(classes) > 100
         for cls in classes:
@@ -23,6 +24,7 @@ def test_every_class_is_found_again_by_its_name_and_holds_its_default():
             assert not np.any(dr.zeros(cls).numpy())
 
 
+@pytest.mark.cpu_only
 def test_cuda_types_run_but_the_back_end_is_reported_missing():
     assert list(dr.cuda.Float(1, 2) * 2) == [2, 4]
     assert dr.has_backend(dr.JitBackend.LLVM) and not dr.has_backend(dr.JitBackend.CUDA)
@@ -33,7 +35,7 @@ def test_auto_follows_set_backend():
         dr.set_backend("scalar")
         assert dr.auto.Array3f is scalar.Array3f
     finally:
-        dr.set_backend("llvm")
+        dr.set_backend(BACKEND)
     assert dr.auto.ad.Float is Float
 
 
@@ -46,7 +48,7 @@ def test_auto_follows_set_backend():
         (ad.Float16(1), 2.5, ad.Float16),
         (Float(1), np.float64(2), Float),
         (Float(1), np.ones(1), ad.Float64),
-        (llvm.Float(1), Int(1), Float),
+        (auto.Float(1), Int(1), Float),
         (scalar.Array3i(1), Float(1), Array3f),
         (scalar.Array3i(1), (1, 2.0, 3), scalar.Array3f),
         (Array3f(1), ArrayXf(1), ArrayXf),
@@ -237,11 +239,11 @@ def test_operators_match_numpy_in_either_order(cls, name):
 def test_an_entry_of_a_matrix_of_vectors_counts_as_a_scaled_identity():
     matrix, entry = np.arange(64.0).reshape(4, 4, 4, 1), np.array([[1.0], [2], [3], [4]])
     assert np.array_equal(
-        llvm.Matrix44f(matrix) + llvm.Array4f(entry), matrix + np.eye(4)[..., None, None] * entry
+        auto.Matrix44f(matrix) + auto.Array4f(entry), matrix + np.eye(4)[..., None, None] * entry
     )
-    assert np.array_equal(llvm.Matrix44f(matrix) * llvm.Array4f(entry), matrix * entry)
-    assert dr.allclose(llvm.Matrix44f(2), llvm.Array4f(2)) and not dr.allclose(
-        llvm.Matrix44f(matrix), llvm.Array4f(entry)
+    assert np.array_equal(auto.Matrix44f(matrix) * auto.Array4f(entry), matrix * entry)
+    assert dr.allclose(auto.Matrix44f(2), auto.Array4f(2)) and not dr.allclose(
+        auto.Matrix44f(matrix), auto.Array4f(entry)
     )
     with pytest.raises(RuntimeError, match="Incompatible"):
-        llvm.Matrix4f(1) + llvm.Array4f(entry)
+        auto.Matrix4f(1) + auto.Array4f(entry)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from backlight import jit as dr
-from backlight.jit.llvm.ad import Array2f, Bool, Float, UInt32
+from backlight.jit.auto.ad import Array2f, Bool, Float, UInt32
 
 pytestmark = pytest.mark.parametrize("mode", ["symbolic", "evaluated"])
 

@@ -4,7 +4,7 @@ import backlight
 import numpy as np
 import pytest
 from backlight import jit as dr
-from backlight.jit.llvm.ad import Array3f, Float, Float64, Int, TensorXf
+from backlight.jit.auto.ad import Array3f, Float, Float64, Int, TensorXf
 
 SOURCE = """\
 #include <backlight/autodiff.h>

@@ -6,7 +6,7 @@ import backlight
 import numpy as np
 import pytest
 from backlight import jit as dr
-from backlight.jit.llvm.ad import Array2f, Float, Float16, Float64, TensorXf, UInt32
+from backlight.jit.auto.ad import Array2f, Float, Float16, Float64, TensorXf, UInt32
 
 
 def next_line():

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 from backlight import _native
 from backlight import jit as dr
-from backlight.jit.llvm import Float as PlainFloat
-from backlight.jit.llvm.ad import Bool, Float, Float16, Float64, Int, Int8, Int64, UInt8, UInt32, UInt64
+from backlight.jit.auto import Float as PlainFloat
+from backlight.jit.auto.ad import Bool, Float, Float16, Float64, Int, Int8, Int64, UInt8, UInt32, UInt64
 
 INTEGERS = {Int8: "i1", UInt8: "u1", Int: "i4", UInt32: "u4", Int64: "i8", UInt64: "u8"}
 FLOATS = {Float16: "f2", Float: "f4", Float64: "f8"}

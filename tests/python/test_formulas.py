@@ -2,7 +2,7 @@
 
 import numpy as np
 from backlight import jit as dr
-from backlight.jit.llvm.ad import Float
+from backlight.jit.auto.ad import Float
 
 
 def test_clip_has_a_gradient_at_its_bounds_and_none_beyond():

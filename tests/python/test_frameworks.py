@@ -6,7 +6,7 @@ import weakref
 import numpy as np
 import pytest
 from backlight import jit as dr
-from backlight.jit.llvm.ad import Array3f, Float, Int, TensorXf
+from backlight.jit.auto.ad import Array3f, Float, Int, TensorXf
 
 SHAPES = [(), (0,), (1,), (2, 3)]
 

@@ -5,8 +5,8 @@ import dataclasses
 import numpy as np
 import pytest
 from backlight import jit as dr
-from backlight.jit import llvm, scalar
-from backlight.jit.llvm.ad import Array3f, ArrayXf, Bool, Float, Int, Matrix2f, TensorXf, UInt32
+from backlight.jit import auto, scalar
+from backlight.jit.auto.ad import Array3f, ArrayXf, Bool, Float, Int, Matrix2f, TensorXf, UInt32
 
 RANDOM = np.random.default_rng(0)
 TABLE = RANDOM.random(60, np.float32)
@@ -99,9 +99,9 @@ def test_a_target_that_would_lose_a_gradient_is_refused():
     value = Float(1)
     dr.enable_grad(value)
     with pytest.raises(TypeError, match="gradient"):
-        dr.scatter(dr.zeros(llvm.Float, 2), value, 0)
+        dr.scatter(dr.zeros(auto.Float, 2), value, 0)
     with pytest.raises(TypeError, match="gradient"):
-        llvm.Texture1f([1], 1).set_value(value)
+        auto.Texture1f([1], 1).set_value(value)
 
 
 def test_mismatched_trees_are_refused_before_any_write():

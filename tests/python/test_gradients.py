@@ -4,7 +4,7 @@ import weakref
 import numpy as np
 import pytest
 from backlight import jit as dr
-from backlight.jit.llvm.ad import Array3f, Complex2f, Float, TensorXf, UInt32
+from backlight.jit.auto.ad import Array3f, Complex2f, Float, TensorXf, UInt32
 
 
 def attached(value):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from backlight import _native
 from backlight import jit as dr
-from backlight.jit.llvm.ad import Array3f, Bool, Complex2f, Float, Float64, Matrix2f, TensorXf, TensorXf64
+from backlight.jit.auto.ad import Array3f, Bool, Complex2f, Float, Float64, Matrix2f, TensorXf, TensorXf64
 
 CUBE = np.arange(24.0).reshape(2, 3, 4)
 LAYOUTS = {
@@ -74,6 +74,7 @@ def test_later_writes_to_a_source_are_not_seen():
     assert list(x) == [1, 1, 1]
 
 
+@pytest.mark.cpu_only
 def test_an_export_copies_nothing():
     x = dr.arange(Float, 1000) * 2
     view = x.numpy()
@@ -81,6 +82,7 @@ def test_an_export_copies_nothing():
     assert address(view) != address(np.array(x)) and view[999] == 1998
 
 
+@pytest.mark.cpu_only
 def test_a_write_to_a_view_reaches_only_its_own_array():
     x = Float(1, 2, 3)
     copy, earlier = Float(x), x * 2
@@ -107,6 +109,7 @@ def test_a_write_to_a_view_does_not_reach_the_tape():
     assert list(x.grad) == [2, 4, 6]
 
 
+@pytest.mark.cpu_only
 def test_a_view_outlives_its_array():
     views = [export(dr.arange(Float, 5000) + k) for k in range(4) for export in (np.asarray, np.from_dlpack)]
     gc.collect()

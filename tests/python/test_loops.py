@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from backlight import jit as dr
-from backlight.jit.llvm.ad import PCG32, Array3f, Float, Float64, TensorXf, UInt32
+from backlight.jit.auto.ad import PCG32, Array3f, Float, Float64, TensorXf, UInt32
 
 modes = pytest.mark.parametrize("mode", ["symbolic", "evaluated"])
 

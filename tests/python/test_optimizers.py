@@ -4,7 +4,7 @@ import struct
 import numpy as np
 import pytest
 from backlight import jit as dr
-from backlight.jit.llvm.ad import Array3f, Float, Float16, Float64, Matrix2f, TensorXf, UInt32
+from backlight.jit.auto.ad import Array3f, Float, Float16, Float64, Matrix2f, TensorXf, UInt32
 from backlight.jit.opt import SGD, Adam, AdamW, GradScaler, RMSProp
 
 GRADIENTS = np.random.default_rng(0).normal(size=(6, 5)) * np.array([[3], [1], [0.01], [0.01], [1], [2]])

@@ -3,11 +3,12 @@
 import textwrap
 
 import pytest
+from devices import BACKEND
 
-PRELUDE = """
+PRELUDE = f"""
 import os, signal, threading, time
 import drjit as dr
-from drjit.llvm.ad import Float, UInt32
+from drjit.{BACKEND}.ad import Float, UInt32
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight.jit import scalar
-from backlight.jit.llvm.ad import (
+from backlight.jit.auto.ad import (
     Array2f,
     Array3f,
     Bool,

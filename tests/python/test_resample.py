@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight.jit import scalar
-from backlight.jit.llvm.ad import Float, TensorXf
+from backlight.jit.auto.ad import Float, TensorXf
 
 PICTURE = np.random.default_rng(0).random((40, 9), np.float32)
 PILLOW = {"box": "BOX", "linear": "BILINEAR", "hamming": "HAMMING", "cubic": "BICUBIC", "lanczos": "LANCZOS"}

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight.jit import scalar
-from backlight.jit.llvm.ad import Array3f, Float, Int, Matrix2f, TensorXf, UInt32
+from backlight.jit.auto.ad import Array3f, Float, Int, Matrix2f, TensorXf, UInt32
 
 BLOCK = np.arange(60, dtype=np.float32).reshape(3, 4, 5)
 

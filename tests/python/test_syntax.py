@@ -3,7 +3,7 @@ import traceback
 
 import pytest
 from backlight import jit as dr
-from backlight.jit.llvm import PCG32, Float, UInt32
+from backlight.jit.auto import PCG32, Float, UInt32
 
 total = None
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight.jit import scalar
-from backlight.jit.llvm import ad
+from backlight.jit.auto import ad
 
 TEXELS = np.random.default_rng(0).random((3, 5, 2))
 PLACES = np.random.default_rng(1).uniform(-1.5, 2.5, (2, 40))

@@ -88,10 +88,14 @@ class Flat:
     def __eq__(self, other: Any) -> Any: ...
     def __ne__(self, other: Any) -> Any: ...
 
-def register(cls: type[Flat], dtype: str, differentiable: bool, mask: type[Flat]) -> None:
+def register(
+    cls: type[Flat], dtype: str, differentiable: bool, mask: type[Flat], on_card: bool = False
+) -> None:
     """`dtype` is NumPy's name: "bool", "int32", "uint64", "float16" ... Comparisons give `mask`, which may
-    be `cls` itself or be registered later. Subclasses of `cls` need no registering."""
+    be `cls` itself or be registered later. Subclasses of `cls` need no registering. Whatever it holds
+    is moved to the card if `on_card` says so or `mask` is there, and else to the CPU."""
 
+def is_on_card(cls: type[Flat]) -> bool: ...
 def set_hooks(
     *,
     operate: Callable[..., Any] = ...,
@@ -132,9 +136,15 @@ def allocate(cls: type[_T], size: int) -> _T:
 def from_numbers(cls: type[_T], values: Sequence[float]) -> _T:
     """Unlike the constructor it takes whatever has `__index__` or `__float__`, wrapping or truncating."""
 
-def from_buffer(cls: type[_T], source: Any) -> tuple[_T, tuple[int, ...]]:
+def from_buffer(cls: type[_T], source: Any, ordered: bool = False) -> tuple[_T, tuple[int, ...]]:
     """Copies anything that has the buffer protocol or `__dlpack__`, of any real dtype and any strides, in
-    row-major order. Gives the values, converted to `cls`, and the source's shape."""
+    row-major order. Gives the values, converted to `cls`, and the source's shape. For memory on the card it
+    first waits for every stream, unless ours is `ordered` after the source's."""
+
+def from_card(
+    cls: type[_T], element: type[Flat], address: int, shape: tuple[int, ...], strides: tuple[int, ...]
+) -> tuple[_T, tuple[int, ...]]:
+    """The same from an address on the card, in the order of our stream. The strides are in bytes."""
 
 def cast(cls: type[_T], array: Flat) -> _T:
     """What `cls(array)` does."""
@@ -161,13 +171,13 @@ class View:
     """An array's memory, for the buffer protocol and DLPack. It may outlive the array."""
 
     def __buffer__(self, flags: int, /) -> memoryview: ...
-    def capsule(self) -> Any:
-        """A DLPack capsule, of the kind that has no version."""
+    def capsule(self, stream: int = -1, versioned: bool = False, copied: bool = False) -> Any:
+        """A DLPack capsule. On the card, the array's next use waits for what `stream` writes."""
 
-def export(array: Flat, shape: tuple[int, ...], writable: bool) -> View:
+def export(array: Flat, shape: tuple[int, ...], writable: bool, stays: bool = False) -> View:
     """Evaluates. Writes through the view reach `array` until that is next used, and never reach anything
     else. So a writable view costs a copy if the memory is shared, and another if `array` is used while
-    the view lives."""
+    the view lives. An array on the card is downloaded, unless it `stays`."""
 
 # --- Memory, and across the elements ---
 
@@ -269,7 +279,8 @@ def set_threads(count: int) -> None: ...
 def threads() -> int: ...
 def trim(code: bool) -> None: ...
 def history() -> list[dict[str, Any]]:
-    """The fields of each bl_array_launch, with `kind` as "kernel" or "across" and `hash` as 32 hex digits."""
+    """The fields of each bl_array_launch, with `kind` as "kernel" or "across" `hash` as 32 hex digits,
+    and `on_card` for the device."""
 
-def memory_report() -> list[tuple[str | None, int, int, int]]:
-    """The file, the line, and the number and bytes of the live buffers that it made."""
+def memory_report() -> list[tuple[str | None, int, int, int, int]]:
+    """The file, the line, and of the live buffers that it made the number, the bytes and those on the card."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
 
+from .. import _cuda
 from ._backend_classes import make_classes
 from ._classes import array_type
 from ._enums import JitBackend, VarType
@@ -101,5 +102,5 @@ def set_backend(backend: str | JitBackend, /) -> None:
 
 
 def has_backend(backend: JitBackend, /) -> bool:
-    """Whether kernels can run there. Only LLVM can: the types of `cuda` run on the CPU too."""
-    return backend is JitBackend.LLVM
+    """Whether kernels can run there. Without a card, the types of `cuda` run on the CPU."""
+    return backend is JitBackend.LLVM or (backend is JitBackend.CUDA and _cuda.available())

@@ -4,9 +4,9 @@ import threading
 from functools import partial
 from typing import Any
 
-from .. import _native
+from .. import _cuda, _native
 from ._base import ArrayBase, Flat, Nested, base_of
-from ._enums import VarType
+from ._enums import JitBackend, VarType
 from ._rounding import stored
 from ._spec import ELEMENTS, SPECIAL, Kind, Spec
 
@@ -48,7 +48,8 @@ def _link(cls: Any, spec: Spec) -> None:
     cls._mask = array_type(plain._replace(type=VarType.Bool))
     cls._value = ELEMENTS[spec.type].python
     if issubclass(cls, Flat):
-        _native.register(cls, ELEMENTS[spec.type].dtype, spec.diff, cls._mask)
+        on_card = spec.backend is JitBackend.CUDA and _cuda.available()
+        _native.register(cls, ELEMENTS[spec.type].dtype, spec.diff, cls._mask, on_card)
     elif issubclass(cls, Nested):
         cls._value = array_type(spec.with_dims(spec.dims[1:]))
         cls._item = cls._value if len(spec.shape) > 1 else staticmethod(partial(stored, spec.type))

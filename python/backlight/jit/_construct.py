@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import _native
 from ._base import ArrayBase, Flat, Nested, Tensor
-from ._interop import import_flat
+from ._import import import_flat
 from ._interop import is_foreign as is_importable
 from ._layout import Shape, nest, reversed_axes, row_major, split, strides
 from ._promote import is_foreign

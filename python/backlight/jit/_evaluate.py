@@ -46,7 +46,10 @@ def make_opaque(*trees: Any) -> None:
 
 
 def sync_thread() -> None:
-    """Returns at once: a kernel has finished by the time its evaluation returns."""
+    """Waits for the card. On the CPU a kernel has finished by the time its evaluation returns."""
+    _, _, peak = _native.cuda_usage()
+    if peak:
+        _native.cuda_synchronise()
 
 
 def state(array: ArrayBase) -> VarState:

@@ -1,21 +1,18 @@
-"""Values to and from NumPy, PyTorch and JAX. Gradients cross only through `wrap`.
+"""Values for NumPy, PyTorch and JAX. Gradients cross only through `wrap`.
 
 A flat array or a tensor lends its memory. What is written there reaches that array until it is next used,
-and never reaches its copies or pending work. Foreign memory is always copied.
+and never reaches its copies or pending work. From the card, a library that cannot use it gets a download.
 """
 
-import sys
-import warnings
-from typing import Any, TypeVar
+from typing import Any
 
-from .. import _native
+from .. import _cuda, _native
 from ._spec import Kind
 
 __all__: list[str] = []
 
-_F = TypeVar("_F", bound=_native.Flat)
-_CPU = (1, 0)  # DLPack's device
-_PROTOCOLS = ("__dlpack__", "__array__", "__array_interface__")
+_CPU = (_cuda.DLPACK_CPU, 0)
+_PROTOCOLS = ("__dlpack__", "__array__", "__array_interface__", "__cuda_array_interface__")
 
 
 def is_foreign(value: object) -> bool:
@@ -23,35 +20,6 @@ def is_foreign(value: object) -> bool:
     if isinstance(value, Exports | type):
         return False
     return isinstance(value, memoryview) or any(hasattr(value, name) for name in _PROTOCOLS)
-
-
-def _without_gradient(tensor: Any) -> Any:
-    """Within an autograd function's own `forward`, or under `no_grad`, there is none to lose."""
-    torch = sys.modules.get("torch")
-    if torch is None or torch.is_grad_enabled():
-        warnings.warn("converting this tensor loses its gradient: use wrap(), or detach() it", stacklevel=2)
-    return tensor.detach()
-
-
-def import_flat(cls: type[_F], value: Any) -> tuple[_F, tuple[int, ...]]:
-    """A row-major copy, and the shape. Complex numbers get a first axis of two parts."""
-    if getattr(value, "requires_grad", False):
-        value = _without_gradient(value)
-    if _is_complex(getattr(value, "dtype", None)):
-        import numpy
-
-        value = numpy.stack([numpy.asarray(value).real, numpy.asarray(value).imag])
-    elif not isinstance(value, memoryview) and not hasattr(value, "__dlpack__"):
-        import numpy
-
-        value = numpy.asarray(value)
-    elif hasattr(value, "resolve_neg"):
-        value = value.resolve_neg()  # PyTorch may keep the sign outside the memory
-    return _native.from_buffer(cls, value)
-
-
-def _is_complex(dtype: object) -> bool:
-    return getattr(dtype, "kind", None) == "c" or getattr(dtype, "is_complex", False) is True
 
 
 def _entries(array: Any) -> tuple[_native.Flat, tuple[int, ...]]:
@@ -64,9 +32,22 @@ def _entries(array: Any) -> tuple[_native.Flat, tuple[int, ...]]:
     return row_major(array._flat, array)
 
 
-def _view(array: Any, writable: bool) -> Any:
-    """Something that has the buffer protocol."""
-    view = _native.export(*_entries(array), writable)
+def _is_on_card(array: Any) -> bool:
+    return bool(array._spec.jit) and _native.is_on_card(array._flat)
+
+
+def _lends_card(array: Any) -> bool:
+    """The parts of complex numbers are joined on the host."""
+    return _is_on_card(array) and array._spec.kind is not Kind.COMPLEX
+
+
+def _device(on_card: bool) -> tuple[int, int]:
+    return (_cuda.DLPACK_CUDA, _native.cuda_ordinal()) if on_card else _CPU
+
+
+def _view(array: Any, writable: bool, on_card: bool = False) -> Any:
+    """On the host, it has the buffer protocol."""
+    view = _native.export(*_entries(array), writable, on_card)
     if array._spec.kind is not Kind.COMPLEX:
         return view
     import numpy
@@ -80,16 +61,29 @@ def _view(array: Any, writable: bool) -> Any:
 class _Loan:
     """The DLPack protocol, for a view."""
 
-    def __init__(self, view: Any) -> None:
-        self.view = view
+    def __init__(self, array: Any, writable: bool, on_card: bool) -> None:
+        self._view, self._on_card = _view(array, writable, on_card), on_card
 
-    def __dlpack__(self, **options: Any) -> Any:
-        if isinstance(self.view, _native.View):
-            return self.view.capsule()
-        return self.view.__dlpack__()
+    def capsule(self, stream: Any, versioned: bool = False, copied: bool = False) -> Any:
+        if not isinstance(self._view, _native.View):
+            return self._view.__dlpack__()
+        stream = _cuda.hand_over(stream) if self._on_card else _cuda.NO_STREAM
+        return self._view.capsule(stream, versioned, copied)
+
+    def __dlpack__(self, stream: Any = None, **options: Any) -> Any:
+        return self.capsule(stream)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return _CPU
+        return _device(self._on_card)
+
+
+def _jax_has_card() -> bool:
+    import jax
+
+    try:
+        return bool(jax.devices("cuda"))
+    except RuntimeError:
+        return False
 
 
 class Exports:
@@ -108,16 +102,18 @@ class Exports:
     def torch(self) -> Any:
         import torch
 
-        return torch.from_dlpack(_Loan(_view(self, True)))
+        return torch.from_dlpack(_Loan(self, True, _lends_card(self) and torch.cuda.is_available()))
 
     def jax(self) -> Any:
         import jax.dlpack
 
-        return jax.dlpack.from_dlpack(_Loan(_view(self, False)))
+        return jax.dlpack.from_dlpack(_Loan(self, False, _lends_card(self) and _jax_has_card()))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         import numpy
 
+        if copy is False and _is_on_card(self):
+            raise ValueError("an array on the card cannot reach NumPy without a copy")
         if copy:
             return numpy.array(_view(self, False), dtype)
         lent = numpy.asarray(_view(self, True))
@@ -133,11 +129,19 @@ class Exports:
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> Any:
-        if stream not in (None, -1) or (dl_device is not None and tuple(dl_device) != _CPU):
-            raise BufferError("arrays are in the CPU's memory, and have no stream")
+        own = self.__dlpack_device__()
+        wanted = own if dl_device is None else tuple(dl_device)
+        if wanted not in (own, _CPU):
+            raise BufferError(f"the array is on DLPack's device {own}, and cannot be lent on {wanted}")
+        if wanted == _CPU and stream not in (None, _cuda.NO_STREAM):
+            raise BufferError("the CPU's memory has no stream")
+        downloads = wanted == _CPU and _is_on_card(self)
+        if downloads and copy is False:
+            raise BufferError("an array on the card cannot reach the CPU without a copy")
         # A second cell shares the memory, so lending it for writing copies.
         cls: Any = type(self)
-        return _Loan(_view(cls(self) if copy else self, True)).__dlpack__()
+        loan = _Loan(cls(self) if copy else self, True, wanted != _CPU)
+        return loan.capsule(stream, max_version is not None and max_version[0] >= 1, bool(copy) or downloads)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return _CPU
+        return _device(_lends_card(self))

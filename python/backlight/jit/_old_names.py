@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .. import jit
+from .. import _cuda, _native, jit
 from ._enums import JitBackend
 from ._evaluate import sync_thread
 from ._formulas import clip, square
@@ -43,6 +43,9 @@ def whos_str() -> str | None:
 
 
 def set_device(index: int, /) -> None:
-    """There is one device, the CPU."""
-    if index != 0:
-        raise ValueError(f"there is no device {index}: only device 0 is supported")
+    """Chooses the process's card, before it is first used. Without any, device 0 is the CPU."""
+    count = _native.cuda_count() if _cuda.available() else 0
+    if not 0 <= index < max(count, 1):
+        raise ValueError(f"there is no device {index}: the last is device {max(count - 1, 0)}")
+    if count:
+        _native.cuda_select(index)

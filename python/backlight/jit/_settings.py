@@ -79,7 +79,7 @@ def set_thread_count(count: int, /) -> None:
 
 
 def flush_malloc_cache() -> None:
-    """Gives back the memory that is kept for reuse."""
+    """Gives back the memory that is kept for reuse, the card's too."""
     _native.trim(False)
 
 
@@ -91,7 +91,7 @@ def flush_kernel_cache() -> None:
 def _history_entry(launch: dict[str, Any]) -> dict[str, Any]:
     return {
         **launch,
-        "backend": JitBackend.LLVM,
+        "backend": JitBackend.CUDA if launch["on_card"] else JitBackend.LLVM,
         "type": KernelType.JIT if launch["kind"] == "kernel" else KernelType.BlockReduce,
         "backend_time": 1000 * launch["compile_seconds"],
         "execution_time": 1000 * launch["run_seconds"],
@@ -102,7 +102,7 @@ def kernel_history(types: Sequence[KernelType] = ()) -> list[dict[str, Any]]:
     """The launches made under `JitFlag.KernelHistory` since the last call, interpreted ones too.
 
     Each has its `type`, `size` and `hash`, and in milliseconds its `backend_time` and `execution_time`.
-    Every reduction, scan and sort is a `BlockReduce`.
+    Every reduction, scan and sort is a `BlockReduce`. To time them, launches on the card are waited for.
     """
     entries = map(_history_entry, _native.history())
     return [entry for entry in entries if not types or entry["type"] in types]

@@ -8,7 +8,7 @@ from . import _tree
 from ._base import ArrayBase, Flat, Tensor
 from ._classes import array_type
 from ._enums import JitBackend, VarType
-from ._interop import import_flat
+from ._import import import_flat, is_on_card
 from ._spec import ELEMENTS, Kind, Spec
 from ._traverse import resume_grad
 
@@ -132,7 +132,8 @@ class OurCall:
     def __init__(
         self, function: Callable[..., Any], outline: Outline, values: Sequence[Any], wanted: Sequence[bool]
     ) -> None:
-        self.inputs = [_tensor_from(value, JitBackend.LLVM) for value in values]
+        backend = JitBackend.CUDA if any(map(is_on_card, values)) else JitBackend.LLVM
+        self.inputs = [_tensor_from(value, backend) for value in values]
         with resume_grad(when=any(wanted)):
             for tensor, attach in zip(self.inputs, wanted, strict=True):
                 if attach:

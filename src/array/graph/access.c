@@ -1,4 +1,5 @@
 /* Terms that reach across lanes: gathers, writes, sums, and whatever a host function does. */
+#include "array/graph/contend.h"
 #include "array/graph/trace.h"
 #include "ir/eval.h"
 
@@ -15,6 +16,10 @@ static bl_status check_access(size_t *lanes, uint32_t count, const bl_term *inde
 }
 
 static bool is_off(const bl_term *mask) { return mask && mask->kind == BL_LITERAL_TERM && !mask->bits; }
+
+static bl_device device_of_access(const bl_term *memory, const bl_term *index, const bl_term *mask) {
+    return memory->device | index->device | (mask ? mask->device : BL_DEVICE_CPU);
+}
 
 /* `operands` starts as an access's do; a missing mask is filled in. */
 static bl_status new_access(bl_term **node, bl_term_form form, bl_term **operands) {
@@ -70,6 +75,8 @@ bl_status bl_term_gather(bl_term **out, uint32_t count, bl_term *source, bl_term
     BL_LOCKED;
     for (uint32_t k = 0; k < count; k++) out[k] = NULL;
     bl_status status = gather(out, count, source, index, mask);
+    for (uint32_t k = 0; k < count && status == BL_OK; k++)
+        status = bl_term_send(&out[k], device_of_access(source, index, mask));
     for (uint32_t k = 0; k < count && status != BL_OK; k++) {
         bl_term_release(out[k]);
         out[k] = NULL;
@@ -102,6 +109,18 @@ static bl_status check_scatter(size_t *lanes, const bl_term *target, bool fetche
     return bl_need_memory(target, "scatter to");
 }
 
+/* Whether its lanes may go in no order, by atomics. Those move floats as their bits, which a routine's
+ * derivative could not follow. */
+static bool can_go_in_any_order(const bl_term *write) {
+    uint32_t use = bl_operand_use(write, BL_ARG_MEM);
+    if (write->device != BL_DEVICE_CUDA || write->distinct || use == BL_STORES || use == BL_ADDS)
+        return false;
+    bool floats = bl_is_float(write->type);
+    if (floats && use != BL_FETCHES && bl_trace_current()) return false;
+    bool commutes = !write->fetches && !floats && write->op != BL_WRITE_SWAP_IF;
+    return commutes || !bl_graph_flag_is_set(BL_GRAPH_DETERMINISTIC);
+}
+
 static bl_status new_write(bl_term **node, bl_term *target, size_t lanes, bool fetches, const bl_scatter *s) {
     bl_term *operands[BL_ARG_VALUES + BL_MAX_PACKET + 1] = {target, s->index, s->mask};
     uint32_t count = BL_ARG_VALUES;
@@ -111,6 +130,7 @@ static bl_status new_write(bl_term **node, bl_term *target, size_t lanes, bool f
                       operands));
     (*node)->distinct = s->distinct || s->index->kind == BL_COUNTER_TERM;
     (*node)->fetches = fetches;
+    (*node)->any_order = can_go_in_any_order(*node);
     return BL_OK;
 }
 
@@ -134,6 +154,22 @@ static bl_status scatter(bl_term *results[2], bl_term *target, size_t lanes, boo
     return status;
 }
 
+static bl_device device_of_scatter(const bl_term *target, const bl_scatter *s) {
+    bl_device device = device_of_access(target, s->index, s->mask);
+    for (uint32_t k = 0; k < s->count; k++) device |= s->values[k]->device;
+    return device;
+}
+
+static bl_status store_on_card(bl_term *results[2], bl_term *target, size_t lanes, const bl_scatter *s) {
+    bl_scatter store = *s;
+    bl_term *winners = NULL;
+    BL_TRY(bl_contend(&winners, &store.distinct, s, target, lanes));
+    if (winners) store.mask = winners;
+    bl_status status = scatter(results, target, lanes, false, &store);
+    bl_term_release(winners);
+    return status;
+}
+
 /* Exposed memory never moves, so what was written to a copy of it comes back. */
 static bl_status write_through(bl_term *exposed, bl_term **written) {
     const void *data = NULL;
@@ -151,8 +187,11 @@ bl_status bl_term_scatter(bl_term **target, bl_term **previous, const bl_scatter
     size_t lanes = 0;
     BL_TRY(check_scatter(&lanes, old, previous, s));
     if (lanes == 0 || is_off(s->mask))
-        return previous ? bl_term_literal(previous, old->type, lanes, 0) : BL_OK;
-    bl_status status = scatter(results, old, lanes, previous, s);
+        return previous ? bl_literal_on(previous, old->type, lanes, 0, device_of_scatter(old, s)) : BL_OK;
+    bool contends = s->kind == BL_WRITE_STORE && !previous && device_of_scatter(old, s) == BL_DEVICE_CUDA &&
+                    !bl_trace_current();
+    bl_status status =
+        contends ? store_on_card(results, old, lanes, s) : scatter(results, old, lanes, previous, s);
     bool exposed = old->kind == BL_DATA_TERM && bl_storage_is_exposed(old->storage);
     if (status == BL_OK && exposed && !bl_trace_current()) status = write_through(old, results);
     if (status != BL_OK) {
@@ -191,12 +230,12 @@ bl_status bl_term_sum(bl_term **out, bl_term *term) {
     bl_type type = term->type;
     if (type == BL_BOOL) return bl_fail(BL_INVALID, "bools cannot be summed");
     if (term->size == 1) return bl_term_hold(out, term);
-    if (term->size == 0) return bl_term_literal(out, type, 1, 0);
+    if (term->size == 0) return bl_literal_on(out, type, 1, 0, term->device);
     if (term->kind == BL_LITERAL_TERM) {
         uint64_t bits = term->bits * term->size;
         if (bl_is_float(type))
             bits = bl_bits_of_double(type, bl_double_of_bits(type, term->bits) * term->size);
-        return bl_term_literal(out, type, 1, bits);
+        return bl_literal_on(out, type, 1, bits, term->device);
     }
     if (bl_type_size(type) < 4) return sum_widened(out, term);
     return new_whole(out, &(bl_term_form){BL_SUM_TERM, type, 0, 1, 0, &term, 1, 0}, "sum");
@@ -210,6 +249,7 @@ bl_status bl_term_host(bl_term **out, bl_type type, size_t size, const bl_host_j
     if (!host) return BL_NO_MEMORY;
     host->name = job->name;
     host->run = job->run;
+    host->run_on_card = job->run_on_card;
     if (job->settings_size) memcpy(host->settings, job->settings, job->settings_size);
     bl_term_form form = {BL_HOST_TERM, type, 0, size, 0, job->operands, job->operand_count, 0};
     bl_status status = new_whole(out, &form, "reduce or rearrange");

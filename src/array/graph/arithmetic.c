@@ -4,12 +4,16 @@
 
 #include <math.h>
 
+bl_status bl_literal_on(bl_term **out, bl_type type, size_t size, uint64_t bits, bl_device device) {
+    bits = size ? bits & bl_all_ones(type) : 0;
+    return bl_term_share(out, &(bl_term_form){BL_LITERAL_TERM, type, device, size, .bits = bits});
+}
+
 bl_status bl_term_literal(bl_term **out, bl_type type, size_t size, uint64_t bits) {
     *out = NULL;
     if (type >= BL_MEM) return bl_fail(BL_INVALID, "an array cannot have type number %d", type);
     BL_LOCKED;
-    bits = size ? bits & bl_all_ones(type) : 0;
-    return bl_term_share(out, &(bl_term_form){BL_LITERAL_TERM, type, .size = size, .bits = bits});
+    return bl_literal_on(out, type, size, bits, BL_DEVICE_CPU);
 }
 
 bl_status bl_term_counter(bl_term **out, size_t size) {
@@ -24,8 +28,8 @@ bl_status bl_term_broadcast(bl_term **out, bl_term *term, size_t size) {
     if (term->size == size) return bl_term_hold(out, term);
     if (term->size != 1)
         return bl_fail(BL_INVALID, "an array of size %u cannot be broadcast to size %zu", term->size, size);
-    if (size == 0) return bl_term_literal(out, term->type, 0, 0);
-    if (term->kind == BL_LITERAL_TERM) return bl_term_literal(out, term->type, size, term->bits);
+    if (size == 0 || term->kind == BL_LITERAL_TERM)
+        return bl_literal_on(out, term->type, size, term->bits, term->device);
     return bl_term_share(out, &(bl_term_form){BL_COPY_TERM, term->type, 0, size, 0, &term, 1, 0});
 }
 
@@ -75,6 +79,12 @@ static bool is_nan(bl_type type, uint64_t bits) {
     return bl_is_float(type) && isnan(bl_double_of_bits(type, bits));
 }
 
+static bl_device device_among(bl_term *const *args, bl_op op) {
+    bl_device device = BL_DEVICE_CPU;
+    for (int i = 0; i < bl_ops[op].arg_count && args[i]; i++) device |= args[i]->device;
+    return device;
+}
+
 /* The operation itself, or its value if all operands are literals. */
 static bl_status make(bl_term **out, bl_op op, bl_type type, size_t size, bl_term *const *args) {
     uint32_t count = bl_ops[op].arg_count, literals = 0;
@@ -84,11 +94,11 @@ static bl_status make(bl_term **out, bl_op op, bl_type type, size_t size, bl_ter
         bits[literals] = args[literals]->bits;
         from = args[literals]->type;
     }
-    if (size == 0) return bl_term_literal(out, type, 0, 0);
+    if (size == 0) return bl_literal_on(out, type, 0, 0, device_among(args, op));
     if (literals == count) {
         uint64_t value = bl_eval(op, type, from, bits);
         if (!is_nan(type, value) || !bl_graph_flag_is_set(BL_GRAPH_FIND_NANS))
-            return bl_term_literal(out, type, size, value);
+            return bl_literal_on(out, type, size, value, device_among(args, op));
     }
     return bl_term_share(out, &(bl_term_form){BL_OP_TERM, type, op, size, 0, args, count, 0});
 }
@@ -138,7 +148,10 @@ bl_status bl_term_apply(bl_term **out, bl_op op, bl_term *const args[3]) {
     bool literals = op != BL_OP_select;
     for (int i = 0; i < bl_ops[op].arg_count; i++) literals &= args[i]->kind == BL_LITERAL_TERM;
     bl_term *same = literals ? NULL : shortcut(op, args);
-    if (same) return bl_term_broadcast(out, same, size);
+    if (same) {
+        BL_TRY(bl_term_broadcast(out, same, size));
+        return bl_term_send(out, device_among(args, op));
+    }
     if (type == BL_F16 && op != BL_OP_select) return apply_to_halves(out, op, size, args);
     return make(out, op, bl_op_is(op, BL_IS_TEST) ? BL_BOOL : type, size, args);
 }

@@ -11,7 +11,7 @@ typedef struct builder {
 
 static bl_value mem_of(builder *w, uint32_t handle) {
     const bl_binding *binding = &w->kernel->bindings.items[handle];
-    bool shared = w->kernel->atomic && bl_is_summed(binding);
+    bool shared = w->kernel->device == BL_DEVICE_CUDA || (w->kernel->atomic && bl_is_summed(binding));
     uint32_t flags = binding->role == BL_INPUT ? BL_READ_ONLY : shared ? 0 : BL_PRIVATE;
     return bl_buffer(&w->b, bl_i32(&w->b, handle), flags);
 }
@@ -22,7 +22,8 @@ static bl_value value_of(builder *w, const bl_term *t) {
     if (t->kind == BL_COUNTER_TERM) return w->params[0];
     if (entry->param && !(entry->baked && w->bake)) return w->params[entry->param];
     if (t->kind == BL_LITERAL_TERM) return bl_constant(&w->b, t->type, t->bits);
-    return bl_emit_load(&w->b, t->type, mem_of(w, entry->handle), w->params[0]);
+    return bl_emit_load(&w->b, t->type, mem_of(w, entry->handle),
+                        t->size == 1 ? bl_i32(&w->b, 0) : w->params[0]);
 }
 
 static bl_value operand_of(builder *w, const bl_term *t, uint32_t index) {
@@ -41,8 +42,9 @@ static void compute(builder *w, const bl_term *t) {
 static void store(builder *w, const bl_term *t, uint32_t handle) {
     bl_builder *b = &w->b;
     bl_value mem = mem_of(w, handle), value = value_of(w, t), element = w->params[0], zero = bl_i32(b, 0);
-    if (t->kind == BL_SUM_TERM) bl_write(b, BL_OP_accumulate, mem, zero, value);
-    else if (t->size == w->kernel->size) bl_emit_store(b, mem, element, bl_bool(b, true), value);
+    bool sums = t->kind == BL_SUM_TERM;
+    if (sums && w->kernel->device == BL_DEVICE_CPU) bl_write(b, BL_OP_accumulate, mem, zero, value);
+    else if (sums || t->size == w->kernel->size) bl_emit_store(b, mem, element, bl_bool(b, true), value);
     else bl_emit_store(b, mem, zero, BL_OP(b, ieq, element, zero), value);
 }
 

@@ -10,6 +10,7 @@ typedef struct call {
     bl_term **results;  /* as the node numbers them */
     bl_term *node;
     size_t lanes;
+    bool any_order;
 } call;
 
 static bl_status check_args(call *c) {
@@ -53,6 +54,7 @@ static bl_status new_node(call *c) {
     BL_TRY(bl_term_new(
         &c->node, &(bl_term_form){BL_CALL_NODE, 0, 0, c->lanes, 0, c->operands, params, values + params}));
     c->node->routine = bl_routine_retain(c->routine);
+    c->node->any_order = c->any_order && c->node->device == BL_DEVICE_CUDA;
     for (uint32_t k = 0; k < values; k++)
         BL_TRY(bl_result_new(&c->results[k], c->node, k, BL_RESULT_TERM, c->signature.results[k], c->lanes));
     for (uint32_t i = 0; i < params; i++)
@@ -66,6 +68,7 @@ static void close_memory(bl_term *open, bl_term *node, uint32_t index) {
     bl_term_reset(open, BL_WRITTEN_TERM);
     open->operands[open->operand_count++] = bl_term_retain(node);
     open->bits = index;
+    open->device = node->device;
     node->results[index] = open;
 }
 
@@ -87,9 +90,9 @@ static bl_status no_lanes(const call *c) {
     return BL_OK;
 }
 
-bl_status bl_routine_call(bl_term **out, bl_routine *routine, bl_term **args, size_t size) {
+bl_status bl_call_routine(bl_term **out, bl_routine *routine, bl_term **args, size_t size, bool any_order) {
     BL_LOCKED;
-    call c = {.routine = routine, .signature = routine->func->signature, .args = args, .lanes = size};
+    call c = {routine, routine->func->signature, args, .lanes = size, .any_order = any_order};
     size_t params = c.signature.param_count, results = c.signature.result_count + params;
     for (uint32_t k = 0; k < c.signature.result_count; k++) out[k] = NULL;
     BL_TRY(check_args(&c));
@@ -102,4 +105,8 @@ bl_status bl_routine_call(bl_term **out, bl_routine *routine, bl_term **args, si
     bl_term_release(c.node);
     bl_free((void *)c.operands);
     return status;
+}
+
+bl_status bl_routine_call(bl_term **out, bl_routine *routine, bl_term **args, size_t size) {
+    return bl_call_routine(out, routine, args, size, false);
 }

@@ -116,7 +116,15 @@ static void capture(closer *c, bl_term *t, bool is_mem) {
     *number = c->params.count;
 }
 
+/* Whether it is right only if no other lane comes between its load and its store, or its lanes were promised
+ * an order. */
+static bool relies_on_order(const bl_term *t) {
+    bool only_stores = t->kind == BL_WRITE_NODE && bl_operand_use(t, BL_ARG_MEM) == BL_STORES;
+    return !only_stores && bl_pace_of(t) != BL_IN_PARALLEL;
+}
+
 static void include(closer *c, bl_term *t, uint32_t section) {
+    c->out->any_order &= !relies_on_order(t);
     note_of(c, t)->section = section + 1;
     bl_must(bl_size_join(&c->out->size, t->size));
     BL_APPEND(&c->arena, c->sections[section], t);
@@ -289,6 +297,7 @@ static bl_func *build(bl_module *module, void *user) {
 bl_status bl_trace_close(bl_traced *out, const bl_trace *trace) {
     closer c = {.trace = trace, .out = out, .mark = bl_fresh_id()};
     out->size = 1;
+    out->any_order = !bl_graph_flag_is_set(BL_GRAPH_DETERMINISTIC);
     bl_status status = bl_routine_new(&out->routine, build, &c);
     bl_arena_clear(&c.arena);
     return status;

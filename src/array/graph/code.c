@@ -1,7 +1,9 @@
 /* The code of kernels, by their keys. A kernel is interpreted until that has cost about as much as compiling
- * it would. Both run the same vector function without fused multiply-adds, and so give the same bits. */
+ * it would. Both run the same vector function without fused multiply-adds, and so give the same bits.
+ * The card runs the scalar function, and has no interpreter. */
 #include "array/graph/kernel.h"
 #include "array/graph/routine.h"
+#include "backend/cuda/work.h"
 #include "cfront/math_ir.h"
 #include "context/context.h"
 #include "ir/text.h"
@@ -87,6 +89,7 @@ static kept *look_up(bool *hit, const uint64_t hash[2], const uint64_t baked[2])
 static kept *find(bl_launch_record *record, bool *bake, const bl_kernel *kernel) {
     uint64_t baked[2], none[2] = {0};
     bl_hash(record->hash, kernel->key.items, kernel->key.count * sizeof(uint32_t));
+    record->hash[1] ^= kernel->device;
     bl_hash(baked, kernel->baked.items, kernel->baked.count * sizeof(uint64_t));
     kept *k = look_up(&record->cache_hit, record->hash, baked);
     *bake = memcmp(k->baked, baked, sizeof baked) == 0;
@@ -100,6 +103,7 @@ static kept *find(bl_launch_record *record, bool *bake, const bl_kernel *kernel)
 typedef struct job {
     const bl_kernel *kernel;
     bl_context *context;
+    const bl_target *target;
     bool bake, compiled;
     bl_module *module;
     bl_func *func;
@@ -127,7 +131,7 @@ static void prepare_to_interpret(void *argument) {
 static void prepare_to_compile(void *argument) {
     job *j = argument;
     bl_legalise(j->func, cache.math, false);
-    vectorise(j);
+    if (j->kernel->device == BL_DEVICE_CPU) vectorise(j);
 }
 
 static bl_status load_math(void) {
@@ -144,14 +148,15 @@ static bl_status compile(bl_program **out, void *user) {
     j->compiled = true;
     BL_TRY(load_math());
     BL_TRY(bl_protect(prepare_to_compile, j));
-    return bl_program_compile(out, &j->context->target, &j->func, 1, (bl_span){0}, NULL);
+    return bl_program_compile(out, j->target, &j->func, 1, (bl_span){0}, NULL);
 }
 
 static bl_status make_program(kept *k, job *j) {
     uint64_t key[] = {k->hash[0], k->hash[1], k->baked[0], k->baked[1]};
     bl_history_count_compile();
     bl_pause pause = bl_pause_begin();
-    bl_status status = bl_context_code(&k->code, j->context, (bl_span){key, sizeof key}, compile, j);
+    bl_status status =
+        bl_context_code_for(&k->code, j->context, j->target, (bl_span){key, sizeof key}, compile, j);
     bl_pause_end(pause);
     if (status == BL_OK) drop_func(k);
     return status;
@@ -170,6 +175,7 @@ static bl_status make_func(kept *k, job *j) {
 static bl_status make(kept *k, bl_launch_record *record, job *j, bool compiles) {
     double start = bl_history_clock();
     BL_TRY(bl_turn_context(&j->context));
+    j->target = j->kernel->device == BL_DEVICE_CUDA ? &bl_cuda_target : &j->context->target;
     j->module = BL_ALLOC(bl_module, 1);
     if (!j->module) return BL_NO_MEMORY;
     bl_status status = bl_protect(build, j);
@@ -195,7 +201,7 @@ bl_status bl_kernel_code(bl_runnable *out, bl_launch_record *record, const bl_ke
     job j = {.kernel = kernel};
     kept *k = find(record, &j.bake, kernel);
     if (!k->code) {
-        bool compiles = is_worth_compiling(k, kernel);
+        bool compiles = kernel->device == BL_DEVICE_CUDA || is_worth_compiling(k, kernel);
         if (compiles || !k->func) BL_TRY(make(k, record, &j, compiles));
     }
     *out = (bl_runnable){k->code ? k->code->program : NULL, k->func};

@@ -64,18 +64,59 @@ static bl_value combine(bl_builder *b, bl_write_kind kind, bl_value old, bl_valu
     }
 }
 
-static bl_value same_bits(bl_builder *b, bl_value x, bl_value y) {
-    bl_type type = bl_is_float(x->type) ? x->type - BL_F16 + BL_I16 : x->type;
-    return BL_OP(b, ieq, bl_cast(b, BL_OP_bitcast, type, x), bl_cast(b, BL_OP_bitcast, type, y));
+static bl_value as_bits(bl_builder *b, bl_value x) {
+    return bl_cast(b, BL_OP_bitcast, bl_is_float(x->type) ? x->type - BL_F16 + BL_I16 : x->type, x);
 }
 
-/* Gives what was there, if the write reads it. One that loads and stores relies on going lane by lane. */
+static bl_value same_bits(bl_builder *b, bl_value x, bl_value y) {
+    return BL_OP(b, ieq, as_bits(b, x), as_bits(b, y));
+}
+
+/* `place` has an access's first three operands. Gives what was there. */
+static bl_value swap_if(bl_builder *b, const bl_value *place, bl_value expected, bl_value value) {
+    bl_value args[] = {place[0], place[1], place[2], as_bits(b, expected), as_bits(b, value)};
+    bl_inst form = {.op = BL_OP_compare_swap, .bits = 1, .args = args, .arg_count = 5, .result_count = 1};
+    return bl_cast(b, BL_OP_bitcast, value->type, bl_emit(b, &form, &args[BL_ARG_VALUES]->type)[0]);
+}
+
+/* Tries until no other lane has come between, or there is nothing to change. Gives what it replaced. */
+static bl_value combine_atomically(bl_builder *b, bl_write_kind kind, const bl_value *place, bl_value guess,
+                                   bl_value value) {
+    bl_value old = bl_open_loop(b, BL_VALUES(guess))->params[0], wanted = combine(b, kind, old, value);
+    bl_value tries = BL_OP(b, and, place[BL_ARG_MASK], bl_not(b, same_bits(b, old, wanted)));
+    bl_value found = swap_if(b, (bl_value[]){place[0], place[1], tries}, old, wanted);
+    bl_value again = BL_OP(b, and, tries, bl_not(b, same_bits(b, old, found)));
+    return bl_loop(b, BL_VALUES(guess),
+                   bl_close(b, BL_VALUES(again, BL_OP(b, select, again, found, old))))[0];
+}
+
+/* The load reports a packet that is not all inside, of which nothing may then be written. */
+static bl_value emit_atomic_write(bl_builder *b, const bl_term *write, bl_value *args) {
+    bl_value *values = args + BL_ARG_VALUES, first = args[BL_ARG_INDEX];
+    if (write->op == BL_WRITE_SWAP_IF) return swap_if(b, args, values[1], values[0]);
+    uint32_t count = bl_packet_size(write);
+    bl_value *guesses = emit_access(b, BL_OP_load, write->type, args, count), old = NULL;
+    bl_inst size = {
+        .op = BL_OP_size, .bits = bl_type_size(write->type), .args = args, .arg_count = 1, .result_count = 1};
+    bl_value end = bl_emit(b, &size, &(bl_type){BL_I32})[0],
+             last = BL_OP(b, iadd, first, bl_i32(b, count - 1));
+    bl_value mask =
+        BL_OP(b, and, args[BL_ARG_MASK], BL_OP(b, and, BL_OP(b, ult, first, end), BL_OP(b, ult, last, end)));
+    for (uint32_t k = 0; k < count; k++) {
+        bl_value place[] = {args[BL_ARG_MEM], BL_OP(b, iadd, first, bl_i32(b, k)), mask};
+        old = combine_atomically(b, write->op, place, guesses[k], values[k]);
+    }
+    return old;
+}
+
+/* Gives what was there, if the write reads it. Unless it is atomic, it then relies on going lane by lane. */
 static bl_value emit_write(bl_builder *b, const bl_term *write, bl_value *args) {
     uint32_t count = bl_packet_size(write), use = bl_operand_use(write, BL_ARG_MEM);
     bl_value *values = args + BL_ARG_VALUES;
     args[BL_ARG_INDEX] = first_of_packet(b, args[BL_ARG_INDEX], count);
     for (uint32_t i = BL_ARG_VALUES; i < write->operand_count; i++) args[i] = to_stored(b, args[i]);
     if (use == BL_FETCHES) return emit_access(b, BL_OP_fetch_add, write->type, args, 1)[0];
+    if (write->any_order) return from_stored(b, write->type, emit_atomic_write(b, write, args));
     bl_value *old = use & BL_LOADS ? emit_access(b, BL_OP_load, write->type, args, count) : NULL;
     for (uint32_t k = 0; old && k < count; k++) values[k] = combine(b, write->op, old[k], values[k]);
     if (old && write->op == BL_WRITE_SWAP_IF)

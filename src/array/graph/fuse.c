@@ -44,7 +44,7 @@ static bl_status pass_leaf(bl_kernel *k, bl_term *t, bool bakes) {
     bl_entry *entry = &k->entries.items[t->slot];
     bool literal = t->kind == BL_LITERAL_TERM;
     if (t->kind == BL_COUNTER_TERM || (literal && t->type == BL_BOOL)) return BL_OK;
-    if (!literal && t->size != 1) {
+    if (!bl_is_passed(k, t)) {
         BL_TRY(bind_input(k, t));
         k->bindings.items[entry->handle].streamed = true;
         return BL_OK;
@@ -56,7 +56,7 @@ static bl_status pass_leaf(bl_kernel *k, bl_term *t, bool bakes) {
     }
     if (entry->param) return BL_OK;
     uint64_t bits = 0;
-    BL_TRY(bl_term_read(&bits, t, 0));
+    BL_TRY(bl_term_peek(&bits, t, 0));
     entry->param = (uint32_t)k->args.count - 1;
     return BL_PUSH(k->args, bits);
 }
@@ -66,7 +66,7 @@ static bl_status find_entry(bl_kernel *k, bl_term *t) {
         BL_TRY(add_entry(k, t, true));
         bool known = t->kind == BL_LITERAL_TERM && t->type == BL_BOOL;
         uint32_t form = known ? (uint32_t)t->bits : t->kind == BL_COUNTER_TERM ? 2 : 3;
-        if (form == 3 && t->kind == BL_DATA_TERM && t->size != 1) form = 4;
+        if (form == 3 && !bl_is_passed(k, t)) form = t->size == 1 ? 5 : 4;
         BL_TRY(say(k, 1U << 31 | t->type << 8 | form));
     }
     return say(k, t->slot);
@@ -116,7 +116,9 @@ static bl_status add_node(bl_kernel *k, const bl_term *node) {
     for (uint32_t i = 0; i < node->operand_count; i++)
         if (bl_operand_use(node, i) & BL_CHANGES) BL_TRY(bind_target(k, node, i));
     BL_TRY(say(k, node->result_count));
+    k->pace = BL_MAX(k->pace, bl_pace_of(node));
     k->accesses |= node->kind != BL_CALL_NODE || node->routine->has_memory;
+    k->cannot_fault &= node->kind == BL_CALL_NODE && !node->routine->accesses;
     if (node->kind != BL_CALL_NODE) return BL_OK;
     const bl_routine *routine = node->routine;
     k->loops |= routine->loops;
@@ -129,7 +131,8 @@ static bl_status add_term(bl_kernel *k, bl_term *t) {
     if (t->kind == BL_COUNTER_TERM || !bl_is_lazy(t)) return find_entry(k, t);
     for (uint32_t i = 0; i < t->operand_count; i++) BL_TRY(add_operand(k, t, i));
     BL_TRY(add_entry(k, t, false));
-    BL_TRY(say(k, 1U << 30 | t->fetches << 25 | t->distinct << 24 | t->op << 16 | t->type << 8 | t->kind));
+    BL_TRY(say(k, 1U << 30 | t->any_order << 26 | t->fetches << 25 | t->distinct << 24 | t->op << 16 |
+                      t->type << 8 | t->kind));
     k->operations++;
     k->weight += bl_term_weight(t);
     return bl_is_node(t) ? add_node(k, t) : BL_OK;
@@ -139,12 +142,12 @@ static bl_status add_term(bl_kernel *k, bl_term *t) {
 
 static const bl_term *node_of(const bl_term *t) { return t->kind == BL_RESULT_TERM ? t->operands[0] : t; }
 
-static bool is_output(bl_term *t) {
+static bool is_output(const bl_kernel *k, bl_term *t) {
     if (t->kind == BL_COUNTER_TERM) return t->visit == walk.visit && t->stored;
     if (!bl_is_lazy(t) || bl_is_node(t) || t->kind == BL_WRITTEN_TERM) return false;
     const bl_term *node = node_of(t);
     if (t->left || bl_has_effect(node)) return true;
-    if (t->references <= t->uses || t->kind == BL_COPY_TERM) return false;
+    if (t->references <= t->uses || t->kind == BL_COPY_TERM || t->device != k->device) return false;
     if (node->kind == BL_CALL_NODE && node->routine->loops) return true;
     return t->uses && t->computed++ >= MOST_REPEATS;
 }
@@ -152,20 +155,13 @@ static bool is_output(bl_term *t) {
 static bl_status add_outputs(bl_kernel *k) {
     for (uint32_t slot = 0; slot < k->entries.count; slot++) {
         bl_term *t = k->entries.items[slot].term;
-        if (!t || !is_output(t)) continue;
+        if (!t || !is_output(k, t)) continue;
         bl_role role = t->kind == BL_SUM_TERM ? BL_TOTAL : BL_OUTPUT;
         BL_TRY(bind(k, slot, (bl_binding){role, t->type, .result = t, .once = bl_has_effect(node_of(t))}));
         t->references++;
         BL_TRY(say(k, 1U << 29 | (t->size != k->size) << 28 | slot));
     }
     return BL_OK;
-}
-
-static bl_pace pace_of(const bl_kernel *k) {
-    bl_pace pace = k->size == 1 ? BL_ONE_BY_ONE : BL_IN_PARALLEL;
-    for (size_t i = 0; i < k->bindings.count; i++)
-        pace = BL_MAX(pace, bl_pace_of(k->bindings.items[i].uses, k->bindings.items[i].distinct));
-    return pace;
 }
 
 /* A formula is one long chain of latencies, which several vectors can share. But only one vector has fast
@@ -183,6 +179,8 @@ static bl_status lay_out(bl_kernel *k, size_t *next, uint32_t size) {
     k->weight = k->operations = 0;
     k->loops = k->accesses = false;
     k->find_nans = bl_graph_flag_is_set(BL_GRAPH_FIND_NANS);
+    k->cannot_fault = !k->find_nans;
+    k->pace = size == 1 ? BL_ONE_BY_ONE : BL_IN_PARALLEL;
     BL_TRY(BL_PUSH(k->bindings, (bl_binding){0}));
     BL_TRY(BL_PUSH(k->args, 0));
     BL_TRY(BL_PUSH(k->args, size));
@@ -190,7 +188,7 @@ static bl_status lay_out(bl_kernel *k, size_t *next, uint32_t size) {
         BL_TRY(add_term(k, walk.order.items[(*next)++]));
     BL_TRY(add_outputs(k));
     k->weight += k->bindings.count;
-    k->pace = pace_of(k);
+    if (k->device == BL_DEVICE_CUDA) return say(k, k->find_nans);
     k->vectors = vectors_of(k);
     bl_kernel_divide(k, bl_graph_threads());
     return say(k, k->vectors << 4 | k->find_nans << 3 | k->atomic << 2 | k->pace);
@@ -224,6 +222,7 @@ static bl_status order_terms(bl_term *const *roots, size_t count) {
 }
 
 bl_status bl_fuse_and_run(bl_term *const *roots, size_t count, uint32_t size) {
+    kernel.device = roots[0]->device;
     bl_status status = order_terms(roots, count);
     for (size_t next = 0; status == BL_OK && next < walk.order.count;) {
         status = lay_out(&kernel, &next, size);

@@ -124,10 +124,10 @@ typedef struct bl_scatter {
 
 /* Replaces *target by the term that the write leaves; other holders of the old one see no change. The
  * write happens at the next evaluation of anything, in place if by then nothing else holds the old term.
- * Unless `previous` is NULL it gets what each lane found there, with the lanes going in order, and the count
- * must be 1: that makes increment, exchange and compare-and-swap.
- * In a trace the write is part of the routine. The new *target can then be gathered from and written to, in
- * program order, but has a value of its own only once the outermost trace has run or been abandoned. */
+ * Unless `previous` is NULL it gets what each lane found there, and the count must be 1: that makes
+ * increment, exchange and compare-and-swap. On the CPU the lanes go in order. In a trace the write is part of
+ * the routine. The new *target can then be gathered from and written to, in program order, but has a value of
+ * its own only once the outermost trace has run or been abandoned. */
 bl_status bl_term_scatter(bl_term **target, bl_term **previous, const bl_scatter *scatter);
 
 /* --- Evaluation --- */
@@ -211,7 +211,7 @@ enum { BL_NO_RESULT = -1 };
 typedef struct bl_traced {
     bl_routine *routine;
     size_t size;    /* of the call */
-    bool any_order; /* for the caller to set: on the card, any of the lanes that meet may win */
+    bool any_order; /* on the card its lanes may write in no order, unless the caller clears this */
     uint32_t arg_count, output_count;
     bl_term **args;    /* for each parameter. For a written mem, the term that the write made its target. */
     bl_term **before;  /* the same, but for a written mem what it held before the outermost trace */

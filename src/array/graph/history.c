@@ -1,4 +1,5 @@
 /* What the graph has done and holds, and letting go of it. */
+#include "array/across/card.h"
 #include "array/function.h"
 #include "array/graph/kernel.h"
 #include "array/graph/routine.h"
@@ -50,6 +51,7 @@ void bl_graph_flush_kernels(void) {
     BL_LOCKED;
     if (bl_turn_take() != BL_OK) return;
     bl_kernel_code_clear();
+    bl_card_forget();
     bl_context_forget();
     bl_derivatives_clear();
     bl_plan_clear();

@@ -86,6 +86,11 @@ static inline size_t bl_chunk_count(const bl_kernel *k) {
     return ((size_t)k->size + k->chunk - 1) / k->chunk;
 }
 
+/* Whether a term that is not lazy is an argument. A number that the card has computed stays there. */
+static inline bool bl_is_passed(const bl_kernel *k, const bl_term *t) {
+    return t->kind == BL_LITERAL_TERM || (t->size == 1 && !(k->device & t->device));
+}
+
 /* The first chunk of one of that many ranges. */
 static inline size_t bl_part_start(const bl_kernel *k, size_t part, size_t parts) {
     return bl_chunk_count(k) * part / parts;
@@ -93,7 +98,7 @@ static inline size_t bl_part_start(const bl_kernel *k, size_t part, size_t parts
 
 /* --- fuse.c --- */
 
-/* Computes and stores terms of one size, whose operands that must be in memory are. */
+/* Computes and stores terms of one size and device, whose operands that must be in memory are. */
 bl_status bl_fuse_and_run(bl_term *const *roots, size_t count, uint32_t size);
 void bl_fuse_clear(void);
 void bl_fuse_abandon(void);
@@ -125,6 +130,17 @@ bool bl_kernel_is_brief(const bl_kernel *kernel);
 size_t bl_kernel_spare_bytes(const bl_kernel *kernel, uint32_t threads);
 bl_status bl_kernel_execute(bl_fault *fault, const bl_kernel *kernel, bl_runnable code, void *spare,
                             bl_pool *pool);
+
+/* --- card.c, which touches no term either --- */
+
+/* Zero it first. */
+typedef struct bl_card_outcome {
+    bool began, ended; /* whether its targets may have changed, and whether they are complete */
+    bl_fault fault;
+} bl_card_outcome;
+
+bl_status bl_kernel_execute_on_card(bl_card_outcome *out, const bl_kernel *kernel, const bl_program *program,
+                                    bl_context *context);
 
 /* --- watch.c --- */
 

@@ -2,8 +2,9 @@
  *
  * Some operands must be in memory before the kernel that uses them starts. A term's level is the most such
  * barriers between it and anything wanted. Levels run from the highest down, so everything is computed as
- * late as it can be, and the stored terms of one level and one size share a kernel. A barrier counts two: the
- * odd levels are for large writes that need their lanes in order, which would slow whatever ran with them. */
+ * late as it can be, and the stored terms of one level, size and device share a kernel. A barrier counts two:
+ * the odd levels are for large writes that need their lanes in order, which would slow whatever ran with
+ * them. */
 #include "array/graph/kernel.h"
 #include "array/graph/routine.h"
 #include "array/graph/walk.h"
@@ -37,14 +38,12 @@ static bool writes_fuse(const bl_term *second, uint32_t use, const bl_term *betw
     const bl_term *first = between->operands[0];
     uint32_t index = (uint32_t)between->bits - bl_memory_result(first, 0);
     bool both_add = use == BL_ADDS && bl_operand_use(first, index) == BL_ADDS;
-    return first->size == second->size && (both_add || first->size == 1);
+    return first->size == second->size && first->device == second->device && (both_add || first->size == 1);
 }
 
 static bl_pace pace_of(const bl_term *t) {
-    bl_pace pace = BL_IN_PARALLEL;
-    for (uint32_t i = 0; t->size > BL_MANY_LANES && bl_has_effect(t) && i < t->operand_count; i++)
-        pace = BL_MAX(pace, bl_pace_of(bl_operand_use(t, i), t->distinct));
-    return pace;
+    return t->size > (t->device == BL_DEVICE_CUDA ? BL_FEW_LANES : BL_MANY_LANES) ? bl_pace_of(t)
+                                                                                  : BL_IN_PARALLEL;
 }
 
 static bool is_barrier(const bl_term *t, uint32_t index) {
@@ -54,6 +53,8 @@ static bool is_barrier(const bl_term *t, uint32_t index) {
     if (bl_is_node(operand)) return false;
     if (operand->kind == BL_SUM_TERM || operand->kind == BL_HOST_TERM || operand->kind == BL_WRITTEN_TERM)
         return true;
+    /* The card may compute the CPU's formulas, but never the reverse. */
+    if (operand->device != t->device && (operand->device == BL_DEVICE_CUDA || !operand->cheap)) return true;
     /* A single value would otherwise be computed again for each vector. */
     if (operand->size != lanes_of(t)) return !operand->cheap || t->size > BL_MANY_LANES;
     bl_pace pace = pace_of(t);
@@ -101,6 +102,7 @@ static bl_status want(bl_term *t) {
 static int by_launch(const void *left, const void *right) {
     const root *a = left, *b = right;
     if (a->level != b->level) return a->level > b->level ? -1 : 1;
+    if (a->term->device != b->term->device) return a->term->device == BL_DEVICE_CUDA ? -1 : 1;
     if (a->lanes != b->lanes) return a->lanes < b->lanes ? -1 : 1;
     return (a->order > b->order) - (a->order < b->order);
 }
@@ -128,6 +130,10 @@ static bl_status find_roots(bl_term *const *terms, size_t count) {
     return BL_OK;
 }
 
+static bool share_a_kernel(root a, root b) {
+    return a.lanes && a.level == b.level && a.lanes == b.lanes && a.term->device == b.term->device;
+}
+
 /* Runs the roots from *next on that share a launch, and lets go of them. */
 static bl_status run_group(size_t *next) {
     const root *roots = planner.roots.items, first = roots[*next];
@@ -135,9 +141,8 @@ static bl_status run_group(size_t *next) {
     group->count = 0;
     do {
         BL_TRY(BL_PUSH(*group, roots[*next + group->count].term));
-    } while (first.lanes && *next + group->count < planner.roots.count &&
-             roots[*next + group->count].level == first.level &&
-             roots[*next + group->count].lanes == first.lanes);
+    } while (*next + group->count < planner.roots.count &&
+             share_a_kernel(first, roots[*next + group->count]));
     BL_TRY(first.lanes ? bl_fuse_and_run(group->items, group->count, first.lanes) : bl_host_run(first.term));
     bl_terms_release(group->items, group->count);
     *next += group->count;

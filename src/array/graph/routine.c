@@ -56,6 +56,7 @@ static void note_sum(bl_routine *r, uint32_t param, const bl_inst *inst) {
 
 static void note_access(bl_routine *r, const bl_inst *inst) {
     bl_value mem = inst->args[BL_ARG_MEM];
+    r->accesses = true;
     if (bl_is_result_of(mem, BL_OP_local)) return;
     uint32_t use = inst->op == BL_OP_load         ? BL_LOADS
                    : inst->op == BL_OP_store      ? BL_STORES

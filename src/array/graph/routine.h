@@ -10,7 +10,7 @@ struct bl_routine {
     uint8_t *uses;       /* for each parameter, as bl_operand_use says */
     bl_type *sum_types;  /* likewise: that of all that is added to it, or BL_MEM if there is no one type */
     uint32_t other_uses; /* of memory that is no parameter, which only a launch can give it */
-    bool writes, loops, has_memory;
+    bool writes, loops, has_memory, accesses;
     uint32_t weight; /* in instructions */
     uint64_t hash[2];
 };

@@ -12,36 +12,44 @@ enum { BRIEF_BYTES = 1 << 16, BEYOND_CACHES = 1 << 18 };
 static bool can_take_over(const bl_binding *b) {
     const bl_term *source = b->source;
     return b->role == BL_TARGET && source->kind == BL_DATA_TERM && source->references == 1 &&
-           !bl_storage_is_exposed(source->storage);
+           !bl_storage_is_exposed(source->storage) && !source->storage->lent;
 }
 
-static bl_status find_memory(bl_binding *b) {
+static bl_status find_memory(bl_binding *b, bl_device device) {
     const bl_term *source = b->source, *like = b->result ? b->result : source;
     if (!like) return bl_fail(BL_INTERNAL, "a kernel has a buffer that belongs to no term");
     bool at_hand = source && source->kind == BL_DATA_TERM;
     b->span.size = bl_term_bytes(like);
-    if (at_hand && (b->role == BL_INPUT || can_take_over(b))) {
-        b->span.data = source->storage->data;
-        return BL_OK;
-    }
-    BL_TRY(bl_storage_new(&b->storage, b->span.size, like->place));
-    b->span.data = b->storage->data;
+    if (at_hand && (b->role == BL_INPUT || can_take_over(b)))
+        return bl_storage_find(&b->span.data, source->storage, device);
+    BL_TRY(bl_storage_new(&b->storage, b->span.size, like->place, device));
+    b->span.data = bl_storage_at(b->storage, device);
     b->fills = source && !at_hand;
     if (b->fills) b->bits = source->bits;
-    if (at_hand) b->copies = source->storage->data;
-    return BL_OK;
+    return at_hand ? bl_storage_find((void **)&b->copies, source->storage, device) : BL_OK;
 }
 
 /* If the launch then fails, whatever still depends on the source finds it lost. */
-static void take_over(bl_binding *b) {
-    b->storage = b->source->storage;
-    b->source->storage = NULL;
-    bl_term_reset(b->source, BL_LOST_TERM);
+static void take_over_targets(const bl_kernel *k) {
+    for (size_t i = 1; i < k->bindings.count; i++) {
+        bl_binding *b = &k->bindings.items[i];
+        if (b->role != BL_TARGET || !b->source || b->storage) continue;
+        b->storage = b->source->storage;
+        b->source->storage = NULL;
+        bl_storage_keep_only(b->storage, k->device);
+        bl_term_reset(b->source, BL_LOST_TERM);
+    }
 }
 
-static void set_memory(const bl_binding *b) {
-    if (b->fills) bl_fill(b->span.data, b->type, b->span.size / bl_type_size(b->type), b->bits);
-    else if (b->copies) memcpy(b->span.data, b->copies, b->span.size);
+static bl_status set_memory(const bl_binding *bindings, size_t count, bl_device device) {
+    for (const bl_binding *b = bindings; b < bindings + count; b++) {
+        if (b->fills)
+            BL_TRY(bl_fill_on(b->span.data, device, b->type, b->span.size / bl_type_size(b->type), b->bits));
+        else if (!b->copies || !b->span.size) continue;
+        else if (device == BL_DEVICE_CUDA) BL_TRY(bl_cuda_copy(b->span.data, b->copies, b->span.size));
+        else memcpy(b->span.data, b->copies, b->span.size);
+    }
+    return BL_OK;
 }
 
 /* --- Kernels --- */
@@ -74,36 +82,56 @@ static void settle(const bl_kernel *k, bool faulted) {
 static bl_status execute(bl_fault *fault, const bl_kernel *k, bl_runnable code, void *spare, bl_pool *pool) {
     bool brief = bl_kernel_is_brief(k);
     for (size_t i = 1; i < k->bindings.count; i++) {
-        bl_binding *b = &k->bindings.items[i];
-        if (b->role == BL_TARGET && b->source && !b->storage) take_over(b);
+        const bl_binding *b = &k->bindings.items[i];
         brief &= !(b->fills || b->copies) || b->span.size < BRIEF_BYTES;
     }
+    take_over_targets(k);
     bl_pause pause = brief ? (bl_pause){0} : bl_pause_begin();
-    for (size_t i = 1; i < k->bindings.count; i++) set_memory(&k->bindings.items[i]);
-    bl_status status = bl_kernel_execute(fault, k, code, spare, pool);
+    bl_status status = set_memory(k->bindings.items, k->bindings.count, BL_DEVICE_CPU);
+    if (status == BL_OK) status = bl_kernel_execute(fault, k, code, spare, pool);
     if (!brief) bl_pause_end(pause);
     return status;
 }
 
+static bl_status run_on_cpu(bl_fault *fault, bl_kernel *k, bl_runnable code, const bl_context *context) {
+    /* AVX2 code reads with masked loads, from which AMD's processors do not learn what to prefetch. */
+    k->prefetches = k->size >= BEYOND_CACHES && strcmp(context->target.isa, "avx2") == 0;
+    bl_storage *spare = NULL;
+    size_t bytes = bl_kernel_spare_bytes(k, bl_pool_threads(context->pool));
+    BL_TRY(bl_storage_new(&spare, bytes, (bl_place){0}, BL_DEVICE_CPU));
+    bl_status status = execute(fault, k, code, spare->data, context->pool);
+    bl_storage_release(spare);
+    return status;
+}
+
+/* A card that is full loses no target: before the launch they are unchanged, and after it they stand. */
+static bl_status run_on_card(bl_fault *fault, const bl_kernel *k, bl_runnable code, bl_context *context) {
+    bl_card_outcome outcome = {0};
+    bl_pause pause = bl_pause_begin();
+    bl_status status = set_memory(k->bindings.items, k->bindings.count, BL_DEVICE_CUDA);
+    if (status == BL_OK) status = bl_kernel_execute_on_card(&outcome, k, code.program, context);
+    bl_pause_end(pause);
+    if (outcome.began) take_over_targets(k);
+    if (outcome.ended && status == BL_NO_MEMORY) settle(k, true);
+    *fault = outcome.fault;
+    return status;
+}
+
 bl_status bl_kernel_run(bl_kernel *k) {
-    bl_launch_record record = {.size = k->size, .operations = k->operations};
+    bl_launch_record record = {.device = k->device, .size = k->size, .operations = k->operations};
     bl_context *context = NULL;
     bl_runnable code = {0};
     BL_TRY(bl_turn_context(&context));
     BL_TRY(bl_kernel_code(&code, &record, k));
     for (size_t i = 1; i < k->bindings.count; i++) {
-        if (!k->build) BL_TRY(find_memory(&k->bindings.items[i]));
+        if (!k->build) BL_TRY(find_memory(&k->bindings.items[i], k->device));
         ++*(k->bindings.items[i].role == BL_INPUT ? &record.inputs : &record.outputs);
     }
-    /* AVX2 code reads with masked loads, from which AMD's processors do not learn what to prefetch. */
-    k->prefetches = k->size >= BEYOND_CACHES && strcmp(context->target.isa, "avx2") == 0;
-    bl_storage *spare = NULL;
-    BL_TRY(bl_storage_new(&spare, bl_kernel_spare_bytes(k, bl_pool_threads(context->pool)), (bl_place){0}));
     bl_fault fault = {0};
     double start = bl_history_clock();
-    bl_status status = execute(&fault, k, code, spare->data, context->pool);
+    bl_status status = k->device == BL_DEVICE_CUDA ? run_on_card(&fault, k, code, context)
+                                                   : run_on_cpu(&fault, k, code, context);
     record.run_ms = bl_history_clock() - start;
-    bl_storage_release(spare);
     bl_history_add(&record);
     BL_TRY(status);
     if (fault.happened) status = report(k, fault);
@@ -113,25 +141,33 @@ bl_status bl_kernel_run(bl_kernel *k) {
 
 /* --- Host terms --- */
 
+static bl_status call_on(bl_device device, const bl_host *host, const bl_span *spans, uint32_t count,
+                         bl_context *context) {
+    if (device == BL_DEVICE_CPU) return host->run(spans[count], spans, host->settings, context->pool);
+    BL_TRY(host->run_on_card(spans[count], spans, host->settings, context));
+    return bl_graph_flag_is_set(BL_GRAPH_HISTORY) ? bl_cuda_synchronise() : BL_OK;
+}
+
 /* The last binding is the result's. */
 static bl_status call_host(bl_term *term, bl_binding *bindings, bl_span *spans) {
     uint32_t count = term->operand_count;
     bl_context *context = NULL;
     BL_TRY(bl_turn_context(&context));
+    const bl_host *host = term->host;
+    bl_device device = host->run_on_card ? term->device : BL_DEVICE_CPU;
     size_t bytes = 0;
     for (uint32_t i = 0; i <= count; i++) {
         bindings[i] = i < count ? (bl_binding){BL_INPUT, term->operands[i]->type, .source = term->operands[i]}
                                 : (bl_binding){BL_OUTPUT, term->type, .result = term};
-        BL_TRY(find_memory(&bindings[i]));
+        BL_TRY(find_memory(&bindings[i], device));
         spans[i] = bindings[i].span;
         bytes += spans[i].size;
     }
-    const bl_host *host = term->host;
-    bl_launch_record record = {.host = host->name, .size = term->size, .inputs = count, .outputs = 1};
+    bl_launch_record record = {host->name, device, .size = term->size, .inputs = count, .outputs = 1};
     double start = bl_history_clock();
-    bl_pause pause = bytes < BRIEF_BYTES ? (bl_pause){0} : bl_pause_begin();
-    for (uint32_t i = 0; i < count; i++) set_memory(&bindings[i]);
-    bl_status status = host->run(spans[count], spans, host->settings, context->pool);
+    bl_pause pause = bytes < BRIEF_BYTES && device == BL_DEVICE_CPU ? (bl_pause){0} : bl_pause_begin();
+    bl_status status = set_memory(bindings, count, device);
+    if (status == BL_OK) status = call_on(device, host, spans, count, context);
     if (pause.depth) bl_pause_end(pause);
     record.run_ms = bl_history_clock() - start;
     bl_history_add(&record);

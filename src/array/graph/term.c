@@ -97,6 +97,7 @@ static bl_status take_operand(bl_term *t, bl_term *operand) {
     t->scope = BL_MAX(t->scope, operand->scope);
     t->symbolic |= operand->symbolic;
     t->waits |= operand->waits;
+    t->device |= operand->device;
     return BL_OK;
 }
 
@@ -125,6 +126,7 @@ bl_status bl_term_new(bl_term **out, const bl_term_form *form) {
     if (t == spares) spares = t->next, spare_count--;
     *t = (bl_term){.references = 1, .size = (uint32_t)form->size, .kind = form->kind, .type = form->type};
     t->op = form->op;
+    if (form->kind <= BL_COUNTER_TERM) t->device = form->op;
     t->bits = form->bits;
     t->operands = t->few;
     t->place = place;
@@ -247,6 +249,7 @@ bl_term *bl_term_retain(bl_term *term) {
 bl_type bl_term_type(const bl_term *term) { return term->type; }
 size_t bl_term_size(const bl_term *term) { return term->size; }
 bl_place bl_term_place(const bl_term *term) { return term->place; }
+bl_device bl_term_device(const bl_term *term) { return term->device; }
 uint64_t bl_term_id(const bl_term *term) { return term->id; }
 
 uint32_t bl_term_references(const bl_term *term) {
@@ -290,9 +293,21 @@ uint32_t bl_operand_use(const bl_term *term, uint32_t index) {
     }
 }
 
-bl_pace bl_pace_of(uint32_t uses, bool distinct) {
-    if (distinct || !(uses & BL_CHANGES) || uses == BL_ADDS) return BL_IN_PARALLEL;
-    return uses & BL_LOADS ? BL_ONE_BY_ONE : BL_IN_ORDER;
+/* The CPU gives each thread a copy to add to, but the card has only atomics. */
+static bool adds_in_order(const bl_term *node, const bl_term *target) {
+    return node->device == BL_DEVICE_CUDA && bl_is_float(target->type) &&
+           bl_graph_flag_is_set(BL_GRAPH_DETERMINISTIC);
+}
+
+bl_pace bl_pace_of(const bl_term *term) {
+    bl_pace pace = BL_IN_PARALLEL;
+    if (!bl_has_effect(term) || term->distinct || term->any_order) return pace;
+    for (uint32_t i = 0; i < term->operand_count; i++) {
+        uint32_t uses = bl_operand_use(term, i);
+        if (!(uses & BL_CHANGES) || (uses == BL_ADDS && !adds_in_order(term, term->operands[i]))) continue;
+        pace = BL_MAX(pace, uses & BL_LOADS ? BL_ONE_BY_ONE : BL_IN_ORDER);
+    }
+    return pace;
 }
 
 uint32_t bl_term_weight(const bl_term *term) {

@@ -35,19 +35,22 @@ enum { BL_WRITE_MEMORY, BL_WRITE_PREVIOUS };
 typedef struct bl_host {
     const char *name;
     bl_host_fn *run;
+    bl_card_fn *run_on_card;
     _Alignas(16) char settings[];
 } bl_host;
 
 struct bl_term {
     uint32_t references, size;
     uint8_t kind, type;
-    uint8_t op;       /* a bl_op, or a write's kind */
+    uint8_t op; /* a bl_op, or a write's kind; for a term without operands, its device */
+    uint8_t device;
     uint8_t computed; /* how many kernels have computed it without storing it */
     bool symbolic : 1;
     bool waits : 1;  /* it descends from memory that was open when it was made */
     bool shared : 1; /* it is in the table of equal terms */
     bool ready : 1;  /* open memory whose outermost trace has ended, and is yet to run */
     bool distinct : 1, fetches : 1;
+    bool any_order : 1;         /* its lanes write in no order, on the card */
     bool cheap : 1, stored : 1; /* the planner's */
     uint32_t operand_count, result_count;
     uint32_t pending; /* one more than its place in the next evaluation, or 0 */
@@ -88,11 +91,19 @@ typedef struct bl_term_form {
     uint32_t operand_count, result_count;
 } bl_term_form;
 
-/* Holds the operands as bl_term_hold does, and inherits their scope. */
+/* Holds the operands as bl_term_hold does, and inherits their scope and device. */
 bl_status bl_term_new(bl_term **out, const bl_term_form *form);
 
 /* The same, unless an equal term exists. */
 bl_status bl_term_share(bl_term **out, const bl_term_form *form);
+
+bl_status bl_literal_on(bl_term **out, bl_type type, size_t size, uint64_t bits, bl_device device);
+
+/* Replaces a term of the caller's by one on the card, if that is the device; on failure, by NULL. */
+bl_status bl_term_send(bl_term **term, bl_device device);
+
+/* bl_term_read of a term that is not lazy, without a pause. */
+bl_status bl_term_peek(uint64_t *bits, const bl_term *term, size_t index);
 
 bl_status bl_result_new(bl_term **out, bl_term *node, uint32_t index, bl_term_kind kind, bl_type type,
                         size_t size);
@@ -110,14 +121,16 @@ uint32_t bl_operand_use(const bl_term *term, uint32_t index);
 bool bl_has_effect(const bl_term *term);
 uint32_t bl_term_weight(const bl_term *term); /* about its instructions for one element */
 
+enum { BL_FEW_LANES = 32 }; /* for one of the card's threads to take in turn */
+
 typedef enum bl_pace {
     BL_IN_PARALLEL,
     BL_IN_ORDER,  /* one thread goes through the vectors */
     BL_ONE_BY_ONE /* and they have one lane */
 } bl_pace;
 
-/* How fast lanes can go that use one buffer so, and still leave the same there each time. */
-bl_pace bl_pace_of(uint32_t uses, bool distinct);
+/* How fast its lanes can go, and still leave in memory what they should. */
+bl_pace bl_pace_of(const bl_term *term);
 
 static inline bool bl_is_lazy(const bl_term *t) { return t->kind > BL_DATA_TERM; }
 static inline bool bl_is_node(const bl_term *t) {

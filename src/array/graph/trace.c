@@ -238,7 +238,7 @@ bl_status bl_trace_end(bl_traced *out) {
 bl_status bl_traced_run(bl_term **outputs, bl_traced *traced) {
     BL_LOCKED;
     for (uint32_t i = 0; i < traced->output_count; i++) outputs[i] = NULL;
-    BL_TRY(bl_routine_call(outputs, traced->routine, traced->args, traced->size));
+    BL_TRY(bl_call_routine(outputs, traced->routine, traced->args, traced->size, traced->any_order));
     /* The results are in the order of their outputs, so spreading them from the end overwrites none. */
     for (uint32_t i = traced->output_count; i-- > 0;)
         outputs[i] = traced->known[i] ? bl_term_retain(traced->known[i]) : outputs[traced->results[i]];

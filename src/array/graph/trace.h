@@ -35,5 +35,8 @@ bl_status bl_trace_open(bl_term **out, bl_term *target);
 /* Gives a new node its place: in the current trace, or if it has an effect, in the next evaluation. */
 bl_status bl_node_place(bl_term *node);
 
+/* bl_routine_call, where on the card the lanes may be allowed to write in no order. */
+bl_status bl_call_routine(bl_term **out, bl_routine *routine, bl_term **args, size_t size, bool any_order);
+
 /* Builds the routine. */
 bl_status bl_trace_close(bl_traced *out, const bl_trace *trace);

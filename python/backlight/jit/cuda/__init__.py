@@ -1,4 +1,4 @@
-"""Lazy arrays for programs that ask for CUDA. There is no CUDA back end, so they run on the CPU."""
+"""Lazy arrays on an NVIDIA card. Where there is none, they run on the CPU."""
 
 from .._backends import backend_module
 from .._enums import JitBackend

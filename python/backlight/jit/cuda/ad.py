@@ -1,4 +1,4 @@
-"""The differentiable arrays of `cuda`. They run on the CPU too."""
+"""The differentiable arrays of `cuda`."""
 
 from .._backends import backend_module
 from .._enums import JitBackend
