@@ -50,6 +50,8 @@ bl_render_share take_share(call *c, size_t i) {
 
 /* Those of an earlier call are kept, since a render may be calling them. */
 static PyObject *set_sharing(call *c) {
+    if (!PyCallable_Check(c->args[0]) || !PyCallable_Check(c->args[1]))
+        return PyErr_Format(PyExc_TypeError, "set_sharing() takes two functions");
     sums_adder = Py_NewRef(c->args[0]), gradients_adder = Py_NewRef(c->args[1]);
     return give_none(c);
 }
