@@ -38,9 +38,6 @@ static s32 signed_field(s32 a, u32 position, u32 length) {
 #define EACH1(name, D, A, value) EACH(name, D, " " #A, A a = ITEMS(A, 1)[l], value)
 #define EACH2(name, D, A, B, value) \
     EACH(name, D, " " #A " " #B, A a = ITEMS(A, 1)[l]; B b = ITEMS(B, 2)[l], value)
-#define EACH3(name, D, A, B, C, value) \
-    EACH(name, D, " " #A " " #B " " #C, A a = ITEMS(A, 1)[l]; B b = ITEMS(B, 2)[l]; \
-         C c = ITEMS(C, 3)[l], value)
 
 #define SELECT(T) \
     OTHER(selp_##T, "=" #T " " #T " " #T " pred", \

@@ -6,6 +6,7 @@
 /* `name` is the mnemonic with underscores for dots; what follows two only tells forms apart.
  * `operands` lists them, with spaces between:
  *     b32, =f64, pred    a source, or after = a destination, of that type
+ *     byte               an immediate up to 255
  *     { and }            a vector
  *     global, local, param, label    an address in that space; a branch's target
  *     special, variable  a special register; the name of a local variable */

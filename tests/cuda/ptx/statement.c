@@ -130,6 +130,8 @@ static bool read_operand(reader *r, statement *s, uint32_t k, token wanted) {
     if (is(wanted, "param")) return read_parameter(r, s);
     if (is(wanted, "special")) return read_special(r, &s->instruction.operand[k]);
     if (is(wanted, "variable")) return read_local_name(r, &s->instruction.operand[k]);
+    if (is(wanted, "byte"))
+        return s->instruction.operand[k] = place_constant(r, take_number(r, 255), 4), true;
     if (!is(wanted, "label")) return read_value(r, s, k, wanted);
     s->label = label_number(r, take(r));
     r->body.labels.at[s->label].used = true;
