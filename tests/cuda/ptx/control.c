@@ -107,6 +107,9 @@ HANDLER(ret) {
     RUN_NEAREST;
 }
 
+/* The stand-in has no caches, and does each access at once. */
+HANDLER(fence_acq_rel_gpu) { NEXT; }
+
 HANDLER(activemask_b32) {
     uint32_t first = active & -active;
     uint32_t behind = draw(&w->random) % PARKING_ODDS == 0 ? active & ~first & draw(&w->random) : 0;
@@ -205,12 +208,13 @@ SYNCHRONISED(match_any_sync_b64, 2, MATCH(uint64_t))
 const form control_forms[] = {
     FORM(bra, "label"),
     FORM(ret, ""),
+    FORM(fence_acq_rel_gpu, ""),
     FORM(activemask_b32, "=b32"),
     FORM(bar_warp_sync, "u32"),
     FORM(vote_sync_ballot_b32, "=b32 pred u32"),
     FORM(vote_sync_any_pred, "=pred pred u32"),
     FORM(shfl_sync_idx_b32, "=b32 b32 b32 b32 u32"),
-    FORM(match_any_sync_b32, "=b32 b32 u32"),
-    FORM(match_any_sync_b64, "=b32 b64 u32"),
+    FORM(match_any_sync_b32, "=u32 b32 u32"),
+    FORM(match_any_sync_b64, "=u32 b64 u32"),
     {0},
 };

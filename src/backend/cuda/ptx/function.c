@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-enum { TRIPS_BETWEEN_POLLS = 1024 };
+enum { TRIPS_BETWEEN_POLLS = 1 << 10, TRIPS_BETWEEN_FENCES = 1 << 20 };
 
 static void refuse_locals(const bl_value *values, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
@@ -70,15 +70,22 @@ static void lower_branch(px_emitter *e, const bl_inst *inst) {
 }
 
 /* All of a thread's loops share one count of trips. */
+static px_name once_in(px_emitter *e, uint32_t trips) {
+    return px_make(e, PX_PRED, "setp.eq.u32 %s, 0", px_make(e, PX_32, "and.b32 %s, %u", e->trips, trips - 1));
+}
+
+/* The load is not volatile, since up to sm_89 the assembler would take the loop for a spin lock and make it
+ * yield, which lets a warp fall apart. The fence empties the cache that a plain load may hit, so it is rare.
+ */
 static void poll(px_emitter *e) {
     px_name look = px_label(e), after = px_label(e);
-    px_emit(e, "sub.u32 %s, %s, 1", e->trips, e->trips);
-    px_emit(e, "@%s bra %s", px_make(e, PX_PRED, "setp.eq.u32 %s, 0", e->trips), look);
+    px_emit(e, "add.u32 %s, %s, 1", e->trips, e->trips);
+    px_emit(e, "@%s bra %s", once_in(e, TRIPS_BETWEEN_POLLS), look);
     px_place(e, after);
     px_move_to(e, BL_PTX_RARE);
     px_place(e, look);
-    px_emit(e, "mov.b32 %s, %d", e->trips, TRIPS_BETWEEN_POLLS);
-    px_name found = px_make(e, PX_64, "ld.volatile.global.b64 [%s]", PX_HEADER(e, PX_64, cancel));
+    px_emit(e, "@%s fence.acq_rel.gpu", once_in(e, TRIPS_BETWEEN_FENCES));
+    px_name found = px_make(e, PX_64, "ld.global.b64 [%s]", PX_HEADER(e, PX_64, cancel));
     px_name cancelled = px_make(e, PX_PRED, "setp.eq.u64 %s, %s", found, PX_HEADER(e, PX_64, cancel_key));
     px_emit(e, "@%s bra %s", cancelled, e->done);
     px_emit(e, "bra %s", after);
@@ -169,7 +176,7 @@ static void lower_elements(px_emitter *e) {
     px_emit(e, "@%s bra %s", px_make(e, PX_PRED, "setp.ge.u32 %s, %s", e->thread, count), e->done);
     bl_value parameter = e->func->body->params[0];
     px_name element = e->names[parameter->id] = px_make(e, PX_32, "add.u32 %s, %s", first, e->thread);
-    e->trips = px_make(e, PX_32, "mov.b32 %d", TRIPS_BETWEEN_POLLS);
+    e->trips = px_make(e, PX_32, "mov.b32 0");
 
     px_move_to(e, BL_PTX_BODY);
     px_place(e, top);

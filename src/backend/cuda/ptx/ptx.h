@@ -40,7 +40,7 @@ typedef const char *px_name;
 
 typedef enum px_class { PX_PRED, PX_16, PX_32, PX_64, PX_CLASS_COUNT } px_class;
 
-enum { PX_COUNTS = 4, PX_BASE = PX_COUNTS, PX_BYTES, PX_FIELD_COUNT };
+enum { PX_COUNTS = 4, PX_BASE = 4, PX_BYTES = 5, PX_FIELD_COUNT = 6 };
 
 /* What is known of the buffer that a handle names, or of a local. */
 typedef struct px_view {
