@@ -12,7 +12,7 @@ bl_driver_calls bl_driver;
 uint32_t bl_driver_version;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_bool loaded, inherited;
+static atomic_bool starting, loaded, inherited;
 
 static bl_status status_of(cu_result result) {
     switch (result) {
@@ -66,20 +66,22 @@ static bl_status load(void) {
     BL_DRIVER_CALLS(FIND)
     cu_result result = bl_driver.cuInit(0);
     if (result == CU_NO_DEVICE) return bl_fail(BL_UNSUPPORTED, "the CUDA driver finds no card");
+    if (result == CU_NOT_INITIALISED)
+        return bl_fail(
+            BL_UNSUPPORTED,
+            "the CUDA driver's cuInit failed; was this process forked from one that had used CUDA?");
     if (bl_driver_status(result, "cuInit") != BL_OK) return BL_UNSUPPORTED;
     loaded = true;
     return BL_OK;
 }
 
-static void before_fork(void) { pthread_mutex_lock(&lock); }
-static void in_parent(void) { pthread_mutex_unlock(&lock); }
-
+/* The lock cannot be taken before a fork, since cuInit itself may fork to load the kernel's module. */
 static void in_child(void) {
-    inherited = loaded;
-    pthread_mutex_unlock(&lock);
+    inherited = loaded || starting;
+    pthread_mutex_init(&lock, NULL);
 }
 
-static void watch_forks(void) { pthread_atfork(before_fork, in_parent, in_child); }
+static void watch_forks(void) { pthread_atfork(NULL, NULL, in_child); }
 
 bool bl_driver_is_inherited(void) { return inherited; }
 
@@ -92,7 +94,9 @@ bl_status bl_driver_load(void) {
     if (loaded) return BL_OK;
     pthread_once(&once, watch_forks);
     pthread_mutex_lock(&lock);
+    starting = true;
     bl_status status = loaded ? BL_OK : load();
+    starting = false;
     pthread_mutex_unlock(&lock);
     return status;
 }

@@ -13,6 +13,7 @@ typedef struct cu_function *cu_function;
 
 enum {
     CU_OUT_OF_MEMORY = 2,
+    CU_NOT_INITIALISED = 3,
     CU_NO_DEVICE = 100,
     CU_NOT_READY = 600,
 
@@ -21,6 +22,7 @@ enum {
     CU_CAPABILITY_MINOR = 76,
 
     CU_POINTER_MEMORY_TYPE = 2,
+    CU_POINTER_FOR_KERNELS = 3,
     CU_POINTER_ORDINAL = 9,
     CU_DEVICE_MEMORY = 2,
 

@@ -203,9 +203,9 @@ bl_status bl_cuda_allocate(void **out, size_t bytes) {
     *out = NULL;
     block *b = NULL;
     BL_TRY(bl_card_enter());
-    BL_TRY(bl_card_leave(obtain(&b, bytes)));
-    *out = (void *)(uintptr_t)b->address; /* NOLINT(performance-no-int-to-ptr) */
-    return BL_OK;
+    bl_status status = obtain(&b, bytes);
+    if (b) *out = (void *)(uintptr_t)b->address; /* NOLINT(performance-no-int-to-ptr) */
+    return bl_card_leave(status);
 }
 
 void bl_cuda_free(void *memory, bool shared) {
@@ -241,17 +241,24 @@ static bl_status fail_outside(cu_address address, size_t bytes) {
                    bytes, address, bl_cuda_ordinal());
 }
 
+/* Memory on this very card may belong to another context, where our kernels cannot reach it. */
+static bool is_reachable(cu_address address) {
+    unsigned type = 0;
+    int ordinal = -1;
+    cu_address seen = 0;
+    return !bl_driver.cuPointerGetAttribute(&type, CU_POINTER_MEMORY_TYPE, address) &&
+           type == CU_DEVICE_MEMORY &&
+           !bl_driver.cuPointerGetAttribute(&ordinal, CU_POINTER_ORDINAL, address) &&
+           (uint32_t)ordinal == bl_cuda_ordinal() &&
+           !bl_driver.cuPointerGetAttribute(&seen, CU_POINTER_FOR_KERNELS, address) && seen == address;
+}
+
 /* Memory that was mapped piece by piece, as PyTorch's may be, has a range for each piece. */
 static bl_status check_foreign(cu_address address, size_t bytes) {
     for (cu_address at = address; at - address < bytes;) {
-        unsigned type = 0;
-        int ordinal = -1;
         cu_address base = 0;
         size_t size = 0;
-        if (bl_driver.cuPointerGetAttribute(&type, CU_POINTER_MEMORY_TYPE, at) || type != CU_DEVICE_MEMORY ||
-            bl_driver.cuPointerGetAttribute(&ordinal, CU_POINTER_ORDINAL, at) ||
-            (uint32_t)ordinal != bl_cuda_ordinal() || bl_driver.cuMemGetAddressRange(&base, &size, at) ||
-            base + size <= at)
+        if (!is_reachable(at) || bl_driver.cuMemGetAddressRange(&base, &size, at) || base + size <= at)
             return fail_outside(address, bytes);
         at = base + size;
     }

@@ -177,7 +177,7 @@ static void emit(maker *m, const access *a, bool results_show) {
     }
     if (a->op == BL_OP_compare_swap) { /* zero is what it is likeliest to find */
         args[form.arg_count++] = args[BL_ARG_VALUES];
-        args[BL_ARG_VALUES] = chance(m, 60) ? bl_zero(m->b, types[0]) : maker_any(m, types[0]);
+        args[BL_ARG_VALUES] = chance(m, 60) ? bl_zero(m->b, a->site.type) : maker_any(m, a->site.type);
     }
     form.result_count = a->op == BL_OP_load || bl_op_fetches(a->op) ? a->count : 0;
     next_line(m);

@@ -64,6 +64,33 @@ TEST(uploads_have_read_their_source_when_they_return) {
     bl_cuda_free(memory, false);
 }
 
+/* The driver itself reads a pinned source, such as a tensor of PyTorch's, only when the copy runs. */
+TEST(a_large_upload_has_read_even_a_pinned_source) {
+    enum { SIZE = 1 << 20 };
+    cu_result (*free_pinned)(void *) = driver_symbol("cuMemFreeHost");
+    void *pinned = NULL;
+    uint8_t last = 0;
+    CHECK_OK(bl_card_enter());
+    CHECK_OK(BL_CU(cuMemHostAlloc, &pinned, SIZE, 0));
+    char *memory = new_on_card(memset(pinned, 7, SIZE), SIZE);
+    memset(pinned, 0, SIZE);
+    CHECK_OK(bl_cuda_download(&last, memory + SIZE - 1, 1));
+    CHECK(last == 7 && free_pinned(pinned) == 0);
+    bl_cuda_free(memory, false);
+    bl_card_leave(BL_OK);
+}
+
+TEST(memory_goes_back_to_the_driver_only_after_pending_work_has_read_it) {
+    uint32_t got = 0;
+    void *source = new_on_card(&(uint32_t){7}, sizeof got), *copy = new_on_card(&got, sizeof got);
+    CHECK_OK(bl_cuda_copy(copy, source, sizeof got));
+    bl_cuda_free(source, false);
+    bl_cuda_trim();
+    CHECK_OK(bl_cuda_download(&got, copy, sizeof got));
+    CHECK(got == 7 && bl_cuda_memory_usage().pooled == 0);
+    bl_cuda_free(copy, false);
+}
+
 TEST(fills_and_copies_touch_only_their_range) {
     enum { COUNT = 3001, MARGIN = 8 };
     static const uint64_t patterns[] = {0x0102030405060708, 0x0a0b0c0d0a0b0c0d};

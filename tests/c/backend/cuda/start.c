@@ -99,6 +99,14 @@ CHILD_TEST(a_failed_start_can_be_tried_again) {
     CHECK(calls > 5);
 }
 
+static void refuse_untouched(void) { CHECK_FAILS(use_card(), BL_UNSUPPORTED, "forked"); }
+
+CHILD_TEST(a_fork_after_another_library_started_the_driver_is_named) {
+    int (*start)(unsigned) = driver_symbol("cuInit");
+    CHECK(start(0) == 0);
+    in_child(refuse_untouched);
+}
+
 static void *inherited_memory;
 
 static void refuse_after_fork(void) {
