@@ -136,8 +136,7 @@ static bool read_shape(view *self, PyObject *shape) {
     return true;
 }
 
-/* Evaluated first, it is downloaded straight to a copy, so that the host's memory is not kept by the array.
- */
+/* Evaluated first, it is downloaded straight to a copy, so the array keeps none of the host's memory. */
 static bl_array *download(bl_array *array) {
     if (!array || bl_array_device(array) == BL_DEVICE_CPU) return array;
     bl_array_state state = bl_array_state_of(array);

@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* --- Code. There are only so many forms, and a context would evict them for kernels that are used once. ---
- */
+/* --- Code --- */
 
+/* There are only so many forms, and a context would evict them for kernels that are used once. */
 typedef struct kept {
     char key[64];
     bl_kept_code *code;

@@ -57,9 +57,9 @@ static void build_gather(bl_builder *b, const bl_card_form *f, const bl_value *p
     bl_card_store(b, NEXT_KEYS, params[0], on, bl_card_load(b, f->in, KEYS, index, on));
 }
 
-/* --- One digit. The table is [block][digit][run], so its running sum gives each run the places of its keys.
- * --- */
+/* --- One digit --- */
 
+/* The table is [block][digit][run], so its running sum gives each run the places of its keys. */
 typedef struct run {
     bl_value column, stride; /* in the table */
     bl_card_loop loop;       /* its state is the counts of the lower digits and of the upper */

@@ -173,8 +173,9 @@ static bl_status store_on_card(bl_term *results[2], bl_term *target, size_t lane
 /* Exposed memory never moves, so what was written to a copy of it comes back. */
 static bl_status write_through(bl_term *exposed, bl_term **written) {
     const void *data = NULL;
-    BL_TRY(bl_term_data(&data, *written));
-    if (exposed->size) memcpy(exposed->storage->data, data, bl_term_bytes(exposed));
+    bl_device device = exposed->device;
+    BL_TRY(bl_term_data_on(&data, *written, device));
+    BL_TRY(bl_storage_copy(bl_storage_at(exposed->storage, device), device, (*written)->storage));
     bl_term_release(*written);
     *written = bl_term_retain(exposed);
     return BL_OK;

@@ -53,10 +53,9 @@ static bl_status run_work(run *r, bl_cuda_work *work) {
     const bl_kernel *k = r->kernel;
     BL_TRY(bl_cuda_work_bind(work, r->table, (uint32_t)k->bindings.count));
     bl_cuda_range range = {.end = k->size, .in_order = k->pace != BL_IN_PARALLEL};
-    bl_status status = bl_cuda_work_run(work, r->program, 0, range, k->args.items + 2);
-    /* Only one with a tape, and so with a loop, can fail midway. */
-    r->outcome->began = status == BL_OK || k->loops;
-    BL_TRY(status);
+    /* If this fails, even for want of tape, the buffers are as they were. */
+    BL_TRY(bl_cuda_work_run(work, r->program, 0, range, k->args.items + 2));
+    r->outcome->began = true;
     if (must_wait(k)) BL_TRY(bl_cuda_work_finish(&r->outcome->fault, work));
     r->outcome->ended = true;
     return BL_OK;

@@ -17,6 +17,12 @@ static bool is_ramp(const bl_term *t) {
            step->bits * t->size <= UINT32_MAX;
 }
 
+static bool all_store_the_same(const bl_scatter *s) {
+    for (uint32_t k = 0; k < s->count; k++)
+        if (s->values[k]->size != 1 && s->values[k]->kind != BL_LITERAL_TERM) return false;
+    return true;
+}
+
 /* A lane whose index is out of range stays on, so that the store itself reports it. */
 static bl_term *winners(bl_maker *m, const bl_scatter *s, size_t places, size_t lanes) {
     bl_term *lane = bl_make_on(m, bl_make_counter(m, lanes), BL_DEVICE_CUDA);
@@ -31,7 +37,7 @@ static bl_term *winners(bl_maker *m, const bl_scatter *s, size_t places, size_t 
 bl_status bl_contend(bl_term **mask, bool *distinct, const bl_scatter *s, const bl_term *target,
                      size_t lanes) {
     *mask = NULL;
-    *distinct = s->distinct || (s->index->size == lanes && is_ramp(s->index));
+    *distinct = s->distinct || all_store_the_same(s) || (s->index->size == lanes && is_ramp(s->index));
     if (*distinct || lanes <= BL_FEW_LANES) return BL_OK;
     bl_maker m;
     bl_maker_begin(&m);
