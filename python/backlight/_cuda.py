@@ -1,6 +1,7 @@
 """Whether there is a card, and the handshake by which libraries on it take turns with an array."""
 
 from functools import cache
+from operator import itemgetter
 from typing import Any
 
 from . import _native
@@ -11,14 +12,19 @@ DLPACK_CUDA = 2
 LEGACY_STREAM = 1
 NO_STREAM = -1
 
+_LEAST_CAPABILITY = 75
+
 
 @cache
 def why_unavailable() -> str | None:
-    """None if there is a card. This loads the driver, but starts no card."""
+    """None if there is a card that Backlight can use. This loads the driver, but starts no card."""
     try:
-        return None if _native.cuda_count() else "the CUDA driver finds no card"
+        name, capability, *_ = max(map(_native.cuda_describe, range(_native.cuda_count())), key=itemgetter(1))
     except (NotImplementedError, RuntimeError) as error:
         return str(error)
+    if capability < _LEAST_CAPABILITY:
+        return f'the card "{name}" is too old: it is sm_{capability}, and sm_{_LEAST_CAPABILITY} is needed'
+    return None
 
 
 def available() -> bool:

@@ -1,6 +1,7 @@
 """Construction, promotion, indexing and traits of the array classes."""
 
 import copy
+import itertools
 import operator
 import pickle
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from backlight.jit.auto.ad import Array3f, ArrayXf, Bool, Float, Int, Matrix2f, 
 from devices import BACKEND
 
 
+@pytest.mark.filterwarnings("ignore:the types of `cuda` run on the CPU")
 def test_every_class_is_found_again_by_its_name_and_holds_its_default():
     for module in (scalar, dr.llvm, dr.llvm.ad, dr.cuda, dr.cuda.ad):
         classes = [cls for cls in map(module.__getattr__, module.__all__) if dr.is_array_v(cls)]
@@ -22,12 +24,6 @@ def test_every_class_is_found_again_by_its_name_and_holds_its_default():
             assert getattr(module, cls.__name__) is cls and cls.__module__ == module.__name__
             assert dr.is_mask_v(dr.mask_t(cls))
             assert not np.any(dr.zeros(cls).numpy())
-
-
-@pytest.mark.cpu_only
-def test_cuda_types_run_but_the_back_end_is_reported_missing():
-    assert list(dr.cuda.Float(1, 2) * 2) == [2, 4]
-    assert dr.has_backend(dr.JitBackend.LLVM) and not dr.has_backend(dr.JitBackend.CUDA)
 
 
 def test_auto_follows_set_backend():
@@ -68,12 +64,36 @@ def test_mixed_operands_are_promoted(a, b, expected):
         (Float(1, 2), Float(1, 2, 3)),
         (ArrayXf(1, 2), ArrayXf(1, 2, 3)),
         (TensorXf([1, 2]), TensorXf([1, 2, 3])),
-        (Float(1), dr.cuda.Float(1)),
     ],
 )
 def test_operands_that_cannot_agree_are_refused(a, b):
     with pytest.raises(RuntimeError, match="ncompatible"):
         a + b
+
+
+@pytest.mark.filterwarnings("ignore:the types of `cuda` run on the CPU")
+@pytest.mark.parametrize(
+    "name, mix",
+    [
+        *itertools.product(
+            ["Float", "Array3f", "TensorXf"],
+            [operator.add, operator.lt, dr.maximum, dr.dot, lambda a, b: dr.select(a > 0, b, b)],
+        ),
+        ("UInt", lambda a, b: dr.gather(type(a), a, b)),
+        ("UInt", lambda a, b: dr.gather(type(a), b, a)),
+        ("UInt", lambda a, b: dr.gather(type(a), a, a - 1, b > 0)),
+        ("UInt", lambda a, b: dr.scatter(a, b, a - 1)),
+        ("UInt", lambda a, b: dr.scatter_inc(a, b - 1)),
+        ("UInt", lambda a, b: a[b - 1]),
+        ("UInt", lambda a, b: operator.setitem(a, a > 1, b)),
+        ("UInt", operator.iadd),
+    ],
+)
+def test_devices_do_not_mix(name, mix):
+    here, there = (getattr(module, name)([1, 2, 3]) for module in (dr.llvm.ad, dr.cuda.ad))
+    for a, b in ((here, there), (there, here)):
+        with pytest.raises(RuntimeError, match=r"(llvm.*cuda|cuda.*llvm).*different devices"):
+            mix(a, b)
 
 
 def test_an_unknown_operand_gets_its_own_turn():

@@ -3,7 +3,7 @@
 import textwrap
 
 import pytest
-from devices import BACKEND
+from devices import BACKEND, ON_CARD
 
 PRELUDE = f"""
 import os, signal, threading, time
@@ -82,4 +82,6 @@ SCRIPTS = {
 
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_survives(run_script, name):
+    if ON_CARD and "forked" in name:
+        pytest.skip("a forked child cannot use its parent's card")
     assert run_script(PRELUDE + textwrap.dedent(SCRIPTS[name])).stdout == "True\n"

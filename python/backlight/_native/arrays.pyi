@@ -279,8 +279,8 @@ def set_threads(count: int) -> None: ...
 def threads() -> int: ...
 def trim(code: bool) -> None: ...
 def history() -> list[dict[str, Any]]:
-    """The fields of each bl_array_launch, with `kind` as "kernel" or "across" `hash` as 32 hex digits,
+    """The fields of each bl_array_launch, with `kind` as "kernel" or "across", `hash` as 32 hex digits,
     and `on_card` for the device."""
 
 def memory_report() -> list[tuple[str | None, int, int, int, int]]:
-    """The file, the line, and of the live buffers that it made the number, the bytes and those on the card."""
+    """The file, the line, and its live buffers: their number, their bytes, and the bytes on the card."""

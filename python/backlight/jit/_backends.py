@@ -1,7 +1,9 @@
 """Fills the modules `scalar`, `llvm`, `cuda` and `auto` with classes, each module when it is first used."""
 
 import sys
+import warnings
 from collections.abc import Callable, Iterator
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -32,7 +34,15 @@ def _shapes(element: VarType) -> Iterator[tuple[Kind, tuple[int, ...]]]:
         yield Kind.COMPLEX, (2,)
 
 
+@cache
+def _warn_if_no_card() -> None:
+    if reason := _cuda.why_unavailable():
+        warnings.warn(f"the types of `cuda` run on the CPU: {reason}", stacklevel=5)
+
+
 def _fill(name: str, backend: JitBackend, diff: bool) -> None:
+    if backend is JitBackend.CUDA:
+        _warn_if_no_card()
     module = sys.modules[name]
     specs = [
         Spec(kind, dims, element, backend, diff)

@@ -9,7 +9,7 @@ from ._classes import array_type
 from ._elementwise import run
 from ._enums import VarType
 from ._layout import shape
-from ._promote import coerce
+from ._promote import check_devices, coerce
 from ._rounding import stored
 from ._spec import Dynamic, Kind
 from ._tree import assign
@@ -85,6 +85,9 @@ def _get_path(array: Any, path: tuple[Any, ...]) -> Any:
 def set_item(array: Any, key: Any, value: Any) -> None:
     if _is_mask(key):
         cls = type(array)
+        for operand in (key, value):
+            if isinstance(operand, ArrayBase):
+                check_devices(array._spec, operand._spec)
         assign(array, run("select", (coerce(cls._mask, key), coerce(cls, value), array)))
     elif isinstance(array, Tensor):
         jit._slicing.set_item(array, key, value)

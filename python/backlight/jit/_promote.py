@@ -37,6 +37,12 @@ def _incompatible(a: Spec, b: Spec) -> RuntimeError:
     return RuntimeError(f"Incompatible arguments: {a.module()}.{a.name()} and {b.module()}.{b.name()}")
 
 
+def check_devices(a: Spec, b: Spec) -> None:
+    """Only a constructor copies between devices, as that is too slow to happen unseen."""
+    if a.backend is not b.backend and a.jit and b.jit:
+        raise RuntimeError(f"{_incompatible(a, b)} are of different devices. Convert one to the other's type")
+
+
 def _joint_dims(a: Spec, b: Spec) -> tuple[int, ...]:
     short, long = sorted((a.dims, b.dims), key=len)
     if len(short) == len(long) == 1 and Dynamic in (short[0], long[0]):
@@ -66,8 +72,7 @@ def _joint_shape(a: Spec, b: Spec) -> tuple[Kind, tuple[int, ...]]:
 
 
 def _join(a: Spec, b: Spec) -> Spec:
-    if a.jit and b.jit and a.backend is not b.backend:
-        raise _incompatible(a, b)
+    check_devices(a, b)
     element = a.type if a.type.value > b.type.value else b.type
     return Spec(*_joint_shape(a, b), element, a.backend if a.jit else b.backend, a.diff or b.diff)
 

@@ -13,6 +13,7 @@ from backlight import jit as dr
 
 from ._base import Flat
 from ._layout import Shape, broadcast_steps
+from ._promote import check_devices
 from ._views import axes_of, checked_axis, contents, is_flat_type, like, places, view
 
 __all__ = ["slice_index", "take", "take_interp"]
@@ -87,6 +88,7 @@ class _Selection:
             raise OutOfBounds(f"index {index} is out of bounds for axis {axis} with size {size}")
 
     def _offsets(self, index: Any, size: int, stride: int) -> Any:
+        check_devices(self._unsigned._spec, index._spec)
         if dr.itemsize_v(index) < 4 or (dr.is_signed_v(index) and size >= 2**31):
             index = dr.int64_array_t(index)(index)
         if dr.is_signed_v(index):

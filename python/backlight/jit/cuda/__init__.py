@@ -1,4 +1,4 @@
-"""Lazy arrays on an NVIDIA card. Where there is none, they run on the CPU."""
+"""Lazy arrays on an NVIDIA card. Where there is none, they run on the CPU, with a warning."""
 
 from .._backends import backend_module
 from .._enums import JitBackend
