@@ -49,6 +49,7 @@
 #include "info.h"          /* what a bug report needs */
 #include "kernel.h"        /* kernels given as IR */
 #include "object.h"        /* making and editing objects one by one */
+#include "profile.h"       /* where the time goes */
 #include "scene.h"         /* loading, rendering, parameters, gradients */
 #include "shape.h"         /* shapes and meshes */
 #include "smoothing.h"     /* large steps for meshes */

@@ -6,15 +6,20 @@ from typing import Any
 from . import _native
 from ._diagnostics import MemoryReport, MemoryUse, find_nans, memory_report, set_deterministic
 from ._gradient_check import GradientError, GradientMatch, check_gradients
+from ._profile import Compile, Profile, StageTime, profile
 
 __all__ = [
+    "Compile",
     "GradientError",
     "GradientMatch",
     "MemoryReport",
     "MemoryUse",
+    "Profile",
+    "StageTime",
     "check_gradients",
     "find_nans",
     "memory_report",
+    "profile",
     "set_deterministic",
 ]
 

@@ -3,17 +3,20 @@
 import os
 import runpy
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from types import ModuleType, TracebackType
 
 from . import compat
+from ._profile import Profile, profile
 
 USAGE = """\
-Usage: backlight run SCRIPT [ARGUMENT]...
-       backlight run -m MODULE [ARGUMENT]...
-       backlight run -c CODE [ARGUMENT]...
+Usage: backlight run [--profile] SCRIPT [ARGUMENT]...
+       backlight run [--profile] -m MODULE [ARGUMENT]...
+       backlight run [--profile] -c CODE [ARGUMENT]...
 
-Runs a Python program in which `import drjit`, `mitsuba` and `warp` mean Backlight."""
+Runs a Python program in which `import drjit`, `mitsuba` and `warp` mean Backlight.
+--profile shows at its end where the time went."""
 
 
 def _search_first(folder: str) -> None:
@@ -41,6 +44,16 @@ def _run_code(code: str) -> None:
     exec(compile(code, "<string>", "exec"), vars(module))
 
 
+@contextmanager
+def _shown_profile() -> Iterator[None]:
+    taken = Profile()
+    try:
+        with profile() as taken:
+            yield
+    finally:
+        print(taken, file=sys.stderr)
+
+
 def _without_launcher(trace: TracebackType | None) -> TracebackType | None:
     while trace and trace.tb_frame.f_globals.get("__name__") in (__name__, "runpy"):
         trace = trace.tb_next
@@ -52,6 +65,8 @@ def main(arguments: list[str] | None = None) -> None:
     if words[:1] in (["-h"], ["--help"]):
         print(USAGE)
         return
+    profiled = words[:1] == ["--profile"]
+    words = words[profiled:]
     run: Callable[[str], None]
     if words[:1] in (["-m"], ["-c"]):
         run, words = _run_module if words[0] == "-m" else _run_code, words[1:]
@@ -64,7 +79,8 @@ def main(arguments: list[str] | None = None) -> None:
     sys.argv = list(words)
     compat.install()
     try:
-        run(words[0])
+        with _shown_profile() if profiled else nullcontext():
+            run(words[0])
     except Exception as error:
         trace = _without_launcher(error.__traceback__)
         sys.excepthook(type(error), error.with_traceback(trace), trace)

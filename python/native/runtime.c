@@ -1,6 +1,7 @@
-/* The settings and reports of array_runtime.h. */
+/* The settings and reports of array_runtime.h and profile.h. */
 #include "native.h"
 
+#include <backlight/profile.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -83,6 +84,32 @@ static PyObject *memory_report(call *c) {
     return rows;
 }
 
+static PyObject *profile_start(call *c) { return RUN(c, bl_profile_start()) ? give_none(c) : NULL; }
+
+/* Names come from files, and so may be any bytes. */
+static PyObject *text_of(const char *text) {
+    return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "replace");
+}
+
+static PyObject *profile_stop(call *c) {
+    bl_profile *profile = NULL;
+    if (!RUN(c, bl_profile_stop(&profile))) return NULL;
+    PyObject *rows = PyList_New(0), *compiles = PyList_New(0);
+    for (size_t i = 0; rows && i < profile->row_count; i++) {
+        const bl_profile_row *row = &profile->rows[i];
+        append(&rows,
+               Py_BuildValue("NNKKd", text_of(row->kernel), text_of(row->stage),
+                             (unsigned long long)row->runs, (unsigned long long)row->elements, row->seconds));
+    }
+    for (size_t i = 0; compiles && i < profile->compile_count; i++) {
+        const bl_profile_compile *made = &profile->compiles[i];
+        append(&compiles, Py_BuildValue("NNd", text_of(made->kernel), text_of(made->reason), made->seconds));
+    }
+    PyObject *result = Py_BuildValue("dNNN", profile->seconds, rows, compiles, text_of(profile->text));
+    bl_profile_release(profile);
+    return result;
+}
+
 const function runtime_functions[] = {
     {"set_flag", 2, 2, set_flag},
     {"get_flag", 1, 1, get_flag},
@@ -91,5 +118,7 @@ const function runtime_functions[] = {
     {"trim", 1, 1, trim},
     {"history", 0, 0, history},
     {"memory_report", 0, 0, memory_report},
+    {"profile_start", 0, 0, profile_start},
+    {"profile_stop", 0, 0, profile_stop},
     {0},
 };

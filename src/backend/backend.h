@@ -26,6 +26,9 @@ bl_status bl_program_compile(bl_program **out, const bl_target *target, bl_func 
 void bl_program_free(bl_program *program);
 bl_span bl_program_notes(const bl_program *program);
 
+/* With $BACKLIGHT_PERF set, lets perf name its code: by `name` if it is one function, or else by theirs. */
+void bl_program_tell_perf(const bl_program *program, const char *name);
+
 /* Does what bl_interpret does with function number `func`, bit for bit but for which NaN a NaN is.
  * Any number of threads may run a program at once, each with its own launch. The file named by a fault
  * lasts as long as the program. */

@@ -17,16 +17,16 @@ enum { STACK_RUN_SIZE = 64 * 1024 };
 
 static const bl_layout *layout_of(const bl_program *program) { return (const bl_layout *)program->block; }
 
-/* perf looks here for the names of code that no file holds. */
-static void tell_perf(const bl_program *program) {
-    char path[64];
+void bl_program_tell_perf(const bl_program *program, const char *name) {
+    if (!program->isa || !getenv("BACKLIGHT_PERF")) return;
+    char path[64]; /* where perf looks for the names of code that no file holds */
     snprintf(path, sizeof path, "/tmp/perf-%d.map", (int)getpid());
     FILE *map = fopen(path, "ae");
     if (!map) return;
     const bl_layout *layout = layout_of(program);
     for (const bl_func_layout *f = layout->funcs; f < layout->funcs + layout->func_count; f++)
         fprintf(map, "%zx %x %s\n", (size_t)program->block + f->entry, f->code_size,
-                program->block + f->name);
+                layout->func_count == 1 ? name : program->block + f->name);
     fclose(map);
 }
 
@@ -54,7 +54,6 @@ bl_status bl_program_load(bl_program **out, const bl_isa *isa, const char *block
         bl_program_free(program);
         return status;
     }
-    if (getenv("BACKLIGHT_PERF")) tell_perf(program);
     *out = program;
     return BL_OK;
 }

@@ -55,6 +55,7 @@ extern const char *program_name;
 extern const flag scene_flags[];
 bool is_folder(const char *path);
 bl_scene *load_scene(const char *path);
+void show_profile(void); /* if the flags asked for one */
 /* The only scene file among a verb's arguments. */
 const char *only_scene(const verb *v, words arguments);
 

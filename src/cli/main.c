@@ -39,6 +39,7 @@ int main(int argc, char **argv) {
     else if (strcmp(argv[1], "--version") == 0) printf("backlight %s\n", bl_version());
     else find_verb(argv[1])->run(argc - 1, argv + 1);
     if (fflush(stdout)) die("cannot write to standard output: %s", strerror(errno));
+    show_profile();
     exit_if_interrupted();
     return EXIT_SUCCESS;
 }

@@ -2,11 +2,13 @@
 #include "cli.h"
 
 #include <backlight/extend.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
 static words defines, search_paths, plugin_files;
 static const char *variant;
+static bool profiles;
 static bl_context_options context_options;
 static bl_log_level quietest_shown = BL_LOG_WARNING;
 
@@ -37,6 +39,20 @@ static void read_verbose(const flag *f, const char *value) {
     if (quietest_shown > BL_LOG_DEBUG) quietest_shown--;
 }
 
+static void read_profile(const flag *f, const char *value) {
+    (void)f, (void)value;
+    if (!profiles) must(bl_profile_start());
+    profiles = true;
+}
+
+void show_profile(void) {
+    if (!profiles) return;
+    bl_profile *profile;
+    must(bl_profile_stop(&profile));
+    fputs(profile->text, stderr);
+    bl_profile_release(profile);
+}
+
 const flag scene_flags[] = {
     {'D', "define", "NAME=VALUE", "Give $NAME in the scene a value", read_define, &defines},
     {'a', "append", "DIR;DIR...", "Also look in these folders for the scene's files", read_folders,
@@ -45,6 +61,7 @@ const flag scene_flags[] = {
     {'m', "mode", "VARIANT", "rgb (default), mono, spectral, or a Mitsuba variant", read_text,
      (void *)&variant},
     {'t', "threads", "N", "Use N threads (default: one for each core)", read_count, &context_options.threads},
+    {0, "profile", NULL, "Show at the end where the time went", read_profile, NULL},
     {'v', "verbose", NULL, "Say what is going on; twice says more", read_verbose, NULL},
     {0},
 };

@@ -1,1 +1,1 @@
-bl_part(context SOURCES context.c info.c USES bl_backend)
+bl_part(context SOURCES context.c info.c reasons.c USES bl_backend)

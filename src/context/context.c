@@ -1,9 +1,13 @@
 #include "context/context.h"
 
 #include "base/memory.h"
+#include "base/profile.h"
 #include "passes/dump.h"
 
 #include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 /* So that a run which keeps changing a scene's structure still has bounded memory. */
 enum { MAX_KEPT = 32 };
@@ -35,6 +39,7 @@ void bl_kept_code_release(bl_kept_code *code) {
     if (!code || atomic_fetch_sub(&code->references, 1) > 1) return;
     bl_program_free(code->program);
     bl_text_clear(&code->key);
+    bl_text_clear(&code->name);
     bl_free(code);
 }
 
@@ -49,6 +54,7 @@ static void evict_from(bl_kept_code **link) {
 void bl_context_release(bl_context *context) {
     if (!context || atomic_fetch_sub(&context->references, 1) > 1) return;
     evict_from(&context->kept);
+    bl_outlines_clear(&context->outlines);
     bl_pool_free(context->pool);
     bl_text_clear(&context->cache_folder);
     pthread_mutex_destroy(&context->lock);
@@ -76,29 +82,54 @@ static void keep(bl_context *context, bl_kept_code *code) {
     evict_from(link);
 }
 
+static bl_status explain(bl_text *name, bl_text *reason, bl_context *context, const bl_code_order *order) {
+    bl_text outline = {0};
+    order->outline(&outline, order->user);
+    bl_status status = outline.status;
+    if (status == BL_OK) {
+        bl_text_append(name, outline.data, strcspn(outline.data, "\n"));
+        uint64_t hash = XXH3_64bits(order->key.data, order->key.size);
+        pthread_mutex_lock(&context->lock);
+        bl_outlines_add(reason, &context->outlines, &outline, hash);
+        pthread_mutex_unlock(&context->lock);
+        status = name->status != BL_OK ? name->status : reason->status;
+    }
+    bl_text_clear(&outline);
+    return status;
+}
+
 /* Whoever asks for a dump wants to see a compile, so the disk is not read then. */
-static bl_status obtain(bl_kept_code *code, bl_context *context, const bl_target *target, bl_span key,
-                        bl_compile_fn *compile, void *user) {
+static bl_status load_or_compile(bl_program **out, const bl_context *context, const bl_code_order *order,
+                                 const char *name, const char *reason) {
     const char *folder = context->cache_folder.size ? context->cache_folder.data : NULL;
-    bl_text_append(&code->key, key.data, key.size);
-    BL_TRY(code->key.status);
-    if (folder && !bl_dump_wanted(NULL)) code->program = bl_cache_load(folder, target, key);
-    if (code->program) return BL_OK;
-    bl_log(BL_LOG_DEBUG, "compiling new kernels");
-    BL_TRY(compile(&code->program, user));
-    if (folder) bl_cache_store(folder, target, key, code->program);
+    bl_timer timer = bl_timer_start();
+    if (folder && !bl_dump_wanted(NULL)) *out = bl_cache_load(folder, order->target, order->key);
+    if (*out) {
+        bl_profile_note(timer, "compiler", "read the disk cache", 0);
+        return BL_OK;
+    }
+    bl_log(BL_LOG_DEBUG, "compiling %s: %s", name, reason);
+    BL_TRY(order->compile(out, order->user));
+    if (folder) bl_cache_store(folder, order->target, order->key, *out);
+    bl_profile_add_compile(name, reason, bl_timer_stop(timer));
     return BL_OK;
 }
 
-bl_status bl_context_code(bl_kept_code **out, bl_context *context, bl_span key, bl_compile_fn *compile,
-                          void *user) {
-    return bl_context_code_for(out, context, &context->target, key, compile, user);
+static bl_status obtain(bl_kept_code *code, bl_context *context, const bl_code_order *order) {
+    bl_text reason = {0};
+    bl_text_append(&code->key, order->key.data, order->key.size);
+    bl_status status = code->key.status;
+    if (status == BL_OK) status = explain(&code->name, &reason, context, order);
+    if (status == BL_OK)
+        status = load_or_compile(&code->program, context, order, code->name.data, reason.data);
+    if (status == BL_OK) bl_program_tell_perf(code->program, code->name.data);
+    bl_text_clear(&reason);
+    return status;
 }
 
-bl_status bl_context_code_for(bl_kept_code **out, bl_context *context, const bl_target *target, bl_span key,
-                              bl_compile_fn *compile, void *user) {
+bl_status bl_context_code(bl_kept_code **out, bl_context *context, const bl_code_order *order) {
     pthread_mutex_lock(&context->lock);
-    *out = take_kept(context, target, key);
+    *out = take_kept(context, order->target, order->key);
     if (*out) keep(context, *out);
     pthread_mutex_unlock(&context->lock);
     if (*out) return BL_OK;
@@ -106,8 +137,8 @@ bl_status bl_context_code_for(bl_kept_code **out, bl_context *context, const bl_
     bl_kept_code *code = BL_ALLOC(bl_kept_code, 1);
     if (!code) return BL_NO_MEMORY;
     atomic_init(&code->references, 1);
-    code->isa = target->isa;
-    bl_status status = obtain(code, context, target, key, compile, user);
+    code->isa = order->target->isa;
+    bl_status status = obtain(code, context, order);
     if (status != BL_OK) {
         bl_kept_code_release(code);
         return status;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/backend.h"
+#include "context/reasons.h"
 
 #include <pthread.h>
 
@@ -10,8 +11,9 @@ struct bl_context {
     bl_pool *pool;
     bl_target target;
     bl_text cache_folder;
-    pthread_mutex_t lock;      /* of `kept` */
+    pthread_mutex_t lock;      /* of these two */
     struct bl_kept_code *kept; /* the most recently used first */
+    bl_outlines outlines;
 };
 
 bl_context *bl_context_retain(bl_context *context);
@@ -21,17 +23,18 @@ typedef struct bl_kept_code {
     atomic_uint references;
     bl_program *program;
     const char *isa;
-    bl_text key;
+    bl_text key, name;
     struct bl_kept_code *next;
 } bl_kept_code;
 
-typedef bl_status bl_compile_fn(bl_program **out, void *user);
+typedef struct bl_code_order {
+    const bl_target *target;
+    bl_span key;                                        /* all that determines the program */
+    void (*outline)(bl_text *out, void *user);          /* for a person to read: see reasons.h */
+    bl_status (*compile)(bl_program **out, void *user); /* for that target */
+    void *user;
+} bl_code_order;
 
-/* The program that `key` determines: from memory, else from disk, else from `compile`. */
-bl_status bl_context_code(bl_kept_code **out, bl_context *context, bl_span key, bl_compile_fn *compile,
-                          void *user);
-
-/* The same for a target other than the context's own, which `compile` must use. */
-bl_status bl_context_code_for(bl_kept_code **out, bl_context *context, const bl_target *target, bl_span key,
-                              bl_compile_fn *compile, void *user);
+/* From memory, else from disk, else by compiling. */
+bl_status bl_context_code(bl_kept_code **out, bl_context *context, const bl_code_order *order);
 void bl_kept_code_release(bl_kept_code *code);

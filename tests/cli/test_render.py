@@ -129,3 +129,8 @@ def test_what_cannot_be_done_is_refused_before_rendering(wall, flags, cause):
 
 def test_a_missing_scene_is_named():
     assert "absent/room.xml" in refusal("render", "absent/room.xml")
+
+
+def test_a_profile_counts_the_paths(wall):
+    shown = backlight("render", wall, "--spp", "3", "--profile", "-o", "out.pfm").stderr
+    assert re.search(rf" 1 +{16 * 16 * 3} +[\d.]+  render: start paths", shown) and "scene: load" in shown

@@ -282,5 +282,9 @@ def history() -> list[dict[str, Any]]:
     """The fields of each bl_array_launch, with `kind` as "kernel" or "across", `hash` as 32 hex digits,
     and `on_card` for the device."""
 
+def profile_start() -> None: ...
+def profile_stop() -> tuple[float, list[tuple[str, str, int, int, float]], list[tuple[str, str, float]], str]:
+    """The members of a `bl_profile`."""
+
 def memory_report() -> list[tuple[str | None, int, int, int, int]]:
     """The file, the line, and its live buffers: their number, their bytes, and the bytes on the card."""

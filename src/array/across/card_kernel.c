@@ -46,6 +46,11 @@ static bl_status compile(bl_program **out, void *user) {
     return status;
 }
 
+static void outline(bl_text *out, void *user) {
+    const bl_card_form *form = user;
+    bl_text_printf(out, "%s on the card\nelements of %s\n", form->kernel->name, bl_type_name(form->in));
+}
+
 static bl_status find_kept(bl_kept_code **out, bl_context *context, const bl_card_form *form) {
     kept wanted = {.next = all_kept}, *found = all_kept;
     snprintf(wanted.key, sizeof wanted.key, "across %s %d %d %d %d %d", form->kernel->name, form->in,
@@ -53,7 +58,8 @@ static bl_status find_kept(bl_kept_code **out, bl_context *context, const bl_car
     while (found && strcmp(found->key, wanted.key) != 0) found = found->next;
     if (!found) {
         bl_span key = {wanted.key, strlen(wanted.key)};
-        BL_TRY(bl_context_code_for(&wanted.code, context, &bl_cuda_target, key, compile, (void *)form));
+        bl_code_order order = {&bl_cuda_target, key, outline, compile, (void *)form};
+        BL_TRY(bl_context_code(&wanted.code, context, &order));
         found = BL_ALLOC(kept, 1);
         if (!found) {
             bl_kept_code_release(wanted.code);

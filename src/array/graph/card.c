@@ -45,9 +45,7 @@ static void free_table(const run *r) {
 }
 
 /* The history is to have the time of the work, not that of asking for it. */
-static bool must_wait(const bl_kernel *k) {
-    return !k->cannot_fault || k->loops || bl_graph_flag_is_set(BL_GRAPH_HISTORY);
-}
+static bool must_wait(const bl_kernel *k) { return !k->cannot_fault || k->loops || bl_history_is_timed(); }
 
 static bl_status run_work(run *r, bl_cuda_work *work) {
     const bl_kernel *k = r->kernel;

@@ -151,12 +151,24 @@ static bl_status compile(bl_program **out, void *user) {
     return bl_program_compile(out, j->target, &j->func, 1, (bl_span){0}, NULL);
 }
 
+static void outline(bl_text *out, void *user) {
+    const job *j = user;
+    const bl_kernel *k = j->kernel;
+    char name[BL_KERNEL_NAME_SIZE];
+    bl_kernel_name(name, k);
+    bl_text_printf(out, "%s\noperations: %u\nbuffers: %zu\n", name, k->operations, k->bindings.count - 1);
+    if (!j->bake) bl_text_printf(out, "constants that change, and so are arguments\n");
+    if (k->find_nans) bl_text_printf(out, "checks for NaN\n");
+    if (k->device == BL_DEVICE_CUDA) bl_text_printf(out, "on the card\n");
+    else if (k->size >= BL_MANY_LANES) bl_text_printf(out, "%d lanes or more\n", BL_MANY_LANES);
+}
+
 static bl_status make_program(kept *k, job *j) {
     uint64_t key[] = {k->hash[0], k->hash[1], k->baked[0], k->baked[1]};
     bl_history_count_compile();
     bl_pause pause = bl_pause_begin();
-    bl_status status =
-        bl_context_code_for(&k->code, j->context, j->target, (bl_span){key, sizeof key}, compile, j);
+    bl_code_order order = {j->target, {key, sizeof key}, outline, compile, j};
+    bl_status status = bl_context_code(&k->code, j->context, &order);
     bl_pause_end(pause);
     if (status == BL_OK) drop_func(k);
     return status;

@@ -4,16 +4,38 @@
 #include "array/graph/kernel.h"
 #include "array/graph/routine.h"
 
-#include <time.h>
+#include <stdio.h>
+#include <string.h>
 
 static BL_VECTOR(bl_launch_record) history;
 static uint64_t launches, compiles;
 
-double bl_history_clock(void) {
-    if (!bl_graph_flag_is_set(BL_GRAPH_HISTORY)) return 0;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+bool bl_history_is_timed(void) { return bl_graph_flag_is_set(BL_GRAPH_HISTORY) || bl_profile_is_on(); }
+
+double bl_history_clock(void) { return bl_graph_flag_is_set(BL_GRAPH_HISTORY) ? bl_clock() * 1e3 : 0; }
+
+void bl_kernel_name(char out[BL_KERNEL_NAME_SIZE], const bl_kernel *kernel) {
+    const char *kind = kernel->build ? "kernel" : "arrays";
+    bl_place place = kernel->place;
+    for (size_t i = kernel->entries.count; i-- && !place.file;)
+        if (kernel->entries.items[i].term) place = kernel->entries.items[i].term->place;
+    const char *slash = place.file ? strrchr(place.file, '/') : NULL;
+    if (!place.file) snprintf(out, BL_KERNEL_NAME_SIZE, "%s", kind);
+    else snprintf(out, BL_KERNEL_NAME_SIZE, "%s at %s:%u", kind, slash ? slash + 1 : place.file, place.line);
+}
+
+void bl_history_profile(bl_timer timer, const bl_launch_record *record, const bl_kernel *kernel) {
+    if (timer.start == 0) return;
+    char name[BL_KERNEL_NAME_SIZE] = "arrays", stage[64];
+    const char *where = record->interpreted                ? ", interpreted"
+                        : record->device == BL_DEVICE_CUDA ? ", on the card"
+                                                           : "";
+    if (kernel) bl_kernel_name(name, kernel);
+    if (kernel)
+        snprintf(stage, sizeof stage, "%u op%s%s", record->operations, record->operations == 1 ? "" : "s",
+                 where);
+    else snprintf(stage, sizeof stage, "%s%s", record->host, where);
+    bl_profile_note(timer, name, stage, record->size);
 }
 
 /* A launch that has happened is not undone for want of room to record it. */

@@ -3,6 +3,7 @@
 
 #include "array/graph/term.h"
 #include "backend/backend.h"
+#include "base/profile.h"
 
 /* A kernel's own places have this file, and the number of an entry as their line. */
 #define BL_ENTRY_FILE "<entry>"
@@ -50,6 +51,7 @@ typedef struct bl_kernel {
     /* For one that is not made of terms, whose bindings come with their spans. */
     bl_func *(*build)(bl_module *module, const struct bl_kernel *kernel);
     const void *user;
+    bl_place place; /* of its first statement */
     /* The first extents of a grid, or zeros. Elements count along its rows, and args[2..4] say which. */
     uint32_t rows[3];
 
@@ -154,8 +156,16 @@ bl_status bl_host_run(bl_term *term);
 
 /* --- history.c --- */
 
-double bl_history_clock(void); /* in milliseconds; 0 unless the history is kept */
+bool bl_history_is_timed(void); /* so that work on the card has to be waited for */
+double bl_history_clock(void);  /* in milliseconds; 0 unless the history is kept */
 void bl_history_add(const bl_launch_record *record);
+
+/* For profiles: by the line of its last operation, or of its first statement. */
+enum { BL_KERNEL_NAME_SIZE = 128 };
+void bl_kernel_name(char out[BL_KERNEL_NAME_SIZE], const bl_kernel *kernel);
+
+/* Stops the timer. `kernel` is NULL for a host term. */
+void bl_history_profile(bl_timer timer, const bl_launch_record *record, const bl_kernel *kernel);
 void bl_history_count_compile(void);
 
 /* --- plan.c --- */

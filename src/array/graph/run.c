@@ -128,11 +128,13 @@ bl_status bl_kernel_run(bl_kernel *k) {
         ++*(k->bindings.items[i].role == BL_INPUT ? &record.inputs : &record.outputs);
     }
     bl_fault fault = {0};
+    bl_timer timer = bl_timer_start();
     double start = bl_history_clock();
     bl_status status = k->device == BL_DEVICE_CUDA ? run_on_card(&fault, k, code, context)
                                                    : run_on_cpu(&fault, k, code, context);
     record.run_ms = bl_history_clock() - start;
     bl_history_add(&record);
+    bl_history_profile(timer, &record, k);
     BL_TRY(status);
     if (fault.happened) status = report(k, fault);
     settle(k, fault.happened);
@@ -145,7 +147,7 @@ static bl_status call_on(bl_device device, const bl_host *host, const bl_span *s
                          bl_context *context) {
     if (device == BL_DEVICE_CPU) return host->run(spans[count], spans, host->settings, context->pool);
     BL_TRY(host->run_on_card(spans[count], spans, host->settings, context));
-    return bl_graph_flag_is_set(BL_GRAPH_HISTORY) ? bl_cuda_synchronise() : BL_OK;
+    return bl_history_is_timed() ? bl_cuda_synchronise() : BL_OK;
 }
 
 /* The last binding is the result's. */
@@ -164,6 +166,7 @@ static bl_status call_host(bl_term *term, bl_binding *bindings, bl_span *spans) 
         bytes += spans[i].size;
     }
     bl_launch_record record = {host->name, device, .size = term->size, .inputs = count, .outputs = 1};
+    bl_timer timer = bl_timer_start();
     double start = bl_history_clock();
     bl_pause pause = bytes < BRIEF_BYTES && device == BL_DEVICE_CPU ? (bl_pause){0} : bl_pause_begin();
     bl_status status = set_memory(bindings, count, device);
@@ -171,6 +174,7 @@ static bl_status call_host(bl_term *term, bl_binding *bindings, bl_span *spans) 
     if (pause.depth) bl_pause_end(pause);
     record.run_ms = bl_history_clock() - start;
     bl_history_add(&record);
+    bl_history_profile(timer, &record, NULL);
     if (status != BL_OK) {
         bl_place_error(term->place);
         return status;

@@ -182,6 +182,8 @@ static void size_up(bl_launcher *l) {
     const uint32_t *extents = l->launch->extents;
     if (extents[0] >= SHORTEST_ROW || extents[0] == k->size) memcpy(k->rows, extents, sizeof k->rows);
     k->operations = l->routine->weight;
+    for (const bl_inst *inst = l->routine->func->body->first; inst && !k->place.file; inst = inst->next)
+        k->place = inst->place;
     k->loops = l->routine->loops;
     k->weight = (1 + (uint64_t)l->routine->weight) * (k->loops ? LOOP_WEIGHT : 1);
     k->pace = BL_IN_PARALLEL;

@@ -1,3 +1,4 @@
+#include "base/profile.h"
 #include "render/bake/baker.h"
 
 #include "array/graph/graph.h"
@@ -213,7 +214,10 @@ static void bake(void *argument) {
 
 bl_status bl_bake(bl_baked *out, const bl_bake_plan *recipe) {
     *out = (bl_baked){0};
-    return bl_protect(bake, &(bl_baker){.out = out, .arena = &out->arena, .recipe = recipe});
+    bl_timer timer = bl_timer_start();
+    bl_status status = bl_protect(bake, &(bl_baker){.out = out, .arena = &out->arena, .recipe = recipe});
+    bl_profile_note(timer, "scene", "snapshot", 0);
+    return status;
 }
 
 void bl_baked_clear(bl_baked *baked) {

@@ -99,3 +99,6 @@ void bl_baked_clear(bl_baked *baked);
 
 /* Appends everything that a specialiser with those facts reads. */
 void bl_baked_write_key(bl_text *key, const bl_baked *baked, bl_facts facts);
+
+/* Much the same for a person to read, a line for each trait: see context/reasons.h. */
+void bl_baked_write_outline(bl_text *out, const bl_baked *baked, bl_facts facts);

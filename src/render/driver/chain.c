@@ -25,6 +25,7 @@ static bl_status run_steps(bl_worker *w, const bl_chain *chain, bl_kept_code *co
     memset(w->list_lengths, 0, sizeof w->list_lengths);
     for (int k = 0; k < BL_MOST_STEPS && chain->steps[k].kernel; k++) {
         uint32_t over = chain->steps[k].over;
+        w->step = (uint32_t)k;
         BL_TRY(bl_worker_use(w, codes[k]->program));
         BL_TRY(over == BL_OVER_PATHS ? bl_worker_run_paths(w, first, end)
                                      : bl_worker_run_paths(w, 0, w->list_lengths[over - BL_OVER_LIST(0)]));

@@ -5,8 +5,6 @@
 
 #include "render/driver/wavefront.h"
 
-enum { BL_MOST_STEPS = 5 };
-
 /* What a step runs over: BL_OVER_PATHS, or the records of a list. */
 enum { BL_OVER_PATHS };
 #define BL_OVER_LIST(k) (1 + (k))

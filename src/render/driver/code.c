@@ -128,6 +128,12 @@ static bl_status compile(bl_program **out, void *user) {
     return status;
 }
 
+static void outline(bl_text *out, void *user) {
+    const compiler *c = user;
+    bl_text_printf(out, "%s\n", c->kernel);
+    bl_baked_write_outline(out, c->request->baked, c->request->facts);
+}
+
 bl_status bl_code_for(bl_kept_code **out, bool *compiled, bl_context *context,
                       const bl_code_request *request) {
     compiler c = {.request = request, .context = context};
@@ -136,7 +142,8 @@ bl_status bl_code_for(bl_kept_code **out, bool *compiled, bl_context *context,
     bl_text_printf(&key, "%s;", c.kernel);
     bl_baked_write_key(&key, request->baked, request->facts);
     bl_status status = key.status;
-    if (status == BL_OK) status = bl_context_code(out, context, (bl_span){key.data, key.size}, compile, &c);
+    bl_code_order order = {&context->target, {key.data, key.size}, outline, compile, &c};
+    if (status == BL_OK) status = bl_context_code(out, context, &order);
     bl_text_clear(&key);
     *compiled = c.ran;
     return status;

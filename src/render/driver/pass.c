@@ -5,7 +5,6 @@
 #include "render/scene/geometry.h"
 
 #include <string.h>
-#include <time.h>
 
 /* Finished batches wait in these for a slow one before them. */
 enum { SLOTS_PER_THREAD = 4, LARGE_SLOTS_PER_THREAD = 2 };
@@ -148,22 +147,32 @@ static size_t path_count(const running *r) {
     return count;
 }
 
-static double seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+/* Stops the timer, of which the stages have claimed the calling thread's share. */
+static void profile(const bl_pass *pass, bl_timer timer) {
+    if (timer.start == 0) return;
+    double left = bl_clock() - timer.start;
+    (void)bl_timer_stop(timer);
+    for (int k = 0; k < BL_MOST_STEPS && pass->codes[k]; k++) {
+        bl_stage_times all = {0};
+        for (uint32_t i = 0; i < pass->threads; i++)
+            if (pass->workers[i]) bl_stage_times_take(&all, &pass->workers[i]->times[k]);
+        left -= bl_stage_times_report(&all, pass->threads, pass->codes[k]->name.data);
+    }
+    bl_profile_add(pass->codes[0]->name.data, "merge, and wait for other threads", 0, left);
 }
 
 bl_status bl_pass_run(bl_pass *pass, const bl_pass_steps *steps) {
     running r = {pass, steps, own_job_count(pass)};
     if (!r.jobs) return BL_OK;
     bl_ordered_job job = {(r.jobs - 1) / pass->batch + 1, pass->slots, work, merge, &r};
-    double start = seconds();
+    double start = bl_clock();
+    bl_timer timer = bl_timer_start();
     BL_TRY(bl_pool_run_ordered(pass->run.context->pool, &job));
+    profile(pass, timer);
     (void)report(&r, r.jobs); /* there is nothing left to stop */
     if (pass->run.noted && !steps->weighs)
         bl_array_note_launch((bl_span){pass->codes[0]->key.data, pass->codes[0]->key.size}, path_count(&r),
-                             !pass->compiled, seconds() - start);
+                             !pass->compiled, bl_clock() - start);
     return BL_OK;
 }
 
@@ -181,6 +190,9 @@ static bl_status work_on_elements(void *user, size_t item, uint32_t thread) {
 
 bl_status bl_pass_run_elements(bl_pass *pass, uint32_t count) {
     running r = {pass, &(bl_pass_steps){0}, count};
-    return bl_pool_run(pass->run.context->pool, (count + ELEMENTS_AT_ONCE - 1) / ELEMENTS_AT_ONCE,
-                       work_on_elements, &r);
+    bl_timer timer = bl_timer_start();
+    BL_TRY(bl_pool_run(pass->run.context->pool, (count + ELEMENTS_AT_ONCE - 1) / ELEMENTS_AT_ONCE,
+                       work_on_elements, &r));
+    profile(pass, timer);
+    return BL_OK;
 }

@@ -54,7 +54,9 @@ void bl_worker_free(bl_worker *w) {
 }
 
 bl_status bl_worker_run_stage(bl_worker *w, size_t stage, uint32_t first, uint32_t end) {
+    bl_timer timer = bl_timer_start();
     BL_TRY(bl_program_run(NULL, w->program, stage, (uint64_t[]){first, end}, &w->launch));
+    bl_stage_times_add(&w->times[w->step], stage, timer, end - first);
     return bl_launch_check(&w->launch);
 }
 
@@ -78,7 +80,10 @@ static bl_status answer(bl_worker *w, uint32_t cut, uint32_t first, uint32_t end
                           .coherent = fresh,
                           .intersect = intersect,
                           .user = w};
-    return bl_bvh_trace(w->tree, &query, w->scratch);
+    bl_timer timer = bl_timer_start();
+    BL_TRY(bl_bvh_trace(w->tree, &query, w->scratch));
+    bl_stage_times_add(&w->times[w->step], query.any ? BL_TIME_ANY : BL_TIME_NEAREST, timer, end - first);
+    return BL_OK;
 }
 
 /* How many rays are not worth trying as packets, which only find nearest hits. */

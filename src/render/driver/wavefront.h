@@ -2,7 +2,9 @@
 #pragma once
 
 #include "bvh/bvh.h"
-#include "render/driver/code.h"
+#include "render/driver/stage_times.h"
+
+enum { BL_MOST_STEPS = 5 }; /* of a chain */
 
 /* One thread's queues. Its user sets the job, and the entries of the table that the job writes to. */
 typedef struct bl_worker {
@@ -18,6 +20,8 @@ typedef struct bl_worker {
     uint32_t counts[2];
     char *lists; /* of a chain */
     uint32_t list_lengths[BL_LIST_COUNT];
+    uint32_t step; /* of that, which it is at */
+    bl_stage_times times[BL_MOST_STEPS];
 } bl_worker;
 
 /* It copies the table. */

@@ -1,6 +1,7 @@
 #include "render/scene/geometry.h"
 
 #include "base/memory.h"
+#include "base/profile.h"
 #include "bvh/flatten.h"
 #include "context/context.h"
 #include "plugins/mesh/mesh.h"
@@ -158,7 +159,9 @@ bl_status bl_geometry_update(bl_geometry **geometry, const bl_scene *scene, cons
     bl_geometry *fresh = BL_ALLOC(bl_geometry, 1);
     if (!fresh) return BL_NO_MEMORY;
     fresh->references = 1;
+    bl_timer timer = bl_timer_start();
     bl_status status = arrange(fresh, *geometry, scene, context);
+    bl_profile_note(timer, "scene", "build or refit the tree", 0);
     for (uint32_t i = 0; status == BL_OK && !*geometry && i < fresh->body_count; i++)
         bl_shape_check_attributes(fresh->bodies[i]);
     bl_geometry_release(status == BL_OK ? *geometry : fresh);

@@ -1,5 +1,6 @@
 /* Making an object or a scene, from a recipe or from XML. */
 #include "base/memory.h"
+#include "base/profile.h"
 #include "base/text.h"
 #include "context/context.h"
 #include "formats/model/model.h"
@@ -96,7 +97,9 @@ static bl_status run(bl_made *out, loader *l, const bl_load_options *options) {
     l->factory = (bl_factory){.arena = &l->scratch,
                               .options = options ? options : &none,
                               .pool = l->context ? l->context->pool : NULL};
+    bl_timer timer = bl_timer_start();
     bl_status status = bl_protect(make, l);
+    bl_profile_note(timer, "scene", "load", 0);
     *out = status == BL_OK ? l->made : (bl_made){0};
     if (status != BL_OK) bl_object_release(l->made.object), bl_scene_release(l->made.scene);
     bl_factory_clear(&l->factory);

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/pool.h"
+#include "base/profile.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -85,3 +86,19 @@ TEST(ordered_work_merges_in_order_and_reports_a_workers_failure) {
     CHECK(whole.in_order && whole.merged == 2000);
     bl_pool_free(pool);
 }
+
+static bl_status take_profile(void *unused) {
+    (void)unused;
+    bl_profile *profile = NULL;
+    BL_TRY(bl_profile_start());
+    bl_profile_add("kernel", "short", 10, 1), bl_profile_add("kernel", "long", 5, 4);
+    bl_profile_add("kernel", "short", 20, 2), bl_profile_add_compile("kernel", "why", 0.5);
+    BL_TRY(bl_profile_stop(&profile));
+    const bl_profile_row *rows = profile->rows;
+    CHECK(profile->row_count == 3 && profile->compile_count == 1 && strcmp(rows[0].stage, "long") == 0);
+    CHECK(rows[1].runs == 2 && rows[1].elements == 30 && rows[1].seconds == 3 && rows[2].seconds == 0.5);
+    bl_profile_release(profile);
+    return BL_OK;
+}
+
+TEST(a_profile_sums_its_rows_or_fails_whole) { test_fail_each_allocation(take_profile, NULL, 1); }

@@ -71,18 +71,26 @@ static bl_status compile_order(bl_program **out, void *user) {
                               NULL);
 }
 
+static void outline_order(bl_text *out, void *user) {
+    bl_text_printf(out, "%s\n", ((order *)user)->func->name);
+}
+
+static bl_status fill_order(bl_kept_code **out, bl_context *context, order *o) {
+    return bl_context_code(out, context,
+                           &(bl_code_order){o->target, {"key", 3}, outline_order, compile_order, o});
+}
+
 TEST(the_context_and_the_disk_keep_a_program_apart_from_the_processors) {
     bl_module module = {0};
     order for_card = {parse(&module, counting), &bl_cuda_target, 0}, for_host = for_card;
-    bl_span key = {"key", 3};
     for (int round = 0; round < 2; round++) {
         bl_context *context = NULL;
         CHECK_OK(bl_context_new(&context, &(bl_context_options){.threads = 1}));
         for_host.target = &context->target;
         bl_kept_code *host = NULL, *card = NULL, *again = NULL;
-        CHECK_OK(bl_context_code(&host, context, key, compile_order, &for_host));
-        CHECK_OK(bl_context_code_for(&card, context, &bl_cuda_target, key, compile_order, &for_card));
-        CHECK_OK(bl_context_code_for(&again, context, &bl_cuda_target, key, compile_order, &for_card));
+        CHECK_OK(fill_order(&host, context, &for_host));
+        CHECK_OK(fill_order(&card, context, &for_card));
+        CHECK_OK(fill_order(&again, context, &for_card));
         CHECK(card == again && !bl_program_ptx(host->program) && count_with(card->program, 70) == 70);
         CHECK(strcmp(bl_program_notes(card->program).data, "notes") == 0);
         bl_kept_code_release(host), bl_kept_code_release(card), bl_kept_code_release(again);
