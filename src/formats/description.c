@@ -1,6 +1,7 @@
 #include "formats/description.h"
 
 #include "base/memory.h"
+#include "formats/listing.h"
 #include "formats/model/model.h"
 
 #include <limits.h>
@@ -73,12 +74,16 @@ static void *doubled(bl_arena *arena, const void *items, uint32_t *capacity, siz
 
 bl_status bl_document_new(bl_document **out) {
     *out = BL_ALLOC(bl_document, 1);
+    bl_listings *listings = *out ? BL_ARENA_ARRAY(&(*out)->arena, bl_listings, 1) : NULL;
+    if (listings) (*out)->listings = listings;
+    else bl_free(*out), *out = NULL;
     return *out ? BL_OK : BL_NO_MEMORY;
 }
 
 void bl_document_free(bl_document *document) {
     if (!document) return;
     bl_document_drop_models(document);
+    bl_arena_clear(&document->listings->arena);
     bl_arena_clear(&document->arena);
     bl_free(document);
 }

@@ -95,6 +95,7 @@ typedef struct bl_document {
     BL_LIST(bl_node *) nodes;
     BL_LIST(const char *) folders; /* where its files are looked for, in order */
     struct bl_model *models;       /* the files that its objects are being made from; see model/model.h */
+    struct bl_listings *listings;  /* of the folders that were searched without regard to case */
 } bl_document;
 
 /* An empty document. Its builder sets `root`. */

@@ -1,22 +1,23 @@
 #include "formats/resolve.h"
 
 #include "base/text.h"
+#include "formats/listing.h"
 
-#include <dirent.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 typedef struct search {
     const char *name;
     char path[PATH_MAX];
-    /* The name nearest to a missing part of the path, if any is near. */
-    char hint[NAME_MAX + 1];
-    size_t hint_distance;
+    bl_listings *listings;
+    bool wants_hint;
+    bl_nearest hint; /* the name nearest to a missing part of the path, if any is near */
 } search;
+
+static const bl_nearest no_hint = {.distance = SIZE_MAX};
 
 const char *bl_folder_of(bl_arena *arena, const char *path) {
     const char *slash = strrchr(path, '/');
@@ -38,24 +39,21 @@ static bool find_exactly(search *s, const char *folder) {
     return start(s, folder, absolute) && extend(s, s->name + absolute) && !access(s->path, F_OK);
 }
 
+static void offer_hints(search *s, const bl_listing *listing, const char *part) {
+    for (uint32_t i = 0; i < listing->names.count; i++) {
+        bl_nearest nearest = {.typed = part};
+        bl_nearest_offer(&nearest, listing->names.items[i]);
+        if (nearest.distance < s->hint.distance && nearest.distance * 3 <= strlen(part)) s->hint = nearest;
+    }
+}
+
 /* Steps from the folder s->path to its entry `part`, in whatever case that is spelled. */
 static bool step_loosely(search *s, const char *part) {
-    DIR *folder = opendir(s->path[0] ? s->path : "/");
-    if (!folder) return false;
-    char match[NAME_MAX + 1] = "";
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        bl_nearest nearest = {.typed = part};
-        bl_nearest_offer(&nearest, entry->d_name);
-        if (!strcasecmp(entry->d_name, part)) {
-            if (strcmp(match, part) != 0) snprintf(match, sizeof match, "%s", entry->d_name);
-        } else if (nearest.distance < s->hint_distance && nearest.distance * 3 <= strlen(part)) {
-            snprintf(s->hint, sizeof s->hint, "%s", entry->d_name);
-            s->hint_distance = nearest.distance;
-        }
-    }
-    closedir(folder);
-    if (match[0]) s->hint[0] = '\0', s->hint_distance = SIZE_MAX;
-    return match[0] && extend(s, match);
+    bl_listing listing = bl_listing_of(s->listings, s->path[0] ? s->path : "/");
+    const char *match = bl_listing_find(&listing, part);
+    if (match) s->hint = no_hint;
+    else if (s->wants_hint) offer_hints(s, &listing, part);
+    return match && extend(s, match);
 }
 
 /* Reads the name as Windows would. Listing a folder is slow, so it is the last resort for each part. */
@@ -82,14 +80,16 @@ const char *bl_resolve(bl_arena *arena, const bl_document *document, const char 
     if (place.file) folders[count++] = bl_folder_of(arena, place.file);
     folders[count++] = ".";
 
-    search s = {.name = name, .hint_distance = SIZE_MAX};
+    search s = {.name = name, .listings = document->listings, .hint = no_hint};
     for (size_t i = 0; i < count; i++)
         if (find_exactly(&s, folders[i])) return bl_arena_format(arena, "%s", s.path);
     for (size_t i = 0; i < count; i++)
         if (find_loosely(&s, folders[i])) return bl_arena_format(arena, "%s", s.path);
+    s.wants_hint = true;
+    for (size_t i = 0; i < count; i++) find_loosely(&s, folders[i]);
     const char *where =
         name[0] == '/' ? "" : bl_arena_format(arena, " in %s or on the search path", folders[0]);
-    const char *hint = s.hint[0] ? bl_arena_format(arena, "; did you mean \"%s\"?", s.hint) : "";
+    const char *hint = s.hint.best ? bl_arena_format(arena, "; did you mean \"%s\"?", s.hint.best) : "";
     bl_throw_at(BL_IO, place, "cannot find \"%s\"%s%s", name, where, hint);
 }
 

@@ -6,10 +6,14 @@
 
 /* Defaults made of other defaults could double in length with each line. */
 enum { MAX_GROWTH = 1 << 20 };
+/* Each use looks through them all. */
+enum { MAX_PARAMETERS = 4096 };
 
-static bl_xml_parameter *parameter(bl_xml_reader *r, const char *name) {
+static bl_xml_parameter *parameter(bl_xml_reader *r, const char *name, bl_place place) {
     for (uint32_t i = 0; i < r->parameters.count; i++)
         if (!strcmp(r->parameters.items[i].name, name)) return &r->parameters.items[i];
+    if (r->parameters.count == MAX_PARAMETERS)
+        bl_throw_at(BL_INVALID, place, "a scene can have at most %d $names", MAX_PARAMETERS);
     BL_APPEND(&r->scratch, r->parameters, {.name = name});
     return &r->parameters.items[r->parameters.count - 1];
 }
@@ -18,14 +22,14 @@ void bl_xml_define(bl_xml_reader *r, const char *definition) {
     const char *equals = strchr(definition, '=');
     if (!equals || equals == definition)
         bl_throw(BL_INVALID, "the definition \"%s\" is not of the form name=value", definition);
-    bl_xml_parameter *p =
-        parameter(r, bl_arena_format(&r->scratch, "%.*s", (int)(equals - definition), definition));
+    bl_xml_parameter *p = parameter(
+        r, bl_arena_format(&r->scratch, "%.*s", (int)(equals - definition), definition), (bl_place){0});
     p->value = equals + 1;
     p->unused = true;
 }
 
-void bl_xml_default(bl_xml_reader *r, const char *name, const char *value) {
-    bl_xml_parameter *p = parameter(r, name);
+void bl_xml_default(bl_xml_reader *r, const char *name, const char *value, bl_place place) {
+    bl_xml_parameter *p = parameter(r, name, place);
     if (!p->value) p->value = value;
     p->declared = true;
 }

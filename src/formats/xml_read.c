@@ -141,7 +141,7 @@ static void read_path(bl_xml_reader *r, bl_node *parent, const bl_xml_element *e
 static void read_default(bl_xml_reader *r, bl_node *parent, const bl_xml_element *e) {
     (void)parent;
     BL_XML_ALLOW(e, "name", "value");
-    bl_xml_default(r, required(e, "name"), bl_xml_need(e, "value"));
+    bl_xml_default(r, required(e, "name"), bl_xml_need(e, "value"), e->place);
 }
 
 static void read_alias(bl_xml_reader *r, bl_node *parent, const bl_xml_element *e) {

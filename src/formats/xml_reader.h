@@ -37,7 +37,7 @@ void bl_xml_load(bl_xml_reader *r, const char *path, bl_place place);
 
 /* xml_names.c: $parameters and ids. */
 void bl_xml_define(bl_xml_reader *r, const char *definition);
-void bl_xml_default(bl_xml_reader *r, const char *name, const char *value);
+void bl_xml_default(bl_xml_reader *r, const char *name, const char *value, bl_place place);
 void bl_xml_substitute(bl_xml_reader *r, bl_xml_element *element);
 void bl_xml_check_defines(const bl_xml_reader *r);
 void bl_xml_link(bl_xml_reader *r);

@@ -70,3 +70,21 @@ TEST(files_are_found_in_order_and_then_loosely) {
     CHECK(!path && strstr(bl_last_error(), "did you mean \"teapot.obj\""));
     bl_document_free(document);
 }
+
+static bl_status find_twice_loosely(void *user) {
+    bl_document *document = NULL;
+    const char *path = NULL;
+    BL_TRY(bl_document_new(&document));
+    bl_status status = bl_document_add_folder(document, user, false);
+    if (status == BL_OK) status = bl_document_resolve(&path, document, "A", (bl_place){0});
+    if (status == BL_OK) status = bl_document_resolve(&path, document, "b", (bl_place){0});
+    CHECK(status != BL_OK || strstr(path, "/cased/B"));
+    bl_document_free(document);
+    return status;
+}
+
+TEST(finding_loosely_survives_failed_allocations) {
+    CHECK_OK(bl_make_folders(test_path("cased")));
+    test_write("cased/a", ""), test_write("cased/B", "");
+    test_fail_each_allocation(find_twice_loosely, (void *)test_path("cased"), 1);
+}

@@ -79,6 +79,9 @@ TEST(small_scenes_cannot_grow_without_bound) {
     bl_text_printf(&text, "<default name='a0' value='x'/>");
     for (int i = 0; i < 60; i++) bl_text_printf(&text, "<default name='a%d' value='$a%d$a%d'/>", i + 1, i, i);
     CHECK_FAILS(try_xml(with_third_line(text.data)), BL_INVALID, "longer than 1 MiB");
+    text.size = 0;
+    for (int i = 0; i < 5000; i++) bl_text_printf(&text, "<default name='a%d' value='x'/>", i);
+    CHECK_FAILS(try_xml(with_third_line(text.data)), BL_INVALID, "bad.xml:3: a scene can have at most 4096");
     bl_text_clear(&text);
     CHECK_FAILS(try_xml(test_write("bad.xml", "<!DOCTYPE scene [<!ENTITY a 'b'>]><scene version='3'/>")),
                 BL_UNSUPPORTED, "bad.xml:1: DTDs and entities");
