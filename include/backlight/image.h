@@ -9,6 +9,7 @@ typedef struct bl_image {
     uint32_t width, height, channels;
     bool half; /* an EXR file stores it as 16-bit floats */
     float *pixels;
+    bool clipped; /* it was read from integers, so 1 stands for "1 or more" */
 } bl_image;
 
 /* A black picture. Fails with BL_INVALID if a size is zero or there are more than four channels. */

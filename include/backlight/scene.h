@@ -18,11 +18,14 @@ BL_API bl_status bl_scene_save(const bl_scene *scene, const char *path);
 
 enum { BL_TEXTURE_NAME_SIZE = 205 };
 
-/* The name under which a texture is saved: the first 200 bytes of its key, with "_" for each byte outside
- * A-Z a-z 0-9 . _ -, and then ".exr". */
+/* The name under which a texture is saved: the characters within the first 200 bytes of its key, with "_" for
+ * those of ASCII outside A-Z a-z 0-9 . _ -, and then ".exr". */
 static inline void bl_texture_file_name(char name[BL_TEXTURE_NAME_SIZE], const char *key) {
-    for (size_t length = 0; *key && length < BL_TEXTURE_NAME_SIZE - sizeof ".exr"; key++, length++) {
-        bool letter = (*key >= 'a' && *key <= 'z') || (*key >= 'A' && *key <= 'Z');
+    size_t length = 0;
+    while (key[length] && length < BL_TEXTURE_NAME_SIZE - sizeof ".exr") length++;
+    while (length && (key[length] & 0xc0) == 0x80) length--; /* inside a character of UTF-8 */
+    for (; length--; key++) {
+        bool letter = (*key >= 'a' && *key <= 'z') || (*key >= 'A' && *key <= 'Z') || (*key & 0x80);
         *name++ = letter || (*key >= '0' && *key <= '9') || *key == '.' || *key == '-' ? *key : '_';
     }
     for (size_t i = 0; i < sizeof ".exr"; i++) name[i] = ".exr"[i];

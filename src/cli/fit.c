@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 static const double SECONDS_BETWEEN_SAVES = 2;
@@ -79,11 +78,6 @@ static const flag flags[] = {
     {0},
 };
 
-static bool is_clipped_format(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && (!strcasecmp(dot, ".png") || !strcasecmp(dot, ".jpg") || !strcasecmp(dot, ".jpeg"));
-}
-
 static bool report_progress(void *user, double fraction) {
     const bl_fit_info *info = bl_fit_peek(*(bl_fit **)user);
     char note[64] = "";
@@ -98,7 +92,7 @@ static void start_fit(bl_fit **fit, bl_scene *scene) {
         const char *path = target_paths.items[i];
         bl_image *image;
         must(bl_image_read(&image, path, NULL));
-        targets[i] = (bl_fit_target){.image = image, .name = path, .clipped = is_clipped_format(path)};
+        targets[i] = (bl_fit_target){.image = image, .name = path, .clipped = image->clipped};
     }
     bl_fit_options whole = options;
     whole.targets = targets, whole.target_count = target_paths.count;

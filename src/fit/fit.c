@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "fit/preview.h"
 #include "fit/state.h"
+#include "render/scene/scene.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -50,6 +51,8 @@ static void move_to_start(bl_fit *fit) {
         bl_must(bl_scene_param(&param, fit->scene, unknown->param));
         memcpy(fit->state + unknown->values_at, param.values, unknown->count * sizeof(float));
         memcpy(fit->next + unknown->values_at, unknown->start, unknown->count * sizeof(float));
+        /* params.json names its file, which must be saved even if no step changes it. */
+        if (unknown->rank >= 3) fit->scene->keys.items[unknown->param].slot->edited = true;
     }
     bl_must(bl_fit_advance(fit));
 }

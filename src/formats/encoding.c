@@ -21,6 +21,21 @@ bl_status bl_text_decode(bl_text *out, const char *bytes, size_t size, const cha
     return sound ? out->status : bl_fail(BL_INVALID, "byte %td is not %s", from - bytes, encoding);
 }
 
+size_t bl_character_size(const char *text) {
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    uint32_t first = (uint8_t)*text;
+    if (first < 0x80) return first >= ' ';
+    size_t size = (size_t)__builtin_clz(~(first << 24));
+    if (size < 2 || size > 4) return 0;
+    uint32_t code = first & 0x7fU >> size;
+    for (size_t i = 1; i < size; i++) {
+        if ((text[i] & 0xc0) != 0x80) return 0;
+        code = code << 6 | (text[i] & 0x3f);
+    }
+    bool surrogate = code >= 0xd800 && code <= 0xdfff;
+    return code < least[size] || code > 0x10ffff || surrogate || code == 0xfffe || code == 0xffff ? 0 : size;
+}
+
 bl_status bl_text_from_utf16(bl_text *text, const char *path) {
     if (text->size < 2 || (memcmp(text->data, "\xff\xfe", 2) != 0 && memcmp(text->data, "\xfe\xff", 2) != 0))
         return BL_OK;

@@ -105,6 +105,7 @@ static bl_status take_picture(bl_image **out, bl_bitmap *b, const char *path, bo
                count, b->channels, (int)BL_MAX(bl_layer_length(picture_layer(b)), 1) - 1, picture_layer(b));
     BL_TRY(bl_image_new(out, b->width, b->height, count));
     (*out)->half = b->component == BL_COMPONENT_F16;
+    (*out)->clipped = b->component == BL_COMPONENT_U8 || b->component == BL_COMPONENT_U16;
     bl_bitmap target = as_bitmap(*out);
     target.premultiplied = b->premultiplied;
     b->names = names;

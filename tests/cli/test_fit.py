@@ -78,12 +78,6 @@ def test_each_sensor_has_its_target_and_a_number_stays_a_number(goal):
     assert abs(fitted()["door.reflectance.value"] - 0.25) < 0.015
 
 
-def test_a_png_is_decoded_and_its_white_may_be_brighter(wall):
-    Image.new("RGB", (16, 16), (255, 188, 124)).save("photo.png")
-    backlight("fit", wall, "--target", "photo.png", "--param", f"{SKY}=5,1,1", "--steps", 100)
-    assert np.allclose(fitted()[SKY], [5, 0.5029 / 0.3, 0.2016 / 0.1], rtol=0.02)
-
-
 def test_start_rate_and_loss_reach_the_fit(wall, goal):
     backlight(
         "fit", wall, "--target", goal, "--param", f"{WALL}=0", "--steps", 1, "--lr", 0.125, "--loss", "l1"

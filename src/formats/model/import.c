@@ -1,4 +1,5 @@
 /* Describes a model by shapes, materials and textures that each name their part of its file. */
+#include "formats/encoding.h"
 #include "formats/model/model.h"
 
 #include <ctype.h>
@@ -50,12 +51,16 @@ static bl_node *new_node(const importer *m, bl_tag tag, const char *type) {
     return node;
 }
 
-/* Parameters' keys are made of ids, so each is unique and has no dot. */
+/* Parameters' keys are made of ids, so each is unique and has no dot. They are saved as XML and JSON, so each
+ * is UTF-8, which an OBJ's names need not be. */
 static bl_node *publish(importer *m, bl_node *node, const char *name) {
     bl_arena *arena = &m->document->arena;
     char *stem = bl_arena_format(arena, "%s%.100s", m->prefix, name && *name ? name : node->type), *id = stem;
-    for (char *c = stem; *c; c++)
-        if ((uint8_t)*c < 0x80 && !isalnum(*c) && *c != '-') *c = '_';
+    for (char *c = stem; *c;) {
+        size_t size = bl_character_size(c);
+        if (!size || (size == 1 && !isalnum(*c) && *c != '-')) *c = '_';
+        c += BL_MAX(size, 1);
+    }
     while (bl_node_find(m->scene, id)) id = bl_arena_format(arena, "%s_%u", stem, ++m->clashes);
     node->id = id;
     PUT_NODE(m->scene, id, node);

@@ -113,7 +113,7 @@ TEST(openexr_reads_what_we_write) {
 }
 
 TEST(halves_that_overflow_are_warned_of) {
-    bl_image image = {3, 1, 1, false, (float[]){65519, 65520, -1e9f}};
+    bl_image image = {3, 1, 1, .pixels = (float[]){65519, 65520, -1e9f}};
     take_warnings();
     CHECK_OK(bl_image_write(&image, test_path("bright.exr")));
     assert_string_equal(take_warnings(), "");

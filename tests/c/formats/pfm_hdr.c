@@ -55,7 +55,7 @@ TEST(hdr_follows_its_orientation_and_mentions_its_exposure) {
 TEST(hdr_rounds_and_clamps_what_it_cannot_hold) {
     static const char wanted[] = HDR "-Y 1 +X 3\n\x80\x40\0\x81\0\0\0\0\xff\0\0\xff";
     float pixels[] = {0.9999F, 0.5F, 0, NAN, -1, 1e-40F, INFINITY, 1, 1};
-    CHECK_OK(bl_image_write(&(bl_image){3, 1, 3, false, pixels}, test_path("out.hdr")));
+    CHECK_OK(bl_image_write(&(bl_image){3, 1, 3, .pixels = pixels}, test_path("out.hdr")));
     check_file(test_path("out.hdr"), wanted, sizeof wanted - 1);
 }
 

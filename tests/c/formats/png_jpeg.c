@@ -95,7 +95,7 @@ TEST(png_gets_the_nearest_code_and_clamps) {
             pixels[3 + 3 * code + i] = (float)srgb_decoded((code + 0.499 * (i - 1)) / 255);
             wanted[3 + 3 * code + i] = (float)code / 255;
         }
-    CHECK_OK(bl_image_write(&(bl_image){BL_COUNT(pixels), 1, 1, false, pixels}, test_path("codes.png")));
+    CHECK_OK(bl_image_write(&(bl_image){BL_COUNT(pixels), 1, 1, .pixels = pixels}, test_path("codes.png")));
     bl_image *codes = read_image(test_path("codes.png"), true);
     check_near(codes->pixels, wanted, BL_COUNT(wanted), 1e-6, __LINE__);
     bl_image_release(codes);

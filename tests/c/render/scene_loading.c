@@ -244,7 +244,7 @@ TEST(a_file_must_hold_a_scene_and_finite_texels) {
     bl_scene *scene = NULL;
     CHECK_FAILS(scene_load_file(&scene, test_write("a.xml", "<bsdf version='3.0.0' type='diffuse'/>"), NULL),
                 BL_INVALID, "not a scene");
-    CHECK_OK(bl_image_write(&(bl_image){2, 1, 1, false, (float[]){0, NAN}}, test_path("nan.exr")));
+    CHECK_OK(bl_image_write(&(bl_image){2, 1, 1, .pixels = (float[]){0, NAN}}, test_path("nan.exr")));
     CHECK_FAILS(
         scene_load_file(&scene, scene_write(EMITTER("envmap", P("string", "filename", "nan.exr"))), NULL),
         BL_INVALID, "nan.exr: the pixel at (1, 0)");

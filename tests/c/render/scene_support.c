@@ -25,7 +25,7 @@ const char scene_of_everything[] =
 const char *scene_write(const char *body) {
     float pixels[36];
     for (size_t i = 0; i < BL_COUNT(pixels); i++) pixels[i] = (float)i / 64;
-    CHECK_OK(bl_image_write(&(bl_image){4, 3, 3, false, pixels}, test_path("picture.exr")));
+    CHECK_OK(bl_image_write(&(bl_image){4, 3, 3, .pixels = pixels}, test_path("picture.exr")));
     test_write("mesh.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvt 0 0\nf 1/1 2/1 3/1\nf 1/1 3/1 4/1\n");
     bl_text text = {0};
     bl_text_printf(&text, "<scene version='3.0.0'>\n%s\n</scene>", body);
