@@ -30,8 +30,11 @@ static char *path_of(const char *name, const char *ending) {
 static void unpack(const char *name, const unsigned char *bytes, size_t size) {
     char *path = path_of(name, ""), *part = path_of(name, ".part");
     FILE *file = fopen(part, "wb");
-    if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) || rename(part, path))
-        die("cannot write %s: %s", path, strerror(errno));
+    if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) || rename(part, path)) {
+        int cause = errno;
+        unlink(part);
+        die("cannot write %s: %s", path, strerror(cause));
+    }
     free(path), free(part);
 }
 

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ..._files import write_text
 from .._types import type_of
 from .array import array
 from .base import Array
@@ -173,8 +174,7 @@ class Tape:
 
         text = draw(self.launches, self.scopes, simplify_graph)
         if filename:
-            with open(filename, "w") as file:
-                file.write(text)
+            write_text(filename, text)
         return text
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ... import jit as dr
+from ..._files import write_text
 from .._types import types
 from .._variants import with_light
 from .formulas import formula
@@ -176,7 +177,7 @@ def spectrum_to_file(
     filename: str | os.PathLike[str], wavelengths: Sequence[float], values: Sequence[float]
 ) -> None:
     rows = [f"{float(nm)!r} {float(value)!r}\n" for nm, value in zip(wavelengths, values, strict=True)]
-    _spd_path(filename).write_text("".join(rows))
+    write_text(_spd_path(filename), "".join(rows))
 
 
 def spectrum_from_file(filename: str | os.PathLike[str]) -> tuple[list[float], list[float]]:
