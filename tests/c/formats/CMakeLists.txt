@@ -3,5 +3,5 @@ pkg_check_modules(OPENEXR_JUDGE REQUIRED IMPORTED_TARGET OpenEXR)
 
 bl_test(formats
   SOURCES files.c numbers.c description.c xml.c xml_errors.c obj.c ply.c serialized.c models.c
-          images.c exr.c png_jpeg.c pfm_hdr.c
+          images.c exr.c png_jpeg.c pfm_hdr.c properties.c
   USES bl_formats PkgConfig::OPENEXR_JUDGE)

@@ -3,23 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* For the fuzzer to start from. */
-static void keep(const char *path) {
-    static unsigned count;
-    const char *folder = getenv("BACKLIGHT_KEEP_FILES"), *extension = strrchr(path, '.');
-    bl_text file = {0}, name = {0};
-    if (!folder || !extension || strchr(extension, '/')) return;
-    bl_text_printf(&name, "%s/%u%s", folder, count++, extension);
-    CHECK_OK(bl_file_read(&file, path));
-    CHECK_OK(bl_file_write(name.data, file.data, file.size));
-    bl_text_clear(&file), bl_text_clear(&name);
-}
-
 const char *write_bytes(const char *name, const void *bytes, size_t size) {
     const char *path = test_path(name);
     remove(path); /* replacing a file makes some file systems flush it */
     CHECK_OK(bl_file_write(path, bytes, size));
-    keep(path);
+    test_keep(name, bytes, size);
     return path;
 }
 
@@ -80,10 +68,10 @@ static void check_damaged(try_fn *try_file, const bl_text *file, size_t size, bo
 
 void check_robust(try_fn *try_file, const char *path, size_t spare) {
     CHECK_OK(try_file(path));
-    keep(path);
     test_fail_each_allocation(run_attempt, &(attempt){try_file, path}, 1);
     bl_text file = {0};
     CHECK_OK(bl_file_read(&file, path));
+    test_keep(path, file.data, file.size);
     CHECK(file.size > spare);
     for (size_t size = 0; size < file.size - spare; size += 1 + size / 64)
         check_damaged(try_file, &file, size, false, 0);

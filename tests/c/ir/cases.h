@@ -8,6 +8,7 @@
 #include <string.h>
 
 static inline bl_status parse(bl_module *module, const char *text) {
+    test_keep("case.ir", text, strlen(text));
     return bl_module_parse(module, "case.ir", text, strlen(text));
 }
 

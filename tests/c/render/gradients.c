@@ -294,7 +294,7 @@ TEST(rendering_survives_a_failed_allocation) {
     CHECK_OK(render_and_differentiate(&a)); /* what the process keeps is no leak of a later attempt */
     test_fail_each_allocation(render_and_differentiate, &a, 1);
     a.cache = "";
-    test_fail_each_allocation(render_and_differentiate, &a, 20011);
+    test_fail_each_call(render_and_differentiate, &a);
 }
 
 TEST(a_cloud_survives_a_failed_allocation) {

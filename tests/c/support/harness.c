@@ -4,10 +4,10 @@
 
 #include <ftw.h>
 #include <limits.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static struct CMUnitTest tests[1024];
 static size_t test_count;
@@ -45,7 +45,17 @@ const char *test_path(const char *name) {
 const char *test_write(const char *name, const char *text) {
     const char *path = test_path(name);
     CHECK_OK(bl_file_write(path, text, strlen(text)));
+    test_keep(name, text, strlen(text));
     return path;
+}
+
+void test_keep(const char *name, const void *bytes, size_t size) {
+    static unsigned count;
+    const char *seeds = getenv("BACKLIGHT_KEEP_FILES"), *extension = strrchr(name, '.');
+    if (!seeds || !extension || strchr(extension, '/')) return;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%d-%u%s", seeds, (int)getpid(), count++, extension);
+    CHECK_OK(bl_file_write(path, bytes, size));
 }
 
 /* SplitMix64 (Steele, Lea and Flood 2014). */
@@ -58,40 +68,6 @@ uint64_t test_random(uint64_t *state) {
 
 double test_uniform(uint64_t *state, double low, double high) {
     return low + (high - low) * (double)(test_random(state) >> 11) * 0x1p-53;
-}
-
-typedef struct heap {
-    size_t fail_at;
-    atomic_size_t requests, live;
-} heap;
-
-static void *heap_allocate(void *user, size_t size) {
-    heap *h = user;
-    void *memory = NULL;
-    if (h->requests++ == h->fail_at || posix_memalign(&memory, 64, size)) return NULL;
-    h->live++;
-    return memset(memory, 0, size);
-}
-
-static void heap_release(void *user, void *memory) {
-    ((heap *)user)->live--;
-    free(memory);
-}
-
-void test_fail_each_allocation(bl_status (*attempt)(void *), void *user, size_t stride) {
-    for (size_t n = 0;; n += stride) {
-        heap h = {.fail_at = n};
-        bl_set_allocator(&(bl_allocator){heap_allocate, heap_release, &h});
-        bl_status status = attempt(user);
-        bl_set_allocator(NULL);
-        bool failed = h.requests > n;
-        if (status != BL_OK && !(failed && status == BL_NO_MEMORY))
-            FAIL("failing allocation %zu gave status %d: %s", n, status, bl_last_error());
-        if (h.live) FAIL("failing allocation %zu leaked %zu blocks", n, (size_t)h.live);
-        if (failed) continue;
-        CHECK(n > 0);
-        return;
-    }
 }
 
 static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {

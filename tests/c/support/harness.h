@@ -31,6 +31,8 @@ void test_expect_failure(bl_status got, bl_status wanted, const char *words, con
 const char *test_path(const char *name);
 /* Writes `text` to test_path(name), and returns that. */
 const char *test_write(const char *name, const char *text);
+/* If $BACKLIGHT_KEEP_FILES names a folder, leaves a copy with `name`'s extension there for the fuzzer. */
+void test_keep(const char *name, const void *bytes, size_t size);
 
 /* Seeded random numbers: `state` is the seed at first. */
 uint64_t test_random(uint64_t *state);
@@ -39,3 +41,7 @@ double test_uniform(uint64_t *state, double low, double high);
 /* Runs `attempt` with allocation 0, stride, 2 × stride ... failing in turn, until one run meets no failure.
  * Each must return BL_NO_MEMORY, or BL_OK if it can do without, and must leak nothing. */
 void test_fail_each_allocation(bl_status (*attempt)(void *), void *user, size_t stride);
+/* The same for work of too many allocations to repeat for each, which must keep to one thread. It runs once,
+ * and wherever an allocation comes through a call that none has come through yet, a forked copy fails there.
+ */
+void test_fail_each_call(bl_status (*attempt)(void *), void *user);
