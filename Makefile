@@ -73,8 +73,8 @@ sanitize sanitize-threads: packages
 	$(CTEST) $(BUILD)/$@
 
 fuzz: setup build
-	@test -f $(BUILD)/fuzz/build.ninja || cmake -G Ninja -B $(BUILD)/fuzz -DBL_SANITIZE=address,undefined -DBL_FUZZ=ON \
-		-DBL_TESTS=OFF '-DBL_PARTS=base;formats'
+	cmake --log-level=WARNING -G Ninja -B $(BUILD)/fuzz -DBL_SANITIZE=address,undefined -DBL_FUZZ=ON \
+		-DBL_TESTS=OFF '-DBL_PARTS=base;formats;ir'
 	cmake --build $(BUILD)/fuzz
 	sh scripts/fuzz.sh $(BUILD) $(SECONDS) $(PARSERS)
 

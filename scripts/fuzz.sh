@@ -8,6 +8,11 @@ if [ ! -d "$seeds" ]; then
     .venv/bin/pytest -q --basetemp "$seeds" tests/python/render/test_models.py tests/python/render/test_saved_forms.py \
         tests/python/render/test_bitmap.py
     BACKLIGHT_KEEP_FILES=$seeds "$build/tests/c/formats/test_formats" >/dev/null
+    for tests in '*parse*_back*' '*broken_rule*'; do
+        BACKLIGHT_KEEP_FILES=$seeds "$build/tests/c/ir/test_ir" "$tests" >/dev/null
+    done
+    cp tests/fuzz/seeds/* examples/demo/*.xml "$seeds"
+    cp tests/cli/stored/checkpoint-1 "$seeds/stored.checkpoint"
 fi
 [ $# -gt 0 ] || set -- $("$fuzz")
 for parser; do
@@ -16,5 +21,5 @@ for parser; do
     find "$seeds" -type f -name "*.$parser" -size -33k -exec cp --backup=numbered -t "$corpus" {} +
     echo "$parser"
     BACKLIGHT_PARSER=$parser "$fuzz" "$corpus" -max_total_time="$seconds" -max_len=32768 -timeout=20 -verbosity=0 \
-        -print_final_stats=1 -artifact_prefix="$build/fuzz/$parser-"
+        -len_control=100 -print_final_stats=1 -artifact_prefix="$build/fuzz/$parser-"
 done
