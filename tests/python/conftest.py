@@ -1,7 +1,8 @@
 """The tests use the package of this checkout, a kernel cache of their own, and one device.
 
-With `--device=cuda` they run on the card: `backlight.jit.auto` has the types of `cuda`, and the module `devices`
-says so. The card is the stand-in driver's, unless `--real-card` is given. Otherwise there is no driver.
+With `--device=cuda` they run on the card: `backlight.jit.auto` has the types of `cuda`, and the module
+`devices` says so. The card is the stand-in driver's, unless `--real-card` is given. Otherwise there is no
+driver.
 """
 
 import os
@@ -36,6 +37,8 @@ def pytest_configure(config):
 
     import devices
 
+    if os.environ["BACKLIGHT_TEST_DEVICE"] != devices.DEVICE:
+        raise pytest.UsageError("`devices` was imported before the options had chosen one")
     if not real:
         os.environ["BACKLIGHT_CUDA_DRIVER"] = str(devices.STAND_IN if devices.ON_CARD else devices.NO_DRIVER)
     if devices.ON_CARD:

@@ -60,7 +60,8 @@ class _Managed(ctypes.Structure):
     _fields_ = (
         ("data", c_uint64), ("device_type", c_int32), ("device_id", c_int32), ("ndim", c_int32),
         ("code", c_uint8), ("bits", c_uint8), ("lanes", c_uint16), ("shape", POINTER(c_int64)),
-        ("strides", POINTER(c_int64)), ("byte_offset", c_uint64), ("context", c_void_p), ("deleter", _Deleter),
+        ("strides", POINTER(c_int64)), ("byte_offset", c_uint64), ("context", c_void_p),
+        ("deleter", _Deleter),
     )  # fmt: skip
 
 
