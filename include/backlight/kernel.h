@@ -1,4 +1,5 @@
-/* Kernels given as IR text (docs/ir.md), launched at once on the caller's own memory, on every core and lane.
+/* Kernels given as IR text (docs/ir.md), launched at once on the caller's own memory, on every core and lane
+ * or on the card.
  *
  * The text defines `@kernel`, which describes one thread and has no results. Its first four parameters are
  * the thread's i32 coordinates, the fastest first. The others are numbers and `mem`s. Threads must not depend
@@ -14,7 +15,7 @@
 #ifndef BACKLIGHT_KERNEL_H
 #define BACKLIGHT_KERNEL_H
 
-#include "core.h"
+#include "cuda.h"
 
 typedef struct bl_ir_kernel bl_ir_kernel;
 
@@ -28,8 +29,8 @@ enum { BL_KERNEL_READS = 1, BL_KERNEL_WRITES = 2 };
 /* How it uses a `mem` argument. Only adding to memory does not count as reading it. */
 BL_API uint32_t bl_ir_kernel_uses(const bl_ir_kernel *kernel, size_t argument);
 BL_API bool bl_ir_kernel_has_resources(const bl_ir_kernel *kernel);
-/* Whether neighbouring threads store to one place. They then run in order, in every mode: for an exact
- * reverse mode, make them the trips of a loop in one thread. */
+/* Whether neighbouring threads store to one place. On the CPU they then run in order, in every mode: for an
+ * exact reverse mode, make them the trips of a loop in one thread. */
 BL_API bool bl_ir_kernel_threads_meet(const bl_ir_kernel *kernel);
 
 typedef struct bl_kernel_argument {
@@ -56,10 +57,15 @@ typedef struct bl_kernel_launch {
     size_t argument_count;
     const bl_kernel_argument *resources; /* only their data and size count */
     size_t resource_count;
+    bl_device device; /* where all that memory lies */
+    /* On the card threads run in no order, and so neither do their fetch_adds. With this, or if the kernel is
+     * serial, one of the card's threads takes them in turn. */
+    bool in_order;
 } bl_kernel_launch;
 
 /* Returns when the work is done. Fails with BL_OUT_OF_RANGE and the line of the access, whose other threads
- * have run; with BL_UNSUPPORTED if it cannot be differentiated; or with BL_CANCELLED. */
+ * have run; with BL_UNSUPPORTED if it cannot be differentiated; with BL_INVALID if memory that should be
+ * on the card is not; or with BL_CANCELLED. */
 BL_API bl_status bl_ir_kernel_launch(const bl_ir_kernel *kernel, const bl_kernel_launch *launch);
 
 #endif

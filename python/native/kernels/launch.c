@@ -63,6 +63,8 @@ static PyObject *kernel_launch(call *c) {
     const bl_ir_kernel *kernel = PyCapsule_GetPointer(c->args[0], capsule_name);
     require(c, kernel);
     bl_kernel_launch launch = {.mode = take_below(c, 1, BL_KERNEL_REVERSE + 1)};
+    launch.device = take_bool(c, 5) ? BL_DEVICE_CUDA : BL_DEVICE_CPU;
+    launch.in_order = take_bool(c, 6);
     uint32_t *extents = launch.extents;
     if (!c->failed)
         require(c, PyArg_Parse(c->args[2], "(IIII)", extents, extents + 1, extents + 2, extents + 3));
@@ -79,7 +81,7 @@ static const function functions[] = {
     {"kernel_uses", 2, 2, kernel_uses},
     {"kernel_has_resources", 1, 1, kernel_has_resources},
     {"kernel_threads_meet", 1, 1, kernel_threads_meet},
-    {"kernel_launch", 5, 5, kernel_launch},
+    {"kernel_launch", 5, 7, kernel_launch},
     {0},
 };
 

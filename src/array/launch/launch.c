@@ -9,6 +9,7 @@ enum { LOOP_WEIGHT = 256, SHORTEST_ROW = 8 };
 static bool is_memory(const bl_launcher *l, uint32_t i) {
     return l->routine->func->signature.params[i] == BL_MEM;
 }
+static bool is_on_card(const bl_launcher *l) { return l->launch->device == BL_DEVICE_CUDA; }
 static uint32_t primal_count(const bl_launcher *l) {
     return BL_COORDINATES + (uint32_t)l->launch->argument_count;
 }
@@ -55,9 +56,22 @@ static bool is_read(const bl_launcher *l, bl_span span) {
     return false;
 }
 
-static void move_to_copy(bl_launcher *l, bl_span all, bool *copied) {
-    size_t slack = (uintptr_t)all.data % 16;
-    char *copy = memcpy(BL_NEW(&l->arena, char, all.size + slack) + slack, all.data, all.size);
+/* It is aligned as the span is. `owner` is a parameter that has had no copy yet. */
+static char *copy_of(bl_launcher *l, bl_span span, uint32_t owner) {
+    size_t slack = (uintptr_t)span.data % 16;
+    if (!is_on_card(l))
+        return memcpy(BL_NEW(&l->arena, char, span.size + slack) + slack, span.data, span.size);
+    if (!l->copies) l->copies = BL_NEW(&l->arena, void *, l->count);
+    bl_must(bl_cuda_check_memory(span.data, span.size));
+    bl_must(bl_cuda_allocate(&l->copies[owner], span.size + slack));
+    char *copy = (char *)l->copies[owner] + slack;
+    bl_must(bl_cuda_copy(copy, span.data, span.size));
+    return copy;
+}
+
+static void move_to_copy(bl_launcher *l, uint32_t first, bool *copied) {
+    bl_span all = with_neighbours(l, l->spans[first]);
+    char *copy = copy_of(l, all, first);
     for (uint32_t i = 0; i < primal_count(l); i++) {
         if (!bl_spans_overlap(all, l->spans[i]) || l->launch->arguments[i - BL_COORDINATES].is_shadow)
             continue;
@@ -74,7 +88,7 @@ static void protect_primal(bl_launcher *l) {
     for (uint32_t i = 0; i < primal_count(l); i++) {
         if (!(l->routine->uses[i] & BL_CHANGES) || copied[i] || !l->spans[i].size) continue;
         if (l->launch->arguments[i - BL_COORDINATES].is_shadow) continue;
-        if (is_read(l, l->spans[i])) move_to_copy(l, with_neighbours(l, l->spans[i]), copied);
+        if (is_read(l, l->spans[i])) move_to_copy(l, i, copied);
         else l->forms[i].discarded = true;
     }
 }
@@ -127,9 +141,13 @@ static void bind(bl_launcher *l) {
                         (bl_binding){.span = {launch->resources[i].data, launch->resources[i].size}}));
 }
 
+/* On the card, which has no rows, this spares a thread the divisions that find its coordinates. */
+static bool is_flat(const bl_launcher *l) { return is_on_card(l) && l->launch->extents[0] == l->kernel.size; }
+
 static void pass_numbers(bl_launcher *l) {
     const bl_kernel_launch *launch = l->launch;
-    const uint64_t first[] = {0, 0, launch->extents[0], launch->extents[1], launch->extents[2]};
+    uint64_t first[] = {0, 0, launch->extents[0], launch->extents[1], launch->extents[2]};
+    if (is_flat(l)) first[2] = first[3] = first[4] = 0;
     for (size_t i = 0; i < BL_COUNT(first); i++) bl_must(BL_PUSH(l->kernel.args, first[i]));
     for (uint32_t i = BL_COORDINATES; i < primal_count(l); i++)
         if (!is_memory(l, i)) bl_must(BL_PUSH(l->kernel.args, launch->arguments[i - BL_COORDINATES].bits));
@@ -149,10 +167,23 @@ static bl_pace pace_of(const bl_launcher *l) {
     return in_order || source->meets ? BL_IN_ORDER : BL_IN_PARALLEL;
 }
 
+/* Sums of integers are the same in any order. */
+static bl_pace pace_on_card(const bl_launcher *l) {
+    bool adds_floats = l->routine->other_uses & BL_ADDS;
+    for (uint32_t i = 0; i < l->count; i++) {
+        bl_type type = l->routine->sum_types[i];
+        adds_floats |= bl_uses_in_launch(l, i) & BL_ADDS && (type == BL_MEM || bl_is_float(type));
+    }
+    bool in_order = l->source->serial || l->launch->in_order ||
+                    (adds_floats && bl_graph_flag_is_set(BL_GRAPH_DETERMINISTIC));
+    return in_order ? BL_ONE_BY_ONE : BL_IN_PARALLEL;
+}
+
 /* A private vector store rewrites its idle lanes, which could undo a store of a neighbouring chunk. */
 static uint8_t flags_for(const bl_launcher *l, uint32_t i, const bl_binding *b) {
     const bl_kernel *k = &l->kernel;
     if (b->role == BL_INPUT) return l->shared[i] ? BL_PRIVATE : BL_READ_ONLY;
+    if (is_on_card(l)) return 0;
     return !k->parallel || l->apart[i] || (bl_is_summed(b) && !k->atomic) ? BL_PRIVATE : 0;
 }
 
@@ -161,7 +192,7 @@ static void write_key(bl_launcher *l) {
     uint32_t hash[4];
     memcpy(hash, l->routine->hash, sizeof hash);
     for (size_t i = 0; i < BL_COUNT(hash); i++) bl_must(BL_PUSH(k->key, hash[i]));
-    bl_must(BL_PUSH(k->key, (k->rows[0] != 0) << 1 | (k->pace == BL_ONE_BY_ONE)));
+    bl_must(BL_PUSH(k->key, is_flat(l) << 2 | (k->rows[0] != 0) << 1 | (k->pace == BL_ONE_BY_ONE)));
     const bl_binding *b = k->bindings.items;
     for (uint32_t i = 0; i < l->count; i++) {
         if (!is_memory(l, i)) continue;
@@ -174,25 +205,39 @@ static void write_key(bl_launcher *l) {
 
 static bl_func *build(bl_module *module, const bl_kernel *kernel) {
     const bl_launcher *l = kernel->user;
-    return bl_wrap_routine(module, &(bl_wrapping){l->routine, l->forms, kernel->rows[0] != 0});
+    return bl_wrap_routine(module, &(bl_wrapping){l->routine, l->forms, kernel->rows[0] != 0 || is_flat(l)});
 }
 
 static void size_up(bl_launcher *l) {
     bl_kernel *k = &l->kernel;
-    const uint32_t *extents = l->launch->extents;
-    if (extents[0] >= SHORTEST_ROW || extents[0] == k->size) memcpy(k->rows, extents, sizeof k->rows);
     k->operations = l->routine->weight;
     for (const bl_inst *inst = l->routine->func->body->first; inst && !k->place.file; inst = inst->next)
         k->place = inst->place;
     k->loops = l->routine->loops;
     k->weight = (1 + (uint64_t)l->routine->weight) * (k->loops ? LOOP_WEIGHT : 1);
+}
+
+static void share_among_cores(bl_launcher *l) {
+    bl_kernel *k = &l->kernel;
+    const uint32_t *extents = l->launch->extents;
+    if (extents[0] >= SHORTEST_ROW || extents[0] == k->size) memcpy(k->rows, extents, sizeof k->rows);
     k->pace = BL_IN_PARALLEL;
     bl_kernel_divide(k, 1);
+    if (k->parallel) bl_find_apart(l);
+    bind(l);
+    k->pace = pace_of(l);
+    bl_kernel_divide(k, bl_graph_threads());
+    bl_assign_phases(l);
+}
+
+static void give_to_card(bl_launcher *l) {
+    l->kernel.device = BL_DEVICE_CUDA;
+    l->kernel.pace = pace_on_card(l);
+    bind(l);
 }
 
 static void lay_out(void *argument) {
     bl_launcher *l = argument;
-    bl_kernel *k = &l->kernel;
     find_routine(l);
     l->forms = BL_NEW(&l->arena, bl_memory_form, l->count);
     l->shared = BL_NEW(&l->arena, bool, l->count);
@@ -200,12 +245,9 @@ static void lay_out(void *argument) {
     if (l->launch->mode != BL_KERNEL_PRIMAL) protect_primal(l);
     find_shared(l);
     size_up(l);
-    if (k->parallel) bl_find_apart(l);
-    bind(l);
+    if (is_on_card(l)) give_to_card(l);
+    else share_among_cores(l);
     pass_numbers(l);
-    k->pace = pace_of(l);
-    bl_kernel_divide(k, bl_graph_threads());
-    bl_assign_phases(l);
     write_key(l);
 }
 
@@ -228,6 +270,8 @@ bl_status bl_ir_kernel_launch(const bl_ir_kernel *kernel, const bl_kernel_launch
     bl_status status = bl_protect(lay_out, &l);
     if (status == BL_OK) status = bl_kernel_run(&l.kernel);
     bl_turn_give();
+    for (uint32_t i = 0; l.copies && i < l.count; i++)
+        if (l.copies[i]) bl_cuda_free(l.copies[i], false);
     BL_VECTOR_FREE(l.kernel.bindings);
     BL_VECTOR_FREE(l.kernel.args);
     BL_VECTOR_FREE(l.kernel.key);

@@ -21,6 +21,7 @@ typedef struct bl_launcher {
     bool *apart;         /* threads that run at the same time add to different parts of it */
     bl_interval **reach; /* such a list for each part of the launch, or NULL */
     bl_interval *bounds; /* for each of the routine's values: room that reach.c works in */
+    void **copies;       /* on the card, which the launch frees; or NULL */
     bl_kernel kernel;
 } bl_launcher;
 

@@ -82,9 +82,12 @@ static bl_status use_a_resource(void *unused) {
                                     "%e: f32 = call @library.erf.f32(%v)\nstore %out[%x], %e\n}\n";
     float values[] = {0.5F, 1}, out[2] = {0};
     bl_kernel_argument resources[] = {{0}, MEMORY(values, NULL)};
-    bl_status status = run(
-        text,
-        (bl_kernel_launch){BL_KERNEL_PRIMAL, {2}, &(bl_kernel_argument)MEMORY(out, NULL), 1, resources, 2});
+    bl_status status = run(text, (bl_kernel_launch){BL_KERNEL_PRIMAL,
+                                                    {2},
+                                                    &(bl_kernel_argument)MEMORY(out, NULL),
+                                                    1,
+                                                    resources,
+                                                    .resource_count = 2});
     CHECK(status != BL_OK || fabsf(out[1] - erff(1)) < 1e-6F);
     bl_array_trim(true);
     bl_graph_stop();
