@@ -6,7 +6,7 @@
 #ifndef BACKLIGHT_SPATIAL_H
 #define BACKLIGHT_SPATIAL_H
 
-#include "core.h"
+#include "cuda.h"
 
 enum {
     BL_SPATIAL_LABEL, /* two uint32: the stamp, which no earlier object had, and a bl_spatial_kind */
@@ -36,15 +36,18 @@ typedef struct bl_spatial_items {
     uint32_t point_count;
     const int32_t *indices; /* three for each triangle */
     const float *uppers;    /* x, y, z of each box's upper corner */
+    bl_device device;       /* where these, the groups and the structure lie */
 } bl_spatial_items;
 
 /* `groups` is NULL, or has a number for each item; each group can then be searched alone. With `dipoles` a
- * mesh gives winding numbers. Fails with BL_INVALID if an index is out of range. */
+ * mesh gives winding numbers. Fails with BL_INVALID if an index is out of range. A structure on the card
+ * is built on the host and refitted on the card, and is freed by bl_cuda_free. */
 BL_API bl_status bl_spatial_tree_new(void **structure, size_t *size, const bl_spatial_items *items,
                                      const int32_t *groups, bool dipoles);
 BL_API void bl_spatial_tree_free(void *structure);
 
-/* Makes a structure, or a copy of one, follow its items to new places. Fails as above, changing nothing. */
+/* Makes a structure, or a copy of one, follow its items to new places. Fails as above, changing nothing;
+ * only a failure of the card leaves it half done. */
 BL_API bl_status bl_spatial_tree_refit(void *structure, const bl_spatial_items *items);
 
 /* --- Hash grids --- */
@@ -57,6 +60,7 @@ typedef struct bl_spatial_grid {
     uint32_t count;
     const void *points;    /* x, y, z of each */
     const int32_t *groups; /* NULL, or one for each point */
+    bl_device device;      /* where these and the structure lie */
 } bl_spatial_grid;
 
 /* The structure's size in bytes. Fails with BL_INVALID, or with BL_UNSUPPORTED beyond 2 GiB. */

@@ -8,3 +8,14 @@ def tree_refitted(
 def grid_structure(
     kind: int, x: int, y: int, z: int, width: float, count: int, points: int, groups: int, /
 ) -> bytes: ...
+
+# On the card, where a structure is an address and a size. The caller frees it by `card_free`.
+def card_tree(
+    kind: int, count: int, points: int, point_count: int, others: int, groups: int, dipoles: bool, /
+) -> tuple[int, int]: ...
+def card_tree_refit(
+    kind: int, count: int, points: int, point_count: int, others: int, structure: int, /
+) -> None: ...
+def card_grid(
+    kind: int, x: int, y: int, z: int, width: float, count: int, points: int, groups: int, /
+) -> tuple[int, int]: ...

@@ -28,6 +28,7 @@ static struct source {
 
 void bl_builtins_forget(void) {
     BL_LOCKED;
+    bl_helpers_forget();
     for (size_t i = 0; i < BL_COUNT(sources); i++) {
         bl_module_clear(&sources[i].module);
         sources[i].module = (bl_module){0};
@@ -43,17 +44,23 @@ bool bl_is_same_signature(bl_signature a, bl_signature b) {
            has_types(a.results, a.result_count, b.results, b.result_count);
 }
 
-static const bl_func *find_builtin(const bl_inst *call) {
-    const char *name = call->callee->name;
+const bl_func *bl_builtin_named(const char *name) {
     for (struct source *s = sources; s < sources + BL_COUNT(sources); s++) {
         if (strncmp(name, s->prefix, strlen(s->prefix)) != 0) continue;
         if (!s->module.funcs.count) bl_must(bl_module_parse(&s->module, s->prefix, s->ir, strlen(s->ir)));
         const bl_func *found = bl_module_find(&s->module, name);
-        if (!found || !found->body) break;
-        if (bl_is_same_signature(found->signature, call->callee->signature)) return found;
-        bl_throw_at(BL_INVALID, call->place, "%s is called with other types than it has", name);
+        return found && found->body ? found : NULL;
     }
-    bl_throw_at(BL_INVALID, call->place, "%s is not defined", name);
+    return NULL;
+}
+
+static const bl_func *find_builtin(const bl_inst *call) {
+    const char *name = call->callee->name;
+    const bl_func *found = bl_builtin_named(name);
+    if (!found) bl_throw_at(BL_INVALID, call->place, "%s is not defined", name);
+    if (!bl_is_same_signature(found->signature, call->callee->signature))
+        bl_throw_at(BL_INVALID, call->place, "%s is called with other types than it has", name);
+    return found;
 }
 
 typedef struct linking {

@@ -19,6 +19,8 @@ struct bl_ir_kernel {
 };
 
 void bl_builtins_forget(void);
+void bl_helpers_forget(void);
+const bl_func *bl_builtin_named(const char *name); /* or NULL. Throws */
 bool bl_is_same_signature(bl_signature a, bl_signature b);
 
 /* An optimised copy of a function of the text, whose calls are inlined but for those with a rule. Throws. */

@@ -1,7 +1,8 @@
 /* A hash grid: the points sorted by cell, and where each cell's begin. */
-#include "array/across/across.h"
+#include "array/across/card.h"
 #include "array/function.h"
-#include "array/spatial/layout.h"
+#include "array/launch/helper.h"
+#include "array/spatial/cells.h"
 #include "base/memory.h"
 #include "context/context.h"
 
@@ -11,19 +12,8 @@ static size_t cell_count(const bl_spatial_grid *grid) {
     return (size_t)grid->cells[0] * grid->cells[1] * grid->cells[2];
 }
 
-static double rounded(const bl_spatial_grid *grid, double x) {
-    if (grid->kind == BL_SPATIAL_GRID_F16) return (_Float16)x;
-    return grid->kind == BL_SPATIAL_GRID_F32 ? (float)x : x;
-}
-
-static double coordinate(const bl_spatial_grid *grid, size_t i) {
-    if (grid->kind == BL_SPATIAL_GRID_F16) return ((const _Float16 *)grid->points)[i];
-    return grid->kind == BL_SPATIAL_GRID_F32 ? ((const float *)grid->points)[i]
-                                             : ((const double *)grid->points)[i];
-}
-
 static double density_of(const bl_spatial_grid *grid) {
-    return rounded(grid, 1 / rounded(grid, grid->width));
+    return bl_grid_rounded(grid->kind, 1 / bl_grid_rounded(grid->kind, grid->width));
 }
 
 bl_status bl_spatial_grid_size(size_t *out, const bl_spatial_grid *grid) {
@@ -42,34 +32,37 @@ bl_status bl_spatial_grid_size(size_t *out, const bl_spatial_grid *grid) {
     return BL_OK;
 }
 
-/* The cell above the group. It rounds as a query does, so that a point always finds itself. */
-static uint64_t key_of(const bl_spatial_grid *grid, double density, size_t point) {
-    uint64_t cell = 0;
-    for (int axis = 2; axis >= 0; axis--) {
-        int32_t cube = bl_grid_cube(floor(rounded(grid, coordinate(grid, 3 * point + axis) * density)));
-        cell = cell * grid->cells[axis] + bl_grid_wrap(cube, grid->cells[axis]);
-    }
-    return cell << 32 | (grid->groups ? (uint32_t)grid->groups[point] : 0);
-}
-
 static void note_starts(uint32_t *starts, size_t cells, const uint64_t *sorted, uint32_t count) {
     size_t cell = 0;
     for (uint32_t i = 0, word = (uint32_t)cells + 1; i <= count; i++, word++)
         for (size_t last = i < count ? sorted[i] >> 32 : cells; cell <= last; cell++) starts[cell] = word;
 }
 
+static bl_grid head_of(const bl_spatial_grid *grid) {
+    return (bl_grid){density_of(grid),
+                     {grid->cells[0], grid->cells[1], grid->cells[2]},
+                     grid->count,
+                     grid->groups && grid->count};
+}
+
 typedef struct building {
     bl_grid *out;
+    size_t size;
     const bl_spatial_grid *grid;
     uint64_t *keys; /* room for them twice */
 } building;
 
-static bl_status build(void *user, bl_context *context) {
+static uint32_t *order_in(const building *b) { return b->out->words + cell_count(b->grid) + 1; }
+
+/* --- On the host --- */
+
+static bl_status list_points(void *user, bl_context *context) {
     const building *b = user;
     const bl_spatial_grid *grid = b->grid;
-    uint32_t count = grid->count, *order = b->out->words + cell_count(grid) + 1;
+    uint32_t count = grid->count, *order = order_in(b);
     uint64_t *sorted = b->keys + count;
-    for (uint32_t i = 0; i < count; i++) b->keys[i] = key_of(grid, b->out->density, i);
+    for (uint32_t i = 0; i < count; i++)
+        b->keys[i] = bl_grid_key(b->out, grid->kind, grid->points, grid->groups, i);
     BL_TRY(bl_across_sort(sorted, order, context->pool, (bl_element){BL_I64, false}, b->keys, count,
                           BL_MAX(count, 1), false));
     note_starts(b->out->words, cell_count(grid), sorted, count);
@@ -77,16 +70,57 @@ static bl_status build(void *user, bl_context *context) {
     return BL_OK;
 }
 
-bl_status bl_spatial_grid_build(void *structure, const bl_spatial_grid *grid) {
-    size_t size;
-    BL_TRY(bl_spatial_grid_size(&size, grid));
-    building b = {structure, grid, BL_ALLOC(uint64_t, (size_t)2 * grid->count)};
-    if (!b.keys) return BL_NO_MEMORY;
-    *b.out = (bl_grid){density_of(grid),
-                       {grid->cells[0], grid->cells[1], grid->cells[2]},
-                       grid->count,
-                       grid->groups != NULL};
-    bl_status status = bl_array_with_context(build, &b);
-    bl_free(b.keys);
+static bl_status build_on_host(building *b) {
+    b->keys = BL_ALLOC(uint64_t, (size_t)2 * b->grid->count);
+    if (!b->keys) return BL_NO_MEMORY;
+    *b->out = head_of(b->grid);
+    bl_status status = bl_array_with_context(list_points, b);
+    bl_free(b->keys);
     return status;
+}
+
+/* --- On the card --- */
+
+static bl_status sort_on_card(void *user, bl_context *context) {
+    const building *b = user;
+    uint32_t count = b->grid->count;
+    return bl_card_sort(b->keys + count, order_in(b), context, (bl_element){BL_I64, false}, b->keys, count,
+                        count, false);
+}
+
+static bl_status list_on_card(building *b) {
+    const bl_spatial_grid *grid = b->grid;
+    size_t count = grid->count, grouped = grid->groups ? count : 0, cells = cell_count(grid);
+    size_t number = grid->kind == BL_SPATIAL_GRID_F16 ? 2 : grid->kind == BL_SPATIAL_GRID_F32 ? 4 : 8;
+    if (3 * number * count > INT32_MAX || sizeof *b->keys * count > INT32_MAX)
+        return bl_fail(BL_UNSUPPORTED, "on the card, a hash grid's points cannot pass 2 GiB");
+    bl_kernel_argument structure = bl_memory_argument(b->out, b->size);
+    bl_kernel_argument keying[] = {structure,
+                                   {.bits = grid->kind},
+                                   bl_memory_argument(grid->points, 3 * number * count),
+                                   bl_memory_argument(grid->groups, sizeof *grid->groups * grouped),
+                                   bl_memory_argument(b->keys, sizeof *b->keys * count)};
+    bl_kernel_argument listing[] = {
+        structure, {.bits = cells}, bl_memory_argument(b->keys + count, sizeof *b->keys * count)};
+    BL_TRY(bl_helper_launch("builtin.build.key", count, keying, BL_COUNT(keying)));
+    if (count) BL_TRY(bl_array_with_context(sort_on_card, b));
+    return bl_helper_launch("builtin.build.list", cells + 1 + grouped, listing, BL_COUNT(listing));
+}
+
+static bl_status build_on_card(building *b) {
+    bl_grid head = head_of(b->grid);
+    void *room;
+    BL_TRY(bl_cuda_check_memory(b->out, b->size));
+    BL_TRY(bl_cuda_upload(b->out, &head, offsetof(bl_grid, words)));
+    BL_TRY(bl_cuda_allocate(&room, 2 * sizeof *b->keys * BL_MAX(b->grid->count, 1)));
+    b->keys = room;
+    bl_status status = list_on_card(b);
+    bl_cuda_free(room, false);
+    return status;
+}
+
+bl_status bl_spatial_grid_build(void *structure, const bl_spatial_grid *grid) {
+    building b = {structure, .grid = grid};
+    BL_TRY(bl_spatial_grid_size(&b.size, grid));
+    return grid->device == BL_DEVICE_CUDA ? build_on_card(&b) : build_on_host(&b);
 }

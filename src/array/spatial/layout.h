@@ -13,12 +13,31 @@ typedef struct bl_forest {
     uint32_t item_count;
     float mean_edge;
     uint32_t has_dipoles;
+    uint32_t schedule; /* on the card, its offset in words; else 0 */
     uint32_t root_count;
     struct bl_forest_root {
         int32_t group;
         uint32_t offset; /* of its tree, in words from the forest's start */
     } roots[];           /* the tree of all items, and then each group's, by rising number */
 } bl_forest;
+
+enum { BL_MOST_LEVELS = BL_FLAT_STACK + 1 };
+
+/* The forks of all the trees follow this, by depth, so that the card can fit those of one level at once. */
+typedef struct bl_schedule {
+    uint32_t level_count;
+    uint32_t starts[BL_MOST_LEVELS + 1]; /* among the forks; and the last level's end */
+} bl_schedule;
+
+typedef struct bl_scheduled_fork {
+    uint32_t tree, link;
+} bl_scheduled_fork;
+
+/* What fitting the tree of all items finds. */
+typedef struct bl_forest_tally {
+    double edges;  /* the sum of their lengths */
+    uint32_t lost; /* items that no query can find */
+} bl_forest_tally;
 
 /* A fork's notes. A branch is one side of a fork: the fork's link plus 0 or 1. */
 enum {
@@ -31,6 +50,7 @@ typedef struct bl_dipole {
     float centre[3]; /* of their area */
     float radius;    /* of a sphere round that which holds them */
     float moment[3]; /* the sum of their areas times their normals */
+    float area;
 } bl_dipole;
 
 /* --- Hash grids --- */

@@ -141,6 +141,7 @@ static bl_status build(void *user, bl_context *context) {
 
 bl_status bl_spatial_tree_new(void **structure, size_t *size, const bl_spatial_items *items,
                               const int32_t *groups, bool dipoles) {
+    if (items->device == BL_DEVICE_CUDA) return bl_card_tree_new(structure, size, items, groups, dipoles);
     builder b = {items, groups, .dipoles = dipoles && items->kind == BL_SPATIAL_MESH};
     bl_status status = bl_spatial_check(items);
     if (status == BL_OK) status = bl_array_with_context(build, &b);

@@ -15,7 +15,7 @@ static int32_t indices[3 * COUNT], groups[COUNT];
 static bl_spatial_items items_of(bl_spatial_kind kind) {
     for (int i = 0; i < 3 * COUNT; i++) points[i] = sinf((float)(i * i)), indices[i] = i * 7 % COUNT;
     for (int i = 0; i < COUNT; i++) groups[i] = i / 2 % 3 - 1;
-    return (bl_spatial_items){kind, COUNT, points, COUNT, indices, points};
+    return (bl_spatial_items){kind, COUNT, points, COUNT, indices, .uppers = points};
 }
 
 static bl_status stopped(bl_status status) {
@@ -46,7 +46,8 @@ TEST(building_survives_any_failed_allocation) {
     test_fail_each_allocation(build_tree, &mesh, 1);
     test_fail_each_allocation(build_tree, &boxes, 1);
     test_fail_each_allocation(
-        build_grid, &(bl_spatial_grid){BL_SPATIAL_GRID_F32, {3, 4, 5}, 0.5, COUNT, points, groups}, 1);
+        build_grid, &(bl_spatial_grid){BL_SPATIAL_GRID_F32, {3, 4, 5}, 0.5, COUNT, points, .groups = groups},
+        1);
 }
 
 TEST(a_refit_can_be_undone_and_a_refused_one_changes_nothing) {
