@@ -94,6 +94,7 @@ def map(
     is_kept = isinstance(func, Function | Builtin)
     function = func if is_kept else Function(func, untyped=True)
     dtypes = (_kept_result_types if is_kept else _result_types)(function, operands)
+    device = arrays[0].device if device is None else device
     if out is None:
         wanted = any(getattr(each, "requires_grad", False) for each in arrays)
         outputs = [empty(shape, dtype, device=device, requires_grad=wanted) for dtype in dtypes]

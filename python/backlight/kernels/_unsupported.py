@@ -8,8 +8,7 @@ _PREFIXES = ("tile", "untile", "volume_", "texture_", "Texture", "fabric", "inde
 _NAMES = {
     "GLTextureResource", "MarchingCubes", "RegisteredGLBuffer", "Volume", "launch_tiled", "bfloat16",
     "ScopedAllocator", "ScopedMemoryTracker", "ScopedMempool", "capture_load", "capture_save",
-    "get_mempool_used_mem_current", "get_mempool_used_mem_high", "print_memory_report",
-    "set_device_allocator", "stream_from_torch", "stream_to_torch",
+    "print_memory_report", "set_device_allocator",
 }  # fmt: skip
 
 

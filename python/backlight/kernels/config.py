@@ -23,7 +23,7 @@ max_unroll = 16
 legacy_scalar_return_types = False
 deterministic = DeterministicMode.NOT_GUARANTEED  # any other is backlight.set_deterministic()
 
-# These change nothing. They concern a GPU, a C++ compiler or messages, or ask for what is always so.
+# These change nothing. They concern a C++ compiler or messages, or ask for what is always so.
 quiet = verbose = verbose_warnings = False
 log_level = 20
 verify_cuda = verify_autograd_array_access = enable_vector_component_overwrites = False

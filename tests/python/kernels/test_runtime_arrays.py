@@ -7,6 +7,9 @@ import pickle
 import numpy as np
 import pytest
 from backlight import kernels as wp
+from devices import DEVICE, ON_CARD, REAL_CARD
+
+needs_real_device = pytest.mark.skipif(ON_CARD and not REAL_CARD, reason="it would load the real driver")
 
 GRID = np.arange(60, dtype=np.float32).reshape(3, 4, 5)
 
@@ -92,6 +95,7 @@ def test_makers_infer_types_and_follow_their_model():
     assert twin.ptr != like.ptr and twin.requires_grad and np.array_equal(twin.numpy(), like.numpy())
 
 
+@pytest.mark.cpu_only
 def test_foreign_memory_is_given_back_after_its_last_view():
     memory, freed = np.arange(4, dtype=np.float32), []
     view = wp.array(ptr=memory.ctypes.data, dtype=float, shape=4, deleter=lambda *span: freed.append(span))[
@@ -109,12 +113,13 @@ def test_dlpack_shares_memory_both_ways():
     x = wp.array(GRID[0, :, :3], dtype=wp.vec3)
     back = wp.from_dlpack(wp.to_dlpack(x))
     wp.launch(double, back.shape, [back])
-    assert back.ptr == x.ptr and np.array_equal(np.from_dlpack(x), 2 * GRID[0, :, :3])
+    assert back.ptr == x.ptr and np.array_equal(np.from_dlpack(x.to("cpu")), 2 * GRID[0, :, :3])
 
 
+@needs_real_device
 def test_pytorch_shares_values_and_gradients():
     torch = pytest.importorskip("torch")
-    tensor = torch.ones(4, 3, requires_grad=True)
+    tensor = torch.ones(4, 3, requires_grad=True, device=DEVICE)
     x = wp.from_torch(tensor, dtype=wp.vec3)
     x.grad.fill_(5)
     assert wp.to_torch(x).data_ptr() == tensor.data_ptr() and tensor.grad.sum() == 60
@@ -129,7 +134,7 @@ def test_jax_shares_values():
 @pytest.mark.parametrize(
     ("action", "error", "words"),
     [
-        (lambda x: wp.zeros(3, device="cuda:0"), ValueError, "only on the 'cpu'"),
+        (lambda x: wp.zeros(3, device="cuda:99"), ValueError, "Invalid device"),
         (lambda x: wp.zeros((1,) * 5), RuntimeError, "1 to 4 dimensions"),
         (lambda x: wp.zeros(-1), ValueError, "non-negative"),
         (lambda x: wp.zeros(1, dtype=str), TypeError, "cannot hold"),

@@ -5,7 +5,8 @@ import pytest
 from backlight import jit as dr
 from backlight import kernels as wp
 from backlight import render as mi
-from backlight.jit.llvm.ad import Array3f, Float
+from backlight.jit.auto.ad import Array3f, Float
+from devices import BACKEND
 
 POINTS = np.random.default_rng(0).normal(size=(5, 3)).astype(np.float32)
 
@@ -49,8 +50,9 @@ def test_array_code_among_kernels_in_both_modes():
     assert np.isclose(y.grad.numpy()[0], expected.sum(), atol=1e-5)
 
 
+@pytest.mark.cpu_only
 def test_a_gradient_passes_the_renderer_and_then_a_kernel():
-    mi.set_variant("llvm_ad_rgb")
+    mi.set_variant(f"{BACKEND}_ad_rgb")
     film = {"type": "hdrfilm", "width": 2, "height": 2, "rfilter": {"type": "box"}}
     sky = {"type": "constant", "radiance": {"type": "rgb", "value": 1}}
     scene = mi.load_dict({"type": "scene", "sensor": {"type": "perspective", "film": film}, "sky": sky})

@@ -56,6 +56,7 @@ def test_the_adjoint_of_a_large_stencil_loses_no_addition(four_threads, shift):
     )
 
 
+@pytest.mark.cpu_only
 def test_numpy_arrays_are_worked_on_in_place():
     x = np.arange(6, dtype=np.float32)
     wp.launch(scale, 3, [x[1::2], 2.0, x[::2]])
@@ -133,11 +134,11 @@ READ_ONLY = wp.array(np.frombuffer(bytes(8), np.float32), copy=False)
         ({"dim": -1}, ValueError, "from 0"),
         ({"dim": 1.5}, TypeError, "integer"),
         ({"dim": (1 << 16, 1 << 16)}, NotImplementedError, "at most"),
-        ({"device": "cuda"}, ValueError, "cpu"),
+        ({"device": "gpu"}, ValueError, "Invalid device"),
         ({"kernel": len}, RuntimeError, "wp.kernel"),
         ({"outputs": []}, RuntimeError, "3 arguments, not 2"),
         ({"outputs": [wp.zeros(2, dtype=int)]}, RuntimeError, "'y'.*float32"),
-        ({"outputs": [READ_ONLY]}, RuntimeError, "'y'.*read-only"),
+        pytest.param({"outputs": [READ_ONLY]}, RuntimeError, "'y'.*read-only", marks=pytest.mark.cpu_only),
         ({"adjoint": True, "adj_outputs": [wp.zeros(1)]}, ValueError, "expected shape"),
         ({"adjoint": True, "adj_inputs": [None]}, RuntimeError, "2 adjoints for 3"),
     ],
@@ -154,12 +155,14 @@ def cube(x: wp.array[float], y: wp.array[float]):
     y[wp.tid()] = x[wp.tid()] * x[wp.tid()] * x[wp.tid()]
 
 
+@pytest.mark.cpu_only
 def test_adjoints_may_be_numpy_arrays():
     x, y, found, seed = (np.full(2, value, np.float32) for value in (2, 0, 0, 5))
     wp.launch(cube, 2, [x], [y], adj_inputs=[found], adj_outputs=[seed], adjoint=True)
     assert found.tolist() == [60, 60] and seed.tolist() == [5, 5]
 
 
+@pytest.mark.cpu_only
 def test_each_entry_of_an_expanded_tensor_has_its_own_gradient():
     torch = pytest.importorskip("torch")
     x, y = wp.from_torch(torch.tensor([2.0]).expand(3), requires_grad=True), wp.zeros(3, requires_grad=True)

@@ -124,6 +124,7 @@ def test_arguments_count_as_they_were_at_the_launch():
     assert tape.gradients[line].x.numpy().tolist() == [11, 11, 11]
 
 
+@pytest.mark.cpu_only
 def test_an_array_that_is_filled_row_by_row_is_kept_about_once():
     @wp.kernel
     def advance(path: wp.array2d[float], t: int):
@@ -180,6 +181,7 @@ def test_check_gradients_accepts_a_right_gradient_and_names_a_wrong_one():
         backlight.check_gradients(wrong, x)
 
 
+@pytest.mark.cpu_only
 def test_deterministic_sums_have_the_same_bits_at_any_thread_count(run_script):
     source = """
         import sys, zlib, numpy as np, warp as wp, backlight, drjit

@@ -1,4 +1,4 @@
-"""Hash grids, on the host."""
+"""Hash grids, as Python holds them."""
 
 import math
 import operator
@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from ... import _native
+from .. import _card
 from .._ir import F16, F32, F64
-from .._runtime import resources
+from .._runtime import resources, transfers
 from .._runtime.array import array
-from .._runtime.devices import DeviceLike, get_device
+from .._runtime.devices import DeviceLike, check_same_device, get_device
 from .._runtime.recording import submit
 from .._types import SCALAR_OF, canonical, float32, int32, name_of, vector
-from .objects import GRID_F16, GRID_F32, GRID_F64, STRUCTURE, Spatial
+from .objects import GRID_F16, GRID_F32, GRID_F64, STRUCTURE, Spatial, address
 
 KIND_OF = {SCALAR_OF[F16]: GRID_F16, SCALAR_OF[F32]: GRID_F32, SCALAR_OF[F64]: GRID_F64}
 
@@ -34,12 +35,14 @@ class HashGrid(Spatial):
             raise RuntimeError(
                 f"Hash grid cell count exceeds supported limit: {self._cells} is 2**29 or more"
             )
-        self.device = get_device(device)
         self.reserved = False
         self.groups: array | None = None
         self._kind = KIND_OF[self.dtype]
-        self._enrol(self._kind)
-        self._offer(STRUCTURE, resources.holding(_native.grid_structure(self._kind, 1, 1, 1, 1.0, 0, 0, 0)))
+        self._enrol(self._kind, get_device(device))
+        self._adopt(_native.grid_structure(self._kind, 1, 1, 1, 1.0, 0, 0, 0))
+
+    def _adopt(self, structure: bytes | _card.Block) -> None:
+        self._offer(STRUCTURE, resources.holding(structure, self.device))
 
     def build(self, points: array, radius: float, groups: array | None = None) -> None:
         """Sorts the points into cubes `radius` wide. A query that names a group sees only its points."""
@@ -52,15 +55,22 @@ class HashGrid(Spatial):
             raise ValueError(f"Hash grid cell width must be positive, got {radius}")
         if groups is not None and (groups.dtype is not int32 or groups.size != points.size):
             raise RuntimeError("groups should be an array of type int32, of the same length as points")
+        check_same_device("A HashGrid, its points and their groups", self, points, groups)
         self.groups, self.reserved = groups, True
-        submit(lambda: self._build(points, float(radius), groups))
+        build = self._build_on_card if self.device.is_cuda else self._build
+        submit(lambda: build(points, float(radius), groups))
 
     def _build(self, points: array, width: float, groups: array | None) -> None:
         # Through NumPy, which a tape or a graph does not see.
         dense = [None if each is None else np.ascontiguousarray(each.numpy()) for each in (points, groups)]
         addresses = [0 if each is None else each.ctypes.data for each in dense]
-        structure = _native.grid_structure(self._kind, *self._cells, width, points.size, *addresses)
-        self._offer(STRUCTURE, resources.holding(structure))
+        self._adopt(_native.grid_structure(self._kind, *self._cells, width, points.size, *addresses))
+
+    def _build_on_card(self, points: array, width: float, groups: array | None) -> None:
+        dense = [None if each is None else transfers.dense(each) for each in (points, groups)]
+        given = self._kind, *self._cells, width, points.size, *map(address, dense)
+        start, size = _card.in_turn(_native.card_grid, *given)
+        self._adopt(_card.Block(size, start))
 
     def reserve(self, num_points: int, with_groups: bool = False) -> None:
         """Nothing needs doing: each build takes its own memory, also within a graph."""

@@ -46,7 +46,7 @@ def find(id_: Value, kinds: int, what: str) -> Reg:
     """The number of the object's first resource."""
     number = id_.reg.cast(U64)
     is_live = ask("spatial.is_live", BOOL, number, i32(kinds))
-    fault(is_live ^ True, f"the id is not that of a {what} that still exists")
+    fault(is_live ^ True, f"the id is not that of a {what} that still exists on this device")
     return select(is_live, number.cast(I32) * RESOURCES, NOWHERE)
 
 

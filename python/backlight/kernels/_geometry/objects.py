@@ -6,22 +6,23 @@ import threading
 
 from .._runtime import resources
 from .._runtime.array import array
+from .._runtime.devices import Device
 
 LABEL, STRUCTURE, POINTS, POINT_SHADOWS, VELOCITIES, VELOCITY_SHADOWS, INDICES, RESOURCES = range(8)
 MESH, BOXES, GRID_F16, GRID_F32, GRID_F64 = (1 << bit for bit in range(5))
 
 _stamps = itertools.count(1)
-_vacant: list[int] = []
+_vacant: tuple[list[int], list[int]] = [], []  # of each table
 _growing = threading.Lock()
 
 
-def _take_place() -> int:
+def _take_place(table: list[resources.Entry], vacant: list[int]) -> int:
     """Places are used again, which keeps the table short. Stamps are not, so an old id stays dead."""
     with _growing:
-        if _vacant:
-            return _vacant.pop()
-        resources.TABLE.extend([None] * RESOURCES)
-        return len(resources.TABLE) // RESOURCES - 1
+        if vacant:
+            return vacant.pop()
+        table.extend([None] * RESOURCES)
+        return len(table) // RESOURCES - 1
 
 
 def address(of: array | None) -> int:
@@ -29,18 +30,20 @@ def address(of: array | None) -> int:
 
 
 class Spatial:
-    """Has some of the resources for as long as it lives."""
+    """Has some of its device's resources for as long as it lives."""
 
     id: int | None = None
     _first = -1
 
-    def _enrol(self, kind: int) -> None:
-        place, stamp = _take_place(), next(_stamps)
+    def _enrol(self, kind: int, device: Device) -> None:
+        self.device = device
+        self._table, self._vacant = resources.TABLES[device.is_cuda], _vacant[device.is_cuda]
+        place, stamp = _take_place(self._table, self._vacant), next(_stamps)
         self.id, self._first = stamp << 32 | place, place * RESOURCES
-        self._offer(LABEL, resources.holding(struct.pack("II", stamp, kind)))
+        self._offer(LABEL, resources.holding(struct.pack("II", stamp, kind), device))
 
     def _offer(self, resource: int, entry: resources.Entry) -> None:
-        resources.TABLE[self._first + resource] = entry
+        self._table[self._first + resource] = entry
 
     def _offer_with_shadow(self, resource: int, values: array | None) -> None:
         self._offer(resource, values)
@@ -49,9 +52,8 @@ class Spatial:
     def __reduce__(self) -> str:
         raise TypeError(f"a {type(self).__name__} cannot be copied or pickled: make another from its arrays")
 
-    # The lists are bound here, since the module may be gone when the interpreter exits.
-    def __del__(self, table: list[resources.Entry] = resources.TABLE, vacant: list[int] = _vacant) -> None:
+    def __del__(self) -> None:
         if self._first >= 0:
-            table[self._first : self._first + RESOURCES] = [None] * RESOURCES
-            vacant.append(self._first // RESOURCES)
+            self._table[self._first : self._first + RESOURCES] = [None] * RESOURCES
+            self._vacant.append(self._first // RESOURCES)
             self._first = -1

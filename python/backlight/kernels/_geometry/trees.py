@@ -1,12 +1,13 @@
-"""Meshes and trees of boxes, on the host."""
+"""Meshes and trees of boxes, as Python holds them."""
 
 import enum
 from typing import Any, ClassVar
 
 from ... import _native
+from .. import _card
 from .._runtime import resources
 from .._runtime.array import array
-from .._runtime.devices import get_device
+from .._runtime.devices import check_same_device
 from .._runtime.recording import submit
 from .._types import ArrayType, Layout, Type, float32, int32, name_of, vector
 from .objects import BOXES, INDICES, MESH, POINTS, STRUCTURE, VELOCITIES, Spatial, address
@@ -63,21 +64,34 @@ class _Tree(Spatial):
     def _items(self) -> tuple[int, int, int, int, int]:
         raise NotImplementedError
 
-    def _start(self, kind: int) -> None:
-        self.device = get_device()
-        self._enrol(kind)
+    def _start(self, kind: int, device: Any) -> None:
+        self._enrol(kind, device)
         self._build()
 
-    def _adopt(self, structure: bytes) -> None:
+    def _adopt(self, structure: Any) -> None:
         self._structure = structure
-        self._offer(STRUCTURE, resources.holding(structure))
+        self._offer(STRUCTURE, resources.holding(structure, self.device))
 
     def _build(self) -> None:
-        self._adopt(_native.tree_structure(*self._items(), address(self._groups), self._has_dipoles))
+        given = *self._items(), address(self._groups), self._has_dipoles
+        if self.device.is_cuda:
+            start, size = _card.in_turn(_native.card_tree, *given)
+            self._adopt(_card.Block(size, start))
+        else:
+            self._adopt(_native.tree_structure(*given))
+
+    def _refit(self) -> None:
+        if self.device.is_cuda:
+            structure = _card.Block(self._structure.size)
+            _card.copy(structure.address, self._structure.address, structure.size)
+            _card.in_turn(_native.card_tree_refit, *self._items(), structure.address)
+            self._adopt(structure)
+        else:
+            self._adopt(_native.tree_refitted(*self._items(), self._structure))
 
     def refit(self) -> None:
         """Call this after changing the arrays in place."""
-        submit(lambda: self._adopt(_native.tree_refitted(*self._items(), self._structure)))
+        submit(self._refit)
 
 
 class Bvh(_Tree):
@@ -96,8 +110,9 @@ class Bvh(_Tree):
         if groups is not None:
             _check_array("groups", groups, int32, lowers.size)
         _check_choices(constructor, leaf_size, groups)
+        check_same_device("Lower and upper bounds and groups", lowers, uppers, groups)
         self._lowers, self._uppers, self._groups = lowers, uppers, groups
-        self._start(BOXES)
+        self._start(BOXES, lowers.device)
         self._offer(POINTS, lowers)
         self._offer(VELOCITIES, uppers)
 
@@ -144,9 +159,10 @@ class Mesh(_Tree):
         if groups is not None:
             _check_array("groups", groups, int32, indices.size // 3)
         _check_choices(bvh_constructor, bvh_leaf_size, groups)
+        check_same_device("Mesh points, indices and groups", points, indices, groups)
         self._points, self._indices, self._groups = points, indices, groups
         self._has_dipoles = bool(support_winding_number)
-        self._start(MESH)
+        self._start(MESH, points.device)
         self._offer_with_shadow(POINTS, points)
         self._offer(INDICES, indices)
         self.velocities = velocities
@@ -164,6 +180,7 @@ class Mesh(_Tree):
     @points.setter
     def points(self, points: array) -> None:
         _check_array("A mesh's points", points, vec3, self._points.size)
+        check_same_device("A mesh and its new points", self, points)
         self._points = points
         self._offer_with_shadow(POINTS, points)
         self.refit()
@@ -176,5 +193,6 @@ class Mesh(_Tree):
     def velocities(self, velocities: array | None) -> None:
         if velocities is not None and len(velocities):
             _check_array("A mesh's velocities", velocities, vec3, self._points.size)
+            check_same_device("A mesh and its velocities", self, velocities)
         self._velocities = velocities
         self._offer_with_shadow(VELOCITIES, velocities if velocities else None)

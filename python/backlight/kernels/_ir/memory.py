@@ -39,6 +39,13 @@ def accumulate(memory: Reg, index: Reg, values: Sequence[Reg], mask: Reg = TRUE)
     _access("accumulate", (), memory, index, values, mask)
 
 
+def compare_swap(memory: Reg, index: Reg, expected: Reg, new: Reg, mask: Reg = TRUE) -> Reg:
+    """Of integers. Gives what was there."""
+    (before,) = fresh([new.kind])
+    _access("compare_swap", [before], memory, index, [expected, new], mask)
+    return before
+
+
 def fetch_add(memory: Reg, index: Reg, value: Reg, mask: Reg = TRUE) -> Reg:
     (before,) = fresh([value.kind])
     _access("fetch_add", [before], memory, index, [value], mask)

@@ -67,13 +67,24 @@ class Element:
         def exchange(memory: Reg, index: Reg, mask: Reg, run: _Run) -> list[Reg]:
             return [_ir.fetch_add(memory, index + k, reg, mask) for k, reg in enumerate(regs[run.among])]
 
-        self._check_writable()
+        self._will_change()
+        program().shows_order = True
         program().fetches_floats |= regs[0].kind.is_float
         if twins := [
             Spot(spot.twin, spot.position, spot.mask) for spot in self.spots if spot.twin is not None
         ]:
             Element(self.type, twins).add(picks, regs)
         return self._fetch(picks, exchange)
+
+    def exchange(self, picks: Picks, swap: Callable[[Reg, Reg, Reg, int], Reg]) -> list[Reg]:
+        """`swap(memory, index, mask, k)` changes pick k atomically, and gives what was there."""
+
+        def each(memory: Reg, index: Reg, mask: Reg, run: _Run) -> list[Reg]:
+            first, end = run.among.start, run.among.stop
+            return [swap(memory, index + (k - first), mask, k) for k in range(first, end)]
+
+        self._will_change()
+        return self._fetch(picks, each)
 
     def _note_stray(self, spot: Spot, picks: Picks) -> None:
         if spot.stray is None:
@@ -87,9 +98,12 @@ class Element:
                     first = index * (run.kind.size // smallest_scalar(self.type))
                     _ir.accumulate(counts, first, ones, spot.mask & picks.valid)
 
-    def _check_writable(self) -> None:
+    def _will_change(self) -> None:
         if self.is_fixed:
             raise UnsupportedError("A kernel cannot change this array unless it is one of its arguments")
+        p = program()
+        for spot in self.spots:
+            p.changes.setdefault(spot.memory.text, set()).add(p.place)
 
     def _fetch(self, picks: Picks, access: Callable[[Reg, Reg, Reg, _Run], list[Reg]]) -> list[Reg]:
         def at(spot: Spot) -> list[Reg]:
@@ -109,7 +123,7 @@ class Element:
     def _send(
         self, picks: Picks, regs: Sequence[Reg], access: Callable[[Reg, Reg, Sequence[Reg], Reg], None]
     ) -> None:
-        self._check_writable()
+        self._will_change()
         for k, spot in enumerate(self.spots):
             mask = spot.mask & picks.valid
             with when(spot.mask if k else TRUE):

@@ -79,15 +79,20 @@ class Kernel:
         replay: bool = False,
         serial: bool = False,
         counts_stores: bool = False,
+        on_card: bool = False,
+        unordered: bool = False,
     ) -> Call:
-        """With `replay`, memory was not put back as the launch found it, so custom replays apply."""
+        """With `replay`, memory was not put back as the launch found it, so custom replays apply.
+
+        An `unordered` call cannot be differentiated, and its threads take turns only for a lock.
+        """
         if len(args) != len(self.types):
             raise RuntimeError(f"Kernel '{self.key}' takes {len(self.types)} arguments, not {len(args)}")
         if self._unusable:
             raise UnsupportedError(f"Backlight does not support {self._unusable[0]} as a kernel's parameter")
         if self.is_generic:
             return self.add_overload(self._infer(args)).bind(
-                args, dim, reverse, replay, serial, counts_stores
+                args, dim, reverse, replay, serial, counts_stores, on_card, unordered
             )
         if not self._flatteners:
             self._flatteners = [flattener(t, (k,), self._labels[k]) for k, t in enumerate(self.types)]
@@ -102,11 +107,14 @@ class Kernel:
             tuple(forms), len(dim), settings.debug(self.module.name), counts_stores=counts_stores
         )
         plan = self._plans.get(variant) or self._plan(variant)
+        if unordered:
+            plan = self._plan(variant._replace(swaps=True)) if plan.translation.serial else plan
+            return Call(self.key, plan, plan.translation, arguments, dim, on_card)
         repeats = serial or (bool(plan.scatters) and any(_has_repeats(arguments[k]) for k in plan.scatters))
         if reverse:
             plan = self._reverse_plan(plan, variant._replace(reverse=True, replay=replay), repeats)
         translation = shared_translation(plan.translation.text, True) if repeats else plan.translation
-        return Call(self.key, plan, translation, arguments, dim)
+        return Call(self.key, plan, translation, arguments, dim, on_card)
 
     def _reverse_plan(self, plan: Plan, variant: Variant, serial: bool) -> Plan:
         if not (serial or plan.translation.serial or plan.serves_in_reverse):

@@ -1,7 +1,6 @@
 """Printing, and the checks that print. Threads append to a log, which is formatted after the launch."""
 
 import functools
-import mmap
 import operator
 import re
 import struct
@@ -41,8 +40,13 @@ def _widened(reg: Reg) -> Reg:
     return (reg if reg.number is None else constant(reg.kind, reg.number)).cast(I64)
 
 
-def read_log(log: mmap.mmap, messages: Sequence[Message]) -> Iterator[tuple[bool, str]]:
-    """Each text and whether it is a failure, thread by thread. Clears the log."""
+def longest_record(messages: Sequence[Message]) -> int:
+    """In words."""
+    return _HEADER + max((len(message.kinds) for message in messages), default=0)
+
+
+def read_log(log: Any, messages: Sequence[Message]) -> Iterator[tuple[bool, str]]:
+    """Each text and whether it is a failure, thread by thread."""
     (claimed,) = struct.unpack_from("<q", log)
     end, at, records = 8 * min(claimed + 1, LOG_WORDS), 8, []
     while at < end and (number := struct.unpack_from("<q", log, at)[0]):
@@ -52,7 +56,6 @@ def read_log(log: mmap.mmap, messages: Sequence[Message]) -> Iterator[tuple[bool
         numbers = [kind.fit(word) for kind, word in zip(message.kinds, words[_HEADER:], strict=True)]
         records.append((words[1:_HEADER], message.is_failure, message.format(*numbers)))
         at += 8 * len(words)
-    log[:end] = bytes(end)
     yield from (record[1:] for record in sorted(records, key=operator.itemgetter(0)))
     if claimed >= LOG_WORDS:
         yield (

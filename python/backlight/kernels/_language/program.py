@@ -20,6 +20,7 @@ class Variant(NamedTuple):
     replay: bool = False
     as_one_thread: bool = False
     counts_stores: bool = False  # how often each place gets a stray one
+    swaps: bool = False  # atomics that do not add use compare_swap, so that threads need not take turns
 
 
 class Role(enum.Enum):
@@ -71,6 +72,9 @@ class Program(Builder):
         self.strays: set[int] = set()  # those in which several threads might store a float to one place
         self.fetches_floats = False  # it uses what a float's `atomic_add` returns
         self.serial = False
+        self.shows_order = False  # its outcome depends on the order of its atomics
+        self.changes: dict[str, set[str]] = {}  # the places that change each memory
+        self.awaited: set[str] = set()  # memories that a loop exchanges with, and then looks at the old value
         self.role = Role.DIFFERENTIATED if variant.reverse else Role.PLAIN
         self.file, self.line = "", 0
         self.calls: list[object] = []  # the functions being inlined
@@ -79,6 +83,10 @@ class Program(Builder):
         self.copies = 1  # that unrolling makes of it
         self.wants_result = True  # of the built-in being called
         self.tid_count = 0  # how many coordinates the call of `tid` being translated is unpacked into
+
+    def takes_turns(self) -> bool:
+        """Memory that one place spins on and another changes may be a lock, and the IR has no fence."""
+        return self.serial or any(len(self.changes[memory]) > 1 for memory in self.awaited)
 
     @contextmanager
     def attempt(self) -> Iterator[None]:

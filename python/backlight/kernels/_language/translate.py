@@ -31,6 +31,7 @@ class Plan(NamedTuple):
     scatters: set[int]
     strays: set[int]
     fetches_floats: bool
+    shows_order: bool
     serves_in_reverse: bool
 
 
@@ -51,7 +52,7 @@ def translate(body: Body, types: Mapping[str, Type], variant: Variant, outer: di
             thread()
     places = {text.partition(":")[0]: f"#{k}" for k, text in enumerate(program.parameters[4:])}
     checks = [Check(what, places.get(str(extent), extent)) for what, extent in program.checks]
-    translation = shared_translation(program.text(), program.serial)
+    translation = shared_translation(program.text(), program.takes_turns())
     serves = not program.messages and not program.has_rules
     extras = list(program.extras)
     return Plan(
@@ -62,6 +63,7 @@ def translate(body: Body, types: Mapping[str, Type], variant: Variant, outer: di
         program.scatters,
         program.strays,
         program.fetches_floats,
+        program.shows_order,
         serves,
     )
 

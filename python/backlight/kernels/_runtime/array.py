@@ -1,23 +1,23 @@
-"""Arrays of one to four dimensions. Their memory never moves, and NumPy describes it."""
+"""Arrays of one to four dimensions. Their memory never moves, and NumPy describes it, also on the card."""
 
-import math
 import operator
-import weakref
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from ..._cuda import DLPACK_CUDA
 from .._types import Type, canonical, name_of
-from . import elements
+from . import elements, exchange, remote, sources
 from .base import Array, OfRank
-from .devices import CPU, DeviceLike, get_device
+from .devices import CPU, Device, DeviceLike, get_device
 from .elements import Data, dense_strides, shape_from
-from .kept import Span
+from .remote import Remote
+from .snapshots import Span
 
 
 class array(Array):
-    _data: Data
+    _data: Any  # NumPy's, or on the card a Remote
     _span: Span = (0, 0)
     _grad: "array | None" = None
     _retain_grad = False
@@ -45,25 +45,27 @@ class array(Array):
             self._annotate(dtype, ndim)
             self.strides = self.shape
             return
-        get_device(device)
         if data is not None and ptr is not None:
             raise RuntimeError("Can only construct arrays with either `data` or `ptr` arguments, not both")
         dtype, shape = canonical(dtype), None if shape is None else shape_from(shape)
         if data is not None:
-            self._adopt(*_from_data(data, dtype, shape, copy))
+            self._adopt(*sources.from_data(data, dtype, shape, copy, device))
         else:
-            self._adopt(_from_shape(dtype, shape, strides, ptr, capacity, deleter), dtype)
-        self.pinned = pinned
+            self._adopt(
+                sources.from_shape(dtype, shape, strides, ptr, capacity, deleter, get_device(device)), dtype
+            )
+        self.pinned = pinned and self.device is CPU
         if grad is not None:
             self.grad = grad
         elif requires_grad:
             self.requires_grad = True
         self.retain_grad = retain_grad
 
-    def _adopt(self, data: Data, dtype: Type) -> None:
+    def _adopt(self, data: Data | Remote, dtype: Type) -> None:
         ndim, size = data.ndim - len(elements.form_of(dtype)[1]), dtype._layout_.size
         self._describe(dtype, data.shape[:ndim])
-        self._data, self.device, self.strides = data, CPU, data.strides[:ndim]
+        self._data, self.strides = data, data.strides[:ndim]
+        self.device = data.device if type(data) is Remote else CPU
         self.is_contiguous = data.flags.c_contiguous
         if self.is_contiguous:  # NumPy leaves the strides of short axes to chance
             self.strides = dense_strides(self.shape, size)
@@ -75,17 +77,31 @@ class array(Array):
             self._span = self.ptr + low, self.ptr + high
 
     @staticmethod
-    def _over(data: Data, dtype: Type) -> "array":
+    def _over(data: Data | Remote, dtype: Type) -> "array":
         made = array.__new__(array)
         made._adopt(data, dtype)
         return made
 
     def _view(self, change: Callable[[Data], Data], dtype: Type = None) -> "array":
         """The same memory seen otherwise, and the same for the gradient."""
-        made = array._over(change(self._data), dtype or self.dtype)
+        made = array._over(remote.viewed(self._data, change), dtype or self.dtype)
         if self._grad is not None:
             made._grad, made._retain_grad = self._grad._view(change, dtype), self._retain_grad
         return made
+
+    def _scalars(self) -> "array":
+        """All the components in one run."""
+        if not self.is_contiguous and self._data.ndim > 1:
+            raise RuntimeError(f"the components of {self!r} are not one run, since it is not contiguous")
+        return self._view(
+            lambda data: data if data.ndim == 1 else data.reshape(-1), self.dtype._wp_scalar_type_
+        )
+
+    def _zeros_alike(self) -> "array":
+        """With the same strides too."""
+        return array._over(
+            remote.allocate(get_device(self.device), self.dtype, self.shape, self.strides), self.dtype
+        )
 
     @property
     def capacity(self) -> int:
@@ -106,7 +122,7 @@ class array(Array):
     def _check_gradient(self, grad: "array", alike: tuple[str, ...] = ("dtype", "shape", "strides")) -> None:
         if not isinstance(grad, array):
             raise TypeError(f"a gradient must be an array, not {type(grad).__name__}")
-        for name in alike:
+        for name in (*alike, "device"):
             own, given = getattr(self, name), getattr(grad, name)
             if own != given:
                 wanted = f"expected {name} {name_of(own)}, got {name_of(given)}"
@@ -121,7 +137,7 @@ class array(Array):
         if not wanted:
             self._grad, self._retain_grad = None, False
         elif self._grad is None:
-            self._grad = array._over(elements.allocate(self.dtype, self.shape, self.strides), self.dtype)
+            self._grad = self._zeros_alike()
 
     @property
     def retain_grad(self) -> bool:
@@ -182,6 +198,8 @@ class array(Array):
         base, inner = elements.form_of(dtype)
         own_base, own_inner = elements.form_of(self.dtype)
         if dtype._layout_.size == self.dtype._layout_.size:
+            if self.device is not CPU:
+                remote.check_alignment(self.ptr or 0, dtype)
             return self._view(
                 lambda data: elements.relaid(data, dtype, self.ndim, data.flags.writeable), dtype
             )
@@ -194,77 +212,67 @@ class array(Array):
         )
 
     def to(self, device: DeviceLike, requires_grad: bool | None = None) -> "array":
-        get_device(device)
-        return self
+        """The array itself if it is there, or else a copy that a tape records."""
+        from .creation import clone
+
+        if not self.device or get_device(device) is self.device:
+            return self
+        return clone(self, get_device(device), requires_grad)
 
     # --- Other libraries ---
 
     def numpy(self) -> Data:
-        """Shares the memory."""
-        return self._data.view() if self.device else np.empty(self.shape)
+        """Shares the CPU's memory, and copies the card's."""
+        if self.device is CPU:
+            shared: Data = self._data.view()
+            return shared
+        from .transfers import download
+
+        return download(self) if self.device else np.empty(self.shape)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Data:
-        return np.array(self._data, dtype) if copy else np.asarray(self.numpy(), dtype)
+        if copy is False and self.device and self.device.is_cuda:
+            raise ValueError("an array on the card cannot become NumPy's without a copy")
+        return np.array(self.numpy(), dtype) if copy else np.asarray(self.numpy(), dtype)
 
     @property
     def __array_interface__(self) -> Any:
-        if elements.is_struct(self.dtype):  # its padding would become fields
-            raise AttributeError("an array of structs reaches NumPy through __array__")
+        if self.device is not CPU or elements.is_struct(self.dtype):  # its padding would become fields
+            raise AttributeError("an array of structs, or on the card, reaches NumPy through __array__")
         return self._data.__array_interface__
 
+    @property
+    def __cuda_array_interface__(self) -> Any:
+        if not self.device or self.device is CPU:
+            raise AttributeError(f"__cuda_array_interface__ is not supported because device is {self.device}")
+        return exchange.to_interface(self._data)
+
     def __dlpack__(self, stream: Any = None, **options: Any) -> Any:
-        if stream not in (None, -1):
-            raise TypeError("DLPack stream must be None or -1 for CPU device")
-        return self._data.__dlpack__(**options)
+        if self.device is CPU:
+            if stream not in (None, -1):
+                raise TypeError("DLPack stream must be None or -1 for CPU device")
+            return self._data.__dlpack__(**options)
+        if options.get("dl_device") not in (None, self.__dlpack_device__()):
+            raise BufferError(f"the array is on '{self.device}'; move it with to()")
+        given = array(self, device=self.device) if options.get("copy") else self
+        return exchange.to_capsule(given._data, stream)
 
     def __dlpack_device__(self) -> Any:
-        return self._data.__dlpack_device__()
+        if not self.device:
+            raise RuntimeError("Array has no device assigned")
+        return self._data.__dlpack_device__() if self.device is CPU else (DLPACK_CUDA, self.device.ordinal)
 
     def __reduce__(self) -> Any:
         if not self.device:
             return array, (None, self.dtype, *[None] * 8, self.ndim)
-        grad = None if self._grad is None else array(self._grad._data, self.dtype)
-        if self.dtype._family_ == "scalar":
-            return array, (self._data,), {"_grad": grad}
-        return _restored, (self._data, self.dtype()), {"_grad": grad}
+        grad = None if self._grad is None else array(self._grad, device=self.device)
+        sample = None if self.dtype._family_ == "scalar" else self.dtype()
+        return _restored, (self.numpy(), sample, self.device), {"_grad": grad}
 
 
-def _restored(data: Data, sample: Any) -> array:
+def _restored(data: Data, sample: Any, device: Device = CPU) -> array:
     """An element stands for its type, since `pickle` cannot find a class that was made on demand."""
-    return array(data, type(sample))
-
-
-def _from_data(source: Any, dtype: Type, shape: tuple[int, ...] | None, copy: bool) -> tuple[Data, Type]:
-    if isinstance(source, Array):
-        source, dtype = source.numpy(), source.dtype if dtype is Any else dtype
-    data, dtype = elements.converted(source, dtype, shape)
-    if not copy and elements.is_usable(data, dtype):
-        return data, dtype
-    own = elements.allocate(dtype, data.shape[: data.ndim - len(elements.form_of(dtype)[1])])
-    own[...] = data
-    return own, dtype
-
-
-def _from_shape(
-    dtype: Type, shape: Any, strides: Any, ptr: int | None, capacity: int | None, deleter: Any
-) -> Data:
-    elements.form_of(dtype)
-    if shape is None:
-        raise ValueError("an array at a given address needs a shape")
-    strides = dense_strides(shape, dtype._layout_.size) if strides is None else tuple(map(int, strides))
-    if len(strides) != len(shape):
-        raise ValueError(f"Invalid number of strides, expected {len(shape)} strides, got {len(strides)}")
-    if ptr is None or not math.prod(shape):
-        return elements.allocate(dtype, shape, strides)
-    if not ptr:
-        raise ValueError(f"an array of shape {shape} cannot be at address 0")
-    low, high = elements.reach(shape, strides, dtype._layout_.size)
-    if capacity is not None and capacity < high - low:
-        raise ValueError(f"an array of {high - low} bytes does not fit a capacity of {capacity}")
-    memory = elements.lent(ptr + low, high - low)
-    if deleter:
-        weakref.finalize(memory, deleter, ptr, capacity or high - low)
-    return elements.laid_over(memory, -low, dtype, shape, strides)
+    return array(data, Any if sample is None else type(sample), device=device)
 
 
 array1d, array2d, array3d, array4d = (OfRank(array, ndim) for ndim in (1, 2, 3, 4))

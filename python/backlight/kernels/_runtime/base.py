@@ -9,7 +9,7 @@ from typing import Any
 from .._builtins import BUILTINS
 from .._types import ArrayType, Type, canonical, name_of
 from . import elements
-from .devices import Device
+from .devices import CPU, Device
 
 array_type = functools.lru_cache(256)(ArrayType)
 
@@ -84,7 +84,11 @@ class Array:
         from .array import array
         from .copying import copy
 
-        copy(self, src if isinstance(src, Array) else array(src, self.dtype))
+        copy(self, src if isinstance(src, Array) else array(src, self.dtype, device=self._home_of(src)))
+
+    def _home_of(self, data: Any) -> Device | None:
+        """Where data can become an array, to be copied into this one."""
+        return self.device if hasattr(data, "__cuda_array_interface__") else CPU
 
     def contiguous(self) -> Any:
         from .creation import clone

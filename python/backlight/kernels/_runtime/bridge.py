@@ -1,39 +1,55 @@
 """Between the arrays of kernels and those of `backlight.jit` and the renderer, with gradients either way.
 
-Values are copied as they cross, since pending work must see them as they were.
+Values stay on their device, but are copied as they cross, since pending work must see them as
+they were.
 """
 
 import functools
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from ... import jit
-from ...jit.llvm import ad
+from ..._cuda import DLPACK_CUDA
 from .._types import Type, canonical, vector
-from . import elements
+from . import elements, exchange, remote
 from .array import array
 from .copying import write
 from .creation import clone
+from .devices import CPU
 from .recording import active, listening
 from .tape import Rule, Tape
+from .transfers import gathered
 
 Function = Callable[..., Any]
 
 _TENSORS = {
-    "float16": ad.TensorXf16, "float32": ad.TensorXf, "float64": ad.TensorXf64, "bool": ad.TensorXb,
-    "int8": ad.TensorXi8, "int32": ad.TensorXi, "int64": ad.TensorXi64,
-    "uint8": ad.TensorXu8, "uint32": ad.TensorXu, "uint64": ad.TensorXu64,
+    "float16": "TensorXf16", "float32": "TensorXf", "float64": "TensorXf64", "bool": "TensorXb",
+    "int8": "TensorXi8", "int32": "TensorXi", "int64": "TensorXi64",
+    "uint8": "TensorXu8", "uint32": "TensorXu", "uint64": "TensorXu64",
 }  # fmt: skip
+
+
+def _offered(data: Any) -> Any:
+    return exchange.Lent(data) if isinstance(data, remote.Remote) else data
+
+
+def _data_of(source: Any) -> Any:
+    """Contiguous, if it is on the card."""
+    if source.device is CPU:
+        return source.numpy()
+    return (source if source.is_contiguous else gathered(source))._data
 
 
 def to_jit(source: array) -> Any:
     """A tensor of the same values, whose last axes are the components. No gradient follows it."""
-    data = source.numpy()
+    data = _data_of(source)
     if data.dtype.name not in _TENSORS:
         raise TypeError(f"backlight.jit has no tensor for {source!r}")
-    return _TENSORS[data.dtype.name](data)
+    types = import_module(f"{jit.__name__}.{'llvm' if source.device is CPU else 'cuda'}.ad")
+    return getattr(types, _TENSORS[data.dtype.name])(_offered(data))
 
 
 def from_jit(source: Any, dtype: Type = None, requires_grad: bool = False) -> array:
@@ -41,24 +57,38 @@ def from_jit(source: Any, dtype: Type = None, requires_grad: bool = False) -> ar
     data = _lanes_first(source)
     if dtype is None and _is_nested(source) and data.ndim == 2:
         dtype = vector(data.shape[1], elements.scalar_for(data.dtype))
-    return array(data, Any if dtype is None else canonical(dtype), requires_grad=requires_grad)
+    device = data.device if isinstance(data, remote.Remote) else CPU
+    return array(data, Any if dtype is None else canonical(dtype), device=device, requires_grad=requires_grad)
+
+
+def shaped_like(model: Any, value: Any) -> array:
+    """An array of `backlight.jit` with the model's type, shape and device. Only for reading."""
+    return array(_lanes_first(value), model.dtype, model.shape, device=model.device, copy=False)
 
 
 def _is_nested(value: Any) -> bool:
     return not jit.is_tensor_v(value) and bool(jit.depth_v(value) > 1)
 
 
-def _lanes_first(value: Any) -> elements.Data:
-    data = np.array(value)
-    return np.moveaxis(data, -1, 0) if _is_nested(value) else data
+def _lanes_first(value: Any) -> Any:
+    kind, ordinal = value.__dlpack_device__() if jit.is_jit_v(value) else (None, 0)
+    data: Any
+    if kind == DLPACK_CUDA:
+        data = exchange.from_capsule(exchange.capsule_from(value, ordinal), ordinal)
+    else:
+        data = np.array(value)
+    return remote.viewed(data, lambda own: np.moveaxis(own, -1, 0)) if _is_nested(value) else data
 
 
 def _like(model: Any, values: array) -> Any:
     """The reverse of `from_jit`."""
-    if jit.is_tensor_v(model):
-        return type(model)(values.numpy().reshape(model.shape))
-    data = values.numpy().reshape(-1, *model.shape[:-1])
-    return type(model)(np.moveaxis(data, 0, -1))
+
+    def arranged(data: elements.Data) -> elements.Data:
+        if jit.is_tensor_v(model):
+            return data.reshape(model.shape)
+        return np.moveaxis(data.reshape(-1, *model.shape[:-1]), 0, -1)
+
+    return type(model)(_offered(remote.viewed(_data_of(values), arranged)))
 
 
 def _each(result: Any) -> list[Any]:
@@ -119,7 +149,7 @@ class _Launches(jit.CustomOp):
             self.tape.forward(
                 {each: from_jit(self.grad_in(i), each.dtype) for i, each in self.inputs.items()}
             )
-        tangents = [each.grad or array(None, each.dtype, each.shape) for each in _each(self.result)]
+        tangents = [each.grad or each._zeros_alike() for each in _each(self.result)]
         self.set_grad_out(_same_form(self.result, [*map(to_jit, tangents)]))
 
 
@@ -132,7 +162,12 @@ def _check_results(results: list[Any]) -> None:
 
 
 def _add(gradient: array, more: Any) -> None:
-    write(gradient, gradient._data + _lanes_first(more).reshape(gradient._data.shape))
+    addend = shaped_like(gradient, more)
+    if gradient.device is CPU:
+        write(gradient, gradient._data + addend._data)
+    else:
+        with listening():
+            gradient += addend
 
 
 def as_jit_problem(function: Function, inputs: Sequence[Any]) -> tuple[Function, list[Any]]:

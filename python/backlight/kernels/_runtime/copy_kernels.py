@@ -1,4 +1,4 @@
-"""The kernels that stand for copies on a tape."""
+"""The kernels that stand for copies on a tape, and that make the card's strided ones."""
 
 import functools
 from typing import Any
@@ -8,6 +8,15 @@ from .._language import kernel
 from .._types import Type
 
 tid = BUILTINS["tid"]
+
+
+@functools.lru_cache(64)
+def for_cast(Dest: Type, Source: Type) -> Any:
+    def cast(src: Source, dest: Dest) -> None:
+        i = tid()
+        dest[i] = dest.dtype(src[i])
+
+    return kernel(cast)
 
 
 @functools.lru_cache(64)

@@ -9,9 +9,11 @@ from .._types import name_of
 from . import elements
 from .array import array
 from .base import Array
+from .devices import CPU
 from .elements import Data
 from .kept import overlap, will_write
 from .recording import active, submit
+from .streams import using
 
 
 def plain(of: Any) -> array:
@@ -21,9 +23,24 @@ def plain(of: Any) -> array:
 
 
 def write(dest: Any, data: Data) -> None:
-    """At once, and on no tape."""
-    will_write(plain(dest)._span)
-    plain(dest)._data[dest._key() if dest._indexed else ...] = data
+    """From the host, at once, and on no tape."""
+    if dest.device is CPU:
+        will_write(plain(dest)._span)
+        plain(dest)._data[dest._key() if dest._indexed else ...] = data
+    else:
+        from .transfers import upload
+
+        upload(dest, data)
+
+
+def write_array(dest: Any, source: Any) -> None:
+    """Likewise from an array of the same shape and type, on either device."""
+    if dest.device is CPU or source.device is CPU:
+        write(dest, source.numpy())
+    else:
+        from .transfers import move
+
+        move(dest, source)
 
 
 def _is_taped(dest: Array, source_varies: bool) -> bool:
@@ -38,14 +55,22 @@ def _check(*arrays: Any) -> None:
             raise RuntimeError(f"expected an array that has memory, got {each!r}")
 
 
+def _spread(element: Data, like: Any) -> array:
+    if like.device is not CPU:
+        from .transfers import spread
+
+        return spread(element, like.dtype, like.shape, like.device)
+    inner = elements.form_of(like.dtype)[1]
+    one = np.broadcast_to(element, inner).copy()
+    return array._over(np.broadcast_to(one, like.shape + inner), like.dtype)
+
+
 def fill(dest: Array, value: Any) -> None:
     _check(dest)
     is_zero = type(value) is int and value == 0
     data = np.zeros((), plain(dest)._data.dtype) if is_zero else elements.element(dest.dtype, value)
     if _is_taped(dest, False):
-        inner = elements.form_of(dest.dtype)[1]
-        one = np.broadcast_to(data, inner).copy()
-        _launch_copy(dest, array._over(np.broadcast_to(one, dest.shape + inner), dest.dtype))
+        _launch_copy(dest, _spread(data, dest))
     else:
         submit(lambda: write(dest, data))
 
@@ -54,6 +79,9 @@ def copy(
     dest: Array, src: Array, dest_offset: int = 0, src_offset: int = 0, count: int = 0, stream: Any = None
 ) -> None:
     """Offsets and `count` are in elements, and a count of 0 means all of `src`."""
+    if stream is not None:
+        with using(stream):
+            return copy(dest, src, dest_offset, src_offset, count)
     _check(dest, src)
     if dest.dtype._layout_.size != src.dtype._layout_.size and not _are_bytes_alike(dest, src):
         types = f"destination dtype={name_of(dest.dtype)}, source dtype={name_of(src.dtype)}"
@@ -65,17 +93,25 @@ def copy(
     )
     to, source = _matching_parts(dest, src, *numbers)
     if not source.size:
-        return
+        return None
     if not _is_taped(to, plain(source).requires_grad):
-        submit(lambda: write(to, source.numpy()))
-        return
+        return submit(lambda: write_array(to, source))
     if plain(src).requires_grad and src.dtype._layout_.kinds[:1] != dest.dtype._layout_.kinds[:1]:
         raise NotImplementedError(f"a copy of {src!r} into {dest!r} has no gradient; use utils.array_cast")
-    if overlap(plain(to)._span, plain(source)._span):
-        between = array(None, source.dtype, source.shape, requires_grad=True)
-        _launch_copy(between, source)
-        source = between
-    _launch_copy(to, source)
+    return _launch_copy(to, _apart_from(to, source))
+
+
+def _apart_from(dest: Any, source: Any) -> Any:
+    """The source, or a recorded copy of it that is on the same device as `dest` and does not overlap it."""
+    if source.device is not dest.device:
+        from .moves import moved_to
+
+        return moved_to(dest.device, source)
+    if not overlap(plain(dest)._span, plain(source)._span):
+        return source
+    between = array(None, source.dtype, source.shape, device=source.device, requires_grad=True)
+    _launch_copy(between, source)
+    return between
 
 
 def _are_bytes_alike(dest: Array, src: Array) -> bool:
@@ -99,7 +135,7 @@ def _matching_parts(dest: Any, src: Any, dest_offset: int, src_offset: int, coun
     if dest.dtype._layout_.size != src.dtype._layout_.size:
         dest_offset *= len(dest.dtype._layout_.kinds)
         src_offset, count = (number * len(src.dtype._layout_.kinds) for number in (src_offset, count))
-        dest, src = (each._view(np.ravel, each.dtype._wp_scalar_type_) for each in (dest, src))
+        dest, src = dest._scalars(), src._scalars()
     elif src.dtype is not dest.dtype:
         viewed = plain(src).view(dest.dtype)
         src = type(src)(viewed, src.indices[: src.ndim]) if src._indexed else viewed
@@ -131,4 +167,10 @@ def _launch_copy(dest: Any, src: Any) -> None:
 
     if dest.is_contiguous and src.is_contiguous:
         dest, src = dest.flatten(), src.flatten()
-    launch(copy_kernels.for_types(dest._array_type_, src._array_type_), dest.shape, [src], [dest])
+    launch(
+        copy_kernels.for_types(dest._array_type_, src._array_type_),
+        dest.shape,
+        [src],
+        [dest],
+        device=dest.device,
+    )

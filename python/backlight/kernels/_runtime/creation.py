@@ -74,7 +74,7 @@ def _like(
     return {
         "shape": src.shape,
         "dtype": src.dtype,
-        "device": device,
+        "device": src.device if device is None else device,
         "requires_grad": getattr(src, "requires_grad", False) if requires_grad is None else requires_grad,
         "pinned": src.pinned if pinned is None else pinned,
         "retain_grad": retain_grad,

@@ -134,7 +134,7 @@ def converted(source: Any, dtype: Type, shape: tuple[int, ...] | None) -> tuple[
             dtype = scalar_for(source.dtype)
         base, inner = form_of(dtype)
         data = _records(source, dtype) if is_struct(dtype) else np.asarray(source, base)
-        data = data.reshape((_outer_shape(data.shape, inner) if shape is None else shape) + inner)
+        data = data.reshape((outer_shape(data.shape, inner) if shape is None else shape) + inner)
     except (TypeError, ValueError, OverflowError) as error:
         raise RuntimeError(
             f"Failed to convert input data to an array of {name_of(dtype)}: {error}"
@@ -143,7 +143,7 @@ def converted(source: Any, dtype: Type, shape: tuple[int, ...] | None) -> tuple[
     return data, dtype
 
 
-def is_usable(data: Data, dtype: Type) -> bool:
+def is_usable(data: Any, dtype: Type) -> bool:
     """Whether kernels can work on it in place."""
     base, inner = form_of(dtype)
     outer = data.ndim - len(inner)
@@ -160,14 +160,14 @@ def _records(source: Any, dtype: Type) -> Data:
     return np.frombuffer(bytearray().join(each._pack_() for each in source), base)
 
 
-def _outer_shape(shape: tuple[int, ...], inner: tuple[int, ...]) -> tuple[int, ...]:
+def outer_shape(shape: tuple[int, ...], inner: tuple[int, ...]) -> tuple[int, ...]:
     """The last axes are the element's own, or else one axis that holds a whole number of elements."""
     if not inner:
         return shape or (1,)
     if shape[-len(inner) :] == inner:
         return shape[: -len(inner)] or (1,)
     if len(shape) > 1 and shape[-1] == 1:
-        return _outer_shape(shape[:-1], inner)
+        return outer_shape(shape[:-1], inner)
     count, rest = divmod(shape[-1] if shape else 1, math.prod(inner))
     if rest:
         raise ValueError(f"the inner dimensions of the input data, {shape}, do not hold elements of {inner}")

@@ -1,4 +1,7 @@
-"""Graphs: launches, copies and fills that are captured without running, and replayed on the same arrays."""
+"""Graphs: launches, copies and fills that are captured without running, and replayed on the same arrays.
+
+The host replays them one by one, on either device.
+"""
 
 import enum
 from collections.abc import Callable
@@ -7,11 +10,12 @@ from typing import Any, Self
 from .array import array
 from .devices import DeviceLike, get_device
 from .recording import Action, active, listening, submit
+from .streams import using
 
 
 class Graph:
-    def __init__(self, actions: list[Action]) -> None:
-        self.device = get_device()
+    def __init__(self, actions: list[Action], device: DeviceLike = None) -> None:
+        self.device = get_device(device)
         self._actions = actions
 
     def _replay(self) -> None:
@@ -24,7 +28,7 @@ Body = Callable[..., object] | Graph | None
 
 
 class CaptureMode(enum.IntEnum):
-    """What CUDA lets other threads do during a capture. On the CPU they may do anything."""
+    """What CUDA lets other threads do during a capture. Here they may do anything."""
 
     GLOBAL, THREAD_LOCAL, RELAXED = range(3)
 
@@ -38,7 +42,7 @@ def capture_begin(
     capture_mode: CaptureMode = CaptureMode.THREAD_LOCAL,
 ) -> None:
     if external:
-        raise NotImplementedError("Backlight does not support external=True: only CUDA has such captures")
+        raise NotImplementedError("Backlight does not support external=True: its graphs are not CUDA's")
     if apic:
         raise NotImplementedError("Backlight does not support apic=True: a graph cannot be saved")
     get_device(device)
@@ -50,12 +54,13 @@ def capture_begin(
 def capture_end(device: DeviceLike = None, stream: Any = None) -> Graph:
     if active.graph is None:
         raise RuntimeError("no graph is being captured")
-    graph, active.graph = Graph(active.graph), None
+    graph, active.graph = Graph(active.graph, stream.device if stream else device), None
     return graph
 
 
 def capture_launch(graph: Graph, stream: Any = None) -> None:
-    submit(graph._replay)
+    with using(stream):
+        submit(graph._replay)
 
 
 class ScopedCapture:
@@ -68,7 +73,11 @@ class ScopedCapture:
         apic: bool = False,
         capture_mode: CaptureMode = CaptureMode.THREAD_LOCAL,
     ) -> None:
-        self.device, self.external, self.apic = get_device(device), external, apic
+        self.device, self.external, self.apic = (
+            stream.device if stream else get_device(device),
+            external,
+            apic,
+        )
         self.graph: Any = None
 
     def __enter__(self) -> Self:
@@ -76,7 +85,7 @@ class ScopedCapture:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.graph = capture_end()
+        self.graph = capture_end(self.device)
 
 
 def is_conditional_graph_supported() -> bool:
@@ -103,7 +112,8 @@ def capture_if(
 ) -> None:
     """Chooses by the first element of `condition`, anew in each replay."""
     yes, no = _action_for(on_true, arguments), _action_for(on_false, arguments)
-    submit(lambda: yes() if condition.numpy().flat[0] else no())
+    with using(stream):
+        submit(lambda: yes() if condition.numpy().flat[0] else no())
 
 
 def capture_while(condition: array, while_body: Body, stream: Any = None, **arguments: Any) -> None:
@@ -114,4 +124,5 @@ def capture_while(condition: array, while_body: Body, stream: Any = None, **argu
         while condition.numpy().flat[0]:
             body()
 
-    submit(repeat)
+    with using(stream):
+        submit(repeat)

@@ -8,7 +8,7 @@ import numpy as np
 from .._types import Type, canonical, int32, name_of
 from .array import array
 from .base import Array, OfRank
-from .devices import DeviceLike, get_device
+from .devices import CPU, DeviceLike, check_same_device, get_device
 from .elements import MOST_AXES, Data
 
 
@@ -44,10 +44,14 @@ class indexedarray(Array):
     def _key(self) -> tuple[Data, ...]:
         """For NumPy."""
         pairs = zip(self.shape, self.indices, strict=False)
-        return np.ix_(*(np.arange(size) if picked is None else picked._data for size, picked in pairs))
+        return np.ix_(*(np.arange(size) if picked is None else picked.numpy() for size, picked in pairs))
 
     def numpy(self) -> Data:
         """A copy."""
+        if self.device is not CPU:
+            from .transfers import download
+
+            return download(self)
         picked: Data = self.data._data[self._key()]
         return picked
 
@@ -55,8 +59,12 @@ class indexedarray(Array):
         return np.asarray(self.numpy(), dtype)
 
     def to(self, device: DeviceLike) -> "indexedarray":
-        get_device(device)
-        return self
+        """Only the picked elements move."""
+        from .creation import clone
+
+        if not self.device or get_device(device) is self.device:
+            return self
+        return indexedarray(clone(self, get_device(device)))
 
 
 def _check(data: Any, lists: list[Any], dtype: Type, ndim: Any) -> None:
@@ -72,6 +80,7 @@ def _check(data: Any, lists: list[Any], dtype: Type, ndim: Any) -> None:
         )
         if picked is not None and not fits:
             raise ValueError(f"indices must be a contiguous one-dimensional array of int32, not {picked!r}")
+    check_same_device("An indexed array's data and indices", data, *lists)
 
 
 indexedarray1d, indexedarray2d, indexedarray3d, indexedarray4d = (

@@ -1,36 +1,26 @@
 """Memory as a tape saw it. Nothing is copied until it is about to be overwritten."""
 
-import ctypes
 import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from weakref import WeakValueDictionary
 
-import numpy as np
-
-Span = tuple[int, int]  # the first address, and the one after the last
-
-_BLOCK = 1 << 16
-_ALIGNMENT = 16
+from .snapshots import CardSnapshot, HostSnapshot, Snapshot, Span
 
 
 class Kept:
     """Whoever holds it also keeps the memory itself alive."""
 
-    __slots__ = ("__weakref__", "blocks", "span")
+    __slots__ = ("__weakref__", "on_card", "snapshot", "span")
 
-    def __init__(self, span: Span) -> None:
-        self.span = span
-        self.blocks: list[bytes] | None = None
+    def __init__(self, span: Span, on_card: bool) -> None:
+        self.span, self.on_card = span, on_card
+        self.snapshot: Snapshot | None = None
 
     def save(self) -> None:
-        """Shares the blocks that are as in the last copy, so filling an array row by row costs it once."""
-        start, end = self.span
-        blocks = [ctypes.string_at(at, min(_BLOCK, end - at)) for at in range(start, end, _BLOCK)]
         last = _last_saved.get(self.span)
-        if last and last.blocks:
-            blocks = [old if old == new else new for old, new in zip(last.blocks, blocks, strict=True)]
-        self.blocks = blocks
+        before = last.snapshot if last else None
+        self.snapshot = (CardSnapshot if self.on_card else HostSnapshot)(self.span, before)
         _last_saved[self.span] = self
 
 
@@ -38,7 +28,7 @@ class Past:
     """Says where some kept memory now is, for as long as this lives."""
 
     def __init__(self, kept: Iterable[Kept]) -> None:
-        self._copies = [(each.span, *_restore(each.span, each.blocks)) for each in kept if each.blocks]
+        self._copies = [(each.span, *each.snapshot.restore()) for each in kept if each.snapshot]
 
     def address_of(self, address: int) -> int:
         for (start, end), moved, _ in self._copies:
@@ -47,16 +37,11 @@ class Past:
         return address
 
 
-def _restore(span: Span, blocks: list[bytes]) -> tuple[int, object]:
-    memory = np.empty(span[1] - span[0] + _ALIGNMENT, np.uint8)
-    address = memory.ctypes.data + (span[0] - memory.ctypes.data) % _ALIGNMENT
-    for number, block in enumerate(blocks):
-        ctypes.memmove(address + number * _BLOCK, block, len(block))
-    return address, memory
-
-
 class _Watched:
-    """What has no copy yet, by address: arrays that know nothing of each other may share memory."""
+    """What has no copy yet, by address: arrays that know nothing of each other may share memory.
+
+    The card's addresses are never the host's too.
+    """
 
     def __init__(self) -> None:
         self.all: WeakValueDictionary[Span, Kept] = WeakValueDictionary()
@@ -91,13 +76,13 @@ _last_saved: WeakValueDictionary[Span, Kept] = WeakValueDictionary()
 _lock = threading.RLock()
 
 
-def keep(span: Span) -> Kept:
+def keep(span: Span, on_card: bool) -> Kept:
     with _lock:
         if _watched.added > 2 * len(_watched.all) + 64:
             _watched.forget_dropped()
         kept = _watched.all.get(span)
         if kept is None:
-            kept = _watched.all[span] = Kept(span)
+            kept = _watched.all[span] = Kept(span, on_card)
             _watched.add(span)
         return kept
 
@@ -109,16 +94,17 @@ def will_write(span: Span) -> None:
     with _lock:
         for spans in _watched.spans[_watched.regions(span)]:
             for other in [other for other in spans if overlap(other, span)]:
+                if kept := _watched.all.get(other):
+                    kept.save()  # first, so that it is still watched if there is no room
+                    del _watched.all[other]
                 spans.remove(other)
-                if kept := _watched.all.pop(other, None):
-                    kept.save()
 
 
 def overlap(a: Span, b: Span) -> bool:
     return a[0] < b[1] and b[0] < a[1]
 
 
-def keep_all(read: list[Span], written: list[Span]) -> list[Kept]:
+def keep_all(read: list[Span], written: list[Span], on_card: bool) -> list[Kept]:
     """Spans that overlap are kept as one, so that they still do in the copy."""
     merged: list[Span] = []
     for span in sorted(read + written):
@@ -126,4 +112,4 @@ def keep_all(read: list[Span], written: list[Span]) -> list[Kept]:
             merged[-1] = merged[-1][0], max(merged[-1][1], span[1])
         elif span[0] < span[1]:
             merged.append(span)
-    return [keep(span) for span in merged if any(overlap(span, other) for other in read)]
+    return [keep(span, on_card) for span in merged if any(overlap(span, other) for other in read)]

@@ -7,13 +7,17 @@ from typing import Any
 from .. import config
 from .._types import ArrayType, is_generic
 from .array import array
-from .devices import DeviceLike, get_device
-from .interop import from_dlpack, from_torch
+from .checks import check_devices
+from .devices import Device, DeviceLike, get_device
+from .interop import from_foreign
 from .recording import active, submit
 from .steps import REVERSE, Step, frozen
+from .streams import using
 
 
 def _shape_of(dim: Any) -> tuple[int, ...]:
+    if type(dim) is int and 0 <= dim < 1 << 31:
+        return (dim,)
     try:
         shape = tuple(map(operator.index, dim)) if hasattr(dim, "__len__") else (operator.index(dim),)
     except TypeError:
@@ -24,13 +28,10 @@ def _shape_of(dim: Any) -> tuple[int, ...]:
 
 
 def _wrap_foreign(kernel: Any, args: list[Any], requires_grad: bool | None = None) -> None:
-    """An array of NumPy's or PyTorch's may stand for one of ours."""
+    """Another library's array may stand for one of ours."""
     for i, (wanted, arg) in enumerate(zip(kernel.types, args, strict=False)):
-        if type(wanted) is ArrayType and not isinstance(arg, array) and hasattr(arg, "__dlpack__"):
-            dtype = None if is_generic(wanted.dtype) else wanted.dtype
-            args[i] = (
-                from_torch(arg, dtype, requires_grad) if hasattr(arg, "detach") else from_dlpack(arg, dtype)
-            )
+        if type(wanted) is ArrayType and not isinstance(arg, array):
+            args[i] = from_foreign(arg, None if is_generic(wanted.dtype) else wanted.dtype, requires_grad)
 
 
 def launch(
@@ -52,24 +53,29 @@ def launch(
 
     With `adjoint`, the arrays must hold what the launch found, and are left so. An adjoint that is None or
     left out means the array's own `grad`; any other for an output is left as it is.
-    `max_blocks` and `block_dim` shape only launches on a GPU.
+    `max_blocks` and `block_dim` change nothing: no kernel can see its block.
     """
     if not hasattr(kernel, "bind"):
         raise RuntimeError(
             f"Error launching kernel, can only launch functions decorated with @wp.kernel: {kernel!r}"
         )
-    get_device(device)
+    if stream is not None:
+        with using(stream):
+            lists = inputs, outputs, adj_inputs, adj_outputs
+            return launch(kernel, dim, *lists, stream.device, None, adjoint, record_tape, record_cmd)
+    device = get_device(device)
     shape, args = _shape_of(dim), [*inputs, *outputs]
     _wrap_foreign(kernel, args)
     if config.print_launches:
-        print(f"kernel: {kernel.key} dim: {dim} inputs: {inputs} outputs: {outputs} device: cpu")
+        print(f"kernel: {kernel.key} dim: {dim} inputs: {inputs} outputs: {outputs} device: {device}")
     adjoints = _adjoints(kernel, inputs, outputs, adj_inputs, adj_outputs) if adjoint else []
-    _wrap_foreign(kernel, adjoints, requires_grad=False)
     if record_cmd:
-        kernel.bind(args, shape)
+        check_devices(kernel, kernel.bind(args, shape), device)
         return Launch(kernel, device, adjoint=adjoint)._with(shape, args, adjoints)
     if 0 not in shape:
-        _start(kernel, shape, args, adjoints if adjoint else None, active.tape if record_tape else None)
+        _start(
+            kernel, shape, args, device, adjoints if adjoint else None, active.tape if record_tape else None
+        )
     return None
 
 
@@ -77,25 +83,32 @@ def _adjoints(kernel: Any, *lists: Sequence[Any]) -> list[Any]:
     inputs, outputs, adj_inputs, adj_outputs = lists
     count = len(inputs) + len(outputs)
     if len(adj_inputs) + len(adj_outputs) == count:
-        return [*adj_inputs, *adj_outputs]
-    adjoints = [*(adj_inputs or [None] * len(inputs)), *(adj_outputs or [None] * len(outputs))]
+        adjoints = [*adj_inputs, *adj_outputs]
+    else:
+        adjoints = [*(adj_inputs or [None] * len(inputs)), *(adj_outputs or [None] * len(outputs))]
     if len(adjoints) != count:
         raise RuntimeError(
             f"Error launching kernel '{kernel.key}': {len(adjoints)} adjoints for {count} arguments"
         )
+    _wrap_foreign(kernel, adjoints, requires_grad=False)
     return adjoints
 
 
 def _start(
-    kernel: Any, shape: tuple[int, ...], args: list[Any], adjoints: list[Any] | None, tape: Any
+    kernel: Any,
+    shape: tuple[int, ...],
+    args: list[Any],
+    device: Device,
+    adjoints: list[Any] | None,
+    tape: Any,
 ) -> None:
     lasts = tape is not None or active.graph is not None
-    step = Step(kernel, shape, [*map(frozen, args)] if lasts else args)
+    is_taped = tape is not None and adjoints is None
+    step = Step(kernel, shape, [*map(frozen, args)] if lasts else args, device, is_taped)
     if adjoints is not None:
         submit(lambda: step.derive(REVERSE, adjoints))
         return
-    step.is_taped = tape is not None
-    if step.is_taped and active.graph is not None:
+    if is_taped and active.graph is not None:
         active.graph.insert(0, step.forget)
     submit(step.run)
     if tape is not None:
@@ -127,7 +140,7 @@ class Launch:
             return
         args = self._arguments().copy()
         args[index] = value
-        self.kernel.bind(args, self._shape)
+        check_devices(self.kernel, self.kernel.bind(args, self._shape), self.device)
         self._args = args
 
     def set_param_by_name(self, name: str, value: Any, adjoint: bool = False) -> None:
@@ -140,6 +153,9 @@ class Launch:
             self.set_param_at_index(index, value)
 
     def launch(self, stream: Any = None) -> None:
-        if 0 not in self._shape:
+        if stream is not None:
+            with using(stream):
+                self.launch()
+        elif 0 not in self._shape:
             adjoints = self._adjoints.copy() if self.adjoint else None
-            _start(self.kernel, self._shape, self._arguments(), adjoints, active.tape)
+            _start(self.kernel, self._shape, self._arguments(), self.device, adjoints, active.tape)

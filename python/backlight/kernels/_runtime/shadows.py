@@ -5,8 +5,7 @@ from typing import Any
 
 from .array import array
 from .base import Array
-from .copying import plain, write
-from .elements import allocate
+from .copying import plain, write_array
 
 
 class Shadows:
@@ -40,7 +39,7 @@ class Shadows:
             return None
         if not any(kind.is_float for kind in primal.dtype._layout_.kinds):
             return None
-        return self._scratch.setdefault(primal, array(None, primal.dtype, primal.shape, primal.strides))
+        return self._scratch.setdefault(primal, primal._zeros_alike())
 
     def _given_for(self, path: tuple[Any, ...]) -> array | None:
         found = self._given[path[0]] if self._given else None
@@ -57,10 +56,10 @@ class Shadows:
 
     def write_back(self) -> None:
         for shadow, stand_in in self._stand_ins.items():
-            write(shadow, stand_in._data)
+            write_array(shadow, stand_in)
 
 
 def _laid_like(model: array, values: array) -> array:
-    data = allocate(model.dtype, model.shape, model.strides)
-    data[...] = values._data
-    return array._over(data, model.dtype)
+    made = model._zeros_alike()
+    write_array(made, values)
+    return made

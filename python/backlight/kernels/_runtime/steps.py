@@ -6,14 +6,18 @@ from contextlib import suppress
 from typing import Any, NamedTuple, TypeGuard
 
 from ... import _native
+from .. import _card
 from .._types import type_of
-from . import resources
+from . import resources, surveys
 from .array import array
 from .base import Array
+from .checks import check_device, check_writable
+from .devices import Device
 from .elements import is_struct
-from .kept import Kept, Past, Span, keep, keep_all, will_write
+from .kept import Kept, Past, keep, keep_all, will_write
 from .resources import Shadow
 from .shadows import Shadows
+from .snapshots import Span
 
 PRIMAL, FORWARD, REVERSE = range(3)
 READS, WRITES = 1, 2
@@ -52,29 +56,60 @@ def frozen(value: Any) -> Any:
 
 
 class Step:
-    def __init__(self, kernel: Any, shape: tuple[int, ...], args: Sequence[Any]) -> None:
-        self.kernel, self.shape, self.args = kernel, shape, args
-        self.call = kernel.bind(args, shape)
-        self.native = _native_of(self.call)
+    """On the card its threads run in no order, unless a gradient is at stake that the order decides."""
+
+    def __init__(
+        self, kernel: Any, shape: tuple[int, ...], args: Sequence[Any], device: Device, is_taped: bool = False
+    ) -> None:
+        self.kernel, self.shape, self.args, self.device, self.is_taped = kernel, shape, args, device, is_taped
+        self._on_card, self._keeps_order = device.is_cuda, True
         self.resources: Sequence[resources.Entry] = ()
         self.kept: list[Kept] = []
-        self.is_taped = False
         self._collides = False
-        self._arguments = self.call.arguments.copy()
+        if self._on_card:
+            self._bind_on_card()
+        else:
+            self._take(kernel.bind(args, shape))
+
+    def _bind_on_card(self) -> None:
+        _card.start(self.device.ordinal)
+        self._take(self._bind(unordered=True))
+        matters = self.is_taped or self.call.plan.shows_order
+        self._keeps_order = matters and any(each.requires_grad for each in self.arrays())
+        if self._keeps_order:
+            self._take(self._bind())
+
+    def _bind(self, **options: bool) -> Any:
+        return self.kernel.bind(self.args, self.shape, on_card=self._on_card, **options)
+
+    def _take(self, call: Any) -> None:
+        self.call, self.native = call, _native_of(call)
+        self._arguments = call.arguments.copy()
         self._read: list[Span] = []
         self._written: list[Span] = []
         for i, uses in self.native.uses.items():
             memory = self._arguments[i]
             self._arguments[i] = memory.address, memory.size, 0
+            if memory.array is not None and memory.array.device is not self.device:
+                check_device(self.kernel, memory, self.device)
             if uses and memory.size:
                 self._note(memory, uses)
+
+    def _table(self) -> Sequence[resources.Entry]:
+        return resources.TABLES[self._on_card]
+
+    def _launch_on_card(self, call: Any, mode: int, arguments: Any, table: Any) -> None:
+        in_order = (self._keeps_order or mode != PRIMAL) and (
+            call.plan.shows_order or call.translation.serial
+        )
+        _card.launch(_native_of(call).handle, mode, call.extents, arguments, table, in_order)
 
     def _note(self, memory: Any, uses: int) -> None:
         span = memory.address, memory.address + memory.size
         if uses & READS:
             self._read.append(span)
         if uses & WRITES:
-            _check_writable(self.kernel, memory)
+            check_writable(self.kernel, memory)
             self._written.append(span)
 
     def arrays(self, use: int = READS | WRITES) -> list[array]:
@@ -82,7 +117,7 @@ class Step:
         memories = (self.call.arguments[i] for i, uses in self.native.uses.items() if uses & use)
         found = [memory.array for memory in memories if memory.array is not None]
         if self.native.has_resources and use & READS:
-            found += [entry.array for entry in self.resources or resources.TABLE if isinstance(entry, Shadow)]
+            found += [entry.array for entry in self.resources or self._table() if isinstance(entry, Shadow)]
         return found
 
     def forget(self) -> None:
@@ -92,26 +127,31 @@ class Step:
     def run(self) -> None:
         table: Any = []
         if self.native.has_resources:
-            self.resources = tuple(resources.TABLE)
+            self.resources = tuple(self._table())
             table = _without_derivatives(self.resources)
-        native = self.native
+        call, native = self.call, self.native
         if self.is_taped:
-            strays = (self.call.arguments[i].array for i in self.call.plan.strays)
-            self._collides = any(each and each.requires_grad for each in strays) and self._stores_collide()
+            self._collides = bool(call.plan.strays) and self._strays_vary() and self._stores_collide()
             if self._collides:
-                native = _native_of(self.kernel.bind(self.args, self.shape, serial=True))
-            self.kept = keep_all(self._read, self._written)
-            self.kept += [keep(entry._span) for entry in self.resources if _can_change(entry)]
+                call = self._bind(serial=True)
+                native = _native_of(call)
+            self.kept = keep_all(self._read, self._written, self._on_card)
+            self.kept += [keep(entry._span, self._on_card) for entry in self.resources if _can_change(entry)]
         for span in self._written:
             will_write(span)
         with self.call:
-            _native.kernel_launch(native.handle, PRIMAL, self.call.extents, self._arguments, table)
+            if self._on_card:
+                self._launch_on_card(call, PRIMAL, self._arguments, table)
+            else:
+                _native.kernel_launch(native.handle, PRIMAL, call.extents, self._arguments, table)
 
     def derive(self, mode: int, given: Sequence[Any] = ()) -> None:
         """Leaves the arrays as they are."""
         if not self.is_taped:
             self._collides = self._stores_collide()
         call = self._bind_for(mode)
+        if not self._keeps_order and self.call.plan.shows_order and call.plan.shows_order:
+            raise NotImplementedError(_ORDER_IS_LOST.format(self.kernel.key))
         native, past, shadows = _native_of(call), Past(self.kept), Shadows(given)
         arguments = call.arguments.copy()
         found = {
@@ -122,41 +162,60 @@ class Step:
             if shadow is None and native.uses[i] == READS | WRITES and not call.plan.fetches_floats:
                 shadow = shadows.scratch(arguments[i])
             arguments[i] = _with_shadow(arguments[i], shadow, past)
-        entries = self.resources or (resources.TABLE if native.has_resources else ())
-        sources = [_derivatives(each.array) if isinstance(each, Shadow) else each for each in entries]
-        table: Any = [(past.address_of(start), size, 0) for start, size, _ in map(_whole, sources)]
-        with call:
-            _native.kernel_launch(native.handle, mode, call.extents, arguments, table)
+        table = []
+        if native.has_resources:
+            entries = self.resources or self._table()
+            sources = [_derivatives(each.array) if isinstance(each, Shadow) else each for each in entries]
+            table = [(past.address_of(start), size, 0) for start, size, _ in map(_whole, sources)]
+        self._launch(call, mode, arguments, table)
         shadows.write_back()
+
+    def _launch(self, call: Any, mode: int, arguments: Any, table: Any) -> None:
+        with call:
+            if self._on_card:
+                self._launch_on_card(call, mode, arguments, table)
+            else:
+                _native.kernel_launch(_native_of(call).handle, mode, call.extents, arguments, table)
+
+    def _meets_in_order(self, native: Native) -> bool:
+        """The CPU puts threads that meet in order by itself. For the card, the count of stores decides."""
+        return native.threads_meet and not self._on_card
+
+    def _strays_vary(self) -> bool:
+        strays = (self.call.arguments[i].array for i in self.call.plan.strays)
+        return any(each and each.requires_grad for each in strays)
 
     def _stores_collide(self) -> bool:
         """Threads that store to one place side by side would each take its whole adjoint."""
-        if not self.call.plan.strays or self.call.translation.serial or self.native.threads_meet:
+        if not self.call.plan.strays or self.call.translation.serial or self._meets_in_order(self.native):
             return False
-        call = self.kernel.bind(self.args, self.shape, counts_stores=True)
+        call = self._bind(counts_stores=True)
         arguments = [
             each if isinstance(each, int) else _with_shadow(each, None, Past(())) for each in call.arguments
         ]
-        table = _without_derivatives(resources.TABLE if self.native.has_resources else ())
+        table = _without_derivatives(self._table() if self.native.has_resources else ())
         # A derivative with no tangents runs the kernel and changes no array. Faults are reported later.
         with suppress(IndexError):
-            _native.kernel_launch(_native_of(call).handle, FORWARD, call.extents, arguments, table)
+            call.is_silent = True
+            self._launch(call, FORWARD, arguments, table)
+        if self._on_card:
+            return any(map(surveys.exceeds_one, call.counts))
         return any(counts.max(initial=0) > 1 for counts in call.counts)
 
     def _bind_for(self, mode: int) -> Any:
         call = self.kernel.bind(
-            self.args, self.shape, mode == REVERSE, replay=not self.is_taped, serial=self._collides
+            self.args, self.shape, mode == REVERSE, not self.is_taped, self._collides, on_card=self._on_card
         )
-        if call.translation.serial or not _native_of(call).threads_meet:
+        if call.translation.serial or not self._meets_in_order(_native_of(call)):
             return call
         call.translation.serial = True  # its reverse is then one thread that loops
         return self._bind_for(mode)
 
 
-def _check_writable(kernel: Any, memory: Any) -> None:
-    if memory.array is not None and not memory.array._data.flags.writeable:
-        name = ".".join([kernel.names[memory.path[0]], *memory.path[1:]])
-        raise RuntimeError(f"kernel '{kernel.key}' writes to '{name}', whose memory is read-only")
+_ORDER_IS_LOST = (
+    "the gradient of kernel '{}' depends on the order of its atomics, which the card did not keep: "
+    "give one of its arrays requires_grad=True before the launch, or use a func_replay"
+)
 
 
 def _with_shadow(memory: Any, shadow: array | None, past: Past) -> tuple[int, int, int | None]:
@@ -175,7 +234,7 @@ def _can_change(entry: resources.Entry) -> TypeGuard[array]:
 
 
 def _derivatives(of: array) -> array:
-    return of.grad if of.requires_grad else array(None, of.dtype, of.shape)
+    return of.grad if of.requires_grad else of._zeros_alike()
 
 
 def _without_derivatives(entries: Sequence[resources.Entry]) -> Any:

@@ -16,6 +16,7 @@ from .copying import copy, plain
 from .elements import is_struct
 from .modules import option_of
 from .recording import active, listening, submit
+from .remote import Remote
 from .retained import Retained
 from .steps import FORWARD, WRITES, Step
 
@@ -119,7 +120,7 @@ class Tape:
     def forward(self, grads: Mapping[array, array]) -> None:
         """Forward mode: given the tangents of some inputs, leaves each array's tangent in its `grad`."""
         with listening(graph=active.graph):
-            seeds = {each: array(None, each.dtype, each.shape) for each in grads}
+            seeds = {each: array(None, each.dtype, each.shape, device=each.device) for each in grads}
             for each, seed in seeds.items():  # a tangent may be one of the gradients that are cleared
                 copy(seed, grads[each])
             self.zero()
@@ -134,7 +135,7 @@ class Tape:
         for each, seed in grads.items():
             if each.grad is None:
                 each.requires_grad = True
-            copy(each.grad, seed if isinstance(seed, Array) else array(seed, each.dtype))
+            each.grad.assign(seed)
         self._unsorted += grads
 
     def get_adjoint(self, of: Any) -> Any:
@@ -180,6 +181,8 @@ class Tape:
 
 def _owner(of: array) -> int:
     """The same for all views of an allocation, since NumPy's `base` skips those between."""
+    if isinstance(of._data, Remote):
+        return id(of._data.memory)
     return id(of._data.base if isinstance(of._data.base, np.ndarray) else of._data)
 
 

@@ -4,6 +4,8 @@ import threading
 import time
 from typing import Any, Self
 
+from .. import _card
+
 
 class _Nesting(threading.local):
     depth = 0
@@ -31,9 +33,10 @@ class ScopedTimer:
         report_func: Any = None,
     ) -> None:
         self.name, self.active, self.print, self.dict = name, active and self.enabled, print, dict
+        self.synchronize, self.cuda_filter = synchronize, cuda_filter
         self.elapsed = 0.0
         self.extra_msg = ""
-        self.timing_results: list[Any] = []  # of a GPU
+        self.timing_results: list[Any] = []
         self._profile: Any = None
         if detailed:
             import cProfile
@@ -44,6 +47,10 @@ class ScopedTimer:
 
     def __enter__(self) -> Self:
         if self.active:
+            if self.cuda_filter and _card.state.is_started:
+                raise NotImplementedError("Backlight does not support cuda_filter; use synchronize=True")
+            if self.synchronize:
+                _card.synchronise_all()
             _nesting.depth += self.print
             if self._profile:
                 self._profile.enable()
@@ -53,6 +60,8 @@ class ScopedTimer:
     def __exit__(self, *_: object) -> None:
         if not self.active:
             return
+        if self.synchronize:
+            _card.synchronise_all()
         self.elapsed = (time.perf_counter() - self._start) * 1000
         _nesting.depth -= self.print
         if self._profile:

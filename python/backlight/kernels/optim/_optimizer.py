@@ -3,18 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from .._ir import F64
 from .._runtime import array, clone, copy, launch, zeros
+from .._runtime.devices import CPU
 from .._runtime.recording import active, listening, submit
 from .._types import SCALAR_OF, float32
 
 Numbers: Any = array(dtype=Any)
-
-
-def _numbers(of: array) -> array:
-    return of._view(np.ravel, of.dtype._wp_scalar_type_)
 
 
 def state_for(params: Sequence[array], old: list[array]) -> list[array]:
@@ -27,7 +22,7 @@ def state_for(params: Sequence[array], old: list[array]) -> list[array]:
         if param._data.itemsize == 2:
             dtype, shape = float32, (param._data.size,) if dtype._shape_ else shape
         fits = len(old) == len(params) and old[i].dtype is dtype and old[i].shape == shape
-        made.append(old[i] if fits else zeros(shape, dtype))
+        made.append(old[i].to(param.device) if fits else zeros(shape, dtype, param.device))
     return made
 
 
@@ -35,7 +30,8 @@ class Optimizer:
     params: list[array]
 
     def __init__(self) -> None:
-        self._count = zeros(1, SCALAR_OF[F64])  # in memory, so that it also advances when a graph is replayed
+        # In memory, so that it also advances when a graph is replayed.
+        self._count = zeros(1, SCALAR_OF[F64], CPU)
 
     @property
     def t(self) -> int:
@@ -50,11 +46,12 @@ class Optimizer:
         if [(each.shape, each.dtype) for each in grads] != [(each.shape, each.dtype) for each in self.params]:
             raise ValueError(f"the gradients {list(grads)} do not match the parameters {self.params}")
         with listening(graph=active.graph):
+            counts = {device: self._count.to(device) for device in {each.device for each in self.params}}
             for param, grad, *state in zip(self.params, grads, *states, strict=True):
                 dense = param if param.is_contiguous else clone(param, requires_grad=False)
-                runs = [_numbers(each) for each in (dense, grad.contiguous(), *state)]
+                runs = [each._scalars() for each in (dense, grad.contiguous(), *state)]
                 numbers = map(runs[-1].dtype, settings)
-                launch(kernel, runs[0].size, [*runs, self._count, *numbers])
+                launch(kernel, runs[0].size, [*runs, counts[param.device], *numbers], device=param.device)
                 if dense is not param:
                     copy(param, dense)
             submit(self._advance)
