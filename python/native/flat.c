@@ -33,10 +33,15 @@ static bool wait_for_borrowers(flat *self) {
     return ok;
 }
 
-static bool make_ready(flat *self) {
+static bool prepare(flat *self) {
     if (self->borrowers && !wait_for_borrowers(self)) return false;
     if (self->editor && !wait_for_editor(self)) return false;
     return self->array || succeeds(bl_array_literal(&self->array, self->kind->type, (bl_array_number){0}, 0));
+}
+
+/* Every operand comes this way, so the usual case is inlined. */
+static inline bool make_ready(flat *self) {
+    return (self->array && !self->editor && !self->borrowers) || prepare(self);
 }
 
 /* Leaves the memory to the view, which could otherwise change what pending work reads. */

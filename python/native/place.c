@@ -27,34 +27,43 @@ typedef struct answer {
     uint32_t line;
 } answer;
 
-static bool is_answered(answer **out, PyObject *code, long instruction) {
-    static answer recent[1021];
-    *out = &recent[((uintptr_t)code + (uintptr_t)instruction) % COUNT(recent)];
-    return (*out)->code == code && (*out)->instruction == instruction;
+/* Two share a slot, since two busy ones that evicted each other would slow a small step by a tenth. */
+static answer *pair_for(PyObject *code, long instruction) {
+    static answer recent[1021][2];
+    return recent[((uintptr_t)code + (uintptr_t)instruction) % COUNT(recent)];
 }
 
-static void remember(answer *slot, answer fresh) {
-    PyObject *old = slot->code;
+static const answer *recall(PyObject *code, long instruction) {
+    const answer *pair = pair_for(code, instruction);
+    for (int i = 0; i < 2; i++)
+        if (pair[i].code == code && pair[i].instruction == instruction) return &pair[i];
+    return NULL;
+}
+
+static const answer *remember(answer fresh) {
+    answer *pair = pair_for(fresh.code, fresh.instruction);
+    PyObject *old = pair[1].code;
     Py_INCREF(fresh.code);
-    *slot = fresh;
+    pair[1] = pair[0];
+    pair[0] = fresh;
     Py_XDECREF(old);
+    return pair;
 }
 
 static const answer *place_of(PyObject *frame, PyObject *code) {
-    answer *whole, *exact;
-    if (!is_answered(&whole, code, -1)) {
+    const answer *whole = recall(code, -1);
+    if (!whole) {
         PyObject *file = look_up_file(code);
         if (!file) return NULL;
-        remember(whole, (answer){code, -1, file == Py_None ? NULL : PyBytes_AsString(file), 0});
+        whole = remember((answer){code, -1, file == Py_None ? NULL : PyBytes_AsString(file), 0});
     }
     PyObject *number = whole->file ? PyObject_GetAttr(frame, f_lasti) : NULL;
     if (!number) return whole;
     long instruction = PyLong_AsLong(number);
     Py_DECREF(number);
-    if (!is_answered(&exact, code, instruction))
-        remember(exact,
-                 (answer){code, instruction, whole->file, PyFrame_GetLineNumber((PyFrameObject *)frame)});
-    return exact;
+    const answer *exact = recall(code, instruction);
+    if (exact) return exact;
+    return remember((answer){code, instruction, whole->file, PyFrame_GetLineNumber((PyFrameObject *)frame)});
 }
 
 static void find_user_frame(const char **file, uint32_t *line) {
