@@ -7,6 +7,7 @@ import other_library as other
 import pytest
 from backlight import _native
 from backlight import jit as dr
+from backlight.jit._interop import _Loan
 from backlight.jit.auto.ad import Array3f, Float, TensorXf, UInt32
 
 pytestmark = pytest.mark.cuda_only
@@ -27,7 +28,7 @@ def pending():
 
 
 def reuse_the_pool():
-    dr.eval([pending() * -k for k in range(4)])
+    dr.eval([dr.arange(Float, len(VALUES)) * -k for k in range(1, 9)])
     dr.sync_thread()
 
 
@@ -72,9 +73,10 @@ def test_memory_is_not_reused_while_a_borrowers_read_is_queued(stream):
     assert np.array_equal(clone.read(), VALUES)
 
 
-def test_our_write_does_not_reach_a_borrowers_queued_read(stream):
+@pytest.mark.parametrize("writable", [True, False])
+def test_our_write_does_not_reach_a_borrowers_queued_read(stream, writable):
     x = pending()
-    clone = other.from_dlpack(x, stream).clone()
+    clone = other.from_dlpack(_Loan(x, writable, on_card=True), stream).clone()
     dr.scatter(x, -1, dr.arange(UInt32, len(x)))
     assert set(x) == {-1} and np.array_equal(clone.read(), VALUES)
 
@@ -97,13 +99,14 @@ def test_nested_arrays_and_tensors_keep_their_shapes():
 
 @pytest.mark.parametrize("wrap", [lambda tensor: tensor, other.Interface])
 @pytest.mark.parametrize("module", ["cuda", "llvm"])
-def test_we_wait_for_a_lender_who_may_then_reuse_its_memory(stream, wrap, module):
+@pytest.mark.parametrize("dense", [True, False])
+def test_we_wait_for_a_lender_who_may_then_reuse_its_memory(stream, wrap, module, dense):
     grid = VALUES.reshape(2, 30, 20)
-    source = other.tensor(grid, stream).transposed()
+    source = other.tensor(grid, stream) if dense else other.tensor(grid.T, stream).transposed()
     found = getattr(dr, module).TensorXf(wrap(source))
     source.fill(other.SPOILED)
     source.read()
-    assert np.array_equal(found, grid.T)
+    assert np.array_equal(found, grid)
 
 
 def test_an_interface_that_cannot_name_its_stream_is_waited_for():

@@ -70,10 +70,10 @@ FILLS_THE_CARD = """
 
     def fill_the_card():
         ballast = [], []
-        for held, size in zip(ballast, (1 << 14, 1 << 6 | 1)):
+        for held, size in zip(ballast, (1 << 14, 1)):
             try:
-                while True:
-                    held.append(dr.opaque(Float, 0, size))
+                while True:  # Lending puts even one number on the card, in the pool's smallest block.
+                    held.append(dr.opaque(Float, 0, size).__dlpack__())
             except MemoryError as error:
                 assert "the card is out of memory" in str(error), error
         return ballast
@@ -96,12 +96,14 @@ FILLS_THE_CARD = """
 
     def differentiate(x, index):
         dr.enable_grad(x)
+        dr.set_grad(x, dr.opaque(Float, 1, len(x)))
         start = index % 4, dr.gather(Float, x, index)
         dr.backward(dr.while_loop(start, lambda n, y: n < 4, lambda n, y: (n + 1, dr.sin(y)))[1])
         return x.grad
 
     def pending(work):
         made = Float(np.arange(300) % 5), UInt32(np.arange(300) // 2)
+        dr.eval(made)
         return work(*made)
 
     for work in (across, write, write_in_a_loop, differentiate):

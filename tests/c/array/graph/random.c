@@ -14,6 +14,7 @@ typedef struct variable {
 static variable variables[VARIABLES], result;
 static uint64_t dice;
 static uint32_t sizes[3];
+static bool has_card;
 
 static uint32_t below(uint32_t limit) { return (uint32_t)(test_random(&dice) % limit); }
 static variable *any(void) { return &variables[below(VARIABLES)]; }
@@ -37,6 +38,13 @@ static void assign(variable *v, bl_term *term) {
     v->term = term;
     v->size = (uint32_t)bl_term_size(term);
     memcpy(v->values, result.values, v->size * sizeof(uint32_t));
+}
+
+static void move(variable *v) {
+    bl_term **moved = own(NULL);
+    CHECK_OK(bl_term_move(moved, v->term, below(2) ? BL_DEVICE_CUDA : BL_DEVICE_CPU));
+    memcpy(result.values, v->values, v->size * sizeof(uint32_t));
+    assign(v, *moved);
 }
 
 static void restart(variable *v) {
@@ -66,7 +74,9 @@ static void write_to(variable *target, const variable *index, const variable *va
         result.values[k] = *place;
         *place = kind == BL_WRITE_STORE ? x : kind == BL_WRITE_ADD ? *place + x : BL_MAX(*place, x);
     }
-    bl_term **previous = below(4) ? NULL : own(NULL), *values = *own(bl_term_retain(value->term));
+    bool in_order = !has_card || bl_graph_flag_is_set(BL_GRAPH_DETERMINISTIC);
+    bl_term **previous = below(4) || !in_order ? NULL : own(NULL),
+            *values = *own(bl_term_retain(value->term));
     CHECK_OK(bl_term_scatter(&target->term, previous,
                              &(bl_scatter){kind, &values, 1, .index = index_into(target, index)}));
     memcpy(target->values, after, target->size * sizeof(uint32_t));
@@ -115,15 +125,17 @@ static void step(uint64_t seed) {
     } else if (choice == 36) CHECK_OK(bl_term_schedule(a->term));
     else if (choice == 37 && seed % 8 == 0) loop_over(b, a);
     else if (choice == 38) judge(a, seed);
+    if (has_card && !below(4)) move(any());
     drop_all_but(NULL);
 }
 
 /* BACKLIGHT_TEST_SEEDS asks for more. */
-TEST(random_programs_give_what_eager_ones_do) {
+static void run_programs(uint64_t usual_count) {
     const char *wanted = getenv("BACKLIGHT_TEST_SEEDS");
     start_graph();
-    for (uint64_t seed = 0, count = wanted ? strtoull(wanted, NULL, 10) : 30; seed < count; seed++) {
+    for (uint64_t seed = 0, count = wanted ? strtoull(wanted, NULL, 10) : usual_count; seed < count; seed++) {
         dice = seed;
+        bl_graph_set_flag(BL_GRAPH_DETERMINISTIC, has_card && seed % 3 == 1);
         sizes[0] = 1, sizes[1] = 5, sizes[2] = seed % 16 == 3 ? LARGE : 37;
         for (int i = 0; i < VARIABLES; i++) restart(&variables[i]);
         for (int i = 0; i < 120; i++) step(seed);
@@ -134,4 +146,18 @@ TEST(random_programs_give_what_eager_ones_do) {
         variables[i].term = NULL;
     }
     stop_graph();
+}
+
+TEST(random_programs_give_what_eager_ones_do) {
+    has_card = false;
+    run_programs(30);
+}
+
+/* The card is the stand-in driver's, unless $BACKLIGHT_CUDA_DRIVER names another. */
+TEST(so_do_those_that_move_between_devices) {
+    setenv("BACKLIGHT_CUDA_DRIVER", STAND_IN, false);
+    has_card = true;
+    run_programs(12);
+    CHECK(bl_cuda_memory_usage().peak && !bl_cuda_memory_usage().used);
+    bl_cuda_trim();
 }

@@ -81,8 +81,8 @@ static bl_status reverse_floats(bl_span out, const bl_span *operands, const void
 
 GRAPH_TEST(a_host_term_waits_for_its_operands) {
     bl_term **y = own(NULL), *operands[] = {as(BL_F32, counter(8)), filled(BL_F32, 8, 100)};
-    CHECK_OK(
-        bl_term_host(y, BL_F32, 8, &(bl_host_job){"reverse", reverse_floats, operands, 2, &(float){10}, 4}));
+    CHECK_OK(bl_term_host(y, BL_F32, 8,
+                          &(bl_host_job){"reverse", reverse_floats, operands, 2, &(float){10}, 4, NULL}));
     CHECK(at(OP(neg, *y), 2) == -115);
 }
 
