@@ -1,4 +1,4 @@
-/* The one translation unit of math.h. It is kernel C: no tables, no fma and no libm, and choices are selects
+/* The one translation unit of math.h. It is kernel C: no tables and no libm, and choices are selects
  * but for the reduction of huge angles. Each formula is written once and included for both precisions. */
 #include "ir/math.h"
 

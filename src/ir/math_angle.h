@@ -11,14 +11,14 @@ typedef struct {
 /* Cody and Waite's way, with π/2 in four parts. Below HUGE_ANGLE the first three products are exact, and so
  * are the first two differences. */
 HELPER F(angle) F(reduce)(REAL x) {
-    REAL rounded = x * R(0.63661977236758134) + ROUNDER, k = rounded - ROUNDER;
-    REAL r = x - k * EITHER(0x1.922p0F, 0x1.921fb544p0) - k * EITHER(-0x1.2cp-18F, 0x1.0b462p-34);
-    REAL third = k * EITHER(0x1.111p-26F, -0x1.cb3b399ep-55), high = r - third;
-    REAL low = r - high - third - k * EITHER(-0x1.2e7b96p-40F, 0x1.1701b839a252p-88);
+    const REAL third = EITHER(0x1.111p-26F, -0x1.cb3b399ep-55);
+    REAL rounded = MUL_ADD(x, R(0.63661977236758134), ROUNDER), k = rounded - ROUNDER;
+    REAL r = MUL_ADD(k, EITHER(-0x1.922p0F, -0x1.921fb544p0), x);
+    r = MUL_ADD(k, EITHER(0x1.2cp-18F, -0x1.0b462p-34), r);
+    REAL high = MUL_ADD(k, -third, r);
+    REAL low = MUL_ADD(k, EITHER(0x1.2e7b96p-40F, -0x1.1701b839a252p-88), MUL_ADD(k, -third, r - high));
     return (F(angle)){F(bits_of)(rounded), high, low};
 }
-
-HELPER bool F(is_huge)(REAL x) { return F(pick)(x < INFINITE, x, 0) > HUGE_ANGLE; }
 
 /* Huge angles go Payne and Hanek's way ("Radian reduction for trigonometric functions", 1983). For
  * x = m × 2^e, the bits of 2/π above 2^(1 - e) only add whole turns, so m multiplies a window of the rest.
@@ -93,3 +93,10 @@ HELPER anglef reduce_hugef(float x) {
     return (anglef){(uint32_t)((product + (1ULL << 61)) >> 62), r.high, r.low};
 }
 #endif
+
+/* x - x makes an infinite angle NaN. */
+HELPER F(angle) F(angle_of)(REAL x) {
+    F(angle) a = F(reduce)(x);
+    if (x > HUGE_ANGLE) a = F(reduce_huge)(x), a.high += x - x;
+    return a;
+}

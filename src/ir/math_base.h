@@ -9,22 +9,29 @@
 /* Adding this rounds a smaller number to an integer, and leaves that integer in the low bits. */
 #define ROUNDER EITHER(0x1.8p23F, 0x1.8p52)
 
+/* a × b + c. It is fused only for floats, since a processor without FMA can do that in doubles. */
+#ifndef MUL_ADD
+#define MUL_ADD(a, b, c) _Generic((a), float: mul_addf, double: mul_add)(a, b, c)
+HELPER float mul_addf(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+HELPER double mul_add(double a, double b, double c) { return a * b + c; }
+#endif
+
 /* Horner's rule, from the constant term up. Every list of coefficients is a Remez fit that minimises the
  * relative error of the function that it helps to compute. */
 #define P1(x, c) ((__typeof__(x))(c))
-#define P2(x, c, ...) (P1(x, c) + (x) * P1(x, __VA_ARGS__))
-#define P3(x, c, ...) (P1(x, c) + (x) * P2(x, __VA_ARGS__))
-#define P4(x, c, ...) (P1(x, c) + (x) * P3(x, __VA_ARGS__))
-#define P5(x, c, ...) (P1(x, c) + (x) * P4(x, __VA_ARGS__))
-#define P6(x, c, ...) (P1(x, c) + (x) * P5(x, __VA_ARGS__))
-#define P7(x, c, ...) (P1(x, c) + (x) * P6(x, __VA_ARGS__))
-#define P8(x, c, ...) (P1(x, c) + (x) * P7(x, __VA_ARGS__))
-#define P9(x, c, ...) (P1(x, c) + (x) * P8(x, __VA_ARGS__))
-#define P10(x, c, ...) (P1(x, c) + (x) * P9(x, __VA_ARGS__))
-#define P11(x, c, ...) (P1(x, c) + (x) * P10(x, __VA_ARGS__))
-#define P12(x, c, ...) (P1(x, c) + (x) * P11(x, __VA_ARGS__))
-#define P13(x, c, ...) (P1(x, c) + (x) * P12(x, __VA_ARGS__))
-#define P14(x, c, ...) (P1(x, c) + (x) * P13(x, __VA_ARGS__))
+#define P2(x, c, ...) MUL_ADD(x, P1(x, __VA_ARGS__), P1(x, c))
+#define P3(x, c, ...) MUL_ADD(x, P2(x, __VA_ARGS__), P1(x, c))
+#define P4(x, c, ...) MUL_ADD(x, P3(x, __VA_ARGS__), P1(x, c))
+#define P5(x, c, ...) MUL_ADD(x, P4(x, __VA_ARGS__), P1(x, c))
+#define P6(x, c, ...) MUL_ADD(x, P5(x, __VA_ARGS__), P1(x, c))
+#define P7(x, c, ...) MUL_ADD(x, P6(x, __VA_ARGS__), P1(x, c))
+#define P8(x, c, ...) MUL_ADD(x, P7(x, __VA_ARGS__), P1(x, c))
+#define P9(x, c, ...) MUL_ADD(x, P8(x, __VA_ARGS__), P1(x, c))
+#define P10(x, c, ...) MUL_ADD(x, P9(x, __VA_ARGS__), P1(x, c))
+#define P11(x, c, ...) MUL_ADD(x, P10(x, __VA_ARGS__), P1(x, c))
+#define P12(x, c, ...) MUL_ADD(x, P11(x, __VA_ARGS__), P1(x, c))
+#define P13(x, c, ...) MUL_ADD(x, P12(x, __VA_ARGS__), P1(x, c))
+#define P14(x, c, ...) MUL_ADD(x, P13(x, __VA_ARGS__), P1(x, c))
 
 typedef union {
     REAL real;

@@ -12,12 +12,12 @@
 
 /* e^z - 1, for |z| <= ln 2 / 2. */
 HELPER REAL F(small_expm1)(REAL z) {
-    return z + z * z *
-                   EITHER(P5(z, 0.49999997, 0.166665435, 0.0416672006, 0.00836657919, 0.00138824934),
-                          P11(z, 0.5, 0.16666666666666677, 0.041666666666666505, 0.00833333333332161,
-                              0.0013888888888962602, 0.00019841269886201047, 2.4801587172391084e-05,
-                              2.755724411107565e-06, 2.755740249946529e-07, 2.5109079049388078e-08,
-                              2.087545803313615e-09));
+    REAL tail = EITHER(P5(z, 0.49999997, 0.166665435, 0.0416672006, 0.00836657919, 0.00138824934),
+                       P11(z, 0.5, 0.16666666666666677, 0.041666666666666505, 0.00833333333332161,
+                           0.0013888888888962602, 0.00019841269886201047, 2.4801587172391084e-05,
+                           2.755724411107565e-06, 2.755740249946529e-07, 2.5109079049388078e-08,
+                           2.087545803313615e-09));
+    return MUL_ADD(z * z, tail, z);
 }
 
 /* x × 2^k, given k + ROUNDER. In two steps, so that the result can be subnormal or overflow. */
@@ -32,8 +32,8 @@ typedef struct {
 } F(exponential);
 
 HELPER F(exponential) F(split_exp)(REAL x, REAL low) {
-    REAL rounded = x * R(LOG2E) + ROUNDER, k = rounded - ROUNDER;
-    return (F(exponential)){rounded, F(small_expm1)((x - k * LN2_HIGH) - (k * LN2_LOW - low))};
+    REAL rounded = MUL_ADD(x, R(LOG2E), ROUNDER), k = rounded - ROUNDER;
+    return (F(exponential)){rounded, F(small_expm1)(MUL_ADD(k, -LN2_HIGH, x) - (k * LN2_LOW - low))};
 }
 
 HELPER REAL F(exp_of_pair)(F(pair) x) {

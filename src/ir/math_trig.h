@@ -6,8 +6,8 @@
 
 #include "ir/math_angle.h"
 
-/* The sine of the angle plus `more` quarter turns. */
-HELPER REAL F(sine)(F(angle) a, WORD more) {
+HELPER F(bl_sine_and_cosine) F(both)(REAL x) {
+    F(angle) a = F(angle_of)(ABS(x));
     REAL r = a.high, z = r * r;
     REAL sin_tail = EITHER(P3(z, -0.166666552, 0.00833218731, -0.000195178975),
                            P6(z, -0.1666666666666663, 0.00833333333332184, -0.0001984126982935852,
@@ -15,23 +15,21 @@ HELPER REAL F(sine)(F(angle) a, WORD more) {
     REAL cos_tail = EITHER(P3(z, 0.0416666456, -0.00138873095, 2.44323273e-05),
                            P6(z, 0.041666666666666595, -0.0013888888888873307, 2.480158728896525e-05,
                               -2.7557314203094125e-07, 2.087570314273729e-09, -1.1358617227340017e-11));
-    REAL sin = r + (r * z * sin_tail + a.low), cos = 1 - (R(0.5) * z - (z * z * cos_tail - r * a.low));
-    WORD quarters = a.quarters + more;
-    return F(flip)(F(pick)(quarters & 1, cos, sin), quarters >> 1);
+    REAL sin = r + MUL_ADD(r * z, sin_tail, a.low);
+    REAL cos = 1 - MUL_ADD(z, R(0.5), MUL_ADD(-z * z, cos_tail, r * a.low));
+    bool odd = a.quarters & 1;
+    WORD sign = (WORD)1 << SIGN_SHIFT, turned = a.quarters << (SIGN_SHIFT - 1);
+    return (F(bl_sine_and_cosine)){
+        F(from_bits)(F(bits_of)(F(pick)(odd, cos, sin)) ^ ((turned ^ F(bits_of)(x)) & sign)),
+        F(from_bits)(F(bits_of)(F(pick)(odd, sin, cos)) ^ ((turned + (sign >> 1)) & sign))};
 }
 
-/* The usual case comes before the branch, so that a sine and a cosine of one angle share all of it. */
-HELPER REAL F(shifted_sine)(REAL x, WORD more) {
-    REAL usual = F(sine)(F(reduce)(x), more);
-    return F(is_huge)(x) ? F(sine)(F(reduce_huge)(x), more) : usual;
-}
-
-REAL F(bl_math_sin)(REAL x) { return F(flip)(F(shifted_sine)(ABS(x), 0), F(sign_bit)(x)); }
-REAL F(bl_math_cos)(REAL x) { return F(shifted_sine)(ABS(x), 1); }
+F(bl_sine_and_cosine) F(bl_math_sincos)(REAL x) { return F(both)(x); }
+REAL F(bl_math_sin)(REAL x) { return F(both)(x).sin; }
+REAL F(bl_math_cos)(REAL x) { return F(both)(x).cos; }
 
 REAL F(bl_math_tan)(REAL x) {
-    F(angle) a = F(reduce)(ABS(x));
-    if (F(is_huge)(ABS(x))) a = F(reduce_huge)(ABS(x));
+    F(angle) a = F(angle_of)(ABS(x));
     REAL r = a.high, z = r * r;
     REAL tail =
         EITHER(P7(z, 0.333333492, 0.133326724, 0.0540594459, 0.0212827772, 0.0108376732, 8.39114145e-05,

@@ -35,6 +35,21 @@ static LLVMValueRef mulz(bl_lowering *l, LLVMValueRef a, LLVMValueRef b) {
     return LL(Select, both, LL(FMul, a, b), zero);
 }
 
+/* The product of two floats is exact in a double. The sum is rounded to odd there, which makes the second
+ * rounding right: Boldo and Melquiond, "Emulation of a FMA and correctly rounded sums", 2008. */
+static LLVMValueRef fma_in_doubles(bl_lowering *l, const LLVMValueRef x[3]) {
+    LLVMTypeRef wide = ll_shaped_like(ll_scalar_type(l, BL_F64), x[0]), words = ll_shaped_like(l->i64, x[0]);
+    LLVMValueRef product = LL(FMul, LL(FPExt, x[0], wide), LL(FPExt, x[1], wide)),
+                 term = LL(FPExt, x[2], wide);
+    LLVMValueRef sum = LL(FAdd, product, term), taken = LL(FSub, sum, product);
+    LLVMValueRef error = LL(FAdd, LL(FSub, product, LL(FSub, sum, taken)), LL(FSub, term, taken));
+    LLVMValueRef bits = LL(BitCast, sum, words);
+    LLVMValueRef overshot = LL(LShr, LL(Xor, bits, LL(BitCast, error, words)), ll_int(words, 63));
+    LLVMValueRef odd = LL(BitCast, LL(Or, LL(Sub, bits, overshot), ll_int(words, 1)), wide);
+    LLVMValueRef is_inexact = LL(FCmp, LLVMRealONE, error, LLVMConstNull(wide));
+    return LL(FPTrunc, LL(Select, is_inexact, odd, sum), LLVMTypeOf(x[0]));
+}
+
 /* No target divides vectors of integers, and a double holds any quotient of 32-bit ones well enough. */
 static LLVMValueRef quotient_of_doubles(bl_lowering *l, bool is_signed, LLVMValueRef a, LLVMValueRef b) {
     LLVMTypeRef doubles = ll_type(l, BL_F64, true);
@@ -77,6 +92,7 @@ LLVMValueRef ll_arithmetic(bl_lowering *l, const bl_inst *inst) {
     for (uint32_t i = 0; i < inst->arg_count; i++)
         x[i] = ll_operand(l, inst->args[i], ll_varies(l, inst->results[0]));
     if (bl_op_is(inst->op, BL_IS_TEST)) return compare(l, inst, x[0], x[1]);
+    if (inst->op == BL_OP_fma && type == BL_F32 && !l->isa->target.has_fma) return fma_in_doubles(l, x);
     if (llvm_names[inst->op]) return named(l, llvm_names[inst->op], x, inst->arg_count);
     switch (inst->op) {
     case BL_OP_mulz: return mulz(l, x[0], x[1]);

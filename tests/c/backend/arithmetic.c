@@ -59,6 +59,19 @@ TEST(float_arithmetic_is_exact) {
     }
 }
 
+/* (1 + 2^-12)² is halfway between two floats. A term that a double cannot hold beside it decides the way. */
+TEST(a_fused_multiply_add_rounds_once) {
+    subject s;
+    subject_new(&s, "func @f(%a: f32, %c: f32) -> f32 width 4 {\n%r: f32 = fma %a, %a, %c\nreturn %r\n}");
+    for (int sign = -1; sign <= 1; sign += 2) {
+        trial t = {
+            .args = {bl_bits_of_double(BL_F32, 1 + 0x1p-12), bl_bits_of_double(BL_F32, sign * 0x1p-80)}};
+        judge(&s, &t);
+        CHECK(bl_double_of_bits(BL_F32, t.results[0]) == 1 + 0x1p-11 + (sign > 0) * 0x1p-23);
+    }
+    subject_clear(&s);
+}
+
 TEST(integer_arithmetic_never_traps_and_is_exact) {
     for (bl_type type = BL_I8; type <= BL_I64; type++) {
         check(type, type,
