@@ -160,7 +160,7 @@ bool ll_columns(bl_lowering *l, const bl_access *a) {
     if (a->inst->op == BL_OP_accumulate && !(a->flags & BL_PRIVATE)) return false;
     if (a->flags & BL_PACKED && !ll_fills_register(l, a)) return false;
     bool can_mask = l->isa->has_masks || (l->isa->has_masked_words && a->bytes >= 4);
-    if (a->inst->op == BL_OP_load) (can_mask ? load_masked : load_whole)(l, a);
+    if (a->inst->op == BL_OP_load) (can_mask && !is_always_on(a) ? load_masked : load_whole)(l, a);
     else if (l->isa->has_masks) write_values(l, a, checked_moves(l, a));
     else write_whole(l, a, can_mask);
     return true;

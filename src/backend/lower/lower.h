@@ -107,6 +107,8 @@ LLVMValueRef ll_merge(bl_lowering *l, LLVMValueRef a, LLVMBasicBlockRef from_a, 
                       LLVMBasicBlockRef from_b);
 
 /* memory.c */
+uint32_t ll_take_frame(bl_lowering *l, uint64_t bytes); /* gives an offset from the start of the run */
+
 typedef struct bl_access {
     const bl_inst *inst;
     bl_value mem, index, mask;

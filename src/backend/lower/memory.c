@@ -1,8 +1,7 @@
 /* Buffers, locals, the frame, and calls of helpers. */
 #include "backend/lower/lower.h"
 
-/* Gives an offset from the start of the run. */
-static uint32_t take_frame(bl_lowering *l, uint64_t bytes) {
+uint32_t ll_take_frame(bl_lowering *l, uint64_t bytes) {
     uint32_t start = l->frame_top;
     if (bytes > INT32_MAX - BL_FRAME_ALIGNMENT - start)
         bl_throw(BL_UNSUPPORTED, "%s has more than 2 GiB of local variables", l->func->name);
@@ -14,7 +13,7 @@ static uint32_t take_frame(bl_lowering *l, uint64_t bytes) {
 void ll_local(bl_lowering *l, const bl_inst *inst) {
     bl_view *view = BL_NEW(l->arena, bl_view, 1);
     view->home = ll_here(l);
-    view->base = ll_offset(l, l->run, take_frame(l, inst->bits));
+    view->base = ll_offset(l, l->run, ll_take_frame(l, inst->bits));
     view->bytes = ll_i64(l, inst->bits);
     l->bindings[inst->results[0]->id].view = view;
     if (!(inst->flags & BL_UNSET))
@@ -141,7 +140,7 @@ LLVMValueRef ll_call(bl_lowering *l, bl_helper helper, LLVMValueRef *args, uint3
 }
 
 static uint32_t put_in_frame(bl_lowering *l, bl_value v) {
-    uint32_t offset = take_frame(l, (uint64_t)4 * l->width);
+    uint32_t offset = ll_take_frame(l, (uint64_t)4 * l->width);
     ll_store(l, ll_value(l, v), ll_offset(l, l->run, offset));
     return offset;
 }
@@ -181,14 +180,14 @@ LLVMValueRef ll_result_address(bl_lowering *l, const bl_access *a, uint32_t valu
 
 uint32_t ll_put_values(bl_lowering *l, const bl_access *a) {
     uint32_t operands = a->inst->arg_count - BL_ARG_VALUES;
-    uint32_t values = take_frame(l, BL_MAX(a->count, operands) * vector_bytes(l, a));
+    uint32_t values = ll_take_frame(l, BL_MAX(a->count, operands) * vector_bytes(l, a));
     for (uint32_t k = 0; k < operands; k++)
         ll_store(l, ll_operand(l, a->values[k], a->varies), ll_result_address(l, a, values, k));
     return values;
 }
 
 static uint32_t put_types(bl_lowering *l, const bl_access *a) {
-    uint32_t offset = take_frame(l, a->count);
+    uint32_t offset = ll_take_frame(l, a->count);
     for (uint32_t k = 0; k < a->count; k++)
         ll_store(l, ll_int(l->i8, a->values[k]->type), ll_offset(l, l->run, offset + k));
     return offset;

@@ -114,6 +114,14 @@ static LLVMValueRef addresses(bl_lowering *l, const bl_access *a) {
     return LL(Add, base, LL(Shl, LL(ZExt, ll_operand(l, a->index, true), type), ll_int(type, 2)));
 }
 
+static LLVMValueRef load_singly(bl_lowering *l, const LLVMValueRef *rows, uint64_t first) {
+    LLVMTypeRef real = ll_scalar_type(l, BL_F32);
+    LLVMValueRef all = LLVMGetPoison(ll_type(l, BL_F32, true));
+    for (uint32_t lane = 0; lane < l->width; lane++)
+        all = LL(InsertElement, all, ll_load(l, real, ll_offset(l, rows[lane], 4 * first)), ll_i32(l, lane));
+    return all;
+}
+
 /* With `on`, the other lanes' rows are not zeros and must be cleared. */
 static void load_rows(bl_lowering *l, const bl_access *a, const LLVMValueRef *rows, LLVMValueRef on) {
     uint32_t step = a->inst->bits == 1 ? BL_MIN(a->count, 4) : 1;
@@ -121,7 +129,8 @@ static void load_rows(bl_lowering *l, const bl_access *a, const LLVMValueRef *ro
         /* The last four overlap those before, rather than run past the row. */
         uint32_t first = BL_MIN(next, a->count - step);
         LLVMValueRef words[4];
-        load_words(l, words, rows, first * a->inst->bits, step);
+        if (step == 1) words[0] = load_singly(l, rows, first * a->inst->bits);
+        else load_words(l, words, rows, first * a->inst->bits, step);
         for (uint32_t k = next; k < first + step; k++) {
             LLVMValueRef value = LL(BitCast, words[k - first], ll_type_of(l, a->values[k]));
             ll_bind(l, a->values[k], on ? ll_keep(l, on, value) : value);
@@ -163,24 +172,53 @@ static void gather_each(bl_lowering *l, const bl_access *a) {
     }
 }
 
+/* The helpers take one of the machine's vectors at a time. */
 static void write_rows(bl_lowering *l, const bl_access *a) {
-    LLVMValueRef on = checked_lanes(l, a);
-    LLVMValueRef bits = LL(BitCast, ll_bits(l, on), LLVMIntTypeInContext(l->context, l->width));
-    uint32_t frame_top = l->frame_top;
-    LLVMValueRef values = ll_offset(l, l->run, ll_put_values(l, a));
+    LLVMValueRef on = ll_bits(l, checked_lanes(l, a)), places = addresses(l, a);
+    uint32_t width = l->isa->target.width, frame_top = l->frame_top;
+    LLVMValueRef values = ll_offset(l, l->run, ll_take_frame(l, (uint64_t)4 * width * a->count));
     l->frame_top = frame_top;
-    ll_store(l, addresses(l, a), ll_offset(l, l->run, offsetof(bl_run, rows)));
-    ll_call(l, a->inst->op == BL_OP_store ? BL_HELP_STORE_ROWS : BL_HELP_ADD_ROWS,
+    for (uint32_t first = 0; first < l->width; first += width) {
+        LLVMValueRef part = ll_counting(l, first, width);
+        for (uint32_t k = 0; k < a->count; k++) {
+            LLVMValueRef all = ll_operand(l, a->values[k], true);
+            ll_store(l, LL(ShuffleVector, all, all, part), ll_offset(l, values, (uint64_t)4 * width * k));
+        }
+        ll_store(l, LL(ShuffleVector, places, places, part), ll_offset(l, l->run, offsetof(bl_run, rows)));
+        LLVMValueRef bits =
+            LL(BitCast, LL(ShuffleVector, on, on, part), LLVMIntTypeInContext(l->context, width));
+        ll_call(
+            l, a->inst->op == BL_OP_store ? BL_HELP_STORE_ROWS : BL_HELP_ADD_ROWS,
             LL_LIST(l->run, values, ll_i64(l, a->count), ll_i64(l, a->inst->bits), LL(ZExt, bits, l->i64)));
+    }
+}
+
+/* Single values, added lane by lane. An idle lane adds to its own value, which spares a branch. */
+static void add_each(bl_lowering *l, const bl_access *a) {
+    LLVMTypeRef real = ll_scalar_type(l, BL_F32);
+    uint32_t frame_top = l->frame_top;
+    LLVMValueRef on = ll_bits(l, checked_lanes(l, a)), values = ll_offset(l, l->run, ll_put_values(l, a));
+    LLVMValueRef places = ll_offset(l, l->run, ll_take_frame(l, (uint64_t)8 * l->width));
+    l->frame_top = frame_top;
+    LLVMValueRef own = LL(GEP2, real, values, LL_LIST(ll_counting(l, 0, l->width)));
+    ll_store(l, LL(Select, on, addresses(l, a), LL(PtrToInt, own, ll_type(l, BL_I64, true))), places);
+    for (uint64_t lane = 0; lane < l->width; lane++) {
+        LLVMValueRef place = ll_load(l, l->pointer, ll_offset(l, places, 8 * lane));
+        ll_store(l, LL(FAdd, ll_load(l, real, place), ll_load(l, real, ll_offset(l, values, 4 * lane))),
+                 place);
+    }
 }
 
 bool ll_rows(bl_lowering *l, const bl_access *a) {
-    if (!ll_fills_register(l, a)) return false;
-    bl_op op = a->inst->op;
+    uint32_t native = l->isa->target.width;
     bool one = !ll_varies(l, a->mem), is_record = a->count > 2 && a->inst->bits == 1 && ll_zeros_cover(a);
+    bool is_wide = one && l->width > native && l->width * sizeof(uint32_t) <= sizeof((bl_run){0}.rows);
+    if (!a->varies || a->bytes != 4 || (l->width != native && !is_wide)) return false;
+    bl_op op = a->inst->op;
     bool adds_floats = op == BL_OP_accumulate && a->flags & BL_PRIVATE && a->types == 1 << BL_F32;
-    if (op == BL_OP_store || adds_floats) write_rows(l, a);
-    else if (op == BL_OP_load && one && !is_record && l->isa->has_masked_words) gather_each(l, a);
+    if (adds_floats && a->count == 1) add_each(l, a);
+    else if (op == BL_OP_store || adds_floats) write_rows(l, a);
+    else if (op == BL_OP_load && one && !is_record && !is_wide && l->isa->has_masked_words) gather_each(l, a);
     else if (op == BL_OP_load && ll_zeros_cover(a)) (one ? load_from_one : load_from_many)(l, a);
     else return false;
     return true;

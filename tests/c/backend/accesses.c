@@ -108,7 +108,7 @@ static shape words(const char *op, const char *flag, const char *memory, uint32_
 }
 
 static void check_at_native_widths(shape s) {
-    for (s.width = 4; s.width <= 16; s.width *= 2) check_shape(&s, s.count);
+    for (s.width = 4; s.width <= 32; s.width *= 2) check_shape(&s, s.count);
 }
 
 TEST(records_load_whole) {
@@ -119,6 +119,7 @@ TEST(records_load_whole) {
 }
 
 TEST(rows_are_written_in_lane_order) {
+    check_at_native_widths(words("accumulate", "", "private", 1, 1));
     check_at_native_widths(words("accumulate", "", "private", 3, 1));
     check_at_native_widths(words("accumulate", "", "private", 10, 1));
     check_at_native_widths(words("accumulate", "", "private", 20, 1));

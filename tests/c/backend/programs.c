@@ -297,6 +297,7 @@ TEST(code_can_be_dumped_and_named_for_perf) {
     setenv("BACKLIGHT_DUMP_DIR", test_path("dumps"), true);
     setenv("BACKLIGHT_PERF", "1", true);
     bl_program *program = compile("func @root(%x: f32) -> f32 {\n%y: f32 = sqrt %x\nreturn %y\n}", NULL);
+    bl_program_tell_perf(program, "root");
     unsetenv("BACKLIGHT_DUMP");
     unsetenv("BACKLIGHT_DUMP_DIR");
     unsetenv("BACKLIGHT_PERF");
