@@ -41,7 +41,7 @@ static bool begin(derived *d, const bl_turn *turn) {
 
 static bool run(derived *d, const bl_turn *turn, bool reverse) {
     bl_routine *routine = NULL;
-    if (BL_MAKER_TRY(turn->m, bl_routine_derive(&routine, d->source, reverse, d->active)))
+    if (BL_MAKER_TRY(turn->m, bl_routine_derive(&routine, d->source, reverse, d->active, 0)))
         bl_maker_check(turn->m, bl_routine_call(d->results, routine, d->args, turn->node->size));
     bl_routine_release(routine);
     return turn->m->status == BL_OK;

@@ -113,7 +113,10 @@ bl_region *bl_close(bl_builder *b, bl_values yields) {
 bl_value *bl_begin(bl_builder *b, bl_func *func) {
     bl_arena_clear(&func->draft);
     *b = (bl_builder){.func = func, .scratch = &func->scratch, .width = func->width};
-    return open_with(b, func->signature.params, func->signature.param_count)->params;
+    bl_value *params = open_with(b, func->signature.params, func->signature.param_count)->params;
+    for (uint64_t left = func->read_only; left; left &= left - 1)
+        params[__builtin_ctzll(left)]->bits = BL_READ_ONLY;
+    return params;
 }
 
 void bl_finish(bl_builder *b, bl_values results) {

@@ -73,6 +73,7 @@ uint32_t bl_access_count(const bl_inst *access) {
 uint32_t bl_mem_flags(bl_value mem) {
     while (bl_is_result_of(mem, BL_OP_dual)) mem = mem->inst->args[0];
     if (bl_is_result_of(mem, BL_OP_local)) return BL_PRIVATE;
+    if (mem->kind == BL_PARAMETER) return (uint32_t)mem->bits;
     return bl_is_result_of(mem, BL_OP_buffer) || bl_is_result_of(mem, BL_OP_raw) ? mem->inst->flags : 0;
 }
 

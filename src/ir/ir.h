@@ -102,7 +102,9 @@ typedef struct bl_definition {
     uint32_t index;    /* among the results or the parameters */
     bl_inst *inst;     /* of a result, else NULL */
     bl_region *region; /* where a result or parameter is defined, else NULL */
-    uint64_t bits;     /* of a constant, zero-extended. A mem is a handle, and a ptr numbers a symbol. */
+    /* Of a constant, zero-extended: a mem is a handle, and a ptr numbers a symbol. Of a parameter, its flags.
+     */
+    uint64_t bits;
 } *bl_value;
 
 typedef BL_LIST(bl_value) bl_values;
@@ -154,6 +156,7 @@ struct bl_func {
     uint32_t id_count;
     uint32_t width;
     const bl_given_rule *rule;
+    uint64_t read_only;             /* a bit for each mem parameter that is as good as BL_READ_ONLY */
     bool outlined;                  /* differentiation keeps calls to it as calls */
     bl_arena arena, draft, scratch; /* the body; and, while a new one is built, it and the pass's tables */
 };

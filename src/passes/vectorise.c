@@ -3,6 +3,7 @@
  * done. Idle lanes compute rubbish, which no access and no result ever sees. */
 #include "passes/dump.h"
 #include "passes/passes.h"
+#include "passes/regular.h"
 #include "passes/vectoriser.h"
 
 /* In instructions. Skipping less than this saves less than a mispredicted branch costs. */
@@ -34,19 +35,22 @@ static bl_values copy_under(bl_copier *c, const bl_region *region, bl_value mask
     return yields;
 }
 
-/* What a region yields in the running lanes that have `chosen` it. */
-static bl_value *run_masked(bl_copier *c, const bl_region *region, bl_value chosen) {
+static bl_values blend(bl_builder *b, bl_value chosen, bl_values yields, bl_values others) {
+    for (uint32_t i = 0; i < others.count; i++)
+        yields.items[i] = BL_OP(b, select, chosen, yields.items[i], others.items[i]);
+    return yields;
+}
+
+/* What a region yields in the running lanes that have `chosen` it, and `others` in the rest. */
+static bl_values run_masked(bl_copier *c, const bl_region *region, bl_value chosen, bl_values others) {
     bl_builder *b = c->b;
     bl_value mask = BL_OP(b, and, ((bl_vectoriser *)c->user)->mask, chosen), some = BL_OP(b, any, mask);
-    if (cost_of(region) < WORTH_SKIPPING) return copy_under(c, region, mask, some).items;
+    if (cost_of(region) < WORTH_SKIPPING) return blend(b, chosen, copy_under(c, region, mask, some), others);
     bl_place place = b->place;
     bl_open(b);
-    bl_region *run = bl_close(b, copy_under(c, region, mask, bl_bool(b, true)));
-    bl_values nothing = BL_NO_VALUES;
-    for (uint32_t i = 0; i < region->yield_count; i++)
-        BL_APPEND(b->scratch, nothing, bl_undefined(b, region->yields[i]->type));
+    bl_region *run = bl_close(b, blend(b, chosen, copy_under(c, region, mask, bl_bool(b, true)), others));
     b->place = place;
-    return bl_if(b, some, run, bl_yielding(b, nothing));
+    return bl_values_at(bl_if(b, some, run, bl_yielding(b, others)), others.count);
 }
 
 static bl_value chooses(bl_builder *b, const bl_inst *branch, bl_value selector, uint32_t k) {
@@ -55,16 +59,19 @@ static bl_value chooses(bl_builder *b, const bl_inst *branch, bl_value selector,
     return BL_OP(b, ule, bl_i32(b, k), selector);
 }
 
+/* An empty `else` goes first, so that nothing is blended while no lane takes the branch. */
 static void flatten_branch(bl_copier *c, const bl_inst *inst, bl_value selector) {
     bl_builder *b = c->b;
-    for (uint32_t k = 0; k < inst->region_count; k++) {
+    bool backwards = inst->op == BL_OP_if && !inst->regions[1]->first;
+    bl_values results = BL_NO_VALUES;
+    for (uint32_t i = 0; i < inst->result_count; i++)
+        BL_APPEND(b->scratch, results, bl_undefined(b, inst->results[i]->type));
+    for (uint32_t turn = 0; turn < inst->region_count; turn++) {
+        uint32_t k = backwards ? !turn : turn;
         b->place = inst->place;
-        bl_value chosen = chooses(b, inst, selector, k), *yields = run_masked(c, inst->regions[k], chosen);
-        for (uint32_t i = 0; i < inst->result_count; i++) {
-            bl_value *result = &c->map[inst->results[i]->id];
-            *result = k == 0 ? yields[i] : BL_OP(b, select, chosen, yields[i], *result);
-        }
+        results = run_masked(c, inst->regions[k], chooses(b, inst, selector, k), results);
     }
+    bl_bind(c, inst->results, results.items, results.count);
 }
 
 /* In a loop that lanes leave at different times, a used result is held from the trip on which its lane
@@ -156,22 +163,46 @@ static bool vectorise(bl_copier *c, const bl_inst *inst) {
     return true;
 }
 
-static bl_region *build_lane_loop(bl_builder *b, const bl_func *kernel, const bl_value *params) {
+typedef struct range {
+    bl_value first, end;
+    bool whole; /* it is a number of whole vectors */
+} range;
+
+static bl_region *build_lane_loop(bl_builder *b, const bl_func *kernel, range r, const bl_value *params) {
     bl_vectoriser v = {.divergence = bl_find_divergence(b->scratch, kernel),
                        .ramps = BL_NEW(b->scratch, bl_ramp, kernel->id_count)};
     bl_copier c = bl_copier_new(b, kernel, vectorise, &v);
-    bl_value start = bl_open_loop(b, BL_VALUES(params[0]))->params[0], width = bl_i32(b, b->width);
-    bl_value left = BL_OP(b, isub, params[1], start), lane = BL_OP(b, lane, NULL);
+    bl_value start = bl_open_loop(b, BL_VALUES(r.first))->params[0], width = bl_i32(b, b->width);
+    bl_value left = BL_OP(b, isub, r.end, start), lane = BL_OP(b, lane, NULL);
     bl_emit(b, &(bl_inst){.op = BL_OP_origin, .args = &start, .arg_count = 1}, NULL);
     v.ramps[kernel->body->params[0]->id].base = start;
     c.map[kernel->body->params[0]->id] = BL_OP(b, iadd, start, lane);
-    bl_bind(&c, kernel->body->params + 1, params + 2, kernel->signature.param_count - 1);
-    copy_under(&c, kernel->body, BL_OP(b, ult, lane, left), bl_bool(b, true));
+    bl_bind(&c, kernel->body->params + 1, params, kernel->signature.param_count - 1);
+    copy_under(&c, kernel->body, r.whole ? bl_bool(b, true) : BL_OP(b, ult, lane, left), bl_bool(b, true));
     b->place = (bl_place){0};
     return bl_close(b, BL_VALUES(BL_OP(b, ult, width, left), BL_OP(b, iadd, start, width)));
 }
 
-bl_func *bl_vectorise(bl_module *module, const char *name, const bl_func *kernel, uint32_t width) {
+static void run_range(bl_builder *b, const bl_func *kernel, range r, const bl_value *params) {
+    bl_value wanted = BL_OP(b, ult, r.first, r.end);
+    bl_open(b);
+    bl_loop(b, BL_VALUES(r.first), build_lane_loop(b, kernel, r, params));
+    bl_region *run = bl_close(b, BL_NO_VALUES);
+    bl_if(b, wanted, run, bl_yielding(b, BL_NO_VALUES));
+}
+
+/* Runs as many elements as need no mask and no guard, and gives the first of the rest. */
+static bl_value run_whole_vectors(bl_builder *b, const bl_func *kernel, range all, const bl_value *params) {
+    bl_value count = BL_OP(b, and, BL_OP(b, isub, all.end, all.first), bl_i32(b, -b->width));
+    bl_value end = BL_OP(b, iadd, all.first, count);
+    bl_value safe = bl_guards_hold(b, kernel, all.first, BL_OP(b, isub, end, bl_i32(b, 1)), params);
+    end = BL_OP(b, select, BL_OP(b, and, safe, BL_OP(b, ult, all.first, all.end)), end, all.first);
+    run_range(b, bl_without_guards(b->func->module, kernel), (range){all.first, end, true}, params);
+    return end;
+}
+
+static bl_func *vectorise_kernel(bl_module *module, const char *name, const bl_func *kernel, uint32_t width,
+                                 bool twice) {
     bl_signature scalar = kernel->signature;
     if (scalar.param_count == 0 || scalar.params[0] != BL_I32 || scalar.result_count > 0)
         bl_throw(BL_INVALID, "the kernel %s must take its element first, and give nothing", kernel->name);
@@ -182,13 +213,19 @@ bl_func *bl_vectorise(bl_module *module, const char *name, const bl_func *kernel
     bl_builder b;
     bl_value *params = bl_begin(&b, func);
     b.width = width;
-    bl_value wanted = BL_OP(&b, ult, params[0], params[1]);
-    bl_open(&b);
-    bl_loop(&b, BL_VALUES(params[0]), build_lane_loop(&b, kernel, params));
-    bl_region *run = bl_close(&b, BL_NO_VALUES);
-    bl_if(&b, wanted, run, bl_yielding(&b, BL_NO_VALUES));
+    range rest = {params[0], params[1], false};
+    if (twice) rest.first = run_whole_vectors(&b, kernel, rest, params + 2);
+    run_range(&b, kernel, rest, params + 2);
     bl_finish(&b, BL_NO_VALUES);
     bl_pass_done(func, "vectorise");
     bl_pass_dce(func);
     return func;
+}
+
+bl_func *bl_vectorise(bl_module *module, const char *name, const bl_func *kernel, uint32_t width) {
+    return vectorise_kernel(module, name, kernel, width, false);
+}
+
+bl_func *bl_vectorise_twice(bl_module *module, const char *name, const bl_func *kernel, uint32_t width) {
+    return vectorise_kernel(module, name, kernel, width, width > 1 && bl_is_straight(kernel));
 }

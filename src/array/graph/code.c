@@ -15,6 +15,7 @@ enum {
     SETS = 256,
     WAYS = 4,
     MOST_LANES = 32,
+    MOST_TO_REPEAT = 160,           /* instructions of a kernel that gets a second loop for whole vectors */
     MOST_KEPT_OPERATIONS = 1 << 17, /* of interpreted kernels, whose IR is far larger than code */
     /* What compiling costs, in lanes of interpreted operations. */
     COMPILE_START = 100000,
@@ -115,9 +116,10 @@ static void build(void *argument) {
     j->func = k->build ? k->build(j->module, k) : bl_kernel_build(j->module, k, j->bake);
 }
 
-static void vectorise(job *j) {
+static void vectorise(job *j, bool twice) {
     uint32_t width = BL_MIN(j->context->target.width * j->kernel->vectors, MOST_LANES);
-    j->func = bl_vectorise(j->module, "arrays", j->func, j->kernel->pace == BL_ONE_BY_ONE ? 1 : width);
+    if (j->kernel->pace == BL_ONE_BY_ONE) width = 1;
+    j->func = (twice ? bl_vectorise_twice : bl_vectorise)(j->module, "arrays", j->func, width);
 }
 
 /* Coalescing decides the order of additions, so it happens here too. */
@@ -125,13 +127,13 @@ static void prepare_to_interpret(void *argument) {
     job *j = argument;
     bl_optimise(j->func);
     bl_pass_coalesce(j->func);
-    vectorise(j);
+    vectorise(j, false);
 }
 
 static void prepare_to_compile(void *argument) {
     job *j = argument;
     bl_legalise(j->func, cache.math, false);
-    if (j->kernel->device == BL_DEVICE_CPU) vectorise(j);
+    if (j->kernel->device == BL_DEVICE_CPU) vectorise(j, bl_region_size(j->func->body) <= MOST_TO_REPEAT);
 }
 
 static bl_status load_math(void) {

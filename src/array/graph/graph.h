@@ -173,8 +173,10 @@ bool bl_routine_writes(const bl_routine *routine, uint32_t param); /* whether it
  * only directly in accesses. */
 bl_status bl_routine_wrap(bl_routine **out, const bl_func *func);
 
-/* bl_forward or bl_reverse of passes/ad/ad.h, which gives the new signature. It is cached by structure. */
-bl_status bl_routine_derive(bl_routine **out, const bl_routine *routine, bool reverse, const bool *active);
+/* bl_forward or bl_reverse of passes/ad/ad.h, which gives the new signature. It is cached by structure.
+ * `read_only` has a bit for each mem whose memory nothing writes while the derivative runs. */
+bl_status bl_routine_derive(bl_routine **out, const bl_routine *routine, bool reverse, const bool *active,
+                            uint64_t read_only);
 
 /* Calls it in each lane. `args` has a term for each parameter: a mem takes the whole term, and the others
  * broadcast against each other and `size`. Those for written mems are yours, and are replaced as the target

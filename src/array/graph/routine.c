@@ -150,7 +150,7 @@ typedef struct request {
     const bl_routine *routine;
     bool reverse;
     const bool *active;
-    uint64_t hash[2];
+    uint64_t read_only, hash[2];
 } request;
 
 static struct {
@@ -158,21 +158,33 @@ static struct {
     bl_routine *routine;
 } derivatives[KEPT_DERIVATIVES];
 
+static const bl_func *source_of(bl_module *module, const request *r) {
+    const bl_func *source = r->routine->func;
+    if (!r->read_only) return source;
+    bl_func *copy = bl_func_new(module, source->name, source->signature);
+    copy->read_only = r->read_only;
+    bl_builder b;
+    bl_value *params = bl_begin(&b, copy);
+    bl_finish(&b, bl_inline(&b, source, bl_values_at(params, source->signature.param_count), NULL, NULL));
+    return copy;
+}
+
 /* Its name decides the tags of its tapes, which must differ from those of others in one kernel. */
 static bl_func *build_derivative(bl_module *module, void *user) {
     const request *r = user;
     const char *name = bl_arena_format(&module->arena, "derivative_%016" PRIx64, r->hash[0]);
-    bl_func *func = (r->reverse ? bl_reverse : bl_forward)(module, name, r->routine->func, r->active);
+    bl_func *func = (r->reverse ? bl_reverse : bl_forward)(module, name, source_of(module, r), r->active);
     bl_pass_inline(func);
     bl_optimise(func);
     return func;
 }
 
-bl_status bl_routine_derive(bl_routine **out, const bl_routine *routine, bool reverse, const bool *active) {
+bl_status bl_routine_derive(bl_routine **out, const bl_routine *routine, bool reverse, const bool *active,
+                            uint64_t read_only) {
     BL_LOCKED;
-    request r = {routine, reverse, active, {0}};
-    uint64_t parts[5] = {routine->hash[0], routine->hash[1], reverse};
-    if (active) bl_hash(parts + 3, active, routine->func->signature.param_count);
+    request r = {routine, reverse, active, read_only, {0}};
+    uint64_t parts[6] = {routine->hash[0], routine->hash[1], reverse, read_only};
+    if (active) bl_hash(parts + 4, active, routine->func->signature.param_count);
     bl_hash(r.hash, parts, sizeof parts);
     __typeof__(*derivatives) *kept = &derivatives[r.hash[0] % KEPT_DERIVATIVES];
     if (kept->routine && memcmp(kept->hash, r.hash, sizeof r.hash) == 0) {

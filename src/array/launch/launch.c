@@ -1,10 +1,11 @@
 /* A launch on the caller's memory, laid out for the scheduler that runs the arrays' own kernels. */
 #include "array/graph/term.h"
 #include "array/launch/launcher.h"
+#include "passes/regular.h"
 
 #include <string.h>
 
-enum { LOOP_WEIGHT = 256, SHORTEST_ROW = 8 };
+enum { LOOP_WEIGHT = 256, SHORTEST_ROW = 8, SHORTEST_WIDE_ROW = 256 };
 
 static bool is_memory(const bl_launcher *l, uint32_t i) {
     return l->routine->func->signature.params[i] == BL_MEM;
@@ -15,6 +16,27 @@ static uint32_t primal_count(const bl_launcher *l) {
 }
 
 /* --- The routine and its memory --- */
+
+static bool is_ever_written(const bl_launcher *l, bl_span span) {
+    const bl_kernel_argument *resources = l->launch->resources;
+    for (size_t i = 0; l->source->routine->other_uses && i < l->launch->resource_count; i++)
+        if (bl_spans_overlap(span, (bl_span){resources[i].data, resources[i].size})) return true;
+    for (uint32_t i = 0; i < l->count; i++) {
+        bool written = i >= primal_count(l) || l->source->routine->uses[i] & BL_CHANGES;
+        if (written && bl_spans_overlap(span, l->spans[i])) return true;
+    }
+    return false;
+}
+
+/* A derivative reads these again, rather than keep on a tape what it found there. */
+static uint64_t read_only_params(const bl_launcher *l) {
+    uint64_t params = 0;
+    for (uint32_t i = 0; i < BL_MIN(primal_count(l), 64); i++) {
+        bool only_read = l->source->routine->uses[i] == BL_LOADS && !is_ever_written(l, l->spans[i]);
+        params |= (uint64_t)only_read << i;
+    }
+    return params;
+}
 
 static void find_routine(bl_launcher *l) {
     const bl_kernel_launch *launch = l->launch;
@@ -34,8 +56,8 @@ static void find_routine(bl_launcher *l) {
     }
     if (launch->mode == BL_KERNEL_PRIMAL) l->routine = bl_routine_retain(l->source->routine);
     else
-        bl_must(
-            bl_routine_derive(&l->routine, l->source->routine, launch->mode == BL_KERNEL_REVERSE, active));
+        bl_must(bl_routine_derive(&l->routine, l->source->routine, launch->mode == BL_KERNEL_REVERSE, active,
+                                  read_only_params(l)));
 }
 
 /* The least span that holds that one and all of the primal memory that touches it. */
@@ -192,6 +214,7 @@ static void write_key(bl_launcher *l) {
     uint32_t hash[4];
     memcpy(hash, l->routine->hash, sizeof hash);
     for (size_t i = 0; i < BL_COUNT(hash); i++) bl_must(BL_PUSH(k->key, hash[i]));
+    bl_must(BL_PUSH(k->key, k->vectors));
     bl_must(BL_PUSH(k->key, is_flat(l) << 2 | (k->rows[0] != 0) << 1 | (k->pace == BL_ONE_BY_ONE)));
     const bl_binding *b = k->bindings.items;
     for (uint32_t i = 0; i < l->count; i++) {
@@ -228,6 +251,8 @@ static void share_among_cores(bl_launcher *l) {
     k->pace = pace_of(l);
     bl_kernel_divide(k, bl_graph_threads());
     bl_assign_phases(l);
+    if (k->parallel && k->rows[0] >= SHORTEST_WIDE_ROW)
+        k->vectors = bl_vectors_for(&l->arena, l->routine->func);
 }
 
 static void give_to_card(bl_launcher *l) {

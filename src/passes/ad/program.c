@@ -77,6 +77,7 @@ static bool inline_call(bl_copier *c, const bl_inst *inst) {
 const bl_func *bl_ad_prepare(bl_ad_program *p, const bl_func *func) {
     const char *name = bl_arena_format(&p->work.arena, "%s.primal", func->name);
     bl_func *copy = bl_func_new(&p->work, name, func->signature);
+    copy->read_only = func->read_only;
     bl_builder b;
     bl_values params = bl_values_at(bl_begin(&b, copy), func->signature.param_count);
     bl_finish(&b, bl_inline(&b, func, params, inline_call, &(inliner){.program = p}));

@@ -54,23 +54,37 @@ static void run_vector(test_run *run, bl_func *func, const bl_target *target) {
     bl_program_free(program);
 }
 
-static void check_vectorised(uint64_t seed, uint32_t width, const bl_target *target) {
+/* Gives whether it was `twice` and got a loop for whole vectors. Only short kernels are straight enough. */
+static bool check_vectorised(uint64_t seed, uint32_t width, const bl_target *target, bool twice) {
     test_program p;
     test_run scalar, vector;
-    test_kernel_new(&p, (test_recipe){.seed = seed, .without = TEST_LOCAL_VALUES});
+    test_recipe recipe = {.seed = seed, .without = TEST_LOCAL_VALUES};
+    if (twice) recipe.steps = 12, recipe.without |= TEST_LOCALS | TEST_TAPES;
+    test_kernel_new(&p, recipe);
     test_run_new(&scalar, &p, seed), test_run_new(&vector, &p, seed);
     test_run_elements(&scalar, p.func);
     bl_func *wide;
     CHECK_OK(legalise(p.func));
-    CHECK_OK(vectorise(&wide, p.func, width));
+    CHECK_OK((twice ? vectorise_twice : vectorise)(&wide, p.func, width));
+    bool is_doubled = count_ops(wide, BL_OP_origin, 0) == 2;
     run_vector(&vector, wide, target);
     test_runs_match(&scalar, &vector);
     test_run_clear(&scalar), test_run_clear(&vector);
     test_program_clear(&p);
+    return is_doubled;
 }
 
 TEST(vectorising_keeps_every_bit) {
-    for (uint64_t seed = 0; seed < seeds(200); seed++) check_vectorised(seed, widths[seed % 4], NULL);
+    for (uint64_t seed = 0; seed < seeds(200); seed++) check_vectorised(seed, widths[seed % 4], NULL, false);
+}
+
+TEST(a_loop_for_whole_vectors_keeps_every_bit) {
+    bl_target target;
+    CHECK_OK(bl_target_find(&target, NULL));
+    uint32_t doubled = 0;
+    for (uint64_t seed = 0; seed < seeds(150); seed++)
+        doubled += check_vectorised(seed, 4U << seed % 4, seed % 5 ? NULL : &target, true);
+    CHECK(doubled > 20);
 }
 
 TEST(vectorised_machine_code_keeps_every_bit) {
@@ -79,7 +93,8 @@ TEST(vectorised_machine_code_keeps_every_bit) {
     for (size_t i = 0; i < BL_COUNT(isas); i++) {
         bl_target target;
         if (bl_target_find(&target, isas[i]) != BL_OK) continue;
-        for (uint64_t n = 0; n < seeds(12); n++, seed++) check_vectorised(seed, widths[seed % 4], &target);
+        for (uint64_t n = 0; n < seeds(12); n++, seed++)
+            check_vectorised(seed, widths[seed % 4], &target, false);
     }
     CHECK(seed > 1000);
 }

@@ -35,6 +35,25 @@ TEST(neighbouring_elements_are_moved_together) {
     bl_module_clear(&module);
 }
 
+TEST(a_guard_is_hoisted_only_where_it_holds_throughout) {
+    bl_module module = {0};
+    bl_func *wide,
+        *func = parse(&module, "func @f(%i: i32, %shift: i32, %n: i32) {\n %m: mem = buffer private 1\n"
+                               " %j: i32 = iadd %i, %shift\n %in: bool = ult %j, %n\n"
+                               " store %m[%i], 1 if %in\n return\n}");
+    CHECK_OK(vectorise_twice(&wide, func, 8));
+    CHECK(count_ops(wide, BL_OP_store, BL_CONTIGUOUS) == 2);
+    for (uint32_t trial = 0; trial < 9 * 41 * 5; trial++) {
+        uint32_t shift = trial % 9 - 4, n = trial / 9 % 41, first = trial / 9 / 41 * 5, data[36] = {0};
+        bl_launch launch = {.buffers = (bl_span[]){{0}, {data, sizeof data}}, .buffer_count = 2};
+        CHECK_OK(bl_interpret(NULL, wide, (uint64_t[]){first, 35, shift, n}, &launch));
+        for (uint32_t i = 0; i < BL_COUNT(data); i++)
+            CHECK(data[i] == (i >= first && i < 35 && i + shift < n));
+        bl_launch_clear(&launch);
+    }
+    bl_module_clear(&module);
+}
+
 TEST(appending_to_a_list_packs_the_lanes) {
     bl_module module = {0};
     bl_func *wide = vectorised(&module, "func @f(%i: i32) {\n %m: mem = buffer private 1\n"

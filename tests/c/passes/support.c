@@ -30,12 +30,15 @@ typedef struct job {
     bl_func *func;
     const bl_func *kernel;
     uint32_t width;
+    bool twice;
 } job;
 
 static void do_job(void *user) {
     job *j = user;
     if (j->pass) j->pass(j->func);
-    else j->func = bl_vectorise(j->kernel->module, "vector", j->kernel, j->width);
+    else
+        j->func =
+            (j->twice ? bl_vectorise_twice : bl_vectorise)(j->kernel->module, "vector", j->kernel, j->width);
 }
 
 bl_status run_pass(void (*pass)(bl_func *), bl_func *func) {
@@ -49,11 +52,18 @@ bl_status legalise(bl_func *func) {
     return run_pass(legalise_exactly, func);
 }
 
-bl_status vectorise(bl_func **out, const bl_func *kernel, uint32_t width) {
-    job j = {.kernel = kernel, .width = width};
+static bl_status do_vectorising(bl_func **out, job j) {
     bl_status status = bl_protect(do_job, &j);
     *out = j.func;
     return status;
+}
+
+bl_status vectorise(bl_func **out, const bl_func *kernel, uint32_t width) {
+    return do_vectorising(out, (job){.kernel = kernel, .width = width});
+}
+
+bl_status vectorise_twice(bl_func **out, const bl_func *kernel, uint32_t width) {
+    return do_vectorising(out, (job){.kernel = kernel, .width = width, .twice = true});
 }
 
 static uint32_t count_in(const bl_region *region, bl_op op, uint32_t flags) {

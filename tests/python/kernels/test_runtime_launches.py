@@ -169,3 +169,36 @@ def test_each_entry_of_an_expanded_tensor_has_its_own_gradient():
     y.grad.fill_(1.0)
     wp.launch(cube, 3, [x], [y], adjoint=True)
     assert x.grad.numpy().tolist() == [12, 12, 12]
+
+
+@pytest.mark.parametrize("aliased", [False, True])
+def test_a_loop_reads_again_only_what_nothing_overwrites(aliased):
+    @wp.kernel
+    def powers(x: wp.array(dtype=float), y: wp.array(dtype=float), trips: int):
+        i = wp.tid()
+        for _ in range(trips):
+            y[i] = x[i] * x[i]
+
+    start = np.linspace(0.5, 1.1, 3000, dtype=np.float32)
+    x = wp.array(start, requires_grad=True)
+    y = x if aliased else wp.zeros_like(x)
+    with wp.Tape() as tape:
+        wp.launch(powers, dim=len(start), inputs=[x, y, 3])
+    tape.backward(grads={y: wp.ones_like(x)})
+    assert np.allclose(x.grad.numpy(), 8 * start**7 if aliased else 2 * start, rtol=1e-5)
+
+
+def test_a_sum_over_pairs_has_its_gradient_at_any_count():
+    @wp.kernel
+    def energy(points: wp.array(dtype=wp.vec2), total: wp.array(dtype=float)):
+        here, own = points[wp.tid()], wp.float32(0)
+        for other in range(points.shape[0]):
+            own += wp.length_sq(points[other] - here)
+        wp.atomic_add(total, 0, own)
+
+    start = np.random.default_rng(0).random((301, 2), np.float32)
+    points, total = wp.array(start, dtype=wp.vec2, requires_grad=True), wp.zeros(1, requires_grad=True)
+    with wp.Tape() as tape:
+        wp.launch(energy, dim=len(start), inputs=[points, total])
+    tape.backward(total)
+    assert np.allclose(points.grad.numpy(), 4 * len(start) * (start - start.mean(axis=0)), atol=2e-3)

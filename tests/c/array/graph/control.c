@@ -117,7 +117,7 @@ GRAPH_TEST(a_routine_s_reverse_adds_to_a_shadow) {
     args[count] = bl_term_retain(filled(BL_F32, 5, 0));
     args[count + 1] = F(1);
     bl_routine *reverse = NULL;
-    CHECK_OK(bl_routine_derive(&reverse, traced.routine, true, active));
+    CHECK_OK(bl_routine_derive(&reverse, traced.routine, true, active, 0));
     CHECK_OK(bl_routine_call(results, reverse, args, traced.size));
     bl_routine_release(reverse);
     bl_traced_clear(&traced);
