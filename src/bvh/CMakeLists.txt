@@ -1,7 +1,7 @@
 # Wide vectors pass only between static functions, so their calling convention is of no concern.
 add_compile_options(-Wno-psabi)
 
-bl_part(bvh SOURCES build.c flatten.c refit.c split.c trace.c USES bl_base)
+bl_part(bvh SOURCES build.c flatten.c refit.c split.c trace.c wide_plan.c USES bl_base)
 
 # Traversal is compiled once for each instruction set; trace.c chooses among them.
 function(bl_bvh_traversal isa)

@@ -192,6 +192,8 @@ bl_status bl_bvh_build(bl_bvh **out, const bl_bvh_shape *shapes, size_t count, c
     BL_TRY(bl_bvh_check_shapes(shapes, count));
     bl_bvh *bvh = BL_ALLOC(bl_bvh, 1);
     if (!bvh) return BL_NO_MEMORY;
+    static _Atomic uint64_t builds;
+    bvh->build = ++builds;
     bvh->trace = bl_bvh_choose_trace(isa);
     bvh->members = BL_ALLOC(bl_bvh_member, count);
     bvh->member_count = count;

@@ -35,7 +35,7 @@ static inline float4 point_at(const float *xyz) { return (float4){xyz[0], xyz[1]
 static inline bounds pad(bounds box) {
     if (is_empty(box)) return box;
     float4 reach = GREATER(ABS(box.lower), ABS(box.upper));
-    float margin = 0x1p-20F * BL_MAX(reach.x, BL_MAX(reach.y, reach.z));
+    float margin = BL_BVH_PADDING * BL_MAX(reach.x, BL_MAX(reach.y, reach.z));
     return (bounds){box.lower - margin, box.upper + margin};
 }
 

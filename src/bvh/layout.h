@@ -67,6 +67,7 @@ struct bl_bvh {
     bool has_instances;
     uint32_t stack_need, group_stack_need; /* the most links a ray can have waiting, here and in any group */
     bl_bvh_cost cost, built_cost;
+    uint64_t build; /* rises with each one. Refits and copies keep it */
     bl_bvh_trace_fn *trace;
 };
 

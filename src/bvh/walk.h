@@ -109,11 +109,14 @@ static inline bl_walk_crossing bl_walk_cross(const bl_walk_course *c, const bl_w
 }
 
 /* t, u and v, with t negative or NaN for a miss. */
-static inline bl_walk_vector bl_walk_meet_triangle(const bl_walk_course *c, const bl_flat_triangle *row) {
-    const float(*at)[3] = row->corners;
+static inline bl_walk_vector bl_walk_meet_corners(const bl_walk_course *c, const float at[3][3]) {
     bl_walk_vector corners[] = {bl_walk_vector_at(at[0]), bl_walk_vector_at(at[1]), bl_walk_vector_at(at[2])};
     bl_walk_crossing crossing = bl_walk_cross(c, corners);
     return (bl_walk_vector){crossing.inside ? crossing.tuv.x : -1, crossing.tuv.y, crossing.tuv.z};
+}
+
+static inline bl_walk_vector bl_walk_meet_triangle(const bl_walk_course *c, const bl_flat_triangle *row) {
+    return bl_walk_meet_corners(c, row->corners);
 }
 
 static inline bl_walk_course bl_walk_into(const bl_flat_instance *row, const bl_walk_ray *ray) {
@@ -132,6 +135,25 @@ typedef struct bl_walker {
     uint32_t link, height;           /* the next record, and how many more are on the stack */
     uint32_t instance, outer_height; /* the one that it is in, and the height at which it went in */
 } bl_walker;
+
+static inline bl_walker bl_walk_begin(const bl_walk_ray *ray) {
+    return (bl_walker){.course = bl_walk_aim(ray->origin, ray->direction),
+                       .best = {.shape = BL_FLAT_NOTHING, .t = ray->limit, .instance = BL_FLAT_NOTHING},
+                       .instance = BL_FLAT_NOTHING};
+}
+
+static inline void bl_walk_go_in(bl_walker *w, const bl_flat_instance *row, const bl_walk_ray *ray) {
+    w->course = bl_walk_into(row, ray);
+    w->instance = row->shape, w->outer_height = w->height;
+}
+
+/* Of the instance, if what is next on the stack lies outside it. */
+static inline void bl_walk_come_out(bl_walker *w, const bl_walk_ray *ray, bl_walk_options options) {
+    if (options.instances & (w->instance != BL_FLAT_NOTHING) & (w->height == w->outer_height)) {
+        w->course = bl_walk_aim(ray->origin, ray->direction);
+        w->instance = BL_FLAT_NOTHING;
+    }
+}
 
 static inline void bl_walk_keep(bl_walker *w, uint32_t shape, uint32_t primitive, bl_walk_vector tuv,
                                 bl_walk_options options) {
@@ -167,25 +189,20 @@ static inline void bl_walk_step(bl_walker *w, uint32_t *stack, const uint32_t *t
     }
     if (options.instances & (kind == BL_FLAT_INSTANCE)) {
         bl_flat_instance row = *(const bl_flat_instance *)record;
-        w->course = bl_walk_into(&row, ray);
-        w->link = row.root, w->instance = row.shape, w->outer_height = w->height;
+        bl_walk_go_in(w, &row, ray);
+        w->link = row.root;
     }
 }
 
 static inline void bl_walk_resume(bl_walker *w, const uint32_t *stack, const bl_walk_ray *ray,
                                   bl_walk_options options) {
-    if (options.instances & (w->instance != BL_FLAT_NOTHING) & (w->height == w->outer_height)) {
-        w->course = bl_walk_aim(ray->origin, ray->direction);
-        w->instance = BL_FLAT_NOTHING;
-    }
+    bl_walk_come_out(w, ray, options);
     w->link = stack[--w->height];
 }
 
 static inline bl_walk_hit bl_walk_tree(const uint32_t *tree, bl_walk_ray ray, bl_walk_options options) {
     uint32_t stack[BL_FLAT_STACK];
-    bl_walker w = {.course = bl_walk_aim(ray.origin, ray.direction),
-                   .best = {.shape = BL_FLAT_NOTHING, .t = ray.limit, .instance = BL_FLAT_NOTHING},
-                   .instance = BL_FLAT_NOTHING};
+    bl_walker w = bl_walk_begin(&ray);
     for (bool going = (ray.limit > 0) & bl_walk_is_sound(ray.origin, ray.direction); going;) {
         bl_walk_step(&w, stack, tree, &ray, options);
         if ((w.link == BL_FLAT_NOTHING) & (w.height > 0)) bl_walk_resume(&w, stack, &ray, options);

@@ -135,8 +135,16 @@ static void append_words(bl_builder *b, bl_values *words, bl_value v) {
     BL_APPEND(b->scratch, *words, bl_cast(b, BL_OP_uconvert, BL_I32, high));
 }
 
-static bl_value column_index(const cutter *k, bl_builder *b, bl_value entry, uint32_t column) {
-    return BL_OP(b, iadd, entry, bl_i32(b, column * k->queues.stride));
+static bl_value column_index(const cutter *k, bl_builder *b, uint32_t handle, bl_value entry,
+                             uint32_t column) {
+    uint32_t stride = k->queues.stride;
+    if (k->queues.in_blocks) {
+        uint32_t columns =
+            handle == k->queues.finished ? k->wavefront.finished_columns : k->wavefront.columns;
+        bl_value block = BL_OP(b, and, entry, bl_i32(b, -stride));
+        entry = BL_OP(b, iadd, entry, BL_OP(b, imul, block, bl_i32(b, columns - 1)));
+    }
+    return BL_OP(b, iadd, entry, bl_i32(b, column * stride));
 }
 
 static void store_columns(const cutter *k, bl_builder *b, uint32_t handle, bl_value entry, uint32_t column,
@@ -144,7 +152,7 @@ static void store_columns(const cutter *k, bl_builder *b, uint32_t handle, bl_va
     if (values.count == 0) return;
     bl_values args = BL_NO_VALUES;
     BL_APPEND(b->scratch, args, bl_buffer(b, bl_i32(b, handle), BL_PRIVATE));
-    BL_APPEND(b->scratch, args, column_index(k, b, entry, column));
+    BL_APPEND(b->scratch, args, column_index(k, b, handle, entry, column));
     BL_APPEND(b->scratch, args, bl_bool(b, true));
     for (uint32_t i = 0; i < values.count; i++) append_words(b, &args, values.items[i]);
     bl_inst form = {.op = BL_OP_store, .bits = k->queues.stride, .args = args.items, .arg_count = args.count};
@@ -170,7 +178,8 @@ static void load_columns(const cutter *k, bl_copier *c, uint32_t handle, bl_valu
         for (uint32_t w = 0; w < words_of(values.items[i]); w++)
             BL_APPEND(b->scratch, types, values.items[i]->type == BL_F32 ? BL_F32 : BL_I32);
     if (types.count == 0) return;
-    bl_value args[] = {bl_buffer(b, bl_i32(b, handle), BL_PRIVATE), entry, bl_bool(b, true)};
+    bl_value args[] = {bl_buffer(b, bl_i32(b, handle), BL_PRIVATE), column_index(k, b, handle, entry, 0),
+                       bl_bool(b, true)};
     bl_inst form = {.op = BL_OP_load, .bits = k->queues.stride, .args = args, .arg_count = 3};
     form.result_count = types.count;
     bl_value *words = bl_emit(b, &form, types.items);
@@ -208,14 +217,15 @@ static void copy_free(const cutter *k, bl_copier *c, const bl_region *region) {
     }
 }
 
-/* With a NULL `entry`, appends to the queue. */
+/* With a NULL `entry`, appends to the next queue. */
 static void suspend(const cutter *k, bl_copier *c, uint32_t n, bl_value entry) {
     const bl_cut *cut = &k->wavefront.cuts.items[n];
     bl_values values = bl_copied_all(c, cut->call->args, cut->call->arg_count);
     append_all(c->b, &values, bl_copied_all(c, k->saved[n].items, k->saved[n].count).items,
                k->saved[n].count);
     c->b->place = cut->call->place;
-    store_columns(k, c->b, k->queues.queue, entry ? entry : claim_entry(k, c->b, 0), cut->request, values);
+    if (entry) store_columns(k, c->b, k->queues.queue, entry, cut->request, values);
+    else store_columns(k, c->b, k->queues.next, claim_entry(k, c->b, 0), cut->request, values);
 }
 
 static void begin_trip(const cutter *k, bl_copier *c, const bl_value *carried) {

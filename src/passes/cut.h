@@ -5,19 +5,23 @@
  * The values that are live across a cut become the columns of a queue: 32-bit words, column c of entry i
  * at [c × stride + i]. A driver answers each call, for the whole queue at once, between two stages:
  *
- *     start       on new elements: appends them to the queue, ready for the first call
+ *     start       on new elements: appends them to the next queue, ready for the first call
  *     resume k    on the queue, once call k is answered: readies call k + 1, in place
- *     resume last likewise, but packs the entries that go round again at the front of the queue, from
- *                 counts[0], which the driver has zeroed, and appends the rest to the finished queue
- *     finish      on the finished queue: runs what follows the loop */
+ *     resume last likewise, but appends the entries that go round again to the next queue, whose length the
+ *                 driver has zeroed, and the rest to the finished queue
+ *     finish      on the finished queue: runs what follows the loop
+ *
+ * Where elements run in order, the next queue can be the queue itself, which is then packed in place. */
 #pragma once
 
 #include "ir/ir.h"
 
-/* The handles of private buffers. `counts` holds the lengths of the two queues. */
+/* The handles of private buffers. `counts` holds the lengths of the next queue and of the finished. */
 typedef struct bl_queues {
-    uint32_t queue, finished, counts;
+    uint32_t queue, next, finished, counts;
     uint32_t stride;
+    bool in_blocks; /* a queue has any length: each `stride` entries, a power of two, lie as a queue of their
+                       own */
 } bl_queues;
 
 typedef struct bl_cut {

@@ -48,6 +48,7 @@ TEST(a_refitted_tree_follows_its_shapes) {
         for (int i = 0; i < 3; i++) add_instance(&w, &group);
         for (size_t i = 0; i < 300; i++) outer[9 * i] = NAN;
         build(&w, *isa);
+        CHECK(judge_random_rays(&w, 100, 4) > 10);
 
         for (size_t i = 0; i < 300; i++) outer[9 * i] = outer[9 * i + 3];
         shake(inner, 900, 1, &w.seed);

@@ -247,7 +247,7 @@ void trace(const world *w, batch *b, bool any, bool coherent) {
     for (int c = 0; c < BL_HIT_COLUMNS; c++)
         for (uint32_t i = any && c != BL_HIT_SHAPE ? 0 : b->count; i < STRIDE; i++)
             CHECK(b->hits[c][i] == untouched);
-    if (!coherent) check_walk(w->bvh, &query);
+    if (!coherent) check_walks(w, &query);
 }
 
 void check_same_hit(const batch *a, uint32_t i, const batch *b, uint32_t k) {

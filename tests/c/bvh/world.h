@@ -43,8 +43,8 @@ void add_random_rays(batch *b, uint32_t count, uint64_t *seed);
 /* Rays from about one point, `spread` radians apart. */
 void add_camera_rays(batch *b, uint32_t count, double spread, uint64_t *seed);
 
-/* Fails unless the walk that kernels use gives the answers that the query has. */
-void check_walk(const bl_bvh *bvh, const bl_bvh_query *query);
+/* Fails unless both walks that kernels use give the answers that the query has. */
+void check_walks(const world *w, const bl_bvh_query *query);
 /* Also checks that, and that nothing is written but the hits asked for. */
 void trace(const world *w, batch *b, bool any, bool coherent);
 void check_same_hit(const batch *a, uint32_t i, const batch *b, uint32_t k);

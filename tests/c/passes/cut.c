@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-enum { OUTPUT = 1, QUEUE, FINISHED, COUNTS, HANDLES };
-enum { STRIDE = 24, ELEMENTS = 100, MAX_COLUMNS = 32 };
+enum { OUTPUT = 1, QUEUE, NEXT, FINISHED, COUNTS, HANDLES };
+enum { STRIDE = 24, BLOCK = 8, ELEMENTS = 100, MAX_COLUMNS = 32 };
 
 /* The driver answers every call with this. */
 static uint32_t answer(uint32_t x) { return x % 2 ? 3 * x + 1 : x / 2; }
@@ -35,24 +35,36 @@ typedef struct rig {
     bl_module module;
     bl_func *kernel;
     bl_wavefront wavefront;
+    bool as_card; /* two queues, in blocks, and the elements backwards */
     double output[ELEMENTS];
-    uint32_t queue[MAX_COLUMNS * STRIDE], finished[MAX_COLUMNS * STRIDE], counts[2];
+    uint32_t queue[MAX_COLUMNS * STRIDE], next[MAX_COLUMNS * STRIDE], finished[MAX_COLUMNS * STRIDE],
+        counts[2];
 } rig;
 
 static void cut(void *user) {
     rig *r = user;
-    r->wavefront = bl_cut_kernel(&r->module, r->kernel, (bl_queues){QUEUE, FINISHED, COUNTS, STRIDE});
+    bl_queues in_place = {QUEUE, QUEUE, FINISHED, COUNTS, STRIDE, false};
+    bl_queues in_turn = {QUEUE, NEXT, FINISHED, COUNTS, BLOCK, true};
+    r->wavefront = bl_cut_kernel(&r->module, r->kernel, r->as_card ? in_turn : in_place);
 }
 
 static void run(rig *r, const bl_func *func, uint64_t first, uint64_t end) {
     bl_span table[HANDLES] = {
         [OUTPUT] = {r->output, sizeof r->output},
         [QUEUE] = {r->queue, sizeof(uint32_t) * STRIDE * r->wavefront.columns},
+        [NEXT] = {r->next, sizeof(uint32_t) * STRIDE * r->wavefront.columns},
         [FINISHED] = {r->finished, sizeof(uint32_t) * STRIDE * r->wavefront.finished_columns},
         [COUNTS] = {r->counts, sizeof r->counts}};
     bl_launch launch = {.buffers = table, .buffer_count = HANDLES};
-    CHECK_OK(bl_interpret(NULL, func, (uint64_t[]){first, end}, &launch));
+    if (!r->as_card) CHECK_OK(bl_interpret(NULL, func, (uint64_t[]){first, end}, &launch));
+    for (uint64_t i = end; r->as_card && i > first; i--)
+        CHECK_OK(bl_interpret(NULL, func, (uint64_t[]){i - 1, i}, &launch));
     CHECK_OK(bl_launch_check(&launch));
+}
+
+static uint32_t *word_of(rig *r, uint32_t entry, uint32_t column) {
+    if (!r->as_card) return &r->queue[column * STRIDE + entry];
+    return &r->queue[(entry / BLOCK * r->wavefront.columns + column) * BLOCK + entry % BLOCK];
 }
 
 static void drive(rig *r) {
@@ -63,17 +75,18 @@ static void drive(rig *r) {
         next = end;
         uint32_t count = r->counts[0];
         r->counts[0] = r->counts[1] = 0;
+        if (r->as_card) memcpy(r->queue, r->next, sizeof r->queue);
         for (const bl_cut *c = w->cuts.items; c < w->cuts.items + w->cuts.count; c++) {
             for (uint32_t i = 0; i < count; i++)
-                r->queue[c->answer * STRIDE + i] = answer(r->queue[c->request * STRIDE + i]);
+                *word_of(r, i, c->answer) = answer(*word_of(r, i, c->request));
             run(r, c->resume, 0, count);
         }
         run(r, w->finish, 0, r->counts[1]);
     }
 }
 
-static void check_cut(const char *text, uint32_t width) {
-    rig whole = {0}, r = {0};
+static void check_cut(const char *text, uint32_t width, bool as_card) {
+    rig whole = {0}, r = {.as_card = as_card};
     bl_func *kernel = parse(&whole.module, text);
     parse(&whole.module, answer_text);
     for (uint32_t i = 0; i < ELEMENTS; i++) run(&whole, kernel, i, 0);
@@ -94,10 +107,12 @@ static void check_cut(const char *text, uint32_t width) {
 }
 
 TEST(a_cut_loop_does_what_it_did_whole) {
-    for (uint32_t width = 1; width <= 16; width *= 4) check_cut(looping, width);
+    for (uint32_t width = 1; width <= 16; width *= 4) check_cut(looping, width, false);
 }
 
-TEST(a_kernel_without_a_loop_can_be_cut) { check_cut(straight, 8); }
+TEST(with_two_queues_the_order_of_the_elements_does_not_matter) { check_cut(looping, 1, true); }
+
+TEST(a_kernel_without_a_loop_can_be_cut) { check_cut(straight, 8, false); }
 
 TEST(a_call_under_a_branch_is_refused) {
     rig r = {0};
