@@ -9,6 +9,7 @@
 #define BACKLIGHT_ARRAY_RENDER_H
 
 #include "bitmap.h"
+#include "cuda.h"
 #include "render_share.h"
 #include "scene.h"
 
@@ -23,7 +24,8 @@ typedef struct bl_array_render_options {
     bool attached;
     uint32_t grad_samples;
     uint64_t grad_seed;
-    bool blank; /* only the derivative is wanted: the pixels are zeros, and there is no film */
+    bool blank;       /* only the derivative is wanted: the pixels are zeros, and there is no film */
+    bl_device device; /* where it and its derivatives run, and their arrays lie */
     bl_render_share share;
 } bl_array_render_options;
 

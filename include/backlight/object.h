@@ -91,7 +91,7 @@ typedef struct bl_load_options {
     size_t define_count;
     const char *const *search_paths; /* folders in which to look for the files it names */
     size_t search_path_count;
-    const char *variant; /* "rgb", "mono", "spectral" or a Mitsuba variant: see docs/colour.md. NULL: RGB */
+    const char *variant; /* "rgb" (NULL), "mono", "spectral" or a Mitsuba variant; "cuda_..." for the card */
     const bl_foreign_type *types;
     size_t type_count;
     bool serial; /* files are loaded one after another */
@@ -168,7 +168,7 @@ typedef struct bl_field_value {
     bool integer; /* `values` points to uint32_t, not to float */
     uint32_t rank;
     size_t shape[BL_MAX_RANK], count;
-    const void *values;
+    const void *values;      /* NULL for a texture that an edit left on the card: export `array` */
     const float *remainders; /* what rounding took from them, in a `_double` variant. NULL for an array */
     bl_array *array;         /* an array's memory. NULL for other fields, and where it is absent */
     bl_array *source;        /* the same values, attached, if they need a gradient */

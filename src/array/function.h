@@ -12,7 +12,7 @@ bl_status bl_array_with_context(bl_status (*work)(void *user, bl_context *contex
 bool bl_array_interrupted(void);
 
 /* Adds a launch of the caller's own kernel to the history. `key` determines its code. */
-void bl_array_note_launch(bl_span key, size_t lanes, bool cache_hit, double seconds);
+void bl_array_note_launch(bl_device device, bl_span key, size_t lanes, bool cache_hit, double seconds);
 
 /* Runs `work` as if no loop or branch were open. */
 bl_status bl_array_outside_traces(bl_status (*work)(void *user), void *user);

@@ -58,7 +58,7 @@ const flag scene_flags[] = {
     {'a', "append", "DIR;DIR...", "Also look in these folders for the scene's files", read_folders,
      &search_paths},
     {0, "plugin", "FILE.c", "Compile this plugin, so that the scene can name it", read_words, &plugin_files},
-    {'m', "mode", "VARIANT", "rgb (default), mono, spectral, or a Mitsuba variant", read_text,
+    {'m', "mode", "VARIANT", "rgb (default), mono, spectral, or a variant such as cuda_rgb", read_text,
      (void *)&variant},
     {'t', "threads", "N", "Use N threads (default: one for each core)", read_count, &context_options.threads},
     {0, "profile", NULL, "Show at the end where the time went", read_profile, NULL},

@@ -7,6 +7,7 @@
 #include "plugins/factory.h"
 #include "plugins/host.h"
 #include "plugins/links.h"
+#include "plugins/residence.h"
 
 #include <backlight/array_grad.h>
 #include <string.h>
@@ -70,7 +71,7 @@ static bool words_differ(const backup *b, size_t first, size_t count) {
     return memcmp(b->record + first, (uint32_t *)b->object->record + first, count * 4) != 0;
 }
 
-/* Whether the slot's values are other than they were. */
+/* Whether the slot's values are other than they were. Those on the card are not compared. */
 static bool differs(const backup *b, const bl_slot *slot) {
     const bl_slot *old = &b->slots[slot - b->object->slots];
     const bl_field *field = slot->field;
@@ -78,7 +79,8 @@ static bool differs(const backup *b, const bl_slot *slot) {
         return words_differ(b, field->offset, field->words) ||
                words_differ(b, b->object->plugin->words + field->offset, field->words);
     if (slot->count != old->count || memcmp(slot->shape, old->shape, sizeof old->shape) != 0) return true;
-    return slot->data != old->data && slot->count && memcmp(slot->data, old->data, slot->count * 4) != 0;
+    if (!slot->count || bl_slots_share_memory(slot, old)) return false;
+    return !slot->data || !old->data || memcmp(slot->data, old->data, slot->count * 4) != 0;
 }
 
 static void store(transaction *t, const bl_edit *edit) {

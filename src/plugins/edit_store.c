@@ -5,6 +5,7 @@
 #include "plugins/host.h"
 #include "plugins/links.h"
 #include "plugins/remainders.h"
+#include "plugins/residence.h"
 
 #include <backlight/array_grad.h>
 #include <string.h>
@@ -41,10 +42,10 @@ static void store_array(const bl_edit *edit, bl_slot *slot) {
     if (old.rank) reshape(slot, edit, &old);
     else if (!slot->field->resizable && !edit->any_field) expect_count(slot->count, old.count);
     else if (!slot->count) bl_slot_clear(slot);
-    if (slot->field->integers || slot->data == old.data) return;
-    const float *values = slot->data;
+    if (slot->field->integers || bl_slots_share_memory(slot, &old) || bl_slot_is_finite(slot)) return;
+    const float *values = bl_slot_floats(slot);
     size_t i = bl_first_not_finite(values, slot->count);
-    if (i < slot->count) bl_throw(BL_INVALID, "value %zu is %g, which is not finite", i, values[i]);
+    bl_throw(BL_INVALID, "value %zu is %g, which is not finite", i, values[i]);
 }
 
 /* --- Words of the record --- */

@@ -88,6 +88,7 @@ typedef struct bl_field {
     bool boolean;               /* an integer is 0 or 1 */
     bool integers;              /* an array holds uint32_t, not float */
     bool resizable;             /* an edit may change an array's size or shape. `update` checks it */
+    bool stays_on_card;         /* an array that an edit gives there has no `data`: see residence.h */
     bool required;              /* there is no initial value */
     bool optional;              /* a child is absent unless the scene gives it */
     bool emissive;              /* a texture is light, whose white is not that of a reflectance */
@@ -169,7 +170,7 @@ struct bl_slot {
     const bl_field *field;
     bl_object *child; /* may be NULL */
     bl_array *array;  /* of f32 or u32, in memory. It never changes once the hooks have run; may be NULL */
-    void *data;       /* its words */
+    void *data;       /* its words, unless they stay on the card */
     bl_array *source; /* if the field needs a gradient: its words as one attached array. Else NULL */
     bl_array *pool;   /* a cache of render/pools.c, which dies with the array */
     uint64_t pool_key;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "plugins/links.h"
 
+#include <backlight/array_cuda.h>
 #include <backlight/array_grad.h>
 #include <pthread.h>
 #include <string.h>
@@ -46,8 +47,9 @@ void *bl_slot_renew(bl_slot *slot, size_t count, size_t size) {
 static void share(bl_slot *slot, bl_array *owned) {
     bl_array *keeper = NULL;
     const void *data = NULL;
-    bl_status status = bl_array_export(&keeper, &data, owned);
-    if (status == BL_OK) replace(slot, keeper, data);
+    bl_device device = slot->given && slot->field->stays_on_card ? bl_array_device(owned) : BL_DEVICE_CPU;
+    bl_status status = bl_array_export_on(&keeper, &data, owned, device);
+    if (status == BL_OK) replace(slot, keeper, device == BL_DEVICE_CPU ? data : NULL);
     else bl_array_release(owned);
     bl_must(status);
 }

@@ -66,12 +66,20 @@ enum { BL_MOST_TEXEL_VALUES = (1 << 29) - 1 };
 
 /* A texture's `mean` only steers sampling, and a fit updates it at every step, so of many texels some
  * thousands serve. They are a prime number apart, which follows no row or column. */
+enum { BL_FEW_TEXELS = 4096 };
+
+static inline size_t bl_few_texels(size_t texels) { return texels < BL_FEW_TEXELS ? texels : BL_FEW_TEXELS; }
+
+static inline size_t bl_one_of_few_texels(size_t i, size_t texels) {
+    enum { STRIDE = 1000003 };
+    return texels <= BL_FEW_TEXELS ? i : i * STRIDE % texels;
+}
+
 static inline float bl_estimate_mean(const float *data, size_t texels, uint32_t channels) {
-    enum { MOST = 4096, STRIDE = 1000003 };
-    size_t count = texels < MOST ? texels : MOST;
+    size_t count = bl_few_texels(texels);
     double sum = 0;
     for (size_t i = 0; i < count; i++) {
-        const float *at = data + (texels == count ? i : i * STRIDE % texels) * channels;
+        const float *at = data + bl_one_of_few_texels(i, texels) * channels;
         sum += channels == 3 ? bl_luminance(bl_texel(at, 3)) : at[0];
     }
     return (float)(sum / (double)count);

@@ -21,6 +21,7 @@ enum bl_handle {
     BL_HANDLE_TILE,    /* the sums of a job's pixels, and of those that its filter reaches */
     BL_HANDLE_SHADOW,  /* the adjoints of the film's sums, or the tangents of a tile as large as those */
     BL_HANDLE_QUEUE,
+    BL_HANDLE_NEXT_QUEUE, /* on a card */
     BL_HANDLE_FINISHED,
     BL_HANDLE_COUNTS,
     BL_HANDLE_CANDIDATES, /* a bl_bvh_candidates, from its rays on */
@@ -52,6 +53,7 @@ typedef struct bl_facts {
     uint32_t has_media, fits_extinction;
     uint32_t needs_tangents; /* some BSDF depends on which way the shading frame is turned */
     uint32_t inline_rays;    /* there is no driver to answer them */
+    uint32_t on_card;        /* the tree is wide, and a job's tile is all the film's sums */
     uint32_t differentiates; /* some parameter is active */
     uint32_t moves;          /* and one of those moves the paths of the integrator */
     uint32_t footprint;      /* how many pixels a sample reaches along each axis, or 0 for many */
@@ -103,6 +105,9 @@ typedef struct bl_job {
 } bl_job;
 
 enum { BL_TILE_SIZE = 16, BL_CANDIDATES = 64, BL_WIDEST_FOOTPRINT = 256 };
+
+/* A card's queues lie in blocks of so many paths: a warp's. */
+enum { BL_CARD_BLOCK = 32 };
 
 /* For kernels. The flags are those of the IR's `buffer`. */
 void *bl_table(uint32_t handle, uint32_t flags) BL_NAMED("bl.buffer");

@@ -11,6 +11,7 @@ A name is looked up when it is first used, and again after the variant changes.
 from importlib import import_module
 from typing import Any
 
+from .. import _cuda
 from . import _exports, _variant_modules, _variants
 from ._types import PerFamily as _PerFamily
 from ._types import types as _current
@@ -24,7 +25,7 @@ scoped_set_variant = variant_context
 MI_VERSION = __version__ = "3.9.1"
 """The version of Mitsuba whose API this is, since programs test for it."""
 MI_VERSION_MAJOR, MI_VERSION_MINOR, MI_VERSION_PATCH = map(int, MI_VERSION.split("."))
-DEBUG = MI_ENABLE_CUDA = MI_ENABLE_EMBREE = MI_ENABLE_METAL = False
+DEBUG = MI_ENABLE_EMBREE = MI_ENABLE_METAL = False
 
 _COLOURS = {"is_rgb": "rgb", "is_monochromatic": "mono", "is_spectral": "spectral"}
 
@@ -37,6 +38,8 @@ def _needs_variant(name: str, found: Any) -> bool:
 
 def _find(name: str) -> Any:
     chosen = _variants.current
+    if name == "MI_ENABLE_CUDA":
+        return _cuda.available()
     if name in _COLOURS or name == "is_polarized":
         if chosen:
             return chosen.colour == _COLOURS[name] if name in _COLOURS else bool(chosen.polarized)
@@ -62,7 +65,7 @@ def __getattr__(name: str) -> Any:
 def __dir__() -> list[str]:
     arrays = _current.names()
     names = [*arrays, *("Scalar" + name for name in arrays), *_exports.exported_names()]
-    return sorted({*globals(), *names, *_exports.MODULES, *_COLOURS, "is_polarized"})
+    return sorted({*globals(), *names, *_exports.MODULES, *_COLOURS, "is_polarized", "MI_ENABLE_CUDA"})
 
 
 _variant_modules.install()

@@ -6,6 +6,8 @@ from importlib import import_module
 from typing import Any, ClassVar, Self
 
 from ..jit._classes import array_type
+from ..jit._enums import JitBackend
+from ..jit._traits import backend_v
 from ._exports import exported
 
 _NUMBERS = {
@@ -133,8 +135,14 @@ _family = cache(Family)
 
 
 def family_of(backend: str, light: str = "rgb") -> Family:
-    """The family of a module of `backlight.jit`: "scalar", "llvm" or "llvm.ad"."""
+    """The family of a module of `backlight.jit`: "scalar", "llvm", "cuda.ad" and so on."""
     return _family(backend, light)
+
+
+def family_like(value: Any, light: str, diff: bool) -> Family:
+    """The family on the device of an array, or of its class. Plain numbers count as the CPU's."""
+    device = "cuda" if backend_v(value) is JitBackend.CUDA else "llvm"
+    return family_of(device + (".ad" if diff else ""), light)
 
 
 SCALAR = family_of("scalar")

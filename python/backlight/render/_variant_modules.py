@@ -40,14 +40,14 @@ class _Finder:
         if _variants.current is None and variant.family.jit:
             # Methods follow the current variant, and with none they would give plain numbers.
             _variants.set_variant(str(variant))
-        look_up = _under(variant.on_cpu(), getattr)
+        look_up = _under(variant.usable(), getattr)
 
         def find(name: str) -> Any:
             if name.startswith("_") and name != "__version__":
                 raise AttributeError(name)
             found = look_up(package, name)
             is_bound = isinstance(found, FunctionType) and name != "set_variant"
-            return vars(module).setdefault(name, _under(variant.on_cpu(), found) if is_bound else found)
+            return vars(module).setdefault(name, _under(variant.usable(), found) if is_bound else found)
 
         vars(module).update(__getattr__=find, __dir__=lambda: dir(package))
 

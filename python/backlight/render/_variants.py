@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from itertools import product
 from typing import NamedTuple
 
+from .. import _cuda
 from ._types import Family, choose, family_of, types
 
 _NAME = re.compile(r"(scalar|llvm|cuda|metal)(_ad)?_(rgb|mono|spectral)(_polarized)?(_double)?")
@@ -24,16 +25,20 @@ class Variant(NamedTuple):
         return f"{self.device}{self.ad}_{self.colour}{self.polarized}{self.double}"
 
     @property
-    def needs_gpu(self) -> bool:
-        return self.device in ("cuda", "metal")
+    def obstacle(self) -> str | None:
+        """Why it cannot run on the device that it names, if it cannot."""
+        if self.device == "cuda":
+            return _cuda.why_unavailable()
+        return "Backlight does not support Metal" if self.device == "metal" else None
 
     @property
     def family(self) -> Family:
-        backend = "scalar" if self.device == "scalar" else "llvm.ad" if self.ad else "llvm"
+        backend = "scalar" if self.device == "scalar" else self.usable().device + (".ad" if self.ad else "")
         return family_of(backend, self.colour + self.polarized + self.double)
 
-    def on_cpu(self) -> "Variant":
-        return self._replace(device="llvm") if self.needs_gpu else self
+    def usable(self) -> "Variant":
+        """Itself, or else its twin on the CPU."""
+        return self._replace(device="llvm") if self.obstacle else self
 
 
 def parse(name: object) -> Variant | None:
@@ -50,7 +55,8 @@ _warned = False
 
 def variants() -> list[str]:
     """The variants that render, on the device that they name. `set_variant` takes the others too."""
-    parts = ("scalar", "llvm", "llvm_ad"), ("_rgb", "_mono", "_spectral"), ("", "_polarized"), ("", "_double")
+    devices = ("scalar", "llvm", "llvm_ad", *(("cuda", "cuda_ad") if _cuda.available() else ()))
+    parts = devices, ("_rgb", "_mono", "_spectral"), ("", "_polarized"), ("", "_double")
     return ["".join(each) for each in product(*parts)]
 
 
@@ -72,15 +78,16 @@ def _first_usable(names: tuple[str, ...]) -> Variant:
     known = [found for found in map(parse, names) if found]
     if not known:
         raise ImportError(f"Requested an unsupported variant: {list(names)}. Backlight has {variants()}")
-    chosen = next((found for found in known if not found.needs_gpu), known[0])
-    if chosen.needs_gpu and not _warned:
+    chosen = next((found for found in known if not found.obstacle), known[0])
+    if chosen.obstacle and not _warned:
         _warned = True
-        warnings.warn(f"no GPU is available for {chosen}, so {chosen.on_cpu()} is used", stacklevel=3)
-    return chosen.on_cpu()
+        message = f"no GPU is available for {chosen}, so {chosen.usable()} is used: {chosen.obstacle}"
+        warnings.warn(message, stacklevel=3)
+    return chosen.usable()
 
 
 def set_variant(*names: str) -> None:
-    """Chooses the first of these that needs no GPU, or else the first one's twin on the CPU."""
+    """Chooses the first of these that can run here, or else the first one's twin on the CPU."""
     old, chosen = variant(), _first_usable(names)
     if chosen != current:
         enter(chosen)

@@ -21,6 +21,8 @@ static PyObject *render(call *c) {
     options.blank = !take_samples(c, 4, &options.seed, &options.samples);
     options.attached = take_samples(c, 5, &options.grad_seed, &options.grad_samples);
     options.share = take_share(c, 6);
+    if (c->failed) return NULL;
+    options.device = k->device;
     bl_array_picture picture;
     if (!RUN(c, bl_array_render(&picture, scene, &options))) return NULL;
     if (bl_array_type_of(picture.pixels) != k->type) {

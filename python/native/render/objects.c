@@ -123,6 +123,8 @@ static PyObject *field_numbers(call *c) {
     bl_field_value v;
     double numbers[16];
     if (!take_field(c, &v)) return NULL;
+    /* The object's array keeps its copy on the host. */
+    if (v.array && !RUN(c, bl_array_export(&c->held[0], &v.values, v.array))) return NULL;
     if (v.integer || !v.remainders || v.count > sizeof numbers / sizeof *numbers)
         return tuple_of_numbers(v.values, v.count, v.integer ? 'I' : 'f');
     for (size_t i = 0; i < v.count; i++) numbers[i] = (double)((const float *)v.values)[i] + v.remainders[i];

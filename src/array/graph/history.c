@@ -45,9 +45,10 @@ void bl_history_add(const bl_launch_record *record) {
         bl_log(BL_LOG_WARNING, "out of memory: a launch is missing from the kernel history");
 }
 
-void bl_array_note_launch(bl_span key, size_t lanes, bool cache_hit, double seconds) {
+void bl_array_note_launch(bl_device device, bl_span key, size_t lanes, bool cache_hit, double seconds) {
     BL_LOCKED;
-    bl_launch_record record = {.size = lanes, .cache_hit = cache_hit, .run_ms = seconds * 1e3};
+    bl_launch_record record = {
+        .device = device, .size = lanes, .cache_hit = cache_hit, .run_ms = seconds * 1e3};
     bl_hash(record.hash, key.data, key.size);
     bl_history_add(&record);
 }

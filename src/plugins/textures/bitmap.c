@@ -1,11 +1,13 @@
 /* A picture, whose first row is at v = 0. */
 #include "plugins/coefficients.h"
 #include "plugins/plugin.h"
+#include "plugins/residence.h"
 #include "plugins/retouch.h"
 #include "plugins/texels.h"
 
 #define FIELDS(X) \
-    X(BL_PARAM, bl_block, data, 0, "The texels: height, width, channels", .resizable = true) \
+    X(BL_PARAM, bl_block, data, 0, "The texels: height, width, channels", .resizable = true, \
+      .stays_on_card = true) \
     X(BL_DERIVED, bl_uint2, size, 0, "At least 2 by 2") \
     X(BL_VALUE, bl_uv_transform, to_uv, 0, "Acts on the surface's uv", \
       .refusal = "it moves the texture's edges, which path replay does not see", .in_methods = true) \
@@ -91,6 +93,17 @@ static void load(bl_object *object) {
     bl_load_picture(data, done ? NULL : object->path, (bl_picture_form){.raw = m->raw, .least = {2, 2}});
 }
 
+/* From a few of them, which is all that has to leave a card. */
+static void survey_texels(bl_object *object, const bl_slot *data) {
+    size_t all = data->count / data->channels, count = bl_few_texels(all);
+    uint32_t places[BL_FEW_TEXELS];
+    bl_float3 texels[BL_FEW_TEXELS];
+    for (size_t i = 0; i < count; i++) places[i] = (uint32_t)bl_one_of_few_texels(i, all);
+    bl_slot_pick_texels((float *)texels, data, places, count);
+    if (object->variant.colour == BL_SPECTRAL && data->channels == 3) bl_warn_of_coefficients(texels, count);
+    object->mean = bl_estimate_mean((const float *)texels, count, data->channels);
+}
+
 static void update(bl_object *object, const bl_slot *edited) {
     bitmap *m = object->record;
     const bl_slot *data = BL_SLOT(object, data);
@@ -102,9 +115,7 @@ static void update(bl_object *object, const bl_slot *edited) {
         bl_throw(BL_UNSUPPORTED, "a bitmap of %u by %u texels is too large", data->width, data->height);
     m->size = (bl_uint2){data->width, data->height};
     m->channels = data->channels;
-    if (object->variant.colour == BL_SPECTRAL && m->channels == 3)
-        bl_warn_of_coefficients(data->data, data->count / 3);
-    object->mean = bl_estimate_mean(data->data, data->count / m->channels, m->channels);
+    survey_texels(object, data);
 }
 
 static void save(const bl_object *object, bl_writing *w) {

@@ -136,7 +136,8 @@ static void add_arrays(bl_baker *k, const bl_member *member) {
         const bl_field *field = &object->plugin->fields[f];
         if (field->type != BL_FIELD_ARRAY) continue;
         const bl_slot *slot = &object->slots[f];
-        uint32_t handle = member->words[field->offset] = bl_baker_add_handle(k, slot->array, slot->data);
+        bl_array *array = k->out->facts.on_card && field->role & BL_HOST ? NULL : slot->array;
+        uint32_t handle = member->words[field->offset] = bl_baker_add_handle(k, array, slot->data);
         bl_baker_add_handle(k, NULL, NULL);
         if (member->inputs && member->inputs[f])
             BL_APPEND(k->arena, k->out->sites, (bl_site){handle, 0, slot->count, member->inputs[f] - 1});
@@ -194,6 +195,7 @@ static void bake(void *argument) {
     const bl_bake_plan *recipe = k->recipe;
     k->out->facts = (bl_facts){.variant = recipe->scene ? recipe->scene->variant : recipe->variant,
                                .inline_rays = recipe->for_arrays || recipe->inline_rays,
+                               .on_card = recipe->device == BL_DEVICE_CUDA,
                                .needs_tangents = recipe->for_arrays};
     for (int i = 0; i < BL_HANDLE_ARRAYS; i++) bl_baker_add_handle(k, NULL, NULL);
     for (size_t i = 0; i < recipe->wanted_count; i++) bl_want_gradient(k, recipe->wanted[i]);
@@ -210,6 +212,7 @@ static void bake(void *argument) {
     bl_write_boundaries(k);
     bl_check_motion(k);
     check_inputs(k);
+    if (!recipe->for_arrays) bl_place_tables(k);
 }
 
 bl_status bl_bake(bl_baked *out, const bl_bake_plan *recipe) {

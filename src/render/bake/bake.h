@@ -27,6 +27,7 @@ typedef enum bl_edges_wanted {
 typedef struct bl_bake_plan {
     const bl_scene *scene;           /* up to date, or NULL */
     bl_variant variant;              /* if there is no scene, which has its own */
+    bl_device device;                /* where kernels will run */
     uint32_t parts;                  /* the kinds of its objects that kernels use, as bits */
     uint32_t published;              /* the kinds of which they may look up any published object */
     bl_object *given[BL_KIND_COUNT]; /* what bl_sensor_of(BL_GIVEN) and its kin are. Each may be NULL */
@@ -81,6 +82,7 @@ typedef struct bl_baked {
     struct bl_geometry *geometry;
     BL_LIST(bl_span) table;     /* by handle, with shadows and what a worker owns left empty */
     BL_LIST(bl_array *) arrays; /* by handle, where the table's memory is an array's */
+    bl_span *placed;            /* the table as its device sees it. Not for arrays */
     BL_LIST(bl_input) inputs;   /* those listed in their order, or else as they were met */
     BL_LIST(bl_site) sites;
     BL_LIST(bl_edged) edged; /* all the scene has, or none: see `edges` */
@@ -90,6 +92,10 @@ typedef struct bl_baked {
     BL_LIST(bl_array *) held_arrays;
     BL_LIST(bl_object *) held_objects; /* only for arrays */
 } bl_baked;
+
+static inline bl_device bl_baked_device(const bl_baked *baked) {
+    return baked->facts.on_card ? BL_DEVICE_CUDA : BL_DEVICE_CPU;
+}
 
 /* It may evaluate arrays and trace foreign objects. Whether or not it fails, clear `out` afterwards. It must
  * not move. Fails with BL_UNSUPPORTED if a listed parameter has no gradient, or for arrays an attached one.

@@ -73,6 +73,11 @@ void bl_write_boundaries(bl_baker *k);
 /* Once every object has its class. */
 void bl_settle_polarisation(bl_baker *k);
 
+/* --- placing.c --- */
+
+/* Once the table is complete. Until then an array that lies only on the card has no address there. */
+void bl_place_tables(bl_baker *k);
+
 /* --- bake.c --- */
 
 void bl_add_root(bl_baker *k, const bl_object *object);

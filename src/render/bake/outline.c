@@ -40,6 +40,7 @@ static void write_facts(bl_text *out, bl_facts facts) {
     } traits[] = {
         {facts.variant.polarised, "polarisation"},
         {facts.variant.wide, "double precision"},
+        {facts.on_card, "the card"},
         {!facts.small, "enough primitives for a tree"},
         {facts.light_count == 0, "no light"},
         {facts.light_count > 1, "several lights"},

@@ -1,6 +1,7 @@
 #include "render/bake/pools.h"
 
 #include "array/function.h"
+#include "plugins/residence.h"
 #include "render/bake/baker.h"
 
 #include <backlight/array_grad.h>
@@ -99,6 +100,9 @@ void bl_plan_pools(bl_baker *k) {
 /* --- Filling --- */
 
 static bl_status join(bl_array **out, const plan *p) {
+    *out = NULL;
+    for (piece *one = p->pieces.items; one < p->pieces.items + p->pieces.count; one++)
+        BL_TRY(bl_fetch_to_host(&one->data.data, one->array));
     char *data;
     size_t bytes = p->pieces.count == 1 ? p->pieces.items[0].data.size : p->bytes;
     BL_TRY(bl_array_allocate(out, (void **)&data, BL_ARRAY_F32, bytes / 4));

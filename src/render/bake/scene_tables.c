@@ -56,14 +56,11 @@ static void write_bodies(bl_baker *k, const bl_scene *scene, const bl_light_row 
 
 static void add_geometry(bl_baker *k) {
     bl_array *tables[BL_HANDLE_ARRAYS] = {0};
-    bl_must(bl_geometry_tables(tables, k->out->geometry, k->out->facts.inline_rays));
+    bl_must(bl_geometry_tables(tables, k->out->geometry, k->out->facts));
     for (uint32_t handle = 0; handle < BL_HANDLE_ARRAYS; handle++) {
         if (!tables[handle]) continue;
-        const void *data;
-        bl_array *keeper;
-        bl_must(bl_array_export(&keeper, &data, tables[handle]));
-        k->out->arrays.items[handle] = bl_baker_adopt(k, keeper);
-        k->out->table.items[handle] = (bl_span){(void *)data, bl_array_size(keeper) * sizeof(uint32_t)};
+        k->out->arrays.items[handle] = bl_baker_hold(k, tables[handle]);
+        k->out->table.items[handle].size = bl_array_size(tables[handle]) * sizeof(uint32_t);
     }
 }
 

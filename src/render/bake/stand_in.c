@@ -6,6 +6,7 @@
 #include "render/bake/baker.h"
 
 #include <backlight/array_call.h>
+#include <backlight/array_cuda.h>
 #include <backlight/array_grad.h>
 #include <string.h>
 
@@ -201,7 +202,10 @@ static void fill_slot(bl_tracer *t, bl_field *field, bl_slot *slot, uint32_t f) 
                         .offset = 2 * f,
                         .words = 2,
                         .refusal = is_float ? NULL : "only its arrays of 32-bit floats have one"};
-    bl_must(bl_array_export(&keeper, (const void **)&slot->data, capture));
+    const void *data;
+    bl_device device = bl_array_device(capture);
+    bl_must(bl_array_export_on(&keeper, &data, capture, device));
+    slot->data = device == BL_DEVICE_CPU ? (void *)data : NULL;
     slot->array = bl_baker_adopt(t->baker, keeper);
     slot->count = bl_array_size(capture);
     slot->key = bl_arena_format(t->baker->arena, "a parameter of the %s \"%s\"",

@@ -35,6 +35,7 @@ static bl_status read_call(caller *c) {
                        .for_arrays = true};
     BL_TRY(bl_variant_parse(&c->recipe.variant, call->variant));
     if (call->scene) BL_TRY(bl_scene_need_variant(call->scene, call->variant));
+    if (call->scene) c->recipe.device = bl_variant_device(call->variant);
     if (call->self) c->recipe.given[call->self->plugin->kind] = call->self;
     if (call->parts) BL_TRY(bl_read_kinds(&c->recipe.parts, call->parts));
     return call->published ? bl_read_kinds(&c->recipe.published, call->published) : BL_OK;

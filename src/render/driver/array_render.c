@@ -3,13 +3,14 @@
 #include "array/function.h"
 #include "base/memory.h"
 #include "plugins/integrators/aovs.h"
+#include "render/card/memory.h"
 #include "render/driver/shot.h"
 
 #include <backlight/array_call.h>
+#include <backlight/array_cuda.h>
 #include <backlight/array_grad.h>
 #include <backlight/array_render.h>
 #include <backlight/array_runtime.h>
-#include <string.h>
 
 /* One run of a shot, in any mode. It holds the arrays whose memory that uses. */
 typedef struct launch {
@@ -51,18 +52,19 @@ static void clear(launch *l) {
     bl_array_release(l->kept_array);
 }
 
-static bl_status allocate(bl_array **out, float **data, size_t count) {
-    return bl_array_allocate(out, (void **)data, BL_ARRAY_F32, count);
+static bl_status allocate(bl_array **out, float **data, const launch *l, size_t count) {
+    return bl_array_allocate_on(out, (void **)data, BL_ARRAY_F32, count, l->shot->device);
 }
 
 /* --- The derivatives --- */
 
-static bl_status read_gradient(bl_array **keeper, float **data, bl_array *node, size_t count) {
+static bl_status read_gradient(bl_array **keeper, float **data, const launch *l, bl_array *node,
+                               size_t count) {
     bl_array *gradient, *single = NULL;
     BL_TRY(node ? bl_grad_get(&gradient, node)
                 : bl_array_literal(&gradient, BL_ARRAY_F32, (bl_array_number){0}, count));
     bl_status status = bl_array_cast(&single, gradient, BL_ARRAY_F32);
-    if (status == BL_OK) status = bl_array_export(keeper, (const void **)data, single);
+    if (status == BL_OK) status = bl_array_export_on(keeper, (const void **)data, single, l->shot->device);
     bl_array_release(single);
     bl_array_release(gradient);
     return status;
@@ -76,9 +78,9 @@ static bl_status forward(launch *l, bl_array *const *nodes, bl_array *picture) {
     for (uint32_t i = 0; i < l->shot->inputs.count; i++) {
         const bl_input *input = l->shot->inputs.items[i];
         if (input->refusal && nodes[i] && bl_grad_present(nodes[i])) return refuse(input);
-        BL_TRY(read_gradient(&l->input_arrays[i], &l->inputs[i], nodes[i], input->count));
+        BL_TRY(read_gradient(&l->input_arrays[i], &l->inputs[i], l, nodes[i], input->count));
     }
-    BL_TRY(allocate(&l->picture_array, &l->picture, bl_array_size(picture)));
+    BL_TRY(allocate(&l->picture_array, &l->picture, l, bl_array_size(picture)));
     BL_TRY(bl_array_with_context(work, l));
     return bl_grad_add(picture, l->picture_array);
 }
@@ -87,10 +89,10 @@ static bl_status backward(launch *l, bl_array *const *nodes, bl_array *picture) 
     for (uint32_t i = 0; i < l->shot->inputs.count; i++) {
         const bl_input *input = l->shot->inputs.items[i];
         if (input->refusal && nodes[i]) return refuse(input);
-        BL_TRY(allocate(&l->input_arrays[i], &l->inputs[i], input->count));
-        memset(l->inputs[i], 0, input->count * sizeof(float));
+        BL_TRY(allocate(&l->input_arrays[i], &l->inputs[i], l, input->count));
+        BL_TRY(bl_clear_on(l->shot->device, l->inputs[i], input->count * sizeof(float)));
     }
-    BL_TRY(read_gradient(&l->picture_array, &l->picture, picture, 0));
+    BL_TRY(read_gradient(&l->picture_array, &l->picture, l, picture, 0));
     BL_TRY(bl_array_with_context(work, l));
     const bl_render_share *share = &l->shot->share;
     if (share->count > 1) BL_TRY(share->add_gradients(share->user, l->input_arrays, l->shot->inputs.count));
@@ -144,9 +146,9 @@ static bl_status render(bl_array_picture *out, const bl_shot *shot, bl_array_typ
     launch l = {.shot = shot};
     size_t kept = size_of(shot, &shot->layers.kept);
     void **pixels = type == BL_ARRAY_F64 ? (void **)&l.precise : (void **)&l.picture;
-    bl_status status =
-        bl_array_allocate(&l.picture_array, pixels, type, size_of(shot, &shot->layers.picture));
-    if (status == BL_OK && kept) status = allocate(&l.kept_array, &l.kept, kept);
+    bl_status status = bl_array_allocate_on(&l.picture_array, pixels, type,
+                                            size_of(shot, &shot->layers.picture), shot->device);
+    if (status == BL_OK && kept) status = allocate(&l.kept_array, &l.kept, &l, kept);
     if (status == BL_OK) status = bl_array_with_context(work, &l);
     if (status == BL_OK) {
         out->pixels = bl_array_retain(l.picture_array);
@@ -168,10 +170,16 @@ static bl_status take_picture(bl_array_picture *out, bl_shot *shot, bl_bake_plan
     out->channels = layers->picture.channels;
     bl_array_type type = recipe.scene->variant.wide ? BL_ARRAY_F64 : BL_ARRAY_F32;
     if (!options->blank) return render(out, shot, type);
-    return bl_array_literal(&out->pixels, type, (bl_array_number){0}, size_of(shot, &layers->picture));
+    bl_array *zeros;
+    BL_TRY(bl_array_literal(&zeros, type, (bl_array_number){0}, size_of(shot, &layers->picture)));
+    bl_status status = bl_array_to_device(&out->pixels, zeros, recipe.device);
+    bl_array_release(zeros);
+    return status;
 }
 
 static bl_status recipe_of(bl_bake_plan *out, bl_scene *scene, const bl_array_render_options *options) {
+    if (options->device != BL_DEVICE_CPU && options->device != BL_DEVICE_CUDA)
+        return bl_fail(BL_INVALID, "there is no device %d", (int)options->device);
     bl_object *sensor = options->sensor,
               *integrator = options->integrator ? options->integrator : scene->integrator;
     if (!sensor) BL_TRY(bl_shot_find_sensor(&sensor, scene, 0));
@@ -179,6 +187,7 @@ static bl_status recipe_of(bl_bake_plan *out, bl_scene *scene, const bl_array_re
         return bl_fail(BL_INVALID, "a render needs a sensor and an integrator, not a %s and a %s",
                        bl_kind_name(sensor->plugin->kind), bl_kind_name(integrator->plugin->kind));
     *out = (bl_bake_plan){.scene = scene,
+                          .device = options->device,
                           .given = {[BL_KIND_sensor] = sensor, [BL_KIND_integrator] = integrator}};
     return bl_scene_refresh_for_arrays(scene);
 }

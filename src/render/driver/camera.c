@@ -2,7 +2,6 @@
  *
  * They also differentiate the channel of the weights, whose true derivative is zero. Its estimate, times a
  * guess at the pixel's value, takes away the noise that an even picture would have. */
-#include "base/memory.h"
 #include "render/driver/seen.h"
 
 static bl_status run_drift(const bl_extra *x, const bl_terms *terms, bl_drift_plan plan, bl_uint2 grid) {
@@ -54,24 +53,19 @@ static bl_status guess(float *sums, const bl_extra *x, const bl_terms *terms) {
     return status;
 }
 
-/* The quotient rule for one pixel, and its transpose. */
-static void offset_tangents(float *tangents, const float *sums, size_t channels) {
-    for (size_t c = 1; c < channels && sums[0] != 0; c++) tangents[c] -= tangents[0] * sums[c] / sums[0];
-}
-
-static void offset_adjoints(float *adjoints, const float *sums, size_t channels) {
-    for (size_t c = 1; c < channels && sums[0] != 0; c++) adjoints[0] -= adjoints[c] * sums[c] / sums[0];
+static bl_status run_with(float *sums, const bl_extra *x, const bl_terms *terms) {
+    BL_TRY(guess(sums, x, terms));
+    if (x->adjoint) BL_TRY(bl_extra_combine(x->adjoint, sums, x, BL_PIXELS_offset_adjoints));
+    BL_TRY(run_passes(x, terms));
+    return x->sums ? bl_extra_combine(x->sums, sums, x, BL_PIXELS_offset_tangents) : BL_OK;
 }
 
 bl_status bl_camera_run(const bl_extra *x, const bl_terms *terms) {
-    size_t channels = bl_layer_channels(x->layer), floats = bl_area(x->film.sums) * channels;
-    float *sums = BL_ALLOC(float, floats);
-    if (!sums) return BL_NO_MEMORY;
-    bl_status status = guess(sums, x, terms);
-    for (size_t i = 0; x->adjoint && i < floats; i += channels)
-        offset_adjoints(x->adjoint + i, sums + i, channels);
-    if (status == BL_OK) status = run_passes(x, terms);
-    for (size_t i = 0; x->sums && i < floats; i += channels) offset_tangents(x->sums + i, sums + i, channels);
-    bl_free(sums);
+    bl_device device = bl_baked_device(x->baked);
+    float *sums;
+    BL_TRY(bl_zeros_on((void *)&sums, device, bl_area(x->film.sums),
+                       bl_layer_channels(x->layer) * sizeof(float)));
+    bl_status status = run_with(sums, x, terms);
+    bl_free_on(device, sums);
     return status;
 }

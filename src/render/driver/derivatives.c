@@ -1,26 +1,34 @@
 /* The shadows of the records and the arrays, in which kernels find tangents and leave gradients.
  *
- * Gradients go into shadows that no other thread touches. A small shadow belongs to one batch, and is merged
- * in order and in double precision. Clearing and merging a large one each time would cost more than the
- * batch, so each thread keeps its own to the end, unless the caller wants the same bits every time. */
+ * On the CPU gradients go into shadows that no other thread touches. A small shadow belongs to one batch, and
+ * is merged in order and in double precision. Clearing and merging a large one each time would cost more than
+ * the batch, so each thread keeps its own to the end, unless the caller wants the same bits every time. */
 #include "base/memory.h"
-#include "render/driver/pass.h"
+#include "render/card/memory.h"
+#include "render/driver/card_pass.h"
 
 #include <string.h>
 
-bl_status bl_pass_forward(float *sums, bl_pass *pass, const float *const *tangents) {
-    bl_span records = pass->table[BL_HANDLE_RECORDS];
-    float *shadow = bl_alloc(records.size, 1);
-    if (!shadow) return BL_NO_MEMORY;
-    pass->table[BL_HANDLE_RECORDS + 1] = (bl_span){shadow, records.size};
+static bl_status bind_tangents(float *shadow, bl_pass *pass, const float *const *tangents) {
+    pass->table[BL_HANDLE_RECORDS + 1] = (bl_span){shadow, pass->table[BL_HANDLE_RECORDS].size};
     for (uint32_t i = 0; i < pass->baked->sites.count; i++) {
         const bl_site *site = &pass->baked->sites.items[i];
         bl_span tangent = {(void *)tangents[site->input], site->count * sizeof(float)};
-        if (site->handle == BL_HANDLE_RECORDS) memcpy(shadow + site->offset, tangent.data, tangent.size);
-        else pass->table[site->handle + 1] = tangent;
+        if (site->handle != BL_HANDLE_RECORDS) pass->table[site->handle + 1] = tangent;
+        else
+            BL_TRY(
+                bl_copy_on(bl_baked_device(pass->baked), shadow + site->offset, tangent.data, tangent.size));
     }
-    bl_status status = bl_pass_sum(sums, pass);
-    bl_free(shadow);
+    return BL_OK;
+}
+
+bl_status bl_pass_forward(float *sums, bl_pass *pass, const float *const *tangents) {
+    bl_device device = bl_baked_device(pass->baked);
+    float *shadow;
+    BL_TRY(bl_zeros_on((void *)&shadow, device, pass->table[BL_HANDLE_RECORDS].size, 1));
+    bl_status status = bind_tangents(shadow, pass, tangents);
+    if (status == BL_OK) status = bl_pass_sum(sums, pass);
+    bl_free_on(device, shadow);
     return status;
 }
 
@@ -108,6 +116,7 @@ static void free_blocks(float **blocks, uint32_t count) {
 }
 
 bl_status bl_pass_backward(float *const *gradients, bl_pass *pass, const float *adjoint) {
+    if (bl_pass_is_on_card(pass)) return bl_card_pass_backward(gradients, pass, adjoint);
     differentiator d = {.pass = pass, .adjoint = adjoint};
     bl_status status = lay_out_shadows(&d, gradients);
     if (status == BL_OK) status = bl_pass_run(pass, &(bl_pass_steps){bind_shadows, merge_small, &d, false});

@@ -9,6 +9,13 @@ static bl_pass pass_of(const bl_extra *x, const bl_chain *chain) {
                      .chain = chain};
 }
 
+bl_status bl_extra_combine(float *to, const float *from, const bl_extra *x, bl_pixel_step step) {
+    size_t channels = bl_layer_channels(x->layer);
+    return bl_pixels_run(bl_baked_device(x->baked),
+                         &(bl_pixel_task){step, bl_area(x->film.sums), 1, bl_pixels_in_row(to, channels),
+                                          bl_pixels_in_row(from, channels), .n = channels});
+}
+
 bl_status bl_extra_run(const bl_extra *x, const bl_extra_pass *extra) {
     if (!extra->grid.x || !extra->grid.y || !extra->samples) return BL_OK;
     bl_pass pass = pass_of(x, &extra->chain);

@@ -3,9 +3,11 @@
 
 #include "plugins/integrators/projective.h"
 #include "render/driver/pass.h"
+#include "render/driver/pixels.h"
 
 /* One layer's derivative, under way. Sums and adjoints have the layer's channels, and are those of the
- * integral of the filter times a value over the film, in pixels. */
+ * integral of the filter times a value over the film, in pixels. They lie on the bake's device, and a
+ * chain's tables on the host. */
 typedef struct bl_extra {
     const bl_baked *baked;
     const bl_layer *layer;
@@ -30,6 +32,9 @@ typedef struct bl_extra_pass {
 static inline uint64_t bl_salted(uint64_t seed, uint32_t salt) {
     return seed ^ (salt + UINT64_C(1)) * UINT64_C(0x9e3779b97f4a7c15);
 }
+
+/* Runs a step of pixel_steps.h on two sets of the layer's sums, with all their channels. */
+bl_status bl_extra_combine(float *to, const float *from, const bl_extra *x, bl_pixel_step step);
 
 /* Adds to the sums or the gradients, merging in order as a layer's own pass does. */
 bl_status bl_extra_run(const bl_extra *x, const bl_extra_pass *pass);

@@ -79,14 +79,13 @@ static bl_rectangle tile_of(const bl_film *film, size_t number) {
                           BL_MIN(film->sampled.height - y, BL_TILE_SIZE)};
 }
 
-uint32_t bl_film_job(bl_job *job, const bl_film *film, size_t number) {
-    bl_rectangle tile = tile_of(film, number);
-    uint32_t first = (uint32_t)(number / tile_count(film) * round_samples(film));
+static uint32_t job_on(bl_job *job, const bl_film *film, bl_rectangle tile, uint32_t first,
+                       uint32_t samples) {
     *job = (bl_job){.x = film->sampled.x + tile.x,
                     .y = film->sampled.y + tile.y,
                     .width = tile.width,
                     .first_sample = first,
-                    .samples = BL_MIN(film->samples - first, round_samples(film)),
+                    .samples = samples,
                     .all_samples = film->samples,
                     .seed = bl_spread_seed((uint32_t)film->seed, (uint32_t)(film->seed >> 32)),
                     .pixel_size = {1 / (float)film->size.x, 1 / (float)film->size.y},
@@ -94,7 +93,18 @@ uint32_t bl_film_job(bl_job *job, const bl_film *film, size_t number) {
                     .footprint = film->footprint,
                     .margin = film->margin,
                     .sums = film->sums};
-    return tile.width * tile.height * job->samples;
+    return tile.width * tile.height * samples;
+}
+
+uint32_t bl_film_job(bl_job *job, const bl_film *film, size_t number) {
+    uint32_t first = (uint32_t)(number / tile_count(film) * round_samples(film));
+    return job_on(job, film, tile_of(film, number), first,
+                  BL_MIN(film->samples - first, round_samples(film)));
+}
+
+uint32_t bl_film_whole_job(bl_job *job, const bl_film *film, uint32_t first_sample, uint32_t samples) {
+    return job_on(job, film, (bl_rectangle){0, 0, film->sampled.width, film->sampled.height}, first_sample,
+                  samples);
 }
 
 bl_rectangle bl_film_tile(const bl_film *film, size_t number) {

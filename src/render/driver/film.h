@@ -42,5 +42,8 @@ static inline size_t bl_film_tile_side(const bl_film *film) {
 size_t bl_film_job_count(const bl_film *film);
 uint32_t bl_film_job(bl_job *job, const bl_film *film, size_t number);
 
+/* For a card: those samples of the whole sampled rectangle. Gives the number of its paths, too. */
+uint32_t bl_film_whole_job(bl_job *job, const bl_film *film, uint32_t first_sample, uint32_t samples);
+
 /* The part of the sums to which that job's tile adds. */
 bl_rectangle bl_film_tile(const bl_film *film, size_t number);

@@ -3,8 +3,6 @@
 #include "formats/srgb.h"
 #include "plugins/integrators/aovs.h"
 
-#include <string.h>
-
 typedef struct planner {
     bl_layers *layers;
     bl_mixture *mixture; /* whose last channel is being filled */
@@ -91,56 +89,4 @@ void bl_layers_plan(bl_layers *out, bl_arena *arena, bl_object *integrator, cons
     add_film_channels(&p, integrator);
     bl_aovs aovs = bl_aovs_of(integrator);
     for (uint32_t i = 0; i < aovs.count; i++) add_aov(&p, integrator, &aovs.items[i]);
-}
-
-static uint32_t channel_of(const bl_layer *layer, uint32_t value) {
-    return 1 + (uint32_t)__builtin_popcount(layer->values & ((1U << value) - 1));
-}
-
-static float or_one(float weight) { return weight != 0 ? weight : 1; }
-
-void bl_develop(float *pixels, const bl_layers *layers, const bl_mixture *mixture, const bl_film *film,
-                float *const *sums) {
-    size_t width = film->crop.width, channels = mixture->channels;
-    for (size_t y = 0; y < film->crop.height; y++, pixels += width * channels) {
-        memset(pixels, 0, width * channels * sizeof(float));
-        for (uint32_t i = 0; i < mixture->ingredients.count; i++) {
-            bl_ingredient in = mixture->ingredients.items[i];
-            const bl_layer *layer = &layers->list.items[in.layer];
-            size_t step = bl_layer_channels(layer), channel = channel_of(layer, in.value);
-            const float *sum = sums[in.layer] + bl_film_row(film, y) * step;
-            for (size_t x = 0; x < width; x++, sum += step)
-                pixels[x * channels + in.channel] += in.factor * sum[channel] / or_one(sum[0]);
-        }
-    }
-}
-
-void bl_develop_precisely(double *pixels, const bl_layers *layers, const bl_film *film, double *const *sums) {
-    size_t width = film->crop.width, channels = layers->picture.channels;
-    memset(pixels, 0, bl_area(film->crop) * channels * sizeof(double));
-    for (uint32_t i = 0; i < layers->picture.ingredients.count; i++) {
-        bl_ingredient in = layers->picture.ingredients.items[i];
-        const bl_layer *layer = &layers->list.items[in.layer];
-        for (size_t k = 0; k < bl_area(film->crop); k++) {
-            const double *sum =
-                sums[in.layer] + (bl_film_row(film, k / width) + k % width) * bl_layer_channels(layer);
-            if (sum[0] != 0)
-                pixels[k * channels + in.channel] += in.factor * sum[channel_of(layer, in.value)] / sum[0];
-        }
-    }
-}
-
-void bl_develop_backward(float *sums, const bl_layers *layers, uint32_t layer, const bl_film *film,
-                         const float *adjoint, const float *weights) {
-    const bl_mixture *mixture = &layers->picture;
-    size_t width = film->crop.width, step = bl_layer_channels(&layers->list.items[layer]);
-    for (size_t y = 0; y < film->crop.height; y++, adjoint += width * mixture->channels)
-        for (uint32_t i = 0; i < mixture->ingredients.count; i++) {
-            bl_ingredient in = mixture->ingredients.items[i];
-            if (in.layer != layer) continue;
-            size_t row = bl_film_row(film, y), channel = channel_of(&layers->list.items[layer], in.value);
-            for (size_t x = 0; x < width; x++)
-                sums[(row + x) * step + channel] += in.factor * adjoint[x * mixture->channels + in.channel] /
-                                                    (weights ? or_one(weights[row + x]) : 1);
-        }
 }

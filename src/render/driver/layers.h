@@ -34,15 +34,3 @@ typedef struct bl_layers {
 
 /* Throws. */
 void bl_layers_plan(bl_layers *out, bl_arena *arena, bl_object *integrator, const bl_film *film);
-
-/* `sums` has those of each layer. It writes all the pixels. */
-void bl_develop(float *pixels, const bl_layers *layers, const bl_mixture *mixture, const bl_film *film,
-                float *const *sums);
-
-/* The same for the picture, in double precision. */
-void bl_develop_precisely(double *pixels, const bl_layers *layers, const bl_film *film, double *const *sums);
-
-/* The transpose of that for the picture and one layer, given the sums of its weights alone, or NULL for ones.
- * Adds to `sums`. */
-void bl_develop_backward(float *sums, const bl_layers *layers, uint32_t layer, const bl_film *film,
-                         const float *adjoint, const float *weights);

@@ -2,6 +2,8 @@
 
 #include "array/function.h"
 #include "base/memory.h"
+#include "render/card/memory.h"
+#include "render/driver/card_pass.h"
 #include "render/scene/geometry.h"
 
 #include <string.h>
@@ -23,7 +25,7 @@ static size_t jobs_in_batch(const bl_pass *pass) {
 static bl_status bind_tree(bl_pass *pass) {
     bl_array *tables[BL_HANDLE_ARRAYS] = {0}, *keeper;
     const void *data;
-    BL_TRY(bl_geometry_tables(tables, pass->baked->geometry, true));
+    BL_TRY(bl_geometry_tables(tables, pass->baked->geometry, (bl_facts){.inline_rays = true}));
     BL_TRY(bl_array_export(&keeper, &data, tables[BL_HANDLE_TREE]));
     pass->table[BL_HANDLE_TREE] = (bl_span){(void *)data, bl_array_size(keeper) * 4};
     bl_array_release(keeper);
@@ -41,7 +43,7 @@ static bl_status find_code(bl_pass *pass, int k, bl_chain_step step) {
     BL_TRY(bl_code_for(&pass->codes[k], &compiled, pass->run.context, &request));
     pass->compiled |= compiled;
     const bl_queue_layout *layout = bl_program_notes(pass->codes[k]->program).data;
-    return layout->walks && !request.facts.small ? bind_tree(pass) : BL_OK;
+    return layout->walks && !request.facts.small && !request.facts.on_card ? bind_tree(pass) : BL_OK;
 }
 
 static bl_status find_codes(bl_pass *pass) {
@@ -56,13 +58,14 @@ static bl_status find_codes(bl_pass *pass) {
 bl_status bl_pass_open(bl_pass *pass) {
     const bl_baked *baked = pass->baked;
     if (pass->layer->spreads) pass->film = bl_film_for_spreading(&pass->film);
+    if (bl_pass_is_on_card(pass)) BL_TRY(bl_card_pass_check(pass));
     pass->batch = jobs_in_batch(pass);
     uint32_t threads = bl_pool_threads(pass->run.context->pool);
     pass->table = BL_ALLOC(bl_span, baked->table.count);
     pass->workers = BL_ALLOC(bl_worker *, threads);
     pass->spare = BL_ALLOC(float *, threads);
     if (!pass->table || !pass->workers || !pass->spare) return BL_NO_MEMORY;
-    memcpy(pass->table, baked->table.items, baked->table.count * sizeof(bl_span));
+    memcpy(pass->table, baked->placed, baked->table.count * sizeof(bl_span));
     pass->threads = threads;
     pass->slots =
         threads == 1 ? 1 : threads * (bl_pass_roams(pass) ? LARGE_SLOTS_PER_THREAD : SLOTS_PER_THREAD);
@@ -97,11 +100,15 @@ static size_t own_job(const bl_pass *pass, size_t k) {
     return bl_run_is_shared(&pass->run) ? k * pass->run.share.count + pass->run.share.index : k;
 }
 
-static bl_status report(const running *r, size_t done) {
-    const bl_run *run = &r->pass->run;
-    double own = run->aside ? 1 : r->steps->weighs ? 0 : (double)done / (double)r->jobs;
+bl_status bl_pass_report(const bl_pass *pass, double done) {
+    const bl_run *run = &pass->run;
+    double own = run->aside ? 1 : done;
     if (!run->progress || run->progress(run->user, (run->part + own) / run->parts)) return BL_OK;
     return bl_fail(BL_CANCELLED, "the caller stopped the render");
+}
+
+static bl_status report(const running *r, size_t done) {
+    return bl_pass_report(r->pass, r->steps->weighs ? 0 : (double)done / (double)r->jobs);
 }
 
 static bl_status equip(bl_pass *pass, uint32_t thread) {
@@ -137,7 +144,7 @@ static bl_status work(void *user, size_t batch, uint32_t thread, uint32_t slot) 
 static void merge(void *user, size_t batch, uint32_t slot) {
     const running *r = user;
     r->steps->merge(r->steps->user, own_job(r->pass, batch * r->pass->batch), slot);
-    r->pass->jobs_merged = end_of(r, batch);
+    r->pass->done = (double)end_of(r, batch) / (double)r->jobs;
 }
 
 static size_t path_count(const running *r) {
@@ -151,6 +158,7 @@ static size_t path_count(const running *r) {
 static void profile(const bl_pass *pass, bl_timer timer) {
     if (timer.start == 0) return;
     double left = bl_clock() - timer.start;
+    const char *name = pass->codes[0]->name.data;
     (void)bl_timer_stop(timer);
     for (int k = 0; k < BL_MOST_STEPS && pass->codes[k]; k++) {
         bl_stage_times all = {0};
@@ -158,7 +166,15 @@ static void profile(const bl_pass *pass, bl_timer timer) {
             if (pass->workers[i]) bl_stage_times_take(&all, &pass->workers[i]->times[k]);
         left -= bl_stage_times_report(&all, pass->threads, pass->codes[k]->name.data);
     }
-    bl_profile_add(pass->codes[0]->name.data, "merge, and wait for other threads", 0, left);
+    bl_profile_add(name, "merge, and wait for other threads", 0, left);
+}
+
+void bl_pass_conclude(const bl_pass *pass, bool weighs, size_t paths, double start) {
+    (void)bl_pass_report(pass, weighs ? 0 : 1); /* there is nothing left to stop */
+    if (pass->run.noted && !weighs)
+        bl_array_note_launch(bl_baked_device(pass->baked),
+                             (bl_span){pass->codes[0]->key.data, pass->codes[0]->key.size}, paths,
+                             !pass->compiled, bl_clock() - start);
 }
 
 bl_status bl_pass_run(bl_pass *pass, const bl_pass_steps *steps) {
@@ -169,10 +185,7 @@ bl_status bl_pass_run(bl_pass *pass, const bl_pass_steps *steps) {
     bl_timer timer = bl_timer_start();
     BL_TRY(bl_pool_run_ordered(pass->run.context->pool, &job));
     profile(pass, timer);
-    (void)report(&r, r.jobs); /* there is nothing left to stop */
-    if (pass->run.noted && !steps->weighs)
-        bl_array_note_launch((bl_span){pass->codes[0]->key.data, pass->codes[0]->key.size}, path_count(&r),
-                             !pass->compiled, bl_clock() - start);
+    bl_pass_conclude(pass, steps->weighs, path_count(&r), start);
     return BL_OK;
 }
 
@@ -189,10 +202,24 @@ static bl_status work_on_elements(void *user, size_t item, uint32_t thread) {
 }
 
 bl_status bl_pass_run_elements(bl_pass *pass, uint32_t count) {
+    if (bl_pass_is_on_card(pass)) return bl_card_pass_run_elements(pass, count);
     running r = {pass, &(bl_pass_steps){0}, count};
     bl_timer timer = bl_timer_start();
     BL_TRY(bl_pool_run(pass->run.context->pool, (count + ELEMENTS_AT_ONCE - 1) / ELEMENTS_AT_ONCE,
                        work_on_elements, &r));
     profile(pass, timer);
     return BL_OK;
+}
+
+bl_status bl_run_add_shares(const bl_run *run, bl_device device, void *sums, bl_array_type type,
+                            size_t size) {
+    if (!bl_run_is_shared(run)) return BL_OK;
+    if (device == BL_DEVICE_CPU) return run->share.add_sums(run->share.user, sums, type, size);
+    size_t bytes = size * bl_array_type_size(type);
+    void *here = bl_alloc(bytes, 1);
+    bl_status status = here ? bl_cuda_download(here, sums, bytes) : BL_NO_MEMORY;
+    if (status == BL_OK) status = run->share.add_sums(run->share.user, here, type, size);
+    if (status == BL_OK) status = bl_cuda_upload(sums, here, bytes);
+    bl_free(here);
+    return status;
 }

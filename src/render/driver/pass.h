@@ -1,5 +1,5 @@
 /* One layer's run over the film's jobs on all threads, which is what a picture and its derivatives have in
- * common. */
+ * common. Sums, tangents, adjoints and gradients lie on the bake's device. */
 #pragma once
 
 #include "render/driver/chain.h"
@@ -22,9 +22,7 @@ typedef struct bl_run {
 static inline bool bl_run_is_shared(const bl_run *run) { return run->share.count > 1; }
 
 /* Makes this process's part of some sums the whole. */
-static inline bl_status bl_run_add_shares(const bl_run *run, void *sums, bl_array_type type, size_t size) {
-    return bl_run_is_shared(run) ? run->share.add_sums(run->share.user, sums, type, size) : BL_OK;
-}
+bl_status bl_run_add_shares(const bl_run *run, bl_device device, void *sums, bl_array_type type, size_t size);
 
 typedef struct bl_pass {
     const bl_baked *baked;
@@ -40,9 +38,16 @@ typedef struct bl_pass {
     bl_worker **workers; /* by thread, once it has had a job */
     float **spare;       /* by thread: a tile for values that only their derivatives are wanted of */
     size_t batch;        /* how many jobs are merged at a time */
-    size_t jobs_merged;
+    double done;         /* the part of the paths that is in the sums */
     double *precise; /* in double precision, zeros in which bl_pass_sum leaves its sums unrounded; or NULL */
 } bl_pass;
+
+static inline bool bl_pass_is_on_card(const bl_pass *pass) { return pass->baked->facts.on_card; }
+
+/* Where its kernels add up what bl_pass_sum gives. */
+static inline uint32_t bl_pass_sum_handle(const bl_pass *pass) {
+    return pass->layer->spreads && pass->mode == BL_PASS_FORWARD ? BL_HANDLE_SHADOW : BL_HANDLE_TILE;
+}
 
 /* Of a number in a tile, or in the gradients of the records. */
 static inline size_t bl_pass_sum_size(const bl_pass *pass) {
@@ -56,8 +61,13 @@ static inline bool bl_pass_roams(const bl_pass *pass) { return pass->layer->spre
 bl_status bl_pass_open(bl_pass *pass);
 void bl_pass_close(bl_pass *pass);
 
-/* A batch's results go to storage number `slot`: `bind` points the worker's table there, and `merge` takes
- * them.
+/* For each device's driver: to tell `progress`, which may fail with BL_CANCELLED, and to end a run that began
+ * at that time. */
+bl_status bl_pass_report(const bl_pass *pass, double done);
+void bl_pass_conclude(const bl_pass *pass, bool weighs, size_t paths, double start);
+
+/* On the CPU a batch's results go to storage number `slot`: `bind` points the worker's table there, and
+ * `merge` takes them.
  */
 typedef struct bl_pass_steps {
     bl_status (*bind)(void *user, bl_worker *worker, uint32_t thread, uint32_t slot);

@@ -1,6 +1,7 @@
 /* Pictures and gradients of a scene as it is described, in the caller's memory. */
 #include "formats/bitmap.h"
 #include "plugins/integrators/aovs.h"
+#include "render/card/memory.h"
 #include "render/driver/relay.h"
 #include "render/driver/shot.h"
 
@@ -31,11 +32,24 @@ static bl_run run_of(const bl_scene *scene, const bl_render_options *options) {
 static bl_status prepare(bl_shot *shot, const bl_scene *scene, const bl_render_options *options,
                          const bl_wanted *wanted, size_t count) {
     if (!scene->context) return bl_fail(BL_INVALID, "the scene was made without a context to render it in");
-    bl_bake_plan recipe = {.scene = scene, .wanted = wanted, .wanted_count = count};
+    bl_bake_plan recipe = {.scene = scene, .device = scene->device, .wanted = wanted, .wanted_count = count};
     recipe.given[BL_KIND_integrator] = scene->integrator;
     BL_TRY(bl_shot_find_sensor(&recipe.given[BL_KIND_sensor], scene, options->sensor));
     BL_TRY(bl_scene_refresh((bl_scene *)scene, scene->context));
     return bl_shot_prepare(shot, recipe, options->samples, options->seed);
+}
+
+/* Into the host's memory. A render that is stopped has succeeded. */
+static bl_status take_picture(float *pixels, const bl_shot *shot, const bl_mixture *mixture, bl_run run) {
+    bool kept = mixture == &shot->layers.kept;
+    bl_twin twin;
+    bl_status status = bl_twin_open(&twin, shot->device, pixels,
+                                    bl_area(shot->film.crop) * mixture->channels * sizeof *pixels);
+    if (status == BL_OK)
+        status = bl_shot_render(kept ? NULL : twin.there, kept ? twin.there : NULL, shot, run, NULL);
+    if (status == BL_OK || status == BL_CANCELLED) status = bl_twin_fetch(&twin);
+    bl_twin_close(&twin);
+    return status;
 }
 
 static bl_status render(bl_image **out, const bl_shot *shot, bl_run run) {
@@ -47,10 +61,10 @@ static bl_status render(bl_image **out, const bl_shot *shot, bl_run run) {
     BL_TRY(
         bl_image_new(&image, shot->film.crop.width, shot->film.crop.height, shot->layers.picture.channels));
     image->half = shot->film.half;
-    bl_status status = bl_shot_render(image->pixels, NULL, shot, run, NULL);
-    if (status == BL_OK || status == BL_CANCELLED) *out = image;
+    bl_status status = take_picture(image->pixels, shot, &shot->layers.picture, run);
+    if (status == BL_OK) *out = image;
     else bl_image_release(image);
-    return *out ? BL_OK : status;
+    return status;
 }
 
 bl_status bl_scene_render(bl_image **out, const bl_scene *scene, const bl_render_options *options) {
@@ -89,14 +103,12 @@ static void name_channels(void *argument) {
 static bl_status render_film(bl_bitmap **out, const bl_shot *shot, const bl_object *integrator,
                              const bl_object *sensor, bl_run run) {
     const bl_layers *layers = &shot->layers;
-    bool gathered = layers->kept.channels > 0;
-    BL_TRY(bl_bitmap_new(out, shot->film.crop.width, shot->film.crop.height,
-                         gathered ? layers->kept.channels : layers->picture.channels, BL_COMPONENT_F32));
+    const bl_mixture *mixture = layers->kept.channels ? &layers->kept : &layers->picture;
+    BL_TRY(bl_bitmap_new(out, shot->film.crop.width, shot->film.crop.height, mixture->channels,
+                         BL_COMPONENT_F32));
     BL_TRY(bl_protect(name_channels,
                       &(naming){*out, &shot->film, sensor->attached[BL_KIND_film], bl_aovs_of(integrator)}));
-    float *pixels = (*out)->data;
-    bl_status status = bl_shot_render(gathered ? NULL : pixels, gathered ? pixels : NULL, shot, run, NULL);
-    return status == BL_CANCELLED ? BL_OK : status;
+    return take_picture((*out)->data, shot, mixture, run);
 }
 
 bl_status bl_scene_render_film(bl_bitmap **out, const bl_scene *scene, const bl_render_options *options) {
@@ -123,6 +135,7 @@ typedef struct differentiation {
     bl_arena arena;
     bl_relays relays;
     bl_shot shot;
+    bl_twin *twins; /* of each input's gradient, and then of the adjoint */
 } differentiation;
 
 static bl_wanted wanted_of(const bl_scene *scene, const bl_gradient *gradient) {
@@ -138,6 +151,22 @@ static void add_to(float *sums, const float *terms, size_t count) {
     for (size_t i = 0; i < count; i++) sums[i] += terms[i];
 }
 
+static void run_backward(float *const *found, differentiation *d) {
+    const bl_shot *shot = &d->shot;
+    uint32_t count = shot->inputs.count;
+    float **there = BL_NEW(&d->arena, float *, count);
+    d->twins = BL_NEW(&d->arena, bl_twin, count + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        bl_must(
+            bl_twin_open(&d->twins[i], shot->device, found[i], shot->inputs.items[i]->count * sizeof(float)));
+        there[i] = d->twins[i].there;
+    }
+    size_t bytes = bl_area(shot->film.crop) * d->adjoint->channels * sizeof(float);
+    bl_must(bl_twin_open(&d->twins[count], shot->device, d->adjoint->pixels, bytes));
+    bl_must(bl_shot_backward(there, shot, run_of(d->scene, d->options), d->twins[count].there));
+    for (uint32_t i = 0; i < count; i++) bl_must(bl_twin_fetch(&d->twins[i]));
+}
+
 /* Each layer has all the inputs, in the caller's order. Nothing is added until all have been found. */
 static void differentiate(void *argument) {
     differentiation *d = argument;
@@ -149,7 +178,7 @@ static void differentiate(void *argument) {
     bl_input *const *inputs = d->shot.inputs.items;
     float **found = BL_NEW(&d->arena, float *, d->shot.inputs.count);
     for (uint32_t i = 0; i < d->shot.inputs.count; i++) found[i] = BL_NEW(&d->arena, float, inputs[i]->count);
-    bl_must(bl_shot_backward(found, &d->shot, run_of(d->scene, d->options), d->adjoint->pixels));
+    run_backward(found, d);
     for (size_t i = count; i < d->shot.inputs.count; i++)
         add_to(found[i % count], found[i], inputs[i]->count);
     bl_relays_run(&d->relays, found, d->options->deterministic);
@@ -171,6 +200,7 @@ bl_status bl_scene_gradient(const bl_gradient *gradients, size_t count, const bl
     differentiation d = {gradients, count, scene, adjoint, .options = options ? options : &defaults};
     BL_TRY(check_adjoint(adjoint, scene, d.options->sensor));
     bl_status status = count ? bl_protect(differentiate, &d) : BL_OK;
+    for (uint32_t i = 0; d.twins && i <= d.shot.inputs.count; i++) bl_twin_close(&d.twins[i]);
     bl_shot_clear(&d.shot);
     bl_relays_clear(&d.relays);
     bl_arena_clear(&d.arena);

@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 #include "plugins/response.h"
+#include "render/card/memory.h"
+#include "render/driver/develop.h"
 
 bl_status bl_shot_find_sensor(bl_object **out, const bl_scene *scene, size_t sensor) {
     *out = bl_scene_object(scene, "sensor", sensor);
@@ -67,6 +69,7 @@ static void bake_layers(void *argument) {
 bl_status bl_shot_prepare(bl_shot *out, bl_bake_plan recipe, uint32_t samples, uint64_t seed) {
     bl_object *sensor = recipe.given[BL_KIND_sensor];
     BL_TRY(bl_shot_plan(out, sensor, recipe.given[BL_KIND_integrator], samples, seed));
+    out->device = recipe.device;
     recipe.given[BL_KIND_sampler] = sensor->attached[BL_KIND_sampler];
     recipe.given[BL_KIND_filter] = sensor->attached[BL_KIND_film]->attached[BL_KIND_filter];
     recipe.parts = BL_WHOLE_SCENE;
@@ -100,9 +103,14 @@ static bl_extra extra_of(const bl_shot *shot, uint32_t layer, bl_pass_mode mode,
                       pass.run,   mode,       .projective = shot->terms[layer].projective};
 }
 
-static float *new_sums(const bl_shot *shot, uint32_t layer) {
-    return bl_alloc(bl_area(shot->film.sums),
-                    bl_layer_channels(&shot->layers.list.items[layer]) * sizeof(float));
+static bl_developer developer_of(const bl_shot *shot) {
+    return (bl_developer){shot->device, &shot->film, &shot->layers};
+}
+
+/* `out` is the address of a pointer to numbers of that size. */
+static bl_status new_sums(void *out, size_t size, const bl_shot *shot, uint32_t layer) {
+    return bl_zeros_on(out, shot->device, bl_area(shot->film.sums),
+                       bl_layer_channels(&shot->layers.list.items[layer]) * size);
 }
 
 static bl_status sum_layer(float *sums, double *precise, const bl_shot *shot, uint32_t layer, bl_run run,
@@ -133,21 +141,27 @@ static bl_status sum_layers(float *const *sums, double *const *precise, const bl
     return BL_OK;
 }
 
+/* A failure to develop outweighs the cancellation. */
+static bl_status develop_after(bl_status status, float *picture, float *kept, const bl_shot *shot,
+                               float *const *sums) {
+    if (status != BL_OK && status != BL_CANCELLED) return status;
+    if (picture) BL_TRY(bl_develop(picture, developer_of(shot), &shot->layers.picture, sums));
+    if (kept) BL_TRY(bl_develop(kept, developer_of(shot), &shot->layers.kept, sums));
+    return status;
+}
+
 /* `precise` may be NULL. */
 static bl_status render(float *picture, float *kept, double *const *precise, const bl_shot *shot, bl_run run,
                         const float *const *tangents) {
-    const bl_layers *layers = &shot->layers;
-    float **sums = BL_ALLOC(float *, layers->list.count);
+    uint32_t count = shot->layers.list.count;
+    float **sums = BL_ALLOC(float *, count);
     if (!sums) return BL_NO_MEMORY;
     bl_status status = BL_OK;
-    for (uint32_t k = 0; k < layers->list.count; k++)
-        if (!(sums[k] = new_sums(shot, k))) status = BL_NO_MEMORY;
-    if (status == BL_OK) status = sum_layers(sums, precise, shot, run, tangents);
-    if (status == BL_OK || status == BL_CANCELLED) {
-        if (picture) bl_develop(picture, layers, &layers->picture, &shot->film, sums);
-        if (kept) bl_develop(kept, layers, &layers->kept, &shot->film, sums);
-    }
-    for (uint32_t k = 0; k < layers->list.count; k++) bl_free(sums[k]);
+    for (uint32_t k = 0; status == BL_OK && k < count; k++)
+        status = new_sums((void *)&sums[k], sizeof(float), shot, k);
+    if (status == BL_OK)
+        status = develop_after(sum_layers(sums, precise, shot, run, tangents), picture, kept, shot, sums);
+    for (uint32_t k = 0; k < count; k++) bl_free_on(shot->device, sums[k]);
     bl_free((void *)sums);
     return status;
 }
@@ -158,47 +172,44 @@ bl_status bl_shot_render(float *picture, float *kept, const bl_shot *shot, bl_ru
 }
 
 bl_status bl_shot_render_precisely(double *picture, float *kept, const bl_shot *shot, bl_run run) {
-    const bl_layers *layers = &shot->layers;
-    double **sums = BL_ALLOC(double *, layers->list.count);
+    uint32_t count = shot->layers.list.count;
+    double **sums = BL_ALLOC(double *, count);
     if (!sums) return BL_NO_MEMORY;
     bl_status status = BL_OK;
-    for (uint32_t k = 0; k < layers->list.count; k++) {
-        sums[k] =
-            bl_alloc(bl_area(shot->film.sums), bl_layer_channels(&layers->list.items[k]) * sizeof(double));
-        if (!sums[k]) status = BL_NO_MEMORY;
-    }
+    for (uint32_t k = 0; status == BL_OK && k < count; k++)
+        status = new_sums((void *)&sums[k], sizeof(double), shot, k);
     if (status == BL_OK) status = render(NULL, kept, sums, shot, run, NULL);
-    if (status == BL_OK) bl_develop_precisely(picture, layers, &shot->film, sums);
-    for (uint32_t k = 0; k < layers->list.count; k++) bl_free(sums[k]);
+    if (status == BL_OK) status = bl_develop_precisely(picture, developer_of(shot), sums);
+    for (uint32_t k = 0; k < count; k++) bl_free_on(shot->device, sums[k]);
     bl_free((void *)sums);
     return status;
 }
 
 static bl_status own_backward(float *const *gradients, const bl_shot *shot, uint32_t layer, bl_run run,
                               const float *adjoint) {
-    float *weights = BL_ALLOC(float, bl_area(shot->film.sums)), *sums = new_sums(shot, layer);
+    float *weights, *sums = NULL;
     bl_pass pass = pass_of(shot, layer, BL_PASS_BACKWARD, run);
-    bl_status status = weights && sums ? bl_pass_open(&pass) : BL_NO_MEMORY;
+    BL_TRY(bl_zeros_on((void *)&weights, shot->device, bl_area(shot->film.sums), sizeof(float)));
+    bl_status status = new_sums((void *)&sums, sizeof(float), shot, layer);
+    if (status == BL_OK) status = bl_pass_open(&pass);
     if (status == BL_OK) status = bl_pass_weigh(weights, &pass);
-    if (status == BL_OK) {
-        bl_develop_backward(sums, &shot->layers, layer, &shot->film, adjoint, weights);
-        status = bl_pass_backward(gradients, &pass, sums);
-    }
+    if (status == BL_OK) status = bl_develop_backward(sums, developer_of(shot), layer, adjoint, weights);
+    if (status == BL_OK) status = bl_pass_backward(gradients, &pass, sums);
     bl_pass_close(&pass);
-    bl_free(weights);
-    bl_free(sums);
+    bl_free_on(shot->device, weights);
+    bl_free_on(shot->device, sums);
     return status;
 }
 
 static bl_status extras_backward(float *const *gradients, const bl_shot *shot, uint32_t layer, bl_run run,
                                  const float *adjoint) {
-    float *means = new_sums(shot, layer);
-    if (!means) return BL_NO_MEMORY;
-    bl_develop_backward(means, &shot->layers, layer, &shot->film, adjoint, NULL);
+    float *means;
+    BL_TRY(new_sums((void *)&means, sizeof(float), shot, layer));
     bl_extra x = extra_of(shot, layer, BL_PASS_BACKWARD, run);
     x.gradients = gradients;
-    bl_status status = bl_terms_backward(x, &shot->terms[layer], means);
-    bl_free(means);
+    bl_status status = bl_develop_backward(means, developer_of(shot), layer, adjoint, NULL);
+    if (status == BL_OK) status = bl_terms_backward(x, &shot->terms[layer], means);
+    bl_free_on(shot->device, means);
     return status;
 }
 

@@ -5,6 +5,7 @@
 
 typedef struct bl_shot {
     bl_arena arena;
+    bl_device device; /* of its kernels, and of the pictures, tangents and gradients below */
     bl_film film;
     bl_render_share share; /* for its runs, which may come long after; zeros unless the caller sets it */
     bl_layers layers;

@@ -1,6 +1,7 @@
-/* Each batch adds into a tile of its own, and the tiles are added to the film's sums in order. */
+/* On the CPU each batch adds into a tile of its own, and the tiles are added to the film's sums in order. */
 #include "base/memory.h"
-#include "render/driver/pass.h"
+#include "render/driver/card_pass.h"
+#include "render/driver/pixels.h"
 
 #include <string.h>
 
@@ -17,8 +18,7 @@ static bl_status bind_tile(void *user, bl_worker *worker, uint32_t thread, uint3
     (void)thread;
     const summing *s = user;
     if (!s->tiles[slot]) s->tiles[slot] = bl_alloc(s->tile_bytes, 1);
-    bool tangents = s->pass->layer->spreads && s->pass->mode == BL_PASS_FORWARD;
-    worker->table[tangents ? BL_HANDLE_SHADOW : BL_HANDLE_TILE] = (bl_span){s->tiles[slot], s->tile_bytes};
+    worker->table[bl_pass_sum_handle(s->pass)] = (bl_span){s->tiles[slot], s->tile_bytes};
     return s->tiles[slot] ? BL_OK : BL_NO_MEMORY;
 }
 
@@ -52,6 +52,7 @@ static void merge_whole(void *user, size_t job, uint32_t slot) {
 }
 
 static bl_status add_up(float *sums, bl_pass *pass, uint32_t channels, bool weighs) {
+    if (bl_pass_is_on_card(pass)) return bl_card_pass_add_up(sums, pass, channels, weighs);
     bool roams = bl_pass_roams(pass), wide = pass->baked->facts.variant.wide;
     size_t side = bl_film_tile_side(&pass->film), area = bl_area(pass->film.sums);
     double *own = wide && !pass->precise ? bl_alloc(area, channels * sizeof(double)) : NULL;
@@ -65,9 +66,10 @@ static bl_status add_up(float *sums, bl_pass *pass, uint32_t channels, bool weig
     if (s.tiles && (s.precise || !wide))
         status = bl_pass_run(pass, &(bl_pass_steps){bind_tile, roams ? merge_whole : merge_tile, &s, weighs});
     if (status == BL_OK && !pass->chain)
-        status = s.precise ? bl_run_add_shares(&pass->run, s.precise, BL_ARRAY_F64, area * channels)
-                           : bl_run_add_shares(&pass->run, sums, BL_ARRAY_F32, area * channels);
-    for (size_t i = 0; s.precise && i < area * channels; i++) sums[i] += (float)s.precise[i];
+        status = s.precise
+                     ? bl_run_add_shares(&pass->run, BL_DEVICE_CPU, s.precise, BL_ARRAY_F64, area * channels)
+                     : bl_run_add_shares(&pass->run, BL_DEVICE_CPU, sums, BL_ARRAY_F32, area * channels);
+    if (s.precise) (void)bl_add_rounded(BL_DEVICE_CPU, sums, s.precise, area * channels);
     for (uint32_t i = 0; s.tiles && i < pass->slots; i++) bl_free(s.tiles[i]);
     bl_free((void *)s.tiles);
     bl_free(own);
@@ -75,23 +77,23 @@ static bl_status add_up(float *sums, bl_pass *pass, uint32_t channels, bool weig
 }
 
 /* Every path from a light counts for every pixel. */
-static void weigh_evenly(float *sums, const bl_pass *pass, uint32_t channels, double done) {
-    for (size_t i = 0; i < bl_area(pass->film.sums); i++) {
-        sums[i * channels] = (float)(pass->film.samples * done);
-        if (pass->precise) pass->precise[i * channels] = pass->film.samples * done;
-    }
+static bl_status weigh_evenly(float *sums, const bl_pass *pass, uint32_t channels, double done) {
+    bl_device device = bl_baked_device(pass->baked);
+    bl_pixel_task task = {BL_PIXELS_set, bl_area(pass->film.sums), 1, bl_pixels_in_row(sums, channels),
+                          .x = pass->film.samples * done};
+    BL_TRY(bl_pixels_run(device, &task));
+    task.step = BL_PIXELS_set_precisely, task.to.data = pass->precise;
+    return pass->precise ? bl_pixels_run(device, &task) : BL_OK;
 }
 
 bl_status bl_pass_sum(float *sums, bl_pass *pass) {
     uint32_t channels = bl_layer_channels(pass->layer);
     bl_status status = add_up(sums, pass, channels, false);
-    double done = status == BL_OK ? 1 : (double)pass->jobs_merged / (double)bl_film_job_count(&pass->film);
-    if (pass->layer->spreads) weigh_evenly(sums, pass, channels, done);
+    if (pass->layer->spreads && (status == BL_OK || status == BL_CANCELLED))
+        BL_TRY(weigh_evenly(sums, pass, channels, status == BL_OK ? 1 : pass->done));
     return status;
 }
 
 bl_status bl_pass_weigh(float *weights, bl_pass *pass) {
-    if (!pass->layer->spreads) return add_up(weights, pass, 1, true);
-    weigh_evenly(weights, pass, 1, 1);
-    return BL_OK;
+    return pass->layer->spreads ? weigh_evenly(weights, pass, 1, 1) : add_up(weights, pass, 1, true);
 }

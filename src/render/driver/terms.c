@@ -95,19 +95,33 @@ bool bl_terms_have_extras(const bl_terms *terms) { return terms->by_edges || ter
 
 /* --- Running --- */
 
+/* `coverage` has a number for each column, and then one for each row. */
+static bl_status divide(float *sums, const bl_extra *x, const float *coverage) {
+    size_t width = x->film.sums.width, height = x->film.sums.height, channels = bl_layer_channels(x->layer);
+    bl_device device = bl_baked_device(x->baked);
+    bl_twin twin;
+    bl_status status = bl_twin_open(&twin, device, coverage, (width + height) * sizeof(float));
+    const float *columns = twin.there, *rows = columns + width;
+    bl_pixel_task task = {BL_PIXELS_divide_by_product,
+                          width,
+                          height,
+                          {sums, channels, width * channels, channels},
+                          {columns, 1, 0, 1},
+                          {rows, 0, 1, 1},
+                          .n = channels};
+    if (status == BL_OK) status = bl_pixels_run(device, &task);
+    bl_twin_close(&twin);
+    return status;
+}
+
 /* From integrals over the film to the pixels' means, which is its own transpose. */
 static bl_status normalise(float *sums, const bl_extra *x) {
-    size_t width = x->film.sums.width, height = x->film.sums.height, channels = bl_layer_channels(x->layer);
-    float *coverage = BL_ALLOC(float, width + height);
+    uint32_t count = x->film.sums.width + x->film.sums.height;
+    float *coverage = BL_ALLOC(float, count);
     if (!coverage) return BL_NO_MEMORY;
-    bl_chain chain = {.steps = {{.kernel = "coverage"}},
-                      .tables = {{coverage, (width + height) * sizeof(float)}}};
-    bl_status status = bl_extra_fill(x, &chain, (uint32_t)(width + height));
-    for (size_t i = 0; i < width * height; i++) {
-        float weight = coverage[i % width] * coverage[width + i / width],
-              scale = weight != 0 ? 1 / weight : 0;
-        for (size_t c = 0; c < channels; c++) sums[i * channels + c] *= scale;
-    }
+    bl_chain chain = {.steps = {{.kernel = "coverage"}}, .tables = {{coverage, count * sizeof(float)}}};
+    bl_status status = bl_extra_fill(x, &chain, count);
+    if (status == BL_OK) status = divide(sums, x, coverage);
     bl_free(coverage);
     return status;
 }
@@ -121,13 +135,13 @@ static bl_status run_extras(const bl_extra *x, const bl_terms *terms) {
 
 bl_status bl_terms_forward(float *sums, bl_extra x, const bl_terms *terms) {
     size_t pixels = bl_area(x.film.sums), channels = bl_layer_channels(x.layer);
-    if (!(x.sums = bl_alloc(pixels, channels * sizeof(float)))) return BL_NO_MEMORY;
+    bl_device device = bl_baked_device(x.baked);
+    BL_TRY(bl_zeros_on((void *)&x.sums, device, pixels, channels * sizeof(float)));
     bl_status status = run_extras(&x, terms);
-    if (status == BL_OK) status = bl_run_add_shares(&x.run, x.sums, BL_ARRAY_F32, pixels * channels);
+    if (status == BL_OK) status = bl_run_add_shares(&x.run, device, x.sums, BL_ARRAY_F32, pixels * channels);
     if (status == BL_OK) status = normalise(x.sums, &x);
-    for (size_t i = 0; i < pixels * channels; i += channels)
-        for (size_t c = 1; c < channels; c++) sums[i + c] += x.sums[i + c] * (sums[i] != 0 ? sums[i] : 1);
-    bl_free(x.sums);
+    if (status == BL_OK) status = bl_extra_combine(sums, x.sums, &x, BL_PIXELS_add_as_weighted);
+    bl_free_on(device, x.sums);
     return status;
 }
 

@@ -1,5 +1,5 @@
 /* What integrators ask of the scene (integrator.h), in kernel C. */
-#include "bvh/walk.h"
+#include "bvh/wide_walk.h"
 #include "plugins/interfaces/motion.h"
 #include "render/tables.h"
 
@@ -70,9 +70,11 @@ static bl_walk_vector bl_walk_meet_other(uint32_t shape, uint32_t primitive, bl_
 }
 
 static bl_contact walk(bl_ray ray, bool any) {
+    const uint32_t *tree = BL_READ(uint32_t, TREE);
+    bl_walk_ray own = {ray.origin, ray.direction, ray.limit};
+    bl_walk_options options = {any, .instances = bl_scene_facts().has_instances};
     bl_walk_hit hit =
-        bl_walk_tree(BL_READ(uint32_t, TREE), (bl_walk_ray){ray.origin, ray.direction, ray.limit},
-                     (bl_walk_options){any, .instances = bl_scene_facts().has_instances});
+        bl_scene_facts().on_card ? bl_walk_wide_tree(tree, own, options) : bl_walk_tree(tree, own, options);
     return (bl_contact){hit.shape, hit.primitive, {hit.t, hit.u, hit.v}, hit.instance};
 }
 
@@ -161,4 +163,19 @@ void intersect(uint32_t i) {
     bl_ray ray = {{r[0], r[N], r[2 * N]}, {r[3 * N], r[4 * N], r[5 * N]}, r[6 * N]};
     bl_crossing crossing = bl_shape_intersect(bl_scene_body(ids[0]).shape, ray, ids[N]);
     out[0] = crossing.t, out[N] = crossing.u, out[2 * N] = crossing.v;
+}
+
+/* How a card answers the ray of an entry of its queue, given the first columns of the ray and of the hit. */
+void answer(uint32_t i, uint32_t any, uint32_t columns, uint32_t request, uint32_t first) BL_NAMED("answer");
+void answer(uint32_t i, uint32_t any, uint32_t columns, uint32_t request, uint32_t first) {
+    enum { N = BL_CARD_BLOCK };
+    uint32_t entry = i / N * N * columns + i % N;
+    const float *r = BL_WRITE(float, QUEUE) + entry + request * N;
+    uint32_t *ids = BL_WRITE(uint32_t, QUEUE) + entry + first * N;
+    float *out = BL_WRITE(float, QUEUE) + entry + (first + 2) * N;
+    bl_contact c = walk((bl_ray){{r[0], r[N], r[2 * N]}, {r[3 * N], r[4 * N], r[5 * N]}, r[6 * N]}, any);
+    ids[0] = c.body;
+    if (any) return;
+    ids[N] = c.primitive, ids[5 * N] = c.instance;
+    out[0] = c.crossing.t, out[N] = c.crossing.u, out[2 * N] = c.crossing.v;
 }

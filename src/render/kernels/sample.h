@@ -8,8 +8,10 @@ void bl_accumulate(float *sum, float value) BL_NAMED("bl.accumulate");
 
 static inline const bl_job *bl_this_job(void) { return BL_READ(bl_job, JOB); }
 
-/* Vectors have no integer division, and a job's numbers are small enough for this to be exact. */
+/* Vectors have no integer division, and the numbers of the CPU's jobs are small enough for this to be exact.
+ */
 static inline int32_t bl_small_quotient(int32_t a, uint32_t b) {
+    if (bl_scene_facts().on_card) return (int32_t)((uint32_t)a / b);
     return (int32_t)(((float)a + 0.5f) * (1 / (float)b));
 }
 

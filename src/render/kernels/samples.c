@@ -42,7 +42,8 @@ static void add_run(int32_t pixel, float weight, const float *channels, int32_t 
 
 static void splat(const sample *s, const float *channels, int32_t count) {
     const bl_job *job = bl_this_job();
-    int32_t margin = (int32_t)job->margin, stride = BL_TILE_SIZE + 2 * margin;
+    int32_t margin = (int32_t)job->margin;
+    int32_t stride = bl_scene_facts().on_card ? (int32_t)job->sums.width : BL_TILE_SIZE + 2 * margin;
     bl_reach x = bl_reach_of((int32_t)s->random.pixel.x + (margin - job->x), s->inside.x);
     bl_reach y = bl_reach_of((int32_t)s->random.pixel.y + (margin - job->y), s->inside.y);
     int32_t footprint = bl_footprint();

@@ -164,6 +164,9 @@ bl_status bl_geometry_update(bl_geometry **geometry, const bl_scene *scene, cons
     bl_profile_note(timer, "scene", "build or refit the tree", 0);
     for (uint32_t i = 0; status == BL_OK && !*geometry && i < fresh->body_count; i++)
         bl_shape_check_attributes(fresh->bodies[i]);
+    struct bl_wide_layout *layout = *geometry ? (*geometry)->wide_layout : NULL;
+    if (status == BL_OK && bl_wide_layout_fits(layout, fresh->tree))
+        fresh->wide_layout = bl_wide_layout_retain(layout);
     bl_geometry_release(status == BL_OK ? *geometry : fresh);
     if (status == BL_OK) *geometry = fresh;
     return status;
@@ -181,6 +184,8 @@ void bl_geometry_release(bl_geometry *geometry) {
     bl_array_release(geometry->triangle_array);
     bl_array_release(geometry->other_array);
     bl_array_release(geometry->flat_tree);
+    bl_array_release(geometry->wide_tree);
+    bl_wide_layout_release(geometry->wide_layout);
     for (uint32_t i = 0; geometry->origins && i < geometry->body_count; i++)
         bl_array_release(geometry->origins[i].faces), bl_array_release(geometry->origins[i].positions);
     bl_free(geometry->origins);
@@ -201,10 +206,12 @@ static bl_status flatten(bl_geometry *geometry) {
     return status;
 }
 
-bl_status bl_geometry_tables(bl_array *tables[BL_HANDLE_ARRAYS], bl_geometry *geometry, bool walked) {
-    if (walked && geometry->tree && !geometry->flat_tree) BL_TRY(flatten(geometry));
+bl_status bl_geometry_tables(bl_array *tables[BL_HANDLE_ARRAYS], bl_geometry *geometry, bl_facts facts) {
+    _Atomic(bl_array *) *tree = facts.on_card ? &geometry->wide_tree : &geometry->flat_tree;
+    bool walked = facts.on_card || facts.inline_rays;
+    if (walked && geometry->tree && !*tree) BL_TRY((facts.on_card ? bl_geometry_widen : flatten)(geometry));
     tables[BL_HANDLE_TRIANGLES] = geometry->triangle_array;
     tables[BL_HANDLE_OTHERS] = geometry->other_array;
-    tables[BL_HANDLE_TREE] = walked ? geometry->flat_tree : NULL;
+    tables[BL_HANDLE_TREE] = walked ? *tree : NULL;
     return BL_OK;
 }

@@ -37,7 +37,9 @@ typedef struct bl_geometry {
     bl_primitive_row *others;
     uint32_t triangle_count, other_count;
     bl_array *triangle_array, *other_array; /* which hold those two */
-    _Atomic(bl_array *) flat_tree;          /* made when it is first asked for */
+    /* These are made when they are first asked for. A refit hands the last one on. */
+    _Atomic(bl_array *) flat_tree, wide_tree;
+    _Atomic(struct bl_wide_layout *) wide_layout;
 } bl_geometry;
 
 /* Replaces the scene's geometry, which may be NULL, unless none of its shapes has moved. */
@@ -46,8 +48,18 @@ bl_geometry *bl_geometry_retain(bl_geometry *geometry);
 void bl_geometry_release(bl_geometry *geometry);
 
 /* Sets the handles that kernels will read to borrowed arrays of u32: TRIANGLES and OTHERS if there is no
- * tree, or else TREE if it is `walked`, as it is under the fact `inline_rays`. Threads may share it. */
-bl_status bl_geometry_tables(bl_array *tables[BL_HANDLE_ARRAYS], bl_geometry *geometry, bool walked);
+ * tree, or else TREE under the facts `inline_rays` and `on_card`. Threads may share it. */
+bl_status bl_geometry_tables(bl_array *tables[BL_HANDLE_ARRAYS], bl_geometry *geometry, bl_facts facts);
 
-/* For geometry.c: fills in the lists of a small scene. */
+/* --- For geometry.c --- */
+
+/* Fills in the lists of a small scene. */
 bl_status bl_geometry_list(bl_geometry *geometry);
+
+/* Makes the wide tree. */
+bl_status bl_geometry_widen(bl_geometry *geometry);
+
+/* These take NULL. */
+struct bl_wide_layout *bl_wide_layout_retain(struct bl_wide_layout *layout);
+void bl_wide_layout_release(struct bl_wide_layout *layout);
+bool bl_wide_layout_fits(const struct bl_wide_layout *layout, const bl_bvh *tree);

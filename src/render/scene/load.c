@@ -15,15 +15,27 @@ typedef struct loader {
     const bl_recipe *recipe;
     const char *path, *text;
     bl_context *context;
+    bl_device device;
     bl_arena scratch;
     bl_factory factory;
     bl_made made;
 } loader;
 
-static bl_status read_variant(bl_variant *out, const char *name) {
-    BL_TRY(bl_variant_parse(out, name));
-    if (name && (strstr(name, "cuda") || strstr(name, "metal")))
-        bl_log(BL_LOG_WARNING, "the variant \"%s\" runs on the CPU here", name);
+static bool names(const char *variant, const char *device) {
+    return variant && !strncmp(variant, device, strlen(device));
+}
+
+bl_device bl_variant_device(const char *name) {
+    uintptr_t stream;
+    return names(name, "cuda") && bl_cuda_stream(&stream) == BL_OK ? BL_DEVICE_CUDA : BL_DEVICE_CPU;
+}
+
+static bl_status read_variant(loader *l, const char *name) {
+    BL_TRY(bl_variant_parse(&l->factory.variant, name));
+    l->device = bl_variant_device(name);
+    if (names(name, "metal") || (names(name, "cuda") && l->device == BL_DEVICE_CPU))
+        bl_log(BL_LOG_WARNING, "the variant \"%s\" runs on the CPU here: %s", name,
+               names(name, "cuda") ? bl_last_error() : "Backlight does not support Metal");
     return BL_OK;
 }
 
@@ -73,6 +85,7 @@ static void make_scene(loader *l) {
     *scene = (bl_scene){.references = 1,
                         .context = l->context ? bl_context_retain(l->context) : NULL,
                         .variant = l->factory.variant,
+                        .device = l->device,
                         .environment = UINT32_MAX,
                         .lock = PTHREAD_MUTEX_INITIALIZER};
     bl_scene_build(scene, &l->factory);
@@ -82,7 +95,7 @@ static void make_scene(loader *l) {
 static void make(void *argument) {
     loader *l = argument;
     bl_factory *f = &l->factory;
-    bl_must(read_variant(&f->variant, f->options->variant));
+    bl_must(read_variant(l, f->options->variant));
     describe(l);
     if (f->document->root->tag == BL_TAG_SCENE) {
         make_scene(l);

@@ -1,6 +1,7 @@
 /* The scene's parameters, by number. */
 #include "plugins/links.h"
 #include "plugins/mesh/mesh.h"
+#include "plugins/residence.h"
 #include "render/scene/scene.h"
 
 #include <math.h>
@@ -88,7 +89,7 @@ void bl_scene_list_params(bl_scene *scene, bl_lister *l) {
     for (uint32_t i = 0; i < l->params.count; i++) {
         bl_keyed p = l->params.items[i];
         const bl_field *field = p.slot->field;
-        if (field->type == BL_FIELD_ARRAY && !p.slot->data) continue;
+        if (field->type == BL_FIELD_ARRAY && !p.slot->data && !p.slot->count) continue;
         range r = narrowed(field->refusal ? unbounded : ranges[bl_object_set_find(&scene->objects, p.object)],
                            field);
         const shown *use = p.slot->name ? find_shown(&attributes, bl_attribute_key(p.slot->name)) : NULL;
@@ -119,6 +120,7 @@ bl_status bl_scene_param(bl_param *out, const bl_scene *scene, size_t param) {
     const bl_keyed *p = &scene->keys.items[param];
     bl_field_value v;
     BL_TRY(bl_object_read(&v, p->object, p->slot->field->name));
+    BL_TRY(bl_fetch_to_host((void **)&v.values, v.array));
     *out = (bl_param){.key = p->key,
                       .rank = v.rank,
                       .count = v.count,

@@ -1,6 +1,7 @@
 /* Saves a scene: its description with the edits put in, and its edited textures and meshes beside it. */
 #include "base/file.h"
 #include "formats/xml.h"
+#include "plugins/residence.h"
 #include "render/scene/scene.h"
 
 #include <stdlib.h>
@@ -32,10 +33,12 @@ static bl_status write_picture(const bl_saved_picture *picture, const char *path
     size_t stride = (size_t)slot->width * slot->channels, margin = (size_t)picture->margin * slot->channels;
     size_t row = stride - 2 * margin;
     bl_image *image = NULL;
+    void *texels = slot->data;
+    BL_TRY(bl_fetch_to_host(&texels, slot->array));
     BL_TRY(bl_image_new(&image, slot->width - 2 * picture->margin, (uint32_t)(slot->count / stride),
                         slot->channels));
     for (size_t y = 0; y < image->height; y++)
-        memcpy(image->pixels + y * row, (const float *)slot->data + y * stride + margin, row * sizeof(float));
+        memcpy(image->pixels + y * row, (const float *)texels + y * stride + margin, row * sizeof(float));
     bl_status status = bl_image_write(image, path);
     bl_image_release(image);
     return status;

@@ -5,6 +5,7 @@
 #include "plugins/factory.h"
 #include "plugins/keys.h"
 
+#include <backlight/cuda.h>
 #include <backlight/scene.h>
 #include <pthread.h>
 
@@ -49,6 +50,7 @@ struct bl_scene {
     atomic_uint references;
     bl_context *context; /* NULL if it serves only for calls on arrays */
     bl_variant variant;
+    bl_device device; /* that its variant names, for the calls of <backlight/scene.h> */
     bl_arena arena;
     BL_LIST(bl_scene_top) tops;
     bl_object_set objects; /* every one that it was made with, retained; each after those that it owns */
@@ -71,6 +73,10 @@ struct bl_scene {
 /* Brings the geometry and the lights' weights up to date with the objects, however those were
  * edited. `context` builds the geometry. Threads may call it at once. */
 bl_status bl_scene_refresh(bl_scene *scene, bl_context *context);
+
+/* The card if the variant names it and it starts. Otherwise, for such a name, the latest error says why
+ * not. */
+bl_device bl_variant_device(const char *name);
 
 /* Fails unless the variant of that name has the colours, and the polarisation, that it was loaded for. */
 bl_status bl_scene_need_variant(const bl_scene *scene, const char *name);

@@ -50,7 +50,6 @@ def test_array_code_among_kernels_in_both_modes():
     assert np.isclose(y.grad.numpy()[0], expected.sum(), atol=1e-5)
 
 
-@pytest.mark.cpu_only
 def test_a_gradient_passes_the_renderer_and_then_a_kernel():
     mi.set_variant(f"{BACKEND}_ad_rgb")
     film = {"type": "hdrfilm", "width": 2, "height": 2, "rfilter": {"type": "box"}}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight import render as mi
+from devices import BACKEND
 
 LUMINANCE = np.array([0.212671, 0.715160, 0.072169])
 SIZE = 4
@@ -52,11 +53,11 @@ def mean(scene, spp=4096, **options):
 
 @pytest.fixture
 def spectral():
-    with mi.variant_context("llvm_ad_spectral"):
+    with mi.variant_context(f"{BACKEND}_ad_spectral"):
         yield
 
 
-@pytest.mark.parametrize("variant", ["scalar_mono", "llvm_ad_mono"])
+@pytest.mark.parametrize("variant", ["scalar_mono", f"{BACKEND}_ad_mono"])
 def test_mono_multiplies_luminances(variant):
     with mi.variant_context(variant):
         scene = wall(matte(rgb(0.8, 0.3, 0.1)), rgb(1, 2, 3))
@@ -132,9 +133,9 @@ def test_responses_need_a_spectral_variant(more):
 
 
 def test_colours_of_one_mode_are_refused_in_another():
-    with mi.variant_context("llvm_ad_rgb"):
+    with mi.variant_context(f"{BACKEND}_ad_rgb"):
         paint, grey = mi.load_dict(matte(rgb(0.8, 0.3, 0.1))), mi.load_dict(matte(0.5))
-    with mi.variant_context("llvm_ad_spectral"):
+    with mi.variant_context(f"{BACKEND}_ad_spectral"):
         with pytest.raises(RuntimeError, match="loaded for rgb colours"):
             wall(paint)
         with pytest.raises(RuntimeError, match="loaded for rgb colours"):
@@ -181,7 +182,7 @@ def test_the_first_wavelength_alone_covers_the_spectrum_in_each_pixel(spectral):
     assert image[..., 2] == pytest.approx(mean(wall(matte(short)))[2], rel=0.1)
 
 
-@pytest.mark.parametrize("variant", ["llvm_ad_mono", "llvm_ad_spectral"])
+@pytest.mark.parametrize("variant", [f"{BACKEND}_ad_mono", f"{BACKEND}_ad_spectral"])
 def test_an_integrator_in_python_agrees_with_the_built_in_one(variant):
     with mi.variant_context(variant):
 
@@ -247,7 +248,7 @@ def corner(integrator):
     )
 
 
-@pytest.mark.parametrize("variant", ["llvm_ad_mono", "llvm_ad_spectral"])
+@pytest.mark.parametrize("variant", [f"{BACKEND}_ad_mono", f"{BACKEND}_ad_spectral"])
 def test_gradients_match_finite_differences(variant):
     with mi.variant_context(variant):
         scene = corner("prb")

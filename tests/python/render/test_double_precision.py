@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight import render as mi
+from devices import BACKEND
 from materials import hit
 from transport_scenes import WALL, Knob, camera, corner, load, picture, pose, rgb
 
@@ -12,18 +13,18 @@ FINE = 1e-13
 
 @pytest.fixture(autouse=True)
 def double_variant(differentiable_variant):
-    mi.set_variant("llvm_ad_rgb_double")
+    mi.set_variant(f"{BACKEND}_ad_rgb_double")
 
 
 def test_the_types_have_64_bits():
-    assert mi.Float is dr.llvm.ad.Float64 and mi.Float32 is dr.llvm.ad.Float and mi.TensorXf is mi.TensorXd
+    assert mi.Float is dr.auto.ad.Float64 and mi.Float32 is dr.auto.ad.Float and mi.TensorXf is mi.TensorXd
     types = mi.Point3f, mi.Spectrum, mi.ScalarVector2f, mi.Matrix4f, type(mi.Ray3f().o), type(pose().matrix)
     assert {dr.type_v(each) for each in types} == {dr.VarType.Float64}
     mi.set_variant("scalar_spectral_polarized_double")
     assert dr.type_v(mi.Spectrum) == dr.type_v(mi.Wavelength) == dr.VarType.Float64
 
 
-@pytest.mark.parametrize("name", ["llvm_ad_rgb_double", "scalar_rgb_double"])
+@pytest.mark.parametrize("name", [f"{BACKEND}_ad_rgb_double", "scalar_rgb_double"])
 def test_methods_take_and_give_doubles(name):
     mi.set_variant(name)
     value = mi.load_dict({"type": "diffuse", "reflectance": 0.3}).eval(mi.BSDFContext(), hit(), [0.6, 0, 0.8])
@@ -71,7 +72,7 @@ def test_a_picture_is_summed_in_double():
 
 def test_it_is_the_picture_of_single_precision():
     found = picture(corner("path"), spp=16)
-    mi.set_variant("llvm_ad_rgb")
+    mi.set_variant(f"{BACKEND}_ad_rgb")
     assert np.median(abs(found / picture(corner("path"), spp=16) - 1)) < 1e-5
 
 
@@ -86,7 +87,7 @@ def test_it_is_the_picture_of_single_precision():
     ],
 )
 def test_differences_with_a_tiny_step_match_the_gradients(variant_name, integrator, key):
-    mi.set_variant(f"llvm_ad_{variant_name}_double")
+    mi.set_variant(f"{BACKEND}_ad_{variant_name}_double")
     ball = {"type": "sphere", "radius": 0.4, "bsdf": {"type": "roughconductor", "eta": 0.8, "k": 1.2}}
     spark = {"type": "point", "position": [0.3, 0.4, 2]}
     scene = corner(
@@ -121,6 +122,6 @@ def test_a_python_bsdf_computes_in_double():
 
 def test_a_scene_keeps_the_precision_that_it_was_loaded_with():
     scene = corner("path")
-    mi.set_variant("llvm_ad_rgb")
+    mi.set_variant(f"{BACKEND}_ad_rgb")
     with pytest.raises(RuntimeError, match="loaded under"):
         mi.render(scene, spp=1)

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight import render as mi
+from devices import BACKEND
 
 ROOT = Path(__file__).resolve().parents[3]
 EXAMPLES = ROOT / "examples" / "render"
@@ -120,7 +121,7 @@ def test_the_reference_is_up_to_date(run_script):
 def test_a_plugin_leaves_rgb_only_if_it_says_that_it_can(tmp_path):
     source = RAMP.replace("FORMULA", "(bl_is_spectral() ? bl_wavelengths() : hit.uv.x)")
     load(tmp_path, source)
-    with mi.variant_context("llvm_ad_spectral"):
+    with mi.variant_context(f"{BACKEND}_ad_spectral"):
         with pytest.raises(RuntimeError, match="any_colours"):
             mi.load_dict({"type": "ramp"})
         load(tmp_path, source.replace(".varies", ".any_colours = true, .varies"))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight import render as mi
+from devices import BACKEND
 from transport_scenes import LAMP, WALL, Knob, camera, corner, load, matte, picture, plugins_of, pose, rgb
 
 SETTINGS = {
@@ -30,7 +31,7 @@ def card(bsdf=None, **more):
 @pytest.mark.parametrize("name", plugins_of("integrator"))
 def test_both_modes_give_the_slope_of_the_picture(name):
     """With one seed and no roulette all three see the same paths. The wall's black channel counts too."""
-    mi.set_variant("llvm_ad_rgb_polarized" if name == "stokes" else "llvm_ad_rgb")
+    mi.set_variant(f"{BACKEND}_ad_rgb_polarized" if name == "stokes" else f"{BACKEND}_ad_rgb")
     scene = corner(described(name), colour=(0.7, 0.0, 0.3))
     knob = Knob(scene, WALL, spp=16)
     reverse, forward = knob.by_reverse(), knob.by_forward()

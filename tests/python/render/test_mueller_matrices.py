@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight import render as mi
+from devices import BACKEND
 from materials import directions, examples, hit, uniforms
 
 ALL = examples("bsdf", most=1) | {"frosted": {"type": "roughdielectric", "alpha": 0.4, "polarizing": True}}
@@ -15,7 +16,7 @@ UP = np.array([0.0, 0, 1])
 
 @pytest.fixture(autouse=True)
 def polarised_variant(differentiable_variant):
-    mi.set_variant("llvm_ad_mono_polarized")
+    mi.set_variant(f"{BACKEND}_ad_mono_polarized")
 
 
 def mueller_of(jones):
@@ -77,7 +78,7 @@ def test_metals_reflect_as_fresnel_says(bsdf, from_light):
 
 def test_a_normal_map_tilts_the_plane_of_incidence():
     tilted = {"type": "normalmap", "normalmap": {"type": "rgb", "value": [0.6, 0.45, 0.9]}, "a": METAL}
-    mi.set_variant("llvm_ad_rgb_polarized")
+    mi.set_variant(f"{BACKEND}_ad_rgb_polarized")
     for wi, wo, weight in sampled(tilted):
         expected = fresnel_matrix(-wo, wi, unit(wi + wo), 0.4 - 2.5j)
         assert np.allclose(shape_of(weight), shape_of(expected), atol=2e-4)
@@ -125,7 +126,7 @@ def test_the_first_entry_is_the_unpolarised_bsdf(name):
         return [np.array(each) for each in (value, weight, bsdf.eval_null_transmission(si))]
 
     matrices = everything()
-    mi.set_variant("llvm_ad_mono")
+    mi.set_variant(f"{BACKEND}_ad_mono")
     for matrix, plain in zip(matrices, everything(), strict=True):
         assert np.allclose(matrix[0, 0], plain, rtol=2e-3, atol=1e-6)
         assert np.all(abs(matrix) <= matrix[0, 0] * 1.001 + 1e-6)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight import render as mi
+from devices import BACKEND
 from moving_scenes import Rig, along, facing, glow, shift, turn
 from transport_scenes import camera, corner, load, picture, pose
 
@@ -14,7 +15,7 @@ ROUGH_METAL = {"type": "roughconductor", "eta": 0.8, "k": 1.2, "alpha": 0.4}
 
 @pytest.fixture(autouse=True)
 def polarised_variant(differentiable_variant):
-    mi.set_variant("llvm_ad_mono_polarized")
+    mi.set_variant(f"{BACKEND}_ad_mono_polarized")
 
 
 def pinhole(origin=(0, 0, 3), up=(0, 1, 0)):
@@ -32,7 +33,7 @@ def stokes_of(scene, spp=4):
 
 @pytest.mark.parametrize("colour", ["mono", "rgb", "spectral"])
 def test_the_law_of_malus(colour):
-    mi.set_variant(f"llvm_ad_{colour}_polarized")
+    mi.set_variant(f"{BACKEND}_ad_{colour}_polarized")
     for degrees in 0, 30, 90:
         scene = load("path", pinhole(), sky=SKY, far=sheet(0, theta=10), near=sheet(1, roll=degrees - 10))
         expected = np.cos(np.radians(degrees)) ** 2 / 2
@@ -94,13 +95,13 @@ def glossy_corner(integrator, **more):
 
 def test_without_a_polarising_bsdf_the_picture_is_the_unpolarised_one():
     found = picture(corner("path"), spp=16)
-    mi.set_variant("llvm_ad_mono")
+    mi.set_variant(f"{BACKEND}_ad_mono")
     assert np.array_equal(found, picture(corner("path"), spp=16))
 
 
 def test_beside_an_idle_polariser_it_is_too_but_for_rounding():
     found = picture(corner("path", idle=sheet(50, "conductor")), spp=16)
-    mi.set_variant("llvm_ad_mono")
+    mi.set_variant(f"{BACKEND}_ad_mono")
     assert np.allclose(found, picture(corner("path", idle=sheet(50, "conductor")), spp=16), rtol=1e-4)
 
 
@@ -154,7 +155,7 @@ def test_stokes_needs_a_polarised_variant_and_one_plain_integrator():
         mi.load_dict({"type": "stokes", "inner": {"type": "ptracer"}})
     with pytest.raises(RuntimeError, match="needs an integrator"):
         mi.load_dict({"type": "stokes"})
-    mi.set_variant("llvm_ad_rgb")
+    mi.set_variant(f"{BACKEND}_ad_rgb")
     with pytest.raises(RuntimeError, match="polarized variant"):
         mi.load_dict(STOKES)
 
@@ -260,7 +261,7 @@ def test_a_python_bsdf_polarises_and_has_gradients():
 
 @pytest.mark.parametrize("colour", ["mono", "spectral"])
 def test_a_python_integrator_multiplies_matrices(colour):
-    mi.set_variant(f"llvm_ad_{colour}_polarized")
+    mi.set_variant(f"{BACKEND}_ad_{colour}_polarized")
 
     class Through(mi.SamplingIntegrator):
         def sample(self, scene, sampler, ray, medium=None, active=True):

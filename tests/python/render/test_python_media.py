@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight import render as mi
+from devices import BACKEND
 from materials import rgb
 
 SIGMA, ALBEDO = np.array([0.5, 1.0, 2.0]), 0.6
@@ -161,7 +162,7 @@ def test_a_medium_and_a_phase_function_in_python_join_a_picture_and_its_gradient
 
 @pytest.mark.parametrize("name", ["mono", "spectral", "rgb_polarized", "rgb_double"])
 def test_media_work_in_other_variants(name):
-    mi.set_variant("llvm_ad_" + name)
+    mi.set_variant(f"{BACKEND}_ad_{name}")
     mi.register_medium("ramp", Ramp)
     ray = mi.Ray3f([0, 0, -3], [0, 0, 1])
     ray.wavelengths = 550

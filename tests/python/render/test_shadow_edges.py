@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight import render as mi
+from devices import BACKEND
 from transport_scenes import camera, load, matte, pose, rgb
 
 ALBEDO = 0.5
@@ -109,7 +110,7 @@ def growing_ball(light, sensor, integrator="direct_projective"):
 # --- Closed forms ---
 
 
-@pytest.mark.parametrize("variant", ["llvm_ad_rgb", "llvm_ad_spectral"])
+@pytest.mark.parametrize("variant", [f"{BACKEND}_ad_rgb", f"{BACKEND}_ad_spectral"])
 def test_a_ball_takes_its_cross_section_from_the_sun(variant):
     mi.set_variant(variant)
     slope = growing_ball({"type": "directional", "direction": [0, -1, 0]}, from_above(2))

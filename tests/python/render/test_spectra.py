@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight import render as mi
+from devices import BACKEND
 
 NM = np.arange(360, 831, 5.0)
 
 
 @pytest.fixture(autouse=True)
 def spectral():
-    with mi.variant_context("llvm_ad_spectral"):
+    with mi.variant_context(f"{BACKEND}_ad_spectral"):
         yield
 
 

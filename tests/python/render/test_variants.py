@@ -9,7 +9,7 @@ from backlight import render as mi
 
 
 def test_a_variant_chooses_the_types():
-    mi.set_variant("cuda_ad_rgb", "nonsense", "llvm_rgb")
+    mi.set_variant("metal_ad_rgb", "nonsense", "llvm_rgb")
     assert mi.variant() == "llvm_rgb" and mi.Float is dr.llvm.Float and mi.TensorXd is dr.llvm.TensorXf64
     with mi.variant_context("scalar_spectral_polarized"):
         assert mi.Float is float and mi.Point3f is mi.ScalarPoint3f and mi.is_spectral and mi.is_polarized
@@ -18,12 +18,14 @@ def test_a_variant_chooses_the_types():
         mi.set_variant("llvm_ad_cmyk")
 
 
-def test_a_gpu_variant_falls_back_with_one_warning(run_script):
+def test_a_gpu_variant_falls_back_with_one_warning(run_script, without_card):
     source = """
         import warnings, mitsuba as mi
         from mitsuba.scalar_rgb import Transform4f
         warnings.simplefilter("always")
         assert not hasattr(mi, "Float") and Transform4f is mi.ScalarTransform4f
+        mi.set_variant("cuda_ad_rgb", "llvm_mono")
+        assert mi.variant() == "llvm_mono" and "cuda_rgb" not in mi.variants() and not mi.MI_ENABLE_CUDA
         mi.set_variant("cuda_ad_rgb", "metal_ad_mono")
         mi.set_variant("cuda_ad_rgb")
         print(mi.variant())
@@ -32,7 +34,23 @@ def test_a_gpu_variant_falls_back_with_one_warning(run_script):
     assert done.stdout == "llvm_ad_rgb\n" and done.stderr.count("no GPU") == 1
 
 
+def test_a_card_is_used_only_when_it_is_named(run_script, with_card):
+    source = """
+        import drjit as dr, mitsuba as mi
+        dr.set_flag(dr.JitFlag.KernelHistory, True)
+        for names in ["scalar_rgb"], ["llvm_ad_rgb", "cuda_ad_rgb"], ["cuda_ad_rgb", "llvm_ad_rgb"]:
+            mi.set_variant(*names)
+            eye = {"type": "perspective", "film": {"type": "hdrfilm", "width": 2, "height": 2}}
+            mi.render(mi.load_dict({"type": "scene", "eye": eye, "integrator": {"type": "depth"}}))
+            print(mi.variant(), dr.kernel_history()[-1]["backend"].name)
+        assert "cuda_ad_spectral" in mi.variants() and mi.MI_ENABLE_CUDA
+    """
+    done = run_script(source)
+    assert (done.stdout, done.stderr) == ("scalar_rgb LLVM\nllvm_ad_rgb LLVM\ncuda_ad_rgb CUDA\n", "")
+
+
 def test_callbacks_learn_of_changes():
+    mi.set_variant("llvm_ad_rgb")
     changes = []
 
     def note(old, new):

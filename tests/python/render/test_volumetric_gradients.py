@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight import render as mi
+from devices import BACKEND
 from media_scenes import WHITE, cloud, edit, furnace, grid
 from transport_scenes import LAMP, WALL, camera, corner, load, matte, pose, rgb
 
@@ -70,7 +71,7 @@ class Knobs:
 )
 def test_empty_space_has_the_slope_of_what_it_would_absorb(kind, colours):
     """In a furnace, what fog scatters in makes up for what it scatters out. Alpha counts both losses."""
-    mi.set_variant(f"llvm_ad_{colours}")
+    mi.set_variant(f"{BACKEND}_ad_{colours}")
     even = kind == "homogeneous"
     medium = {
         "type": kind,

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight import render as mi
+from devices import BACKEND
 from media_scenes import WHITE, cloud, edit, furnace, grid, straight_on, trilinear
 from transport_scenes import corner, load, matte, picture, pose, rgb
 
@@ -82,7 +83,7 @@ def test_transmittance_through_a_turned_grid_is_that_of_quadrature(depth):
 
 @pytest.mark.parametrize("colours", ["rgb", "mono", "spectral"])
 def test_a_white_cloud_vanishes_in_a_furnace(colours):
-    mi.set_variant(f"llvm_ad_{colours}")
+    mi.set_variant(f"{BACKEND}_ad_{colours}")
     voxels = np.random.default_rng(2).random((5, 4, 3, 3)) * TINT * 3
     smoke = {
         "type": "heterogeneous",

@@ -12,7 +12,7 @@ from operator import mul
 from typing import Any, ClassVar
 
 from ... import jit as dr
-from .._types import Family, family_of
+from .._types import Family, family_like, family_of
 from .struct import Struct, describe, field
 
 __all__ = [
@@ -40,7 +40,7 @@ def _family(value: Any, least: Family) -> Family:
     """The family of a result, which is traced if an operand is."""
     if least.jit or not dr.is_jit_v(value):
         return least
-    return family_of("llvm.ad" if dr.is_diff_v(value) else "llvm", least.light)
+    return family_like(value, least.light, dr.is_diff_v(value))
 
 
 class _chained:

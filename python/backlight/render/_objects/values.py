@@ -8,7 +8,7 @@ from ... import jit as dr
 from ...jit._base import Flat, Nested, Tensor
 from ...jit._tree import assign, leaves
 from .._core import Transform
-from .._types import family_of, types
+from .._types import family_like, types
 
 
 def parts(value: Any) -> tuple[Any, ...]:
@@ -65,7 +65,7 @@ def convert(cls: Any, value: Any) -> Any:
 
 
 def _holding_gradients(cls: Any) -> Any:
-    family = family_of("llvm.ad", types.light)
+    family = family_like(types.Float, types.light, True)
     if cls is float:
         return family.Float
     is_ours = issubclass(cls, (dr.ArrayBase, Transform)) and not dr.is_diff_v(cls)

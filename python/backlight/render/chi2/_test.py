@@ -34,7 +34,7 @@ class ChiSquareTest:
         if res < 1 or ires < 2:
             raise ValueError(f"a χ² test needs res >= 1 and ires >= 2, not {res} and {ires}")
         if not types.jit:
-            raise RuntimeError("a χ² test needs arrays: set an llvm variant")
+            raise RuntimeError("a χ² test needs arrays: set an llvm or cuda variant")
         self.domain, self.sample_func, self.pdf_func = domain, sample_func, pdf_func
         self.sample_dim, self.sample_count, self.ires, self.seed = sample_dim, sample_count, ires, seed
         aspect = domain.aspect()
