@@ -15,8 +15,8 @@ static void check_keys(const bl_scene *scene, const char *wanted) {
 
 #define SENSOR_KEYS(name) \
     name ".film.size " name ".film.crop_size " name ".film.crop_offset " name ".near_clip " name \
-         ".far_clip " name ".shutter_open " name ".shutter_open_time " name ".x_fov " name \
-         ".principal_point_offset_x " name ".principal_point_offset_y " name ".to_world "
+         ".far_clip " name ".shutter_open " name ".shutter_open_time " name ".x_fov* " name \
+         ".principal_point_offset_x* " name ".principal_point_offset_y* " name ".to_world* "
 #define MESH_KEYS(name) \
     name ".silhouette_sampling_weight " name ".faces " name ".vertex_positions* " name \
          ".vertex_normals* " name ".vertex_texcoords* "
