@@ -27,20 +27,26 @@ def _widened(array: Flat) -> Any:
 
 
 def _is_on_card(array: Flat) -> bool:
-    return array._spec.backend is dr.JitBackend.CUDA
+    return _native.is_on_card(type(array))
 
 
-def _exchange_alike(parts: list[Any], by_nccl: bool, operation: _Operation) -> list[Flat]:
-    torch = import_torch()
-    if by_nccl:
-        joined = torch.cat([part.torch() for part in parts])
-        torch.cuda.set_device(joined.device)
-    else:
-        joined = torch.from_numpy(np.concatenate([part.numpy() for part in parts]))
+def _operate(joined: Any, parts: list[Any], group: Any, operation: _Operation) -> list[Flat]:
     with _group.talking() as link:
-        operation(link, joined, card_group() if by_nccl else host_group())
+        operation(link, joined, group)
     pieces = joined.split([len(part) for part in parts])
     return [type(part)(piece) for part, piece in zip(parts, pieces, strict=True)]
+
+
+def _by_gloo(parts: list[Any], operation: _Operation) -> list[Flat]:
+    joined = import_torch().from_numpy(np.concatenate([part.numpy() for part in parts]))
+    return _operate(joined, parts, host_group(), operation)
+
+
+def _by_nccl(parts: list[Any], operation: _Operation) -> list[Flat]:
+    torch = import_torch()
+    # DLPack orders our stream with PyTorch's current one, both ways, and PyTorch orders that with NCCL's.
+    with torch.cuda.device(_native.cuda_ordinal()):
+        return _operate(torch.cat([part.torch() for part in parts]), parts, card_group(), operation)
 
 
 def _exchange(what: str, arrays: Sequence[Flat], operation: _Operation) -> list[Flat]:
@@ -50,7 +56,7 @@ def _exchange(what: str, arrays: Sequence[Flat], operation: _Operation) -> list[
     dr.eval(parts)
     for element in (dr.VarType.Float32, dr.VarType.Float64, dr.VarType.Int64):
         if places := [i for i, part in enumerate(parts) if part._spec.type is element and len(part)]:
-            results = _exchange_alike([parts[i] for i in places], by_nccl, operation)
+            results = (_by_nccl if by_nccl else _by_gloo)([parts[i] for i in places], operation)
             for i, result in zip(places, results, strict=True):
                 parts[i] = result
     return [_native.cast(type(array), part) for array, part in zip(arrays, parts, strict=True)]

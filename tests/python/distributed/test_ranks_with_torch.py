@@ -3,16 +3,9 @@
 Importing PyTorch takes seconds for each rank, so there are two launches, of rank_script.py.
 """
 
-import importlib.util
 import os
-import pickle
 import shutil
-import signal
-import socket
-import subprocess
-import sys
 import threading
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,30 +14,9 @@ from backlight import distributed as dist
 from backlight import jit as dr
 from backlight import render as mi
 from backlight.distributed._joining import fresh_name
+from torch_launches import check, needs_torch, torchrun
 
-pytestmark = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="it needs PyTorch")
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-def torchrun(size, folder, *arguments, restarts=0):
-    options = {"nproc_per_node": size, "max_restarts": restarts, "monitor_interval": 1}
-    options |= {"master_addr": "127.0.0.1", "master_port": free_port(), "log_dir": folder / "logs"}
-    options |= {"redirects": 1, "tee": 1}  # PyTorch 1.13 cannot parse their defaults under Python 3.11.
-    command = [sys.executable, "-m", "torch.distributed.run", *(f"--{k}={v}" for k, v in options.items())]
-    command += [Path(__file__).with_name("rank_script.py"), folder, *arguments]
-    environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
-    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as launcher:
-        try:
-            errors = launcher.communicate(timeout=300)[1]
-        finally:
-            launcher.send_signal(signal.SIGTERM)  # on which it ends its ranks
-    assert launcher.returncode == 0, errors
-    return [pickle.loads((folder / f"found-{rank}").read_bytes()) for rank in range(size)]
+pytestmark = needs_torch
 
 
 @pytest.fixture(scope="module")
@@ -58,29 +30,20 @@ def alone():
 @pytest.fixture(scope="module")
 def broken(alone, tmp_path_factory):
     folder = tmp_path_factory.mktemp("two")
-    return folder, torchrun(2, folder, "break", restarts=2)
+    return folder, torchrun("rank_script.py", 2, folder, "break", restarts=2)
 
 
 @pytest.fixture(scope="module")
 def widened(broken, tmp_path_factory):
     folder = tmp_path_factory.mktemp("three")
     shutil.copy(broken[0] / "after-the-kills", folder / "fit.checkpoint")
-    return folder, torchrun(3, folder)
+    return folder, torchrun("rank_script.py", 3, folder)
 
 
 @pytest.fixture(params=["broken", "widened"], ids=["2 ranks", "3 ranks"])
 def ranks(request):
     mi.set_variant("llvm_ad_rgb")
     return request.getfixturevalue(request.param)[1]
-
-
-def check(ranks, name, expected, tolerance=1e-5):
-    """All ranks have the same bits, and those are what is expected."""
-    for found in ranks:
-        assert [x.tobytes() for x in found[name]] == [x.tobytes() for x in ranks[0][name]]
-    for got, wanted in zip(ranks[0][name], expected, strict=True):
-        assert got.shape == np.shape(wanted) and np.isfinite(got).all()
-        np.testing.assert_allclose(got, wanted, rtol=0, atol=tolerance * np.abs(wanted).max(initial=0))
 
 
 @pytest.mark.parametrize("name", fits.RENDERS)
