@@ -2,6 +2,9 @@
 #
 #   make demo          recover a texture and a colour from a picture
 #   make test          run the tests of the library, the command and the Python package
+#   make test-cuda     run the device tests on a stand-in for NVIDIA's driver
+#   make ptx-check     that, and assemble its PTX with ptxas: all of it, or SAMPLE modules
+#   make gpu-check     time the wheel in dist/ and test it on a real card, within ten minutes
 #   make build         build build/bin/backlight, the library, and the extension for PYTHONPATH=python
 #   make install       install the command, the library and its headers under PREFIX
 #   make setup         install the system packages that are missing, and the tools in .venv
@@ -17,6 +20,7 @@
 BUILD ?= build
 SECONDS ?= 600
 PREFIX ?= /usr/local
+PYTHON ?= python3
 JOBS := $(shell nproc)
 VENV := $(CURDIR)/.venv/bin
 CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
@@ -24,7 +28,8 @@ PYTEST := BACKLIGHT_BUILD="$(abspath $(BUILD))" "$(VENV)/pytest"
 EXTENSION := python/_native.abi3.so
 C_FILES = $(shell find include src python/native tests examples $(wildcard bench) -name '*.[ch]' | sort)
 
-.PHONY: build packages setup demo docs test wheel test-package lint sanitize sanitize-threads fuzz install clean
+.PHONY: build packages setup demo docs test test-cuda ptx-check gpu-check wheel test-package lint sanitize \
+	sanitize-threads fuzz install clean
 .NOTPARALLEL:
 
 build: packages
@@ -51,6 +56,20 @@ docs: setup build
 test: setup build
 	$(CTEST) $(BUILD)
 	$(PYTEST) -n $(JOBS) --dist loadfile
+
+test-cuda: export BACKLIGHT_KEEP_PTX = $(abspath $(BUILD))/ptx
+test-cuda: setup build
+	@rm -rf "$$BACKLIGHT_KEEP_PTX"; mkdir "$$BACKLIGHT_KEEP_PTX"
+	$(CTEST) $(BUILD) -R 'cuda|stand_in|array_graph'
+	$(PYTEST) tests/cli/test_card.py
+	$(PYTEST) -n $(JOBS) --dist loadfile --device=cuda tests/python
+
+ptx-check: test-cuda
+	"$(VENV)/python" scripts/ptx_check.py --cache $(BUILD)/ptxas $(if $(SAMPLE),--sample $(SAMPLE)) $(BUILD)/ptx
+
+# It builds and installs nothing, since the machine with the card may have no network or compiler.
+gpu-check:
+	$(PYTHON) scripts/gpu_check.py --build $(BUILD)
 
 wheel: setup
 	sh scripts/wheel.sh $(BUILD)
