@@ -13,7 +13,7 @@
 /* Paths in a queue, and so words in a column: an odd number of cache lines, which spreads the columns over
  * the cache's sets. A tree wants many rays at once; without one the whole queue should fit the first level.
  */
-enum { TREE_CAPACITY = 33 * 16, SMALL_CAPACITY = 11 * 16 };
+enum { TREE_CAPACITY = BL_LARGEST_QUEUE, SMALL_CAPACITY = 11 * 16 };
 
 typedef struct compiler {
     const bl_code_request *request;

@@ -13,7 +13,7 @@ enum { BL_STAGE_ANSWER = BL_STAGE_INTERSECT };
 
 typedef enum bl_question { BL_ASKS_NOTHING, BL_ASKS_NEAREST, BL_ASKS_ANY } bl_question;
 
-enum { BL_MAX_CUTS = 8 };
+enum { BL_MAX_CUTS = 8, BL_LARGEST_QUEUE = 33 * 16 /* paths, on the CPU */ };
 
 /* The program's notes: what its driver has to know. See passes/cut.h. Without cuts, the first stage is the
  * whole kernel. */

@@ -18,7 +18,8 @@ double bl_stage_times_report(const bl_stage_times *all, uint32_t threads, const 
     static const char *const names[BL_TIME_COUNT] = {
         [BL_STAGE_START] = "start paths",          [BL_STAGE_FINISH] = "finish paths",
         [BL_STAGE_INTERSECT] = "intersect shapes", [BL_STAGE_WEIGH] = "sum the filter's weights",
-        [BL_TIME_NEAREST] = "trace rays",          [BL_TIME_ANY] = "trace shadow rays"};
+        [BL_TIME_NEAREST] = "trace rays",          [BL_TIME_ANY] = "trace shadow rays",
+        [BL_TIME_SORT] = "sort by material"};
     double sum = 0;
     for (int i = 0; i < BL_TIME_COUNT; i++) {
         if (!all->elements[i]) continue;

@@ -4,8 +4,8 @@
 #include "base/profile.h"
 #include "render/driver/code.h"
 
-/* After the program's own stages come the two kinds of ray. */
-enum { BL_TIME_NEAREST = BL_STAGE_RESUME + BL_MAX_CUTS, BL_TIME_ANY, BL_TIME_COUNT };
+/* After the program's own stages come the driver's. */
+enum { BL_TIME_NEAREST = BL_STAGE_RESUME + BL_MAX_CUTS, BL_TIME_ANY, BL_TIME_SORT, BL_TIME_COUNT };
 
 /* Of one thread in one program. */
 typedef struct bl_stage_times {

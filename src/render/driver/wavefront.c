@@ -1,6 +1,7 @@
 #include "render/driver/wavefront.h"
 
 #include "base/memory.h"
+#include "render/driver/sort.h"
 
 #include <string.h>
 
@@ -91,6 +92,17 @@ static uint32_t scattered(const bl_worker *w, uint32_t cut, uint32_t old, uint32
     return w->layout->cuts[cut].question == BL_ASKS_ANY ? count : old;
 }
 
+/* New paths are alike as they come. The others would make each vector take every branch. */
+static void sort_old_paths(bl_worker *w, uint32_t cut, uint32_t old) {
+    const bl_queue_layout *layout = w->layout;
+    if (layout->cuts[cut].question != BL_ASKS_NEAREST) return;
+    uint32_t live = cut + 1 < layout->cut_count ? layout->cuts[cut + 1].answer : layout->columns;
+    const uint32_t *met = w->queue + (size_t)(layout->cuts[cut].answer + BL_HIT_SHAPE) * layout->capacity;
+    bl_timer timer = bl_timer_start();
+    bl_sort_by_material((bl_columns){w->queue, live, layout->capacity}, old, met, w->table[BL_HANDLE_BODIES]);
+    bl_stage_times_add(&w->times[w->step], BL_TIME_SORT, timer, old);
+}
+
 /* One trip of the loop for the whole queue, of which the first `old` paths have made others. */
 static bl_status advance(bl_worker *w, uint32_t old) {
     uint32_t count = w->counts[QUEUED];
@@ -98,6 +110,7 @@ static bl_status advance(bl_worker *w, uint32_t old) {
     for (uint32_t cut = 0; cut < w->layout->cut_count; cut++) {
         BL_TRY(answer(w, cut, 0, scattered(w, cut, old, count), false));
         BL_TRY(answer(w, cut, scattered(w, cut, old, count), count, true));
+        sort_old_paths(w, cut, old);
         BL_TRY(bl_worker_run_stage(w, BL_STAGE_RESUME + cut, 0, count));
     }
     return bl_worker_run_stage(w, BL_STAGE_FINISH, 0, w->counts[FINISHED]);
