@@ -12,6 +12,7 @@ typedef struct method_call {
     bl_signature signature; /* with the reference */
     bl_values args;
     bl_place place;
+    bool tells_activity;
 } method_call;
 
 static bl_values zeros(bl_builder *b, bl_signature signature) {
@@ -27,26 +28,29 @@ static bl_value table(bl_builder *b, uint32_t handle) {
     return bl_buffer(b, bl_i32(b, handle), BL_READ_ONLY);
 }
 
-static bl_value shadowed(bl_builder *b, bl_value handle, bool active) {
+static bl_value shadowed(bl_specialiser *s, bl_builder *b, bl_value handle, bool active) {
     bl_value mem = bl_buffer(b, handle, BL_READ_ONLY);
     if (!active) return mem;
+    s->active_reads++;
     return BL_OP(b, dual, mem, bl_buffer(b, BL_OP(b, iadd, handle, bl_i32(b, 1)), BL_PRIVATE));
 }
 
-bl_values bl_find_array(bl_builder *b, bl_value handle, bl_value form) {
+bl_values bl_find_array(bl_specialiser *s, bl_builder *b, bl_value handle, bl_value form) {
     if (!bl_is_constant(form)) bl_throw_at(BL_UNSUPPORTED, b->place, "a plugin cannot choose between arrays");
     uint32_t pool = (uint32_t)form->bits >> BL_FORM_POOL_SHIFT;
     bl_values pointer = BL_NO_VALUES;
-    BL_APPEND(b->scratch, pointer, pool ? table(b, pool) : shadowed(b, handle, form->bits & BL_FORM_ACTIVE));
+    BL_APPEND(b->scratch, pointer,
+              pool ? table(b, pool) : shadowed(s, b, handle, form->bits & BL_FORM_ACTIVE));
     BL_APPEND(b->scratch, pointer, pool ? handle : bl_i32(b, 0));
     return pointer;
 }
 
-static bl_value word_of(bl_builder *b, bl_word word, bl_type type, bl_value index, uint32_t k) {
+static bl_value word_of(bl_specialiser *s, bl_builder *b, bl_word word, bl_type type, bl_value index,
+                        uint32_t k) {
     if (word.source == BL_WORD_CONSTANT) return bl_constant(b, type, word.value);
     if (word.source == BL_WORD_OFFSET) return BL_OP(b, iadd, index, bl_i32(b, word.value));
     if (word.source == BL_WORD_POOLED) return bl_load(b, type, table(b, word.pool), bl_i32(b, word.value));
-    bl_value records = shadowed(b, bl_i32(b, BL_HANDLE_RECORDS), word.source == BL_WORD_ACTIVE);
+    bl_value records = shadowed(s, b, bl_i32(b, BL_HANDLE_RECORDS), word.source == BL_WORD_ACTIVE);
     bl_value place = BL_OP(b, iadd, index, bl_i32(b, k));
     if (word.source != BL_WORD_INDIRECT) return bl_load(b, type, records, place);
     return bl_load(b, type, table(b, word.pool), bl_load(b, BL_I32, records, place));
@@ -72,7 +76,7 @@ static bl_values read_record(bl_specialiser *s, bl_builder *b, const bl_class *o
                              bl_value index) {
     bl_values words = BL_NO_VALUES;
     for (uint32_t k = 0; k < of->plugin->words; k++)
-        BL_APPEND(b->scratch, words, word_of(b, of->words[k], types[k], index, k));
+        BL_APPEND(b->scratch, words, word_of(s, b, of->words[k], types[k], index, k));
     bool wide = s->facts.variant.wide;
     for (uint32_t k = 0; wide && k < words.count; k++)
         words.items[k] = with_remainder(b, words.items[k], index, k);
@@ -140,7 +144,15 @@ static bl_values call_class(bl_specialiser *s, bl_builder *b, const method_call 
     const char *name = bl_arena_format(b->scratch, "method.%s", call->method);
     const bl_func *method = bl_specialiser_find(s, of->plugin->ir, name);
     b->place = call->place;
-    return method ? call_method(s, b, call, of, method, index) : call_default(s, b, call, class, index);
+    method_call own = *call;
+    own.signature.result_count -= call->tells_activity;
+    uint32_t reads = s->active_reads;
+    bl_values results =
+        method ? call_method(s, b, &own, of, method, index) : call_default(s, b, &own, class, index);
+    if (!call->tells_activity) return results;
+    bl_values told = zeros(b, call->signature);
+    told.items[told.count - 1] = bl_i32(b, s->active_reads != reads);
+    return told;
 }
 
 /* --- Choosing the class --- */
@@ -210,10 +222,12 @@ static bl_values choose(bl_specialiser *s, bl_builder *b, const method_call *cal
 
 bool bl_call_interface(bl_values *results, bl_specialiser *s, bl_builder *b, const char *name,
                        bl_signature signature, bl_values args) {
+    const char *asked = bl_after(name, "active");
     for (bl_kind kind = 0; kind < BL_KIND_COUNT; kind++) {
-        const char *method = bl_after(name, bl_kind_name(kind));
+        const char *method = bl_after(asked ? asked : name, bl_kind_name(kind));
         if (!method || args.count < 2) continue;
-        method_call call = {kind, method, signature, bl_values_at(args.items + 2, args.count - 2), b->place};
+        method_call call = {kind,     method, signature, bl_values_at(args.items + 2, args.count - 2),
+                            b->place, asked};
         *results = choose(s, b, &call, args.items[0], args.items[1]);
         return true;
     }

@@ -190,7 +190,7 @@ static bool resolve(bl_copier *c, const bl_inst *inst) {
     else if (strcmp(name, "bl.variant") == 0) results = facts_of(s, b, sizeof(bl_variant));
     else if (strcmp(name, "bl.wavelengths") == 0) results = wavelengths_of(s, b);
     else if (strcmp(name, "bl.set_wavelengths") == 0) set_wavelengths(s, b, args);
-    else if (strcmp(name, "bl.array") == 0) results = bl_find_array(b, args.items[0], args.items[1]);
+    else if (strcmp(name, "bl.array") == 0) results = bl_find_array(s, b, args.items[0], args.items[1]);
     else if (kind) results = bl_find_reference(s, b, kind, args.items[0]);
     else if (bl_after(name, "bl.unset")) results = unset(b, callee->signature);
     else if (bl_after(name, "backward") || bl_after(name, "reverse"))

@@ -14,7 +14,8 @@ typedef struct bl_specialiser {
     BL_LIST(bl_value) looked_up; /* the keys that came from ids, and so may be none */
     bl_values wavelengths;       /* of the function being built: none, or one for each channel */
     uint32_t depth;
-    bool among_members; /* within a method of an object that finds its members */
+    uint32_t active_reads; /* how often it has found memory that needs a gradient */
+    bool among_members;    /* within a method of an object that finds its members */
 } bl_specialiser;
 
 void bl_specialiser_clear(bl_specialiser *s);
@@ -37,13 +38,14 @@ bl_func *bl_specialise_function(bl_specialiser *s, bl_module *module, const char
 
 bl_values bl_expand(bl_specialiser *s, bl_builder *b, const bl_func *callee, bl_values args);
 
-/* These say whether the name is theirs: "kind.method", and "kind" for bl_<kind>_of. */
+/* These say whether the name is theirs: "kind.method", and "kind" for bl_<kind>_of. "active.kind.method"
+ * gives zeros, and then an i32: whether anything that the method reads needs a gradient. */
 bool bl_call_interface(bl_values *results, bl_specialiser *s, bl_builder *b, const char *name,
                        bl_signature signature, bl_values args);
 bl_values bl_find_reference(bl_specialiser *s, bl_builder *b, const char *kind, bl_value id);
 
 /* A pointer to the array of a record's two words. */
-bl_values bl_find_array(bl_builder *b, bl_value handle, bl_value form);
+bl_values bl_find_array(bl_specialiser *s, bl_builder *b, bl_value handle, bl_value form);
 
 /* What follows "prefix." in the name, or NULL. */
 const char *bl_after(const char *name, const char *prefix);

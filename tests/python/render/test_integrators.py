@@ -40,6 +40,21 @@ def test_both_modes_give_the_slope_of_the_picture(name):
     assert forward == pytest.approx(reverse, rel=1e-4)
 
 
+@pytest.mark.parametrize("key", [WALL, LAMP])
+def test_replay_is_right_where_few_vertices_of_a_long_path_need_a_gradient(key):
+    """Forward mode replays nothing. The boxes make a tree, and add plain vertices."""
+    crowd = {
+        f"box{k}": {
+            "type": "cube",
+            "to_world": pose().translate([k / 4 - 1, k % 3 / 2 - 0.6, 0.5]).scale(0.2),
+        }
+        for k in range(9)
+    }
+    knob = Knob(corner({"type": "prb", "max_depth": 12, "rr_depth": 3}, **crowd), key, spp=64)
+    forward = knob.by_forward()
+    assert forward > 1 and knob.by_reverse() == pytest.approx(forward, rel=1e-4)
+
+
 @pytest.mark.parametrize("name", ["direct", "ptracer"])
 def test_a_lamp_that_is_off_has_a_slope_in_a_scene_with_a_tree(name):
     """Their reverse mode keeps a tape, and so walks the tree by itself."""
