@@ -79,8 +79,14 @@ typedef struct planned_node {
     uint32_t waiting; /* the most links on a ray's stack as it enters */
 } planned_node;
 
+/* What is left of an item once it has its place. */
+typedef struct name {
+    uint32_t shape, primitive;
+} name;
+
 typedef struct plan {
     const bl_bvh_draft *draft;
+    name *names;
     bl_bvh *bvh;
     planned_node *nodes;
     size_t capacity, leaf_words;
@@ -98,7 +104,7 @@ static void plan_leaf(plan *p, bl_bvh_branch *leaf) {
                                    [BL_BVH_BOX] = WORDS(bl_bvh_box),
                                    [BL_BVH_INSTANCE] = WORDS(bl_bvh_instance)};
     bl_bvh_kind kind = BL_BVH_TRIANGLES;
-    if (leaf->count == 1) kind = kind_of_shape(&p->draft->shapes[item_shape(p->draft->items[leaf->first])]);
+    if (leaf->count == 1) kind = kind_of_shape(&p->draft->shapes[p->names[leaf->first].shape]);
     leaf->link = (uint32_t)p->leaf_words + kind;
     p->leaf_words += words[kind];
 }
@@ -126,14 +132,14 @@ static bl_status plan_records(plan *p, bl_bvh_branch *root) {
     return bvh->words ? BL_OK : BL_NO_MEMORY;
 }
 
-static void write_leaf(void *record, bl_bvh_kind kind, const bl_bvh_item *items, uint32_t count) {
-    if (kind == BL_BVH_BOX) *(bl_bvh_box *)record = (bl_bvh_box){item_shape(*items), item_primitive(*items)};
-    if (kind == BL_BVH_INSTANCE) ((bl_bvh_instance *)record)->shape = item_shape(*items);
+static void write_leaf(void *record, bl_bvh_kind kind, const name *names, uint32_t count) {
+    if (kind == BL_BVH_BOX) *(bl_bvh_box *)record = (bl_bvh_box){names->shape, names->primitive};
+    if (kind == BL_BVH_INSTANCE) ((bl_bvh_instance *)record)->shape = names->shape;
     if (kind != BL_BVH_TRIANGLES) return;
     bl_bvh_triangles *leaf = record;
     for (uint32_t i = 0; i < BL_BVH_WIDTH; i++) {
-        leaf->shape[i] = i < count ? item_shape(items[i]) : BL_BVH_UNUSED;
-        leaf->primitive[i] = i < count ? item_primitive(items[i]) : 0;
+        leaf->shape[i] = i < count ? names[i].shape : BL_BVH_UNUSED;
+        leaf->primitive[i] = i < count ? names[i].primitive : 0;
     }
 }
 
@@ -152,7 +158,7 @@ static void write_node(const plan *p, size_t n) {
         if (child->halves) continue;
         node->links[i] += (uint32_t)(p->bvh->node_count * WORDS(bl_bvh_node));
         write_leaf(bl_bvh_follow(p->bvh, node->links[i]), bl_bvh_kind_of(node->links[i]),
-                   p->draft->items + child->first, child->count);
+                   p->names + child->first, child->count);
     }
 }
 
@@ -164,12 +170,28 @@ static bl_status write_nodes(void *user, size_t task, uint32_t worker) {
     return BL_OK;
 }
 
+static bl_status name_items(void *user, size_t task, uint32_t worker) {
+    (void)worker;
+    const plan *p = user;
+    size_t end = BL_MIN((task + 1) * ITEMS_PER_TASK, p->draft->root.count);
+    for (size_t i = task * ITEMS_PER_TASK; i < end; i++)
+        p->names[i] = (name){item_shape(p->draft->items[i]), item_primitive(p->draft->items[i])};
+    return BL_OK;
+}
+
+/* The items' bounds go before the tree comes, as this is the peak of a large scene's memory. */
 static bl_status lay_out(bl_bvh *bvh, bl_bvh_draft *draft, bl_pool *pool) {
-    plan p = {.draft = draft, .bvh = bvh};
-    bl_status status = plan_records(&p, &draft->root);
+    size_t count = draft->root.count;
+    plan p = {.draft = draft, .names = allocate_large(count, sizeof(name)), .bvh = bvh};
+    if (!p.names) return BL_NO_MEMORY;
+    bl_status status = bl_pool_run(pool, (count + ITEMS_PER_TASK - 1) / ITEMS_PER_TASK, name_items, &p);
+    bl_free(draft->items);
+    draft->items = NULL;
+    if (status == BL_OK) status = plan_records(&p, &draft->root);
     size_t tasks = (bvh->node_count + NODES_PER_TASK - 1) / NODES_PER_TASK;
     if (status == BL_OK) status = bl_pool_run(pool, tasks, write_nodes, &p);
     bl_free(p.nodes);
+    bl_free(p.names);
     return status;
 }
 
