@@ -19,6 +19,7 @@ MARKERS = {
     "cpu_only": "is about the CPU, so --device=cuda skips it",
     "cuda_only": "needs --device=cuda",
     "stand_in_only": "needs --device=cuda, and looks into the stand-in driver",
+    "many_samples": "would take too long on the stand-in driver, so only the CPU and a real card run it",
     "real_card_only": "needs --real-card, as the stand-in driver would take too long",
 }
 
@@ -57,6 +58,7 @@ def pytest_runtest_setup(item):
         "cpu_only": not ON_CARD,
         "cuda_only": ON_CARD,
         "stand_in_only": ON_CARD and not REAL_CARD,
+        "many_samples": REAL_CARD or not ON_CARD,
         "real_card_only": REAL_CARD,
     }
     for name, meaning in MARKERS.items():

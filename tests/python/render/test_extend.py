@@ -99,6 +99,7 @@ def run_example(name, folder):
 
 
 @pytest.mark.parametrize("name", ["fit_texture", "fit_camera", "fit_shape", "train_with_torch"])
+@pytest.mark.cpu_only
 def test_the_fitting_examples_converge(name, tmp_path):
     if "torch" in name:
         pytest.importorskip("torch")

@@ -88,6 +88,7 @@ def test_a_card_under_an_even_sky_has_its_albedo(integrator):
     assert found.mean(axis=(0, 1)) == pytest.approx([0.8, 1.0, 0.6], rel=0.02)
 
 
+@pytest.mark.many_samples
 def test_ptracer_sees_what_path_sees_through_a_crop_and_negative_lobes():
     film = {
         "width": 12,

@@ -20,35 +20,42 @@ def check(scene_and_motions, spp, step=0.02, forward=True):
         np.testing.assert_allclose(rig.by_forward(), found, rtol=1e-3, atol=1e-3 * scale)
 
 
+@pytest.mark.many_samples
 def test_walls_and_lamps_move():
     check(scenes.lamps("prb"), 8192, 0.03)
 
 
+@pytest.mark.many_samples
 def test_a_sky_turns_and_lights_without_size_move():
     check(scenes.outdoors("path"), 16384)
 
 
 @pytest.mark.parametrize(("lights", "bsdfs"), [(3, 2), (2, 0)])
+@pytest.mark.many_samples
 def test_direct_with_several_samples(lights, bsdfs):
     integrator = {"type": "direct", "emitter_samples": lights, "bsdf_samples": bsdfs}
     check(scenes.outdoors(integrator), 8192, forward=bsdfs > 0)
 
 
+@pytest.mark.many_samples
 def test_rays_carry_derivatives_through_more_delta_lobes_than_the_trail_holds():
     check(scenes.through_glass({"type": "path", "rr_depth": 99}, panes=13), 512, 0.01)
 
 
 @pytest.mark.parametrize("shape", ["sphere", "cylinder"])
+@pytest.mark.many_samples
 def test_instances_of_round_shapes_move_along_long_paths(shape):
     check(
         scenes.enclosed({"type": "prb", "max_depth": 12, "rr_depth": 4}, {"type": shape}), 4096, forward=False
     )
 
 
+@pytest.mark.many_samples
 def test_a_caustic_moves_across_the_film():
     check(scenes.caustic("ptracer"), 1024, 0.01)
 
 
+@pytest.mark.many_samples
 def test_light_paths_follow_surfaces():
     """Differences of its own pictures are too noisy to judge by."""
 
@@ -60,6 +67,7 @@ def test_light_paths_follow_surfaces():
     np.testing.assert_allclose(rig("ptracer").by_reverse(), expected, atol=0.04 * np.abs(expected).max())
 
 
+@pytest.mark.many_samples
 def test_a_black_wall_has_a_gradient_while_it_moves():
     lamp = {"type": "rectangle", "to_world": facing([0, 2, 2]), **glow(rgb(5, 4, 3))}
     panel = {"type": "rectangle", "to_world": facing([-2, 0, 1.6], [0, 0, 1.6]), "bsdf": matte(0, 0, 0)}
@@ -71,6 +79,7 @@ def test_a_black_wall_has_a_gradient_while_it_moves():
     assert rig.by_reverse()[0] == pytest.approx((ends[1] - ends[0]) / 0.002, rel=0.05)
 
 
+@pytest.mark.many_samples
 def test_alpha_moves_behind_a_hidden_lamp():
     veil = {"type": "mask", "opacity": scenes.bitmap(size=2, wrap_mode="clamp"), "bsdf": matte(1, 1, 1)}
     scene = load(

@@ -1,5 +1,8 @@
 """The card against the CPU. A seed gives both the same samples, so they differ only by rounding."""
 
+import ctypes
+import gc
+import itertools
 import os
 import subprocess
 import sys
@@ -7,7 +10,9 @@ from pathlib import Path
 
 import backlight
 import numpy as np
+import other_library
 import pytest
+from backlight import _native
 from backlight import jit as dr
 from backlight import render as mi
 from backlight.distributed import _arrays
@@ -21,6 +26,7 @@ from transport_scenes import SIZE, WALL, Knob, camera, corner, load, matte, pict
 pytestmark = pytest.mark.cuda_only
 
 PRB = {"type": "prb", "max_depth": 3}
+OUT_OF_MEMORY = 2  # the driver's code
 
 
 def on(device, compute, mode):
@@ -229,3 +235,36 @@ def test_the_example_finds_its_colour():
     words = subprocess.run([sys.executable, example, "12"], capture_output=True, check=True).stdout.split()
     assert words[0] == b"cuda_ad_rgb"
     assert [float(word) for word in words[-3:]] == pytest.approx([0.8, 0.2, 0.1], abs=0.05)
+
+
+@pytest.mark.stand_in_only
+def test_a_step_survives_the_failure_of_any_call_to_the_driver():
+    tiny = camera(width=2, height=2)
+    scene = corner(PRB, tiny, cloth=sheet(8, facing([0, 0, 0.5], [0, 0, 3], 0.3), matte(0.2, 0.8, 0.2)))
+    points = np.array(mi.traverse(scene)["cloth.vertex_positions"])
+    fail_after = other_library.driver().stand_in_fail_after
+    fail_after.argtypes, fail_after.restype = (ctypes.c_int64, ctypes.c_int32), ctypes.c_int64
+
+    def step(lift):
+        params, leaf = mi.traverse(scene), mi.Color3f(0.7, 0.5, 0.3)
+        dr.enable_grad(leaf)
+        params.update({WALL: leaf, "cloth.vertex_positions": mi.Float(points + lift)})
+        dr.backward(mi.render(scene, params, spp=1))
+        return np.array(dr.grad(leaf))
+
+    def used():
+        step(0), gc.collect()
+        return _native.cuda_usage()[0]
+
+    expected, before, failures = step(0), used(), 0
+    for calls in itertools.count():
+        fail_after(calls, OUT_OF_MEMORY)
+        try:
+            np.testing.assert_allclose(step(1e-6 * (1 + calls % 2)), expected, rtol=1e-3)
+        except MemoryError:
+            failures += 1
+        finally:
+            left = fail_after(-1, 0)
+        if left >= 0:
+            break
+    assert failures > 30 and used() <= before  # the pool answers a refusal with a tighter block

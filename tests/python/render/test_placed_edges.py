@@ -16,6 +16,7 @@ def under_a_lamp(**casters):
     return load("direct_projective", wall=wall, lamp=lamp, **casters)
 
 
+@pytest.mark.many_samples
 def test_a_stretched_instance_and_its_members_move_their_shadows():
     ball = {"type": "sphere", "center": [0.5, 0, 0], "radius": 0.3}
     disk = {"type": "disk", "to_world": facing([-0.4, 0.1, 0], [0, 1, 3], 0.3)}
@@ -32,6 +33,7 @@ def test_a_stretched_instance_and_its_members_move_their_shadows():
 
 
 @pytest.mark.parametrize("name", CURVES)
+@pytest.mark.many_samples
 def test_a_curve_moves_its_shadow(name, tmp_path):
     curves = [points * 0.7 + [0, 0, 5, 0] for points in CURVES[name]]
     scene = under_a_lamp(it={"type": name, "filename": curve_file(tmp_path / "curves.txt", curves)})

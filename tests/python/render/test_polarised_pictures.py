@@ -110,6 +110,7 @@ def test_beside_an_idle_polariser_it_is_too_but_for_rounding():
     [({"type": "ptracer", "max_depth": 4}, 4), ({"type": "prb_basic", "max_depth": 4}, 4),
      ({"type": "direct"}, 2), ({"type": "direct", "emitter_samples": 3, "bsdf_samples": 0}, 2)],
 )  # fmt: skip
+@pytest.mark.many_samples
 def test_integrators_agree(integrator, depth):
     """Half of the lamp is behind a polariser, which only paths from the lights and from BSDFs pass."""
     shade = sheet(0, theta=30) | {"to_world": pose().look_at([0, 1.8, 1.8], [0, 0, 0], [0, 1, 0]).scale(1.2)}
@@ -170,6 +171,7 @@ def agree(rig, step, spp, tolerance, slack=0):
 
 
 @pytest.mark.parametrize("inner", ["prb", "prbvolpath"])
+@pytest.mark.many_samples
 def test_gradients_match_differences(inner):
     """The plastic is black."""
     more = {"filter": sheet(2, theta=20), "plate": sheet(1.8, "retarder", theta=35, delta=60)}
@@ -182,6 +184,7 @@ def test_gradients_match_differences(inner):
     )
 
 
+@pytest.mark.many_samples
 def test_gradients_by_geometry_match_differences():
     """A rough metal is seen through a polariser, and lit by a lamp that hides nothing."""
     lamp = {"type": "disk", "to_world": facing([0, 4, 2], scale=1.2), **glow(5.0)}

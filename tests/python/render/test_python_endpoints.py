@@ -132,6 +132,7 @@ def test_an_emitters_arrays_get_gradients():
     assert dr.allclose(dr.grad(params["light.intensity"]), mean.array / 2, rtol=0.02)
 
 
+@pytest.mark.many_samples
 def test_a_sensor_serves_alone_and_in_a_batch():
     expected = picture(lamp("point"), camera())
     assert np.allclose(picture(lamp("point"), camera("python_parallel")), expected, rtol=0.01)

@@ -142,6 +142,7 @@ class Onwards(mi.PhaseFunction):
         return wo, self.kept, pdf
 
 
+@pytest.mark.many_samples
 def test_a_medium_and_a_phase_function_in_python_join_a_picture_and_its_gradient():
     """The picture is exp(-top (1 - kept))."""
     mi.register_phase("onwards", Onwards)

@@ -99,20 +99,24 @@ def check(scene, key, change, tolerance=0.12, spp=256, step=0.04):
         (batch(sample_border=True), "right.to_world", shifted),
     ],
 )
+@pytest.mark.many_samples
 def test_a_cameras_derivative_is_whole(sensor, key, change):
     check(yard(sensor), f"camera.{key}", change)
 
 
 @pytest.mark.parametrize("settings", [CROP, BOX | CROP])
+@pytest.mark.many_samples
 def test_the_picture_drifts_through_walls(settings):
     check(yard(camera(**settings)), "camera.to_world", shifted, spp=2048, step=0.02)
 
 
+@pytest.mark.many_samples
 def test_a_wider_aperture_blurs():
     check(yard(camera("thinlens")), "camera.aperture_radius", added(1), tolerance=0.2, spp=512, step=0.08)
 
 
 @pytest.mark.parametrize("ball", [{"type": "conductor"}, {"type": "roughconductor", "alpha": 0.2}])
+@pytest.mark.many_samples
 def test_reflections_move_with_the_eye(ball):
     close = camera(**CROP) | {"to_world": T().look_at([1.5, -2, 1.5], [0.6, -0.3, 0.5], [0, 0, 1])}
     orbit = T().translate([0.6, -0.3, 0.5])
@@ -123,6 +127,7 @@ def test_reflections_move_with_the_eye(ball):
     check(yard(close, ball), "camera.to_world", orbited, tolerance=0.2, spp=2048, step=0.02)
 
 
+@pytest.mark.many_samples
 def test_depth_changes_with_the_eye():
     check(yard(camera(), integrator="depth"), "camera.to_world", shifted)
 
@@ -153,10 +158,12 @@ CUBE = {"type": "cube", "to_world": T().translate([0.7, 0, 0.5]).rotate([0, 0, 1
         batch(),
     ],
 )
+@pytest.mark.many_samples
 def test_silhouettes_and_creases_move_with_a_cube(sensor):
     check(floating(sensor, CUBE), "thing.vertex_positions", slid)
 
 
+@pytest.mark.many_samples
 def test_a_stretched_instances_silhouette_moves_with_it():
     group = {"type": "shapegroup", "ball": {"type": "sphere"}}
     thing = {"type": "instance", "group": group, "to_world": T().rotate([0, 1, 0], 30).scale([1.5, 1, 0.7])}
@@ -171,11 +178,13 @@ def octahedron(folder):
     return {"type": "obj", "filename": str(folder / "thing.obj")}
 
 
+@pytest.mark.many_samples
 def test_each_face_of_a_smooth_mesh_takes_its_horizon_along(tmp_path):
     """The sun lights one face and not the next, whatever their common normal."""
     check(floating(camera(pixel_format="rgb"), octahedron(tmp_path)), "thing.vertex_positions", slid)
 
 
+@pytest.mark.many_samples
 def test_the_line_where_a_smooth_normal_turns_away_moves_too(tmp_path):
     mesh = octahedron(tmp_path) | {
         "emitter": {"type": "area"},

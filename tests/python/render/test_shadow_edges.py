@@ -117,6 +117,7 @@ def test_a_ball_takes_its_cross_section_from_the_sun(variant):
     assert slope.by_reverse() == pytest.approx(-ALBEDO / np.pi * 2 * np.pi * 0.5**2 / 4, rel=0.01)
 
 
+@pytest.mark.many_samples
 def test_both_edge_terms_keep_their_size_where_an_empty_film_earns_no_samples():
     """A black ball at the side of a small floor hides one disc of it, and shades another."""
     view = pose().look_at([0, 4, 0], [0, 0, 0], [0, 0, -1]).scale([8, 8, 1])
@@ -136,6 +137,7 @@ def test_both_edge_terms_keep_their_size_where_an_empty_film_earns_no_samples():
     [{}, {"guiding": "none"}, {"guiding": "grid", "guiding_rounds": 3}, {"guiding_proj": False}],
     ids=str,
 )
+@pytest.mark.many_samples
 def test_a_ball_hides_its_solid_angle_of_the_sky_however_it_is_guided(options):
     """From a point at the distance d and the angle θ it hides (r / d)² cos θ of the irradiance."""
     x, z = np.meshgrid(*[(np.arange(64) + 0.5) / 16 - 2] * 2)
@@ -144,6 +146,7 @@ def test_a_ball_hides_its_solid_angle_of_the_sky_however_it_is_guided(options):
     assert slope.by_reverse(4096) == pytest.approx(-2 * ALBEDO * hidden, rel=0.02)
 
 
+@pytest.mark.many_samples
 def test_a_mesh_that_needs_a_tree_has_the_shadow_of_the_ball_that_it_stands_for():
     turn, rise = np.meshgrid(np.linspace(0, 2 * np.pi, 41), np.linspace(0, np.pi, 21))
     points = np.stack([np.sin(rise) * np.cos(turn), np.cos(rise) + 4, np.sin(rise) * np.sin(turn)], -1) / 2
@@ -181,6 +184,7 @@ def test_too_short_a_path_or_no_samples_leave_no_shadow():
     ],
     ids=["caster", "receiver", "panel", "receiver under a bulb", "bulb", "sun"],
 )
+@pytest.mark.many_samples
 def test_shadows_follow_whatever_moves(light, key, motion):
     slope = Slope(stage(cube=CUBE, light=light), key, motion)
     without = Slope(stage({"type": "direct_projective", "sppi": 0}, cube=CUBE, light=light), key, motion)
@@ -189,6 +193,7 @@ def test_shadows_follow_whatever_moves(light, key, motion):
 
 
 @pytest.mark.parametrize("light", [panel(), BULB], ids=["panel", "bulb"])
+@pytest.mark.many_samples
 def test_a_stretched_instance_casts_shadows_in_both_modes(light):
     members = {
         "ball": {"type": "sphere", "radius": 0.7},
@@ -204,6 +209,7 @@ def test_a_stretched_instance_casts_shadows_in_both_modes(light):
     assert slope.by_forward() == pytest.approx(slope.by_reverse(), rel=1e-3)
 
 
+@pytest.mark.many_samples
 def test_a_curve_that_crosses_itself_casts_one_shadow(tmp_path):
     turns = np.linspace(0, 2 * np.pi, 12)
     rows = np.stack(
@@ -227,12 +233,14 @@ def lit_ceiling(depth):
     return Slope(scene, "cube.vertex_positions", swell)
 
 
+@pytest.mark.many_samples
 def test_an_edge_blocks_indirect_light_only_if_the_path_may_be_that_long():
     assert lit_ceiling(2).by_reverse(16) == 0
     slope = lit_ceiling(3)
     assert slope.by_reverse(8192) == pytest.approx(slope.by_differences(0.1, 1 << 15), rel=0.1)
 
 
+@pytest.mark.many_samples
 def test_a_shadow_that_is_out_of_view_darkens_what_it_would_light():
     """The camera sees the back of a board, which only the floor lights."""
     board = {"type": "rectangle", "to_world": pose().translate([2, 1, 0]).rotate([1, 0, 0], 90).scale(0.4)}
@@ -242,6 +250,7 @@ def test_a_shadow_that_is_out_of_view_darkens_what_it_would_light():
     assert slope.by_reverse(1 << 15) == pytest.approx(slope.by_differences(0.1, 1 << 17), rel=0.1)
 
 
+@pytest.mark.many_samples
 def test_a_shadow_shows_through_a_hidden_light():
     cover = pose().look_at([0, 1.1, 0.37], [0, 1.2, 0.4], [0, 0, -1]).scale(0.15)
     veil = {"type": "rectangle", "to_world": cover, "emitter": {"type": "area"}}
@@ -254,6 +263,7 @@ def test_a_shadow_shows_through_a_hidden_light():
 # --- The guide ---
 
 
+@pytest.mark.many_samples
 def test_a_guide_finds_the_shadow_of_a_small_light():
     def noise(guiding):
         scene = stage({"type": "direct_projective", "guiding": guiding}, cube=CUBE, light=panel(0.05))
@@ -262,6 +272,7 @@ def test_a_guide_finds_the_shadow_of_a_small_light():
     assert noise("octree") < noise("none") / 10
 
 
+@pytest.mark.many_samples
 def test_a_seed_decides_the_guide():
     slope = Slope(stage(cube=CUBE, light=panel()), "cube.vertex_positions", swell)
     assert slope.by_reverse(seed=1) == slope.by_reverse(seed=1) != slope.by_reverse(seed=2)

@@ -69,6 +69,7 @@ class Knobs:
 @pytest.mark.parametrize(
     "kind, colours", [("homogeneous", "rgb"), ("heterogeneous", "rgb"), ("heterogeneous", "mono")]
 )
+@pytest.mark.many_samples
 def test_empty_space_has_the_slope_of_what_it_would_absorb(kind, colours):
     """In a furnace, what fog scatters in makes up for what it scatters out. Alpha counts both losses."""
     mi.set_variant(f"{BACKEND}_ad_{colours}")
@@ -87,6 +88,7 @@ def test_empty_space_has_the_slope_of_what_it_would_absorb(kind, colours):
         assert [*knobs.by_reverse(4096), *knobs.by_forward(4096)] == pytest.approx([slope] * 2, abs=0.06)
 
 
+@pytest.mark.many_samples
 def test_each_voxel_gets_its_own_share():
     """The transmittance along z falls with each voxel's density times its length."""
     scene = furnace(
@@ -102,6 +104,7 @@ def test_each_voxel_gets_its_own_share():
 
 
 @pytest.mark.parametrize("zero", [None, DENSITY, ALBEDO])
+@pytest.mark.many_samples
 def test_both_modes_give_the_slopes_of_a_smoky_room(zero):
     """The lamp shines through a veil and two clouds, so shadow rays cross several of each."""
     voxels = np.random.default_rng(3).uniform(0.3, 1, (3, 3, 3, 3)) * [0.5, 1, 1.5]
@@ -132,6 +135,7 @@ def test_both_modes_give_the_slopes_of_a_smoky_room(zero):
         assert found == pytest.approx(expected, rel=0.03, abs=0.001)
 
 
+@pytest.mark.many_samples
 def test_flakes_have_the_slope_of_both_their_area_and_their_normals():
     """The sun is to one side, and most of its light that is seen has scattered more than once."""
     flakes = {"type": "sggx", "S": grid(np.reshape([0.9, 0.3, 0.5, 0.1, 0, 0.05], (1, 1, 1, 6)))}
@@ -142,6 +146,7 @@ def test_flakes_have_the_slope_of_both_their_area_and_their_normals():
     assert knobs.by_reverse(8192) == pytest.approx(knobs.by_differences(32768, 0.04, 1), rel=0.06)
 
 
+@pytest.mark.many_samples
 def test_a_camera_that_moves_sees_the_density_change():
     smoke = {"type": "heterogeneous", "sigma_t": grid(np.reshape([0, 0.3, 2], (1, 1, 3, 1))), "albedo": 0.2}
     scene = load("prbvolpath", camera(rfilter={"type": "tent"}), cloud=cloud(smoke), sky=WHITE)
@@ -190,6 +195,7 @@ def test_pictures_and_replay_are_cut_into_wavefronts(run_script, tmp_path, monke
     }
 
 
+@pytest.mark.cpu_only
 def test_the_example_recovers_its_smoke(run_script, tmp_path):
     words = run_script(
         (Path(__file__).parents[3] / "examples/render/fit_smoke.py").read_text()

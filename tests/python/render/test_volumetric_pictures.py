@@ -59,6 +59,7 @@ def test_rays_from_python_start_in_the_medium_that_they_are_given():
 
 
 @pytest.mark.parametrize("depth", [1, 2], ids=["ratio", "delta"])
+@pytest.mark.many_samples
 def test_transmittance_through_a_turned_grid_is_that_of_quadrature(depth):
     """A few dense clumps in empty space make for many small majorants. The grid clamps out to its box."""
     rng = np.random.default_rng(1)
@@ -82,6 +83,7 @@ def test_transmittance_through_a_turned_grid_is_that_of_quadrature(depth):
 
 
 @pytest.mark.parametrize("colours", ["rgb", "mono", "spectral"])
+@pytest.mark.many_samples
 def test_a_white_cloud_vanishes_in_a_furnace(colours):
     mi.set_variant(f"{BACKEND}_ad_{colours}")
     voxels = np.random.default_rng(2).random((5, 4, 3, 3)) * TINT * 3
@@ -97,6 +99,7 @@ def test_a_white_cloud_vanishes_in_a_furnace(colours):
     assert np.all(mean(scene) < 0.97)
 
 
+@pytest.mark.many_samples
 def test_an_even_grid_is_a_homogeneous_medium_with_or_without_samples_of_the_lights():
     fog = {"albedo": rgb(0.9, 0.7, 0.8), "scale": 2.0}
     media = [
@@ -116,6 +119,7 @@ def test_single_scattering_of_a_beam_has_its_closed_form():
     assert mean(scene) == pytest.approx(0.8 / (8 * np.pi) * (1 - np.exp(-4 * TINT)), rel=0.03)
 
 
+@pytest.mark.many_samples
 def test_without_media_it_is_path_but_sees_lights_through_masks():
     """Enough boxes for a tree."""
     veil = {"type": "mask", "opacity": 0.4, "inner": matte(0.5, 0.5, 0.5)}
