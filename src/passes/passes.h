@@ -39,6 +39,6 @@ void bl_legalise(bl_func *func, const bl_module *math, bool fuse);
  * on those elements, `width` at a time. What lanes add to one place may be summed in another order. */
 bl_func *bl_vectorise(bl_module *module, const char *name, const bl_func *kernel, uint32_t width);
 
-/* The same, bit for bit, in up to twice the code: whole vectors run without masks, and with the bounds checks
+/* The same in up to twice the code: whole vectors run without masks, and with the bounds checks
  * hoisted that can be. It is worth that if the kernel is mostly accesses. */
 bl_func *bl_vectorise_twice(bl_module *module, const char *name, const bl_func *kernel, uint32_t width);

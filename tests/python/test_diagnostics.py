@@ -92,6 +92,16 @@ def test_a_nan_of_the_backward_pass_is_traced_to_its_line(finding_nans):
         dr.eval(x.grad)
 
 
+@pytest.mark.cpu_only
+def test_a_sum_keeps_its_bits_once_its_kernel_is_compiled():
+    values, results = Float(np.random.default_rng(0).normal(size=256).astype("f4")), set()
+    for _ in range(150):
+        total = dr.zeros(Float, 2)
+        dr.scatter_add(total, values, dr.select(dr.arange(UInt32, 256) < 1000, UInt32(0), UInt32(1)))
+        results.add(total[0])
+    assert len(results) == 1
+
+
 def test_deterministic_sums_have_the_same_bits_at_any_thread_count():
     rng = np.random.default_rng(0)
     values, index = rng.normal(size=300_000).astype("f4"), rng.integers(0, 50, 300_000, "u4")

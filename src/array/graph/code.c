@@ -15,7 +15,7 @@ enum {
     SETS = 256,
     WAYS = 4,
     MOST_LANES = 32,
-    MOST_TO_REPEAT = 160,           /* instructions of a kernel that gets a second loop for whole vectors */
+    MOST_TO_REPEAT = 160,           /* the weight of a kernel that gets a second loop for whole vectors */
     MOST_KEPT_OPERATIONS = 1 << 17, /* of interpreted kernels, whose IR is far larger than code */
     /* What compiling costs, in lanes of interpreted operations. */
     COMPILE_START = 100000,
@@ -116,7 +116,8 @@ static void build(void *argument) {
     j->func = k->build ? k->build(j->module, k) : bl_kernel_build(j->module, k, j->bake);
 }
 
-static void vectorise(job *j, bool twice) {
+static void vectorise(job *j) {
+    bool twice = j->kernel->weight <= MOST_TO_REPEAT;
     uint32_t width = BL_MIN(j->context->target.width * j->kernel->vectors, MOST_LANES);
     if (j->kernel->pace == BL_ONE_BY_ONE) width = 1;
     j->func = (twice ? bl_vectorise_twice : bl_vectorise)(j->module, "arrays", j->func, width);
@@ -127,13 +128,13 @@ static void prepare_to_interpret(void *argument) {
     job *j = argument;
     bl_optimise(j->func);
     bl_pass_coalesce(j->func);
-    vectorise(j, false);
+    vectorise(j);
 }
 
 static void prepare_to_compile(void *argument) {
     job *j = argument;
     bl_legalise(j->func, cache.math, false);
-    if (j->kernel->device == BL_DEVICE_CPU) vectorise(j, bl_region_size(j->func->body) <= MOST_TO_REPEAT);
+    if (j->kernel->device == BL_DEVICE_CPU) vectorise(j);
 }
 
 static bl_status load_math(void) {

@@ -38,6 +38,19 @@ static uint64_t read_only_params(const bl_launcher *l) {
     return params;
 }
 
+/* A rule of the user's may write what the kernel itself does not. Then nothing is taken to stay. */
+static void derive(bl_launcher *l, const bool *active) {
+    const bl_routine *source = l->source->routine;
+    bool reverse = l->launch->mode == BL_KERNEL_REVERSE, writes_more = false;
+    bl_must(bl_routine_derive(&l->routine, source, reverse, active, read_only_params(l)));
+    for (uint32_t i = 0; i < primal_count(l); i++)
+        writes_more |= l->routine->uses[i] & BL_CHANGES && !(source->uses[i] & BL_CHANGES);
+    if (!writes_more) return;
+    bl_routine_release(l->routine);
+    l->routine = NULL;
+    bl_must(bl_routine_derive(&l->routine, source, reverse, active, 0));
+}
+
 static void find_routine(bl_launcher *l) {
     const bl_kernel_launch *launch = l->launch;
     bl_signature signature = l->source->routine->func->signature;
@@ -55,9 +68,7 @@ static void find_routine(bl_launcher *l) {
         if (active[i]) l->spans[l->count++] = (bl_span){argument->shadow, argument->size};
     }
     if (launch->mode == BL_KERNEL_PRIMAL) l->routine = bl_routine_retain(l->source->routine);
-    else
-        bl_must(bl_routine_derive(&l->routine, l->source->routine, launch->mode == BL_KERNEL_REVERSE, active,
-                                  read_only_params(l)));
+    else derive(l, active);
 }
 
 /* The least span that holds that one and all of the primal memory that touches it. */

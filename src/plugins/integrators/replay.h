@@ -83,7 +83,8 @@ static inline void bl_replay(bl_walk_rules rules, bl_ray ray, bl_random random, 
         bool active = s.scatters && bl_bsdf_respond_activity(v->body.bsdf, v->hit, v->wo, v->u).active;
         again.walked++;
         if (active & !second) again.trips = again.walked;
-        s.wanted &= (again.trips > 0) | (bl_emitter_eval_activity(v->lamp, v->lit.sample.light).active != 0);
+        if (s.wanted && !again.trips)
+            s.wanted = bl_emitter_eval_activity(v->lamp, v->lit.sample.light).active;
         bl_spectrum here = adjoint * path.throughput, lit = here * s.lit_share;
         covered |= bl_covers(&s, rules);
         bl_spectrum met = adjoint * s.met;

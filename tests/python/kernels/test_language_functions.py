@@ -233,6 +233,24 @@ def test_a_custom_gradient_reaches_the_adjoints_of_arrays():
     np.testing.assert_allclose(gradient(each, 2, [0, 1], weights=[2, 3]), [200, 300 * np.e], rtol=1e-6)
 
 
+def test_a_loop_is_differentiated_as_it_ran_though_a_custom_gradient_writes_what_it_read():
+    @wp.func
+    def spoiling(x: float, factors: Floats):
+        return x
+
+    @wp.func_grad(spoiling)
+    def _(x: float, factors: Floats, seed: float):
+        factors[0] = 0.0
+        wp.adjoint[x] += seed
+
+    @wp.kernel
+    def weigh(x: Floats, factors: Floats, out: Floats):
+        for k in range(x.shape[0]):
+            out[0] += factors[k] * spoiling(x[k], factors)
+
+    assert gradient(weigh, 1, [1, 1, 1], wp.full(3, 2.0), weights=[1]).tolist() == [2, 2, 2]
+
+
 def test_what_a_custom_gradient_writes_and_prints_lasts(capsys):
     @wp.func
     def watched(x: float, seen: Floats):
