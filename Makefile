@@ -8,6 +8,7 @@
 #   make build         build build/bin/backlight, the library, and the extension for PYTHONPATH=python
 #   make install       install the command, the library and its headers under PREFIX
 #   make setup         install the system packages that are missing, and the tools in .venv
+#   make bench         time ROWS (all) beside Mitsuba, Dr.Jit and Warp, which it installs in build/peers
 #   make docs          generate the plugins' reference
 #   make lint          clang-format, clang-tidy, ruff and mypy
 #   make sanitize      run the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
@@ -28,7 +29,7 @@ PYTEST := BACKLIGHT_BUILD="$(abspath $(BUILD))" "$(VENV)/pytest"
 EXTENSION := python/_native.abi3.so
 C_FILES = $(shell find include src python/native tests examples $(wildcard bench) -name '*.[ch]' | sort)
 
-.PHONY: build packages setup demo docs test test-cuda ptx-check gpu-check wheel test-package lint sanitize \
+.PHONY: build packages setup demo bench docs test test-cuda ptx-check gpu-check wheel test-package lint sanitize \
 	sanitize-threads fuzz install clean
 .NOTPARALLEL:
 
@@ -49,6 +50,14 @@ setup: packages .venv/installed
 
 demo: build
 	$(BUILD)/bin/backlight demo -o $(BUILD)/demo
+
+# Dr.Jit does not find Debian's LLVM by itself.
+bench: export DRJIT_LIBLLVM_PATH ?= $(firstword $(wildcard /usr/lib/*/libLLVM-19.so))
+bench: setup build
+	test -d $(BUILD)/peers || python3 -m venv $(BUILD)/peers
+	$(BUILD)/peers/bin/pip install --quiet --disable-pip-version-check -r bench/peers/requirements.txt
+	PYTHONPATH=python "$(VENV)/python" bench/peers/compare.py --peer $(BUILD)/peers/bin/python \
+		--chart $(BUILD)/speed.svg $(ROWS)
 
 docs: setup build
 	PYTHONPATH=python "$(VENV)/python" scripts/plugin_reference.py
