@@ -14,9 +14,14 @@
 #   make sanitize      run the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make fuzz          fuzz each of PARSERS (all) for SECONDS (600), under the same
 #   make sanitize-threads  run the C tests under ThreadSanitizer
+#   make test-isas     run the C tests with AVX-512 off, and with AVX2 off too
+#   make test-arm      cross-build the C tests for AArch64, and run them under qemu-user
+#   make scaling       measure how loading grows with the shapes and the triangles
 #   make wheel         build one wheel in dist/ that needs no compiler or library
 #   make test-package  check what that wheel installs
 #   make clean         remove everything that was built
+#
+# SUITES is a pattern that chooses among the C tests' programs, such as SUITES='bvh|backend'.
 
 BUILD ?= build
 SECONDS ?= 600
@@ -24,13 +29,15 @@ PREFIX ?= /usr/local
 PYTHON ?= python3
 JOBS := $(shell nproc)
 VENV := $(CURDIR)/.venv/bin
-CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
+SUITES ?= .
+CTEST = ctest --output-on-failure --no-tests=error -R '$(SUITES)' -j $(JOBS) --test-dir
+EMBED := -DBL_EMBED="$(abspath $(BUILD))/src/cfront/bl_embed"
 PYTEST := BACKLIGHT_BUILD="$(abspath $(BUILD))" "$(VENV)/pytest"
 EXTENSION := python/_native.abi3.so
 C_FILES = $(shell find include src python/native tests examples $(wildcard bench) -name '*.[ch]' | sort)
 
-.PHONY: build packages setup demo bench docs test test-cuda ptx-check gpu-check wheel test-package lint sanitize \
-	sanitize-threads fuzz install clean
+.PHONY: build packages setup demo bench docs test test-cuda ptx-check gpu-check test-isas test-arm scaling wheel \
+	test-package lint sanitize sanitize-threads fuzz install clean
 .NOTPARALLEL:
 
 build: packages
@@ -66,10 +73,11 @@ test: setup build
 	$(CTEST) $(BUILD)
 	$(PYTEST) -n $(JOBS) --dist loadfile
 
+test-cuda: SUITES = cuda|stand_in|array_graph
 test-cuda: export BACKLIGHT_KEEP_PTX = $(abspath $(BUILD))/ptx
 test-cuda: setup build
 	@rm -rf "$$BACKLIGHT_KEEP_PTX"; mkdir "$$BACKLIGHT_KEEP_PTX"
-	$(CTEST) $(BUILD) -R 'cuda|stand_in|array_graph'
+	$(CTEST) $(BUILD)
 	$(PYTEST) tests/cli/test_card.py
 	$(PYTEST) -n $(JOBS) --dist loadfile --device=cuda tests/python
 
@@ -79,6 +87,21 @@ ptx-check: test-cuda
 # It builds and installs nothing, since the machine with the card may have no network or compiler.
 gpu-check:
 	$(PYTHON) scripts/gpu_check.py --build $(BUILD)
+
+test-isas: build
+	BACKLIGHT_ISA=avx2 $(CTEST) $(BUILD)
+	BACKLIGHT_ISA=sse4 $(CTEST) $(BUILD)
+
+test-arm: build
+	@sh scripts/install-packages.sh debian-archive-keyring mmdebstrap qemu-user
+	test -d $(BUILD)/arm-root || sh scripts/arm-sysroot.sh $(BUILD)/arm-root
+	@test -f $(BUILD)/arm/build.ninja || cmake -G Ninja -B $(BUILD)/arm --toolchain cmake/AArch64.cmake \
+		-DCMAKE_SYSROOT="$(abspath $(BUILD))/arm-root" $(EMBED)
+	cmake --build $(BUILD)/arm --target c_tests
+	$(CTEST) $(BUILD)/arm --timeout 7200
+
+scaling: setup build
+	"$(VENV)/python" bench/scaling.py $(BUILD)/bin/backlight
 
 wheel: setup
 	sh scripts/wheel.sh $(BUILD)
@@ -93,11 +116,13 @@ lint: setup build
 	"$(VENV)/ruff" format --check
 	"$(VENV)/mypy"
 
-sanitize: SANITIZERS = address,undefined
-sanitize-threads: SANITIZERS = thread
+# The importer has one thread, so only the first has anything to learn from running it.
+sanitize: OPTIONS = -DBL_SANITIZE=address,undefined
+sanitize-threads: OPTIONS = -DBL_SANITIZE=thread $(EMBED)
+sanitize-threads: build
 sanitize sanitize-threads: packages
-	@test -f $(BUILD)/$@/build.ninja || cmake -G Ninja -B $(BUILD)/$@ -DBL_SANITIZE=$(SANITIZERS)
-	cmake --build $(BUILD)/$@
+	@test -f $(BUILD)/$@/build.ninja || cmake -G Ninja -B $(BUILD)/$@ $(OPTIONS)
+	cmake --build $(BUILD)/$@ --target c_tests
 	$(CTEST) $(BUILD)/$@
 
 fuzz: setup build

@@ -1,6 +1,16 @@
 # Kernel C at build time. docs/kernel-c.md gives the reasons for clang's flags.
 include_guard(GLOBAL)
 
+# The flags that preprocess kernel C, here and in backlight-cc.
+function(bl_kernel_host_flags out)
+  set(flags -std=c17 -D_GNU_SOURCE -DBL_KERNEL)
+  # From glibc 2.38 on, Arm's <math.h> names SVE's types, which the target below lacks. Nothing uses them.
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
+    list(APPEND flags -D__SVFloat32_t=int -D__SVFloat64_t=int -D__SVBool_t=int)
+  endif()
+  set(${out} ${flags} PARENT_SCOPE)
+endfunction()
+
 # The flags that turn preprocessed kernel C into bitcode, here and in backlight-cc.
 function(bl_kernel_flags out)
   set(flags -std=c17 --target=nvptx64-nvidia-cuda -O1 -Xclang -disable-llvm-passes -fno-math-errno
@@ -18,8 +28,11 @@ function(bl_kernel_bitcode output source)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "DEFINES")
   cmake_path(ABSOLUTE_PATH source NORMALIZE)
   list(TRANSFORM arg_DEFINES PREPEND -D)
-  set(host -std=c17 -D_GNU_SOURCE -DBL_KERNEL ${arg_DEFINES}
-           -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include)
+  bl_kernel_host_flags(host)
+  list(APPEND host ${arg_DEFINES} -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include)
+  if(CMAKE_CROSSCOMPILING)
+    list(APPEND host --target=${CMAKE_C_COMPILER_TARGET} --sysroot=${CMAKE_SYSROOT})
+  endif()
   bl_kernel_flags(device)
   list(APPEND device -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
   # Warnings come from a run of their own: in preprocessed text every macro would set them off.
@@ -37,8 +50,8 @@ function(bl_embed_kernel target symbol source)
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/${symbol})
   bl_kernel_bitcode(${stem}.bc ${source} ${ARGN})
   add_custom_command(OUTPUT ${stem}.c
-    COMMAND bl_embed ${stem}.bc ${symbol} ${stem}.c
-    DEPENDS bl_embed ${stem}.bc
+    COMMAND ${BL_EMBED} ${stem}.bc ${symbol} ${stem}.c
+    DEPENDS ${BL_EMBED} ${stem}.bc
     COMMENT "Importing kernel ${symbol}" VERBATIM)
   target_sources(${target} PRIVATE ${stem}.c)
 endfunction()

@@ -27,11 +27,14 @@ set_target_properties(backlight_cc PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 string(REGEX MATCH "^[0-9]+" clang_major "${CMAKE_C_COMPILER_VERSION}")
+bl_kernel_host_flags(host_flags)
+list(JOIN host_flags "\", \"" host_flags)
 bl_kernel_flags(kernel_flags)
 list(JOIN kernel_flags "\", \"" kernel_flags)
 file(CONFIGURE OUTPUT configuration.h CONTENT [[
 #define CC_CLANG_PATH "${CMAKE_C_COMPILER}"
 #define CC_CLANG_MAJOR "${clang_major}"
+#define CC_KERNEL_HOST_FLAGS "${host_flags}"
 #define CC_KERNEL_FLAGS "${kernel_flags}"
 #define CC_LIBRARY_FOLDER "${CMAKE_CURRENT_BINARY_DIR}"
 ]])

@@ -8,7 +8,7 @@
 static const char *compile_for_kernel(const cc_command *command) {
     const char *preprocessed = cc_temporary(".i"), *bitcode = cc_temporary(".bc");
     cc_words words = cc_clang();
-    CC_ADD(words, "-std=c17", "-D_GNU_SOURCE", "-DBL_KERNEL", "-E", "-o", preprocessed);
+    CC_ADD(words, CC_KERNEL_HOST_FLAGS, "-E", "-o", preprocessed);
     CC_EACH (a, command->arguments) CC_ADD(words, a->word, a->kind <= CC_DEPENDENCY_OPTION ? a->value : NULL);
     cc_run(words);
     words = cc_clang();
