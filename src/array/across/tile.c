@@ -11,8 +11,9 @@ enum { LANES = 16 };
 #define EACH_LANE(k) _Pragma("unroll") for (size_t k = 0; k < LANES; k++)
 #define SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll(disable)")
 
-/* The baseline of x86-64 has narrow vectors, and converts halves by a call. */
-#if defined(__x86_64__) && defined(__GLIBC__)
+/* The baseline of x86-64 has narrow vectors, and converts halves by a call. The loader chooses a clone
+ * before ThreadSanitizer is ready, which would crash. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !__has_feature(thread_sanitizer)
 #define FOR_EACH_ISA __attribute__((target_clones("arch=x86-64-v3", "default")))
 #else
 #define FOR_EACH_ISA

@@ -13,6 +13,12 @@ static struct CMUnitTest tests[1024];
 static size_t test_count;
 static char folder[256];
 
+#if __has_feature(thread_sanitizer)
+/* The pool starts its threads again in a forked child, which this sanitizer forbids by default. */
+const char *__tsan_default_options(void);
+__attribute__((visibility("default"))) const char *__tsan_default_options(void) { return "die_after_fork=0"; }
+#endif
+
 void test_register(const char *name, CMUnitTestFunction test) {
     if (test_count == BL_COUNT(tests)) abort();
     tests[test_count++] = (struct CMUnitTest){.name = name, .test_func = test};
