@@ -129,6 +129,7 @@ static void prepare_to_interpret(void *argument) {
     bl_optimise(j->func);
     bl_pass_coalesce(j->func);
     vectorise(j);
+    bl_intern_places(j->module, j->func->body);
 }
 
 static void prepare_to_compile(void *argument) {

@@ -127,6 +127,14 @@ void bl_forget_places(const bl_region *region) {
     }
 }
 
+void bl_intern_places(bl_module *module, const bl_region *region) {
+    for (bl_inst *inst = region->first; inst; inst = inst->next) {
+        if (inst->place.file)
+            inst->place.file = bl_module_intern(module, inst->place.file, strlen(inst->place.file));
+        for (uint32_t i = 0; i < inst->region_count; i++) bl_intern_places(module, inst->regions[i]);
+    }
+}
+
 static bl_func *build_copy(bl_module *module, void *user) {
     const bl_func *source = user;
     if (!source->body || source->width != 1)

@@ -21,6 +21,9 @@ bl_status bl_routine_new(bl_routine **out, bl_func *(*build)(bl_module *module, 
 /* Its faults are then blamed on the place of each call. */
 void bl_forget_places(const bl_region *region);
 
+/* Copies the names of their files into the module, so that they outlast what it was inlined from. Throws. */
+void bl_intern_places(bl_module *module, const bl_region *region);
+
 void bl_derivatives_clear(void);
 
 void bl_hash(uint64_t hash[2], const void *bytes, size_t size);

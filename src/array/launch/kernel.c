@@ -80,22 +80,13 @@ static void bind_resource(bl_copier *c, const bl_inst *inst, bl_value number) {
 
 static bool link(bl_copier *c, const bl_inst *inst);
 
-/* The places outlast the text's module. */
-static void intern_places(bl_module *module, const bl_region *region) {
-    for (bl_inst *inst = region->first; inst; inst = inst->next) {
-        if (inst->place.file)
-            inst->place.file = bl_module_intern(module, inst->place.file, strlen(inst->place.file));
-        for (uint32_t i = 0; i < inst->region_count; i++) intern_places(module, inst->regions[i]);
-    }
-}
-
 bl_func *bl_link_function(bl_module *module, const char *name, const bl_func *source, uint32_t depth) {
     bl_builder b;
     bl_value *params = bl_begin(&b, bl_func_new(module, name, source->signature));
     bl_values args = bl_values_at(params, source->signature.param_count);
     bl_finish(&b, bl_inline(&b, source, args, link, &(linking){.depth = depth}));
     bl_optimise(b.func);
-    intern_places(module, b.func->body);
+    bl_intern_places(module, b.func->body);
     return b.func;
 }
 
