@@ -67,12 +67,12 @@ static void end(running *r, bl_timer timer) {
 }
 
 /* Only a picture is of use when stopped part way, and so needs rounds. A chain numbers its paths as one job.
- */
+ * Processes that share a render must have the same jobs, whatever the sizes of their cards. */
 static bl_status samples_in_job(uint32_t *out, const bl_pass *pass) {
     uint32_t in_flight;
     BL_TRY(bl_card_paths_in_flight(&in_flight));
-    size_t paths =
-        pass->chain || pass->mode != BL_PASS_VALUES ? INT32_MAX : (size_t)QUEUES_IN_JOB * in_flight;
+    bool has_rounds = pass->mode == BL_PASS_VALUES && !pass->chain && !bl_run_is_shared(&pass->run);
+    size_t paths = has_rounds ? (size_t)QUEUES_IN_JOB * in_flight : INT32_MAX;
     size_t pixels = bl_area(pass->film.sampled), most = BL_MAX(paths / pixels, 1);
     if (pixels > INT32_MAX)
         return bl_fail(BL_UNSUPPORTED, "a card takes at most 2^31 pixels, not %zu", pixels);

@@ -204,6 +204,30 @@ def test_two_shares_make_the_whole_picture_and_gradient(spp, monkeypatch):
     np.testing.assert_allclose(run((1, 2)), run(None), rtol=1e-5)
 
 
+@pytest.mark.stand_in_only
+def test_a_share_has_the_same_samples_on_a_card_of_any_size(run_script, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=os.pathsep)
+
+    def sums_of_first_share(megabytes):
+        monkeypatch.setenv("STAND_IN_MEMORY_MB", str(megabytes))
+        done = run_script("""
+            import numpy as np
+            from backlight.distributed import _arrays
+            from backlight.render._transport.picture import Samples
+            from backlight.render._transport.render import Request
+            from transport_scenes import corner, mi
+            mi.set_variant("cuda_ad_rgb")
+            _arrays.add_in_place = lambda what, memory, dtype: print(*np.frombuffer(memory, dtype))
+            scene = corner({"type": "prb", "max_depth": 3})
+            Request.of(scene, None, 0, None, Samples(1, 1000), Samples(2, 0)).run((0, 2))
+        """)
+        return np.array(done.stdout.split(), float)
+
+    small, large = sums_of_first_share(8), sums_of_first_share(1024)
+    assert large.any()
+    np.testing.assert_allclose(small, large, rtol=1e-9)
+
+
 def test_a_render_that_must_repeat_its_bits_is_refused():
     backlight.set_deterministic(True)
     try:
