@@ -9,6 +9,7 @@ from .. import jit as dr
 from ..render._transport.built_in import BuiltIn
 from ..render._transport.picture import Samples
 from ..render._transport.render import Request
+from ..render._variants import variant
 from . import _arrays, _group, _streams
 
 _WHAT = "dist.render()"
@@ -45,6 +46,7 @@ class _Shared(dr.CustomOp):
 def _require_same(request: Request) -> None:
     sensor, own, derivative = request.sensor, request.own.numbers(), request.derivative.numbers()
     same = {
+        "the variant": variant(),  # A card and the CPU divide the samples differently.
         "the sensor": next(
             (i for i, each in enumerate(request.scene.sensors()) if each is sensor), "its own"
         ),

@@ -28,7 +28,17 @@ def fit(library, checkpoint, start):
     return fits.numbers(adam["x"])
 
 
+def without_a_card_on_one_rank():
+    with mi.variant_context("llvm_ad_rgb_double" if dist.rank() else "cuda_ad_rgb_double"):
+        try:
+            dist.render(fits.room()[0])
+        except RuntimeError as error:
+            return str(error)
+    return "no error"
+
+
 found = {"picture": picture(dist), "fit": fit(dist, FOLDER / "first", dist.rank())}
+found["mixed"] = without_a_card_on_one_rank()
 if dist.rank() == 0:
     (FOLDER / "first").rename(FOLDER / "second")
 found["resumed"] = fit(dist, FOLDER / "second", 100)

@@ -19,3 +19,4 @@ def test_ranks_on_cards_of_their_own_find_what_one_does(with_card, monkeypatch, 
     check(ranks, "picture", alone["picture"])
     check(ranks, "fit", alone["fit"])
     check(ranks, "resumed", ranks[0]["fit"], 0)
+    assert all("disagree on the variant" in found["mixed"] for found in ranks)
