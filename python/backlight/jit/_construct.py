@@ -22,7 +22,9 @@ def _refusal(cls: type, value: Any) -> TypeError:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, (int, float)) or (is_foreign(value) and not isinstance(value, Iterable))
+    if isinstance(value, (int, float)):
+        return True
+    return is_foreign(value) and not value.shape and not isinstance(value, Iterable)
 
 
 def _is_shaped(value: Any) -> bool:

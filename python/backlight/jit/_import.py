@@ -16,6 +16,9 @@ _F = TypeVar("_F", bound=_native.Flat)
 
 def _without_gradient(tensor: Any) -> Any:
     """Within an autograd function's own `forward`, or under `no_grad`, there is none to lose."""
+    if not hasattr(tensor, "detach"):  # a kernel's array
+        warnings.warn("converting this array loses its gradient: use as_jit(), or to_jit()", stacklevel=2)
+        return tensor
     torch = sys.modules.get("torch")
     if torch is None or torch.is_grad_enabled():
         warnings.warn("converting this tensor loses its gradient: use wrap(), or detach() it", stacklevel=2)

@@ -5,7 +5,7 @@ import pytest
 from backlight import jit as dr
 from backlight import kernels as wp
 from backlight import render as mi
-from backlight.jit.auto.ad import Array3f, Float
+from backlight.jit.auto.ad import Array3f, Float, TensorXf
 from devices import BACKEND
 
 POINTS = np.random.default_rng(0).normal(size=(5, 3)).astype(np.float32)
@@ -68,6 +68,15 @@ def test_a_gradient_passes_the_renderer_and_then_a_kernel():
         loss = brightness(weighed(wp.array(POINTS, dtype=wp.vec3), weights))
     tape.backward(loss)
     assert np.allclose(weights.grad.numpy(), np.sum(POINTS[:3] ** 2, 1) / 3)
+
+
+def test_a_constructor_copies_an_array_of_kernels():
+    source = wp.array(POINTS, dtype=wp.vec3)
+    tensor = TensorXf(source)
+    source.zero_()
+    assert np.array_equal(tensor.numpy(), POINTS)
+    with pytest.warns(UserWarning, match="loses its gradient: use as_jit"):
+        assert list(Float(wp.ones(2, requires_grad=True))) == [1, 1]
 
 
 def test_a_result_that_would_lose_its_gradient_is_refused():
