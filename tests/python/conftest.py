@@ -20,7 +20,6 @@ MARKERS = {
     "cuda_only": "needs --device=cuda",
     "stand_in_only": "needs --device=cuda, and looks into the stand-in driver",
     "many_samples": "would take too long on the stand-in driver, so only the CPU and a real card run it",
-    "real_card_only": "needs --real-card, as the stand-in driver would take too long",
 }
 
 
@@ -59,7 +58,6 @@ def pytest_runtest_setup(item):
         "cuda_only": ON_CARD,
         "stand_in_only": ON_CARD and not REAL_CARD,
         "many_samples": REAL_CARD or not ON_CARD,
-        "real_card_only": REAL_CARD,
     }
     for name, meaning in MARKERS.items():
         if not holds[name] and item.get_closest_marker(name):
