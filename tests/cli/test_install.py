@@ -98,7 +98,7 @@ def test_the_wheel_installs_the_command_and_the_package(wall):
     subprocess.run(["venv/bin/pip", "install", "--quiet", wheel], check=True)
     [packages] = Path("venv").resolve().glob("lib/*/site-packages")
     for file in packages / "backlight" / "_native.abi3.so", *(packages / "backlight.scripts").iterdir():
-        assert libraries_from_outside(file) <= {"libc", "libm", "libz", "libstdc++", "libgcc_s", "libexpat"}
+        assert libraries_from_outside(file) <= {"libc", "libm", "libz"}
     assert "report.png" in run("venv/bin/backlight", "demo").stdout
     Path("a.c").write_text("#include <backlight/autodiff.h>\nint main(void) { return 0; }\n")
     run("venv/bin/backlight", "cc", "a.c")
