@@ -6,7 +6,7 @@ shift 2
 fuzz=$build/fuzz/tests/fuzz/fuzz seeds=$build/fuzz/seeds
 if [ ! -d "$seeds" ]; then
     .venv/bin/pytest -q --basetemp "$seeds" tests/python/render/test_models.py tests/python/render/test_saved_forms.py \
-        tests/python/render/test_bitmap.py
+        tests/python/render/test_bitmap.py tests/python/render/test_peoples_files.py
     BACKLIGHT_KEEP_FILES=$seeds "$build/tests/c/formats/test_formats" >/dev/null
     for tests in '*parse*_back*' '*broken_rule*'; do
         BACKLIGHT_KEEP_FILES=$seeds "$build/tests/c/ir/test_ir" "$tests" >/dev/null

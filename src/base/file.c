@@ -55,9 +55,12 @@ static bool write_and_close(int file, const char *bytes, size_t size) {
 
 static int open_beside(char temporary[PATH_MAX], const char *path) {
     static atomic_uint serial;
-    int file = -1;
+    enum { LONGEST_STEM = NAME_MAX - 32 }; /* the ending must fit in a name too */
+    const char *slash = strrchr(path, '/');
+    int file = -1, kept = (int)(slash ? slash + 1 - path : 0) + LONGEST_STEM;
     do {
-        if (snprintf(temporary, PATH_MAX, "%s.%d-%u.part", path, (int)getpid(), serial++) >= PATH_MAX) {
+        if (snprintf(temporary, PATH_MAX, "%.*s.%d-%u.part", kept, path, (int)getpid(), serial++) >=
+            PATH_MAX) {
             errno = ENAMETOOLONG;
             return -1;
         }

@@ -55,7 +55,7 @@ static bl_status write_header(const bl_workshop *shop, const header *h) {
     bl_path path = bl_workshop_path(shop, h->name), folder = path;
     *strrchr(folder.text, '/') = '\0';
     BL_TRY(bl_make_folders(folder.text));
-    FILE *file = fopen(path.text, "we"); /* bl_file_write would wait for the disk each time */
+    FILE *file = fopen(path.text, "we"); /* nobody else sees this folder */
     bool written = file && fputs(h->text, file) >= 0;
     if (file && fclose(file) == 0 && written) return BL_OK;
     return bl_fail(BL_IO, "cannot write %s: %s", path.text, strerror(errno));

@@ -23,6 +23,8 @@ static const reader readers[] = {
     {"P5", "PGM", BL_FILE_PPM, bl_ppm_decode},
     {"P6", "PPM", BL_FILE_PPM, bl_ppm_decode},
     {"BM", "BMP", BL_FILE_BMP, bl_bmp_decode},
+    {"P2", "text PGM", BL_FILE_AUTO, NULL},
+    {"P3", "text PPM", BL_FILE_AUTO, NULL},
     {"GIF8", "GIF", BL_FILE_AUTO, NULL},
     {"II*", "TIFF", BL_FILE_AUTO, NULL},
     {"MM", "TIFF", BL_FILE_AUTO, NULL},

@@ -1,7 +1,7 @@
 #include "formats/curves.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "formats/encoding.h"
 #include "formats/number.h"
 
 #include <math.h>
@@ -14,7 +14,7 @@ typedef struct reader {
     uint32_t order, run; /* how many points the latest curve has */
 } reader;
 
-static const char *skip_blanks(const char *at) { return at + strspn(at, " \t\r"); }
+static const char *skip_blanks(const char *at) { return at + strspn(at, " \t"); }
 
 static bl_status end_curve(reader *r) {
     if (r->run && r->run < r->order)
@@ -60,7 +60,7 @@ static bl_status read_lines(reader *r, const bl_text *file) {
 bl_status bl_curves_read(bl_curve_data *out, const char *path, uint32_t order) {
     *out = (bl_curve_data){0};
     bl_text file = {0};
-    bl_status status = bl_file_read(&file, path);
+    bl_status status = bl_text_read_lines(&file, path);
     if (status == BL_OK) status = read_lines(&(reader){out, path, 1, .order = order}, &file);
     bl_text_clear(&file);
     if (status != BL_OK) bl_curve_data_clear(out);

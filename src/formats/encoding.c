@@ -1,5 +1,7 @@
 #include "formats/encoding.h"
 
+#include "base/file.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <string.h>
@@ -45,4 +47,19 @@ bl_status bl_text_from_utf16(bl_text *text, const char *path) {
     bl_text_clear(&old);
     if (status != BL_OK) bl_place_error((bl_place){path, 0});
     return status;
+}
+
+bl_status bl_text_read_lines(bl_text *text, const char *path) {
+    text->size = 0;
+    BL_TRY(bl_file_read(text, path));
+    BL_TRY(bl_text_from_utf16(text, path));
+    if (strlen(text->data) < text->size)
+        return bl_fail(BL_INVALID, "%s: byte %zu is zero, so this is not text", path, strlen(text->data));
+    char *to = text->data;
+    for (const char *at = to + (strncmp(to, "\xef\xbb\xbf", 3) ? 0 : 3); *at; at++)
+        if (*at != '\r') *to++ = *at;
+        else if (at[1] != '\n') *to++ = '\n';
+    *to = '\0';
+    text->size = (size_t)(to - text->data);
+    return BL_OK;
 }

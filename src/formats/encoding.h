@@ -13,3 +13,7 @@ size_t bl_character_size(const char *text);
 /* Converts a text that starts with UTF-16's byte order mark, as Windows' shell writes it. Leaves any other
  * alone. */
 bl_status bl_text_from_utf16(bl_text *text, const char *path);
+
+/* Replaces `text` by a file of lines, without its byte order mark and with a line feed at each line's end.
+ * Fails with BL_INVALID at a zero byte, which would hide all that follows it. */
+bl_status bl_text_read_lines(bl_text *text, const char *path);

@@ -2,6 +2,8 @@
  * Its working memory comes from malloc, as it takes no allocator. */
 #include "formats/image_codec.h"
 
+#include "formats/exif.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -9,7 +11,7 @@
 
 #include <jerror.h>
 
-enum { QUALITY = 98, EXIF_MARKER = JPEG_APP0 + 1, ORIENTATION_TAG = 0x112 };
+enum { QUALITY = 98, EXIF_MARKER = JPEG_APP0 + 1 };
 
 /* From the stored picture to the upright one: either axis may run backwards, and then the two change places.
  */
@@ -53,23 +55,9 @@ static struct jpeg_error_mgr *throwing(struct jpeg_error_mgr *errors) {
     return errors;
 }
 
-/* A number in a TIFF structure, whose first byte gives its order; 0 if out of bounds. */
-static size_t tiff_number(const uint8_t *tiff, size_t size, size_t at, size_t bytes) {
-    size_t value = 0;
-    for (size_t i = 0; at + bytes <= size && i < bytes; i++)
-        value = value << 8 | tiff[at + (tiff[0] == 'M' ? i : bytes - 1 - i)];
-    return value;
-}
-
-/* EXIF's first directory is a count, then entries of 12 bytes: tag, type, count and value. 0 if it has none.
- */
 static size_t orientation_in(jpeg_saved_marker_ptr marker) {
     if (marker->data_length < 6 || memcmp(marker->data, "Exif\0", 6) != 0) return 0;
-    const uint8_t *tiff = marker->data + 6;
-    size_t size = marker->data_length - 6, at = tiff_number(tiff, size, 4, 4);
-    for (size_t left = tiff_number(tiff, size, at, 2); left; left--, at += 12)
-        if (tiff_number(tiff, size, at + 2, 2) == ORIENTATION_TAG) return tiff_number(tiff, size, at + 10, 2);
-    return 0;
+    return bl_exif_orientation(marker->data + 6, marker->data_length - 6);
 }
 
 static turn turn_of(const reader *r) {

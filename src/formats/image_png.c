@@ -2,6 +2,7 @@
 #include "formats/image_codec.h"
 
 #include "base/memory.h"
+#include "formats/exif.h"
 
 #include <math.h>
 #include <png.h>
@@ -81,6 +82,14 @@ static void read_notes(const job *j) {
     image->note_count = count;
 }
 
+static void warn_of_turn(const job *j) {
+    uint32_t size = 0;
+    uint8_t *exif = NULL;
+    if (!j->in->as_stored && png_get_eXIf_1(j->png, j->info, &size, &exif) &&
+        bl_exif_orientation(exif, size) > 1)
+        bl_log(BL_LOG_WARNING, "%s: it is read as stored, not turned as its EXIF data asks", j->in->path);
+}
+
 static void read_png(void *argument) {
     job *j = argument;
     j->png =
@@ -94,6 +103,7 @@ static void read_png(void *argument) {
             png_read_row(j->png, bl_bitmap_row(j->in->image, y), NULL);
     png_read_end(j->png, j->info);
     read_notes(j);
+    warn_of_turn(j);
 }
 
 bl_status bl_png_decode(bl_image_input *in) {

@@ -36,6 +36,8 @@ bl_status bl_ppm_decode(bl_image_input *in) {
     bl_component type = largest > UINT8_MAX ? BL_COMPONENT_U16 : BL_COMPONENT_U8;
     double bytes = (double)(channels * bl_component_size(type)) * (double)width * (double)height;
     BL_TRY(bl_image_claim(in, width, height, channels, type, (double)(at + 1 - text) + bytes));
+    /* The first value may look like a line feed, so only the file's length tells a header with CR LF. */
+    if (at[0] == '\r' && at[1] == '\n' && (double)(at + 2 - text) + bytes <= (double)in->size) at++;
     read_values(in->image, (const uint8_t *)at + 1, (uint32_t)largest);
     return BL_OK;
 }

@@ -22,5 +22,5 @@ typedef struct bl_listings {
 /* It has no names if the folder cannot be read. */
 bl_listing bl_listing_of(bl_listings *listings, const char *folder);
 
-/* The name that differs from `name` at most in case, or NULL. */
-const char *bl_listing_find(const bl_listing *listing, const char *name);
+/* The first name that differs from `name` at most in case, or NULL. `rival` is the second, or NULL. */
+const char *bl_listing_find(const bl_listing *listing, const char *name, const char **rival);

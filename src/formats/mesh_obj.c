@@ -109,6 +109,10 @@ static bl_corner read_corner(obj *o) {
     return c;
 }
 
+static void skip_statement(obj *o) {
+    if (!o->skipped++) o->first_skipped_line = o->reader.place.line;
+}
+
 static void read_face(obj *o) {
     bl_mesh_reader *r = &o->reader;
     o->polygon.count = o->indices.count = 0;
@@ -118,7 +122,7 @@ static void read_face(obj *o) {
         BL_APPEND(&r->scratch, o->indices, c.position);
     }
     if (o->polygon.count < 3) {
-        o->skipped++;
+        skip_statement(o);
         return;
     }
     size_t added = (size_t)3 * (o->polygon.count - 2);
@@ -159,7 +163,7 @@ static void read_statement(obj *o) {
     else if (take(o, "vn")) read_vector(o, &o->normals);
     else if (take(o, "usemtl")) o->material = read_mark(o);
     else if (take(o, "mtllib")) BL_APPEND(&o->reader.scratch, o->libraries, read_mark(o));
-    else if (!take(o, "g") && !take(o, "o") && !take(o, "s")) o->skipped++;
+    else if (!take(o, "g") && !take(o, "o") && !take(o, "s")) skip_statement(o);
 }
 
 void bl_obj_parse(bl_obj *o) {
@@ -173,14 +177,16 @@ void bl_obj_parse(bl_obj *o) {
     o->at = o->file.data;
     if (strlen(o->at) < o->file.size)
         bl_mesh_throw(r, "byte %zu is zero, so this is not OBJ text", strlen(o->at));
-    if (!strncmp(o->at, "\xef\xbb\xbf", 3)) o->at += 3;
-    for (r->place.line = 1; *o->at; next_line(o))
+    for (r->place.line = 1; *o->at; next_line(o)) {
+        /* Files that were joined keep their byte order marks, and a lost vertex would shift the rest. */
+        if (*o->at == '\xef' && !strncmp(o->at, "\xef\xbb\xbf", 3)) o->at += 3;
         if (next_word(o)) read_statement(o);
+    }
     bl_text_clear(&o->file);
     decode_colours(&o->colours);
     if (o->skipped && o->corner_count)
-        bl_log(BL_LOG_WARNING, "%s: skipped statements that are not polygons, such as lines (%zu in all)",
-               r->place.file, o->skipped);
+        bl_log(BL_LOG_WARNING, "%s:%u: skipped statements that are not polygons, such as lines (%zu in all)",
+               r->place.file, o->first_skipped_line, o->skipped);
 }
 
 void bl_obj_weld(bl_mesh_reader *r, const bl_obj *o, const bl_corner *corners, size_t count) {

@@ -32,6 +32,7 @@ typedef struct bl_obj {
     BL_LIST(uint32_t) indices;
     uint32_t *order;
     size_t order_capacity, skipped;
+    uint32_t first_skipped_line;
 } bl_obj;
 
 void bl_obj_parse(bl_obj *o);

@@ -114,6 +114,8 @@ static bool claim_series(ply_mesh *m, const bl_ply_element *element, const char 
 static void claim_attributes(ply_mesh *m, const bl_ply_element *element) {
     group colour = FIND_GROUP(element, "r", "g", "b", "a");
     if (colour.count < 3) colour = FIND_GROUP(element, "red", "green", "blue", "alpha");
+    if (colour.count < 3)
+        colour = FIND_GROUP(element, "diffuse_red", "diffuse_green", "diffuse_blue", "diffuse_alpha");
     if (colour.count >= 3) claim_attribute(m, element, colour, "color");
     for (uint32_t i = 0; i < element->properties.count; i++) {
         bl_ply_property *p = &element->properties.items[i];
@@ -196,6 +198,36 @@ static void read_rows(ply_mesh *m, const bl_ply_element *element) {
 static bool ends_with(const char *text, const char *end) {
     const char *underscore = strrchr(text, '_');
     return !strcmp(underscore ? underscore + 1 : text, end);
+}
+
+/* Programs write codes from 0 to 255 in any type. One letter may as well name a light's colour. */
+static bool holds_codes(const bl_ply_element *element, const bl_ply_property *red) {
+    if (!red->column || red->stride < 3 || !ends_with(red->name, "red") || red->type == BL_PLY_UINT8 ||
+        red->type == BL_PLY_UINT16)
+        return false;
+    float largest = 0, least = red->type == BL_PLY_INT8 ? -128 : 0;
+    for (size_t i = 0; i < (size_t)element->count * red->stride; i++) {
+        float value = red->column[i];
+        if (!(value >= least && value <= 255) || value != floorf(value)) return false;
+        largest = fmaxf(largest, fabsf(value));
+    }
+    return largest > 2;
+}
+
+/* Gives such a colour the type that it should have had. */
+static void find_codes(const bl_ply *ply, const bl_ply_element *element) {
+    bl_ply_property *first = element->properties.items;
+    for (uint32_t i = 0; i < element->properties.count; i++) {
+        if (!holds_codes(element, &first[i])) continue;
+        float *values = first[i].column;
+        bl_log(BL_LOG_WARNING, "%s: its colours are whole numbers up to 255, and are taken to be sRGB bytes",
+               ply->reader.place.file);
+        for (size_t k = 0; k < (size_t)element->count * first[i].stride; k++)
+            if (values[k] < 0) values[k] += 256;
+        for (uint32_t j = 0; j < element->properties.count; j++)
+            for (uint32_t k = 0; k < first[i].stride; k++)
+                if (first[j].column == values + k) first[j].type = BL_PLY_UINT8;
+    }
 }
 
 /* Colours in unsigned bytes or shorts are sRGB, and their alpha is linear. */
@@ -310,6 +342,7 @@ static void read_ply(void *argument) {
     for (uint32_t i = 0; i < ply->elements.count; i++) {
         const bl_ply_element *element = &ply->elements.items[i];
         read_rows(m, element);
+        find_codes(ply, element);
         decode_colours(element);
         if (element != m->vertices && element != m->faces) m->skipped += element->count;
     }

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "formats/encoding.h"
 #include "formats/number.h"
 
 #include <ctype.h>
@@ -110,10 +111,16 @@ static bool is_text(stl *s) {
     return false;
 }
 
+static bool is_wide_text(const bl_text *file) {
+    static const char start[] = "\xff\xfes\0o\0l\0i\0d";
+    return file->size >= sizeof start && !memcmp(file->data, start, sizeof start);
+}
+
 static void read_stl(void *argument) {
     stl *s = argument;
     bl_mesh_data *mesh = &s->reader.mesh;
     bl_must(bl_file_read(&s->file, s->reader.place.file));
+    if (is_wide_text(&s->file)) bl_must(bl_text_from_utf16(&s->file, s->reader.place.file));
     (is_text(s) ? read_text : read_binary)(s);
     bl_text_clear(&s->file);
     const bl_corner *vertices = bl_mesh_number(&s->reader, s->corners, (uint32_t)s->count, 0);

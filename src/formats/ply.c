@@ -1,6 +1,7 @@
 #include "formats/ply.h"
 
 #include "base/file.h"
+#include "formats/encoding.h"
 #include "formats/number.h"
 
 #include <string.h>
@@ -27,7 +28,8 @@ void bl_ply_rethrow(const bl_ply *ply) {
 
 /* Cuts the next line into words, in place. Those that it lacks are empty. */
 static void read_line(bl_ply *ply, const char *words[MAX_WORDS]) {
-    char *line = ply->file.data + (ply->at - ply->file.data), *end = strchr(line, '\n'), *rest = NULL;
+    char *line = ply->file.data + (ply->at - ply->file.data), *end = strchr(line, ply->line_end),
+         *rest = NULL;
     ply->reader.place.line++;
     if (!end) bl_ply_throw(ply, "the header stops before \"end_header\"");
     *end = '\0';
@@ -99,8 +101,11 @@ static void check_claims(const bl_ply *ply) {
 
 void bl_ply_open(bl_ply *ply) {
     bl_must(bl_file_read(&ply->file, ply->reader.place.file));
+    bl_must(bl_text_from_utf16(&ply->file, ply->reader.place.file));
     ply->at = ply->file.data + (strncmp(ply->file.data, "\xef\xbb\xbf", 3) ? 0 : 3);
     if (strncmp(ply->at, "ply", 3) != 0) bl_mesh_throw(&ply->reader, "it does not start with \"ply\"");
+    const char *end = ply->at + strcspn(ply->at, "\r\n");
+    ply->line_end = *end == '\r' && end[strspn(end, "\r")] != '\n' ? '\r' : '\n';
     const char *words[MAX_WORDS];
     bool has_format = false;
     read_line(ply, words);
@@ -119,7 +124,7 @@ void bl_ply_open(bl_ply *ply) {
 static bool is_blank(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
 
 static void skip_blanks(bl_ply *ply) {
-    for (; is_blank(*ply->at); ply->at++) ply->reader.place.line += ply->ascii && *ply->at == '\n';
+    for (; is_blank(*ply->at); ply->at++) ply->reader.place.line += ply->ascii && *ply->at == ply->line_end;
 }
 
 static double next_word(bl_ply *ply) {

@@ -34,6 +34,7 @@ typedef struct bl_ply {
     bl_text file;
     const char *at;
     bool ascii, big_endian;
+    char line_end; /* the last byte of each line */
     BL_LIST(bl_ply_element) elements;
 } bl_ply;
 

@@ -13,6 +13,7 @@ typedef struct search {
     const char *name;
     char path[PATH_MAX];
     bl_listings *listings;
+    const char *rival; /* another name that a part of the path could have meant */
     bool wants_hint;
     bl_nearest hint; /* the name nearest to a missing part of the path, if any is near */
 } search;
@@ -50,7 +51,8 @@ static void offer_hints(search *s, const bl_listing *listing, const char *part) 
 /* Steps from the folder s->path to its entry `part`, in whatever case that is spelled. */
 static bool step_loosely(search *s, const char *part) {
     bl_listing listing = bl_listing_of(s->listings, s->path[0] ? s->path : "/");
-    const char *match = bl_listing_find(&listing, part);
+    const char *rival = NULL, *match = bl_listing_find(&listing, part, &rival);
+    if (rival) s->rival = rival;
     if (match) s->hint = no_hint;
     else if (s->wants_hint) offer_hints(s, &listing, part);
     return match && extend(s, match);
@@ -59,6 +61,7 @@ static bool step_loosely(search *s, const char *part) {
 /* Reads the name as Windows would. Listing a folder is slow, so it is the last resort for each part. */
 static bool find_loosely(search *s, const char *folder) {
     char parts[PATH_MAX], *rest = NULL;
+    s->rival = NULL;
     if ((size_t)snprintf(parts, sizeof parts, "%s", s->name) >= sizeof parts) return false;
     if (!start(s, folder, s->name[0] == '/')) return false;
     for (char *part = strtok_r(parts, "/\\", &rest); part; part = strtok_r(NULL, "/\\", &rest)) {
@@ -83,8 +86,13 @@ const char *bl_resolve(bl_arena *arena, const bl_document *document, const char 
     search s = {.name = name, .listings = document->listings, .hint = no_hint};
     for (size_t i = 0; i < count; i++)
         if (find_exactly(&s, folders[i])) return bl_arena_format(arena, "%s", s.path);
-    for (size_t i = 0; i < count; i++)
-        if (find_loosely(&s, folders[i])) return bl_arena_format(arena, "%s", s.path);
+    for (size_t i = 0; i < count; i++) {
+        if (!find_loosely(&s, folders[i])) continue;
+        if (s.rival)
+            bl_log(BL_LOG_WARNING, "\"%s\" is taken to be %s, though there is a \"%s\" too", name, s.path,
+                   s.rival);
+        return bl_arena_format(arena, "%s", s.path);
+    }
     s.wants_hint = true;
     for (size_t i = 0; i < count; i++) find_loosely(&s, folders[i]);
     const char *where =

@@ -14,7 +14,7 @@ enum { MAX_INCLUDES = 1 << 16 };
 
 static void read_element(bl_xml_reader *r, bl_node *parent, bl_xml_element *e);
 
-void bl_xml_load(bl_xml_reader *r, const char *path, bl_place place) {
+static void load(bl_xml_reader *r, const char *path, bl_place place) {
     r->text.size = 0;
     bl_status status = bl_file_read(&r->text, path);
     if (status != BL_OK) bl_place_error(place);
@@ -30,7 +30,8 @@ static bl_tag tag_of(const bl_xml_element *e) {
 }
 
 /* BL_PROPERTY_NODE if the element is no plain value. */
-static bl_property_kind kind_of(const bl_xml_element *e) {
+static bl_property_kind kind_of(const bl_xml_reader *r, const bl_xml_element *e) {
+    if (r->old && !strcmp(e->name, "srgb")) return BL_PROPERTY_RGB;
     if (!strcmp(e->name, "point")) return BL_PROPERTY_VECTOR;
     bl_property_kind kind = 0;
     while (kind < BL_PROPERTY_NODE && strcmp(e->name, bl_property_kind_name(kind)) != 0) kind++;
@@ -112,7 +113,7 @@ static void push_file(bl_xml_reader *r, const char *path, bl_place place) {
     if (r->include_count++ > MAX_INCLUDES)
         bl_throw_at(BL_INVALID, place, "there are more than %d includes", MAX_INCLUDES);
     r->open_files[r->open_count++] = bl_arena_format(&r->scratch, "%s", real);
-    bl_xml_load(r, path, place);
+    load(r, path, place);
 }
 
 static const char *resolve_beside(bl_xml_reader *r, const bl_xml_element *e, const char *attribute) {
@@ -193,11 +194,12 @@ static void read_directive(bl_xml_reader *r, bl_node *parent, const bl_xml_eleme
 
 static void read_element(bl_xml_reader *r, bl_node *parent, bl_xml_element *e) {
     bl_xml_substitute(r, e);
+    if (r->old) bl_xml_upgrade_element(r, e);
     if (tag_of(e) != BL_TAG_COUNT) {
         BL_XML_ALLOW(e, "type", "id", "name");
         add_child(r, parent, e, read_object(r, e));
-    } else if (kind_of(e) != BL_PROPERTY_NODE) {
-        bl_property property = {.place = e->place, .kind = kind_of(e)};
+    } else if (kind_of(r, e) != BL_PROPERTY_NODE) {
+        bl_property property = {.place = e->place, .kind = kind_of(r, e)};
         bl_xml_read_value(&property, r, e);
         add(r, parent, property);
     } else read_directive(r, parent, e);

@@ -32,9 +32,6 @@ typedef struct bl_xml_reader {
     bool old; /* the current file is from before Mitsuba 2 */
 } bl_xml_reader;
 
-/* Replaces r->text by the file's contents. A failure starts with `place`. */
-void bl_xml_load(bl_xml_reader *r, const char *path, bl_place place);
-
 /* xml_names.c: $parameters and ids. */
 void bl_xml_define(bl_xml_reader *r, const char *definition);
 void bl_xml_default(bl_xml_reader *r, const char *name, const char *value, bl_place place);
@@ -47,6 +44,7 @@ void bl_xml_read_value(bl_property *out, bl_xml_reader *r, bl_xml_element *eleme
 bool bl_xml_is_transform_step(const char *name);
 
 /* xml_upgrade.c: what has changed since Mitsuba 0.6. */
+void bl_xml_upgrade_element(bl_xml_reader *r, bl_xml_element *element);
 const char *bl_xml_upgrade_name(bl_xml_reader *r, const bl_node *node, const char *name);
 void bl_xml_upgrade_node(bl_xml_reader *r, bl_node *node);
 void bl_xml_upgrade_plugin(bl_xml_reader *r, bl_node *node);

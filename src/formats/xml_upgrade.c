@@ -1,6 +1,8 @@
 /* Scenes written for Mitsuba 0.5 and 0.6. */
 #include "formats/xml_reader.h"
 
+#include "formats/number.h"
+
 #include <string.h>
 
 static bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
@@ -17,6 +19,39 @@ const char *bl_xml_upgrade_name(bl_xml_reader *r, const bl_node *node, const cha
         while (is_upper(*name)) *at++ = (char)(*name++ - 'A' + 'a');
     }
     return upgraded;
+}
+
+static void set_attributes(bl_xml_reader *r, bl_xml_element *e, bl_xml_attribute a, bl_xml_attribute b) {
+    e->attributes = BL_NEW(&r->scratch, bl_xml_attribute, e->attribute_count = 2);
+    e->attributes[0] = a, e->attributes[1] = b;
+}
+
+/* <blackbody temperature="5000K"/> becomes the texture of that name. */
+static void upgrade_blackbody(bl_xml_reader *r, bl_xml_element *e) {
+    BL_XML_ALLOW(e, "name", "temperature", "scale");
+    bl_xml_expect_leaf(e);
+    const char *given = bl_xml_need(e, "temperature"), *scale = bl_xml_get(e, "scale");
+    double factor = 0;
+    if (scale && (!bl_scan_double(&factor, scale) || factor != 1))
+        bl_throw_at(BL_UNSUPPORTED, e->place, "the \"scale\" of <blackbody> is not supported; use an <rgb>");
+    int digits = (int)strlen(given);
+    if (digits && (given[digits - 1] | 32) == 'k') digits--;
+    e->child = BL_NEW(&r->scratch, bl_xml_element, 1);
+    *e->child = (bl_xml_element){.name = "float", .place = e->place};
+    set_attributes(r, e->child, (bl_xml_attribute){"name", "temperature"},
+                   (bl_xml_attribute){"value", bl_arena_format(&r->scratch, "%.*s", digits, given)});
+    set_attributes(r, e, (bl_xml_attribute){"name", bl_xml_need(e, "name")},
+                   (bl_xml_attribute){"type", "blackbody"});
+    e->name = "texture";
+}
+
+/* A colour's `intent` now follows from where it stands. */
+void bl_xml_upgrade_element(bl_xml_reader *r, bl_xml_element *e) {
+    if (!strcmp(e->name, "blackbody")) upgrade_blackbody(r, e);
+    if (!strcmp(e->name, "animation")) bl_throw_at(BL_UNSUPPORTED, e->place, "<animation> is not supported");
+    bool colour = !strcmp(e->name, "rgb") || !strcmp(e->name, "srgb") || !strcmp(e->name, "spectrum");
+    for (size_t i = e->attribute_count; colour && i--;)
+        if (!strcmp(e->attributes[i].name, "intent")) e->attributes[i] = e->attributes[--e->attribute_count];
 }
 
 /* Moves the number `name`, if there is one, out of the node. */

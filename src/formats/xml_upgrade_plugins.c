@@ -176,6 +176,8 @@ void bl_xml_upgrade_plugin(bl_xml_reader *r, bl_node *node) {
     if (!strcmp(node->type, "obj")) rename_value(r, node, "load_materials", "materials");
     if (has_word("conductor roughconductor", node->type)) upgrade_metal(node);
     if (node->tag == BL_TAG_BSDF) replace_choice(node, "distribution", "as phong", "beckmann", false);
+    if (node->tag == BL_TAG_FILM)
+        replace_choice(node, "pixel_format", "luminanceAlpha", "luminance_alpha", true);
     drop_properties(node);
 }
 

@@ -1,10 +1,13 @@
 /* The values of properties: numbers, vectors, colours, spectra and transforms. */
 #include "formats/xml_reader.h"
 
+#include "formats/encoding.h"
 #include "formats/number.h"
 #include "formats/resolve.h"
+#include "formats/srgb.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -76,19 +79,23 @@ static bl_matrix read_scale(const bl_xml_element *e) {
     return bl_matrix_scale(factor);
 }
 
-static bl_matrix read_rotate(const bl_xml_element *e) {
+static bl_matrix read_turn(const bl_xml_element *e, bool normalise) {
     double axis[3], angle = 0;
     BL_XML_ALLOW(e, "angle", "value", "x", "y", "z");
     read_xyz(axis, e, 0);
     read_numbers(&angle, e, "angle", 1, 1);
+    double length = hypot(axis[0], hypot(axis[1], axis[2]));
+    for (int i = 0; normalise && length > 0 && i < 3; i++) axis[i] /= length;
     bl_matrix matrix;
     if (!bl_matrix_rotate(&matrix, axis, angle))
         bl_throw_at(BL_INVALID, e->place, "the axis of <rotate> is zero");
-    if (fabs(hypot(axis[0], hypot(axis[1], axis[2])) - 1) > 1e-2)
+    if (!normalise && fabs(length - 1) > 1e-2)
         bl_log(BL_LOG_WARNING, "%s:%u: the axis of <rotate> is not of length 1, so it also distorts",
                e->place.file, e->place.line);
     return matrix;
 }
+
+static bl_matrix read_rotate(const bl_xml_element *e) { return read_turn(e, false); }
 
 static bl_matrix read_matrix(const bl_xml_element *e) {
     double values[16] = {0};
@@ -129,6 +136,7 @@ bool bl_xml_is_transform_step(const char *name) {
 static bl_matrix read_step(bl_xml_reader *r, bl_xml_element *e) {
     bl_xml_substitute(r, e);
     bl_xml_expect_leaf(e);
+    if (r->old && !strcmp(e->name, "rotate")) return read_turn(e, true);
     bl_nearest nearest = {.typed = r->old && !strcmp(e->name, "lookAt") ? "lookat" : e->name};
     for (size_t i = 0; i < BL_COUNT(steps); i++)
         if (!strcmp(nearest.typed, steps[i].name)) return steps[i].read(e);
@@ -165,7 +173,7 @@ static void next_sample(bl_xml_reader *r, samples *s, const char **text, const c
 /* Each line of a .spd file is a wavelength and a value, or a comment. */
 static void read_spectrum_file(bl_xml_reader *r, samples *s, const char *name, bl_place named_at) {
     bl_place place = {bl_resolve(&r->scratch, r->document, NULL, name, named_at), 0};
-    bl_xml_load(r, place.file, named_at);
+    bl_must(bl_text_read_lines(&r->text, place.file));
     for (char *rest = r->text.data, *line; (line = strsep(&rest, "\n"));) {
         place.line++;
         const char *text = skip(strsep(&line, "#"), BLANKS);
@@ -193,6 +201,16 @@ static void read_spectrum(bl_property *out, bl_xml_reader *r, const bl_xml_eleme
         for (text = skip(text, SEPARATORS); *text;) next_sample(r, &s, &text, ":", SEPARATORS, e->place);
     if (s.values.count < 2) bl_throw_at(BL_INVALID, e->place, "a spectrum needs at least two wavelengths");
     out->spectrum = (bl_spectrum_samples){s.values.count, s.wavelengths.items, s.values.items};
+}
+
+/* Before version 2 a colour could be "#rrggbb", and <srgb> held an encoded one. */
+static void read_old_colour(double out[3], const bl_xml_element *e) {
+    const char *text = skip(bl_xml_need(e, "value"), BLANKS);
+    if (*text == '#' && strspn(text + 1, "0123456789abcdefABCDEF") == 6 && !*skip(text + 7, BLANKS))
+        for (int i = 0; i < 3; i++)
+            out[i] = (double)(strtoul(text + 1, NULL, 16) >> (16 - 8 * i) & 255) / 255;
+    else read_triple(out, e);
+    for (int i = 0; !strcmp(e->name, "srgb") && i < 3; i++) out[i] = bl_srgb_to_linear(out[i]);
 }
 
 static void read_scalar(bl_property *out, const bl_xml_element *e) {
@@ -226,7 +244,7 @@ void bl_xml_read_value(bl_property *out, bl_xml_reader *r, bl_xml_element *e) {
     switch (out->kind) {
     case BL_PROPERTY_STRING: out->string = bl_xml_need(e, "value"); break;
     case BL_PROPERTY_VECTOR: read_xyz(out->vector, e, NAN); break;
-    case BL_PROPERTY_RGB: read_triple(out->vector, e); break;
+    case BL_PROPERTY_RGB: (r->old ? read_old_colour : read_triple)(out->vector, e); break;
     case BL_PROPERTY_SPECTRUM: read_spectrum(out, r, e); break;
     case BL_PROPERTY_TRANSFORM: out->transform = read_transform(r, e); break;
     default: read_scalar(out, e);

@@ -98,6 +98,8 @@ static bl_model_material material_of(const bl_gltf *g, const json_t *json, const
     const json_t *coat = bl_gltf_extension(json, "KHR_materials_clearcoat");
     m.clearcoat = number_input(g, coat, "clearcoatFactor", 0, "clearcoatTexture", "r");
     m.clearcoat_roughness = unit(bl_gltf_number(g, coat, "clearcoatRoughnessFactor", 0));
+    if (json_object_get(coat, "clearcoatRoughnessTexture") || json_object_get(coat, "clearcoatNormalTexture"))
+        bl_gltf_warn(g, "the textures of its %s are left out", "clearcoat's roughness and normals");
     m.transmission = number_input(g, bl_gltf_extension(json, "KHR_materials_transmission"),
                                   "transmissionFactor", 0, "transmissionTexture", "r");
     m.eta = bl_gltf_number(g, bl_gltf_extension(json, "KHR_materials_ior"), "ior", m.eta);

@@ -25,7 +25,7 @@ typedef struct primitive {
     bl_mesh_reader reader;
     bl_gltf *gltf;
     const json_t *json;
-    const double *tint;
+    const bl_model_material *material;
     uint32_t *used; /* the accessors' row for each vertex, or NULL if they are the same */
     size_t row_count;
 } primitive;
@@ -172,7 +172,11 @@ static void read_colours(primitive *p) {
     size_t count = p->reader.mesh.vertex_count;
     float *colours = bl_mesh_new_attribute(&p->reader, "vertex_color", false, 3, count);
     add_rows(colours, p, &a, 3, 1);
-    for (size_t i = 0; i < 3 * count; i++) colours[i] *= (float)p->tint[i % 3];
+    for (size_t i = 0; i < 3 * count; i++) colours[i] *= (float)p->material->colour.value[i % 3];
+    bool faded = false;
+    for (size_t i = 0; a.width == 4 && p->material->opacity.channel && i < count; i++)
+        faded |= value_of(&a, p->used ? p->used[i] : i, 3) < 1;
+    if (faded) bl_gltf_warn(p->gltf, "the %s of its vertices' colours is left out", "alpha");
 }
 
 static void read_primitive(void *argument) {
@@ -199,7 +203,7 @@ static void add_part(bl_gltf *g, const json_t *json) {
     size_t material = bl_gltf_index(g, json_object_get(json, "material"),
                                     json_object_get(g->root, "materials"), "materials");
     material = BL_MIN(material, model->materials.count - 1);
-    primitive p = {.gltf = g, .json = json, .tint = model->materials.items[material].colour.value};
+    primitive p = {.gltf = g, .json = json, .material = &model->materials.items[material]};
     bl_must(bl_mesh_read(bl_model_add_part(model, (uint32_t)material), read_primitive, &p.reader, model->path,
                          NULL));
 }

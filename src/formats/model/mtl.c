@@ -1,13 +1,15 @@
 /* Wavefront's materials, with the extension for physically based ones (Pr, Pm, Pc, norm). */
 #include "formats/model/model.h"
 
-#include "base/file.h"
 #include "formats/encoding.h"
 #include "formats/number.h"
 
 #include <math.h>
 #include <string.h>
 #include <strings.h>
+
+#define WARN(m, format, ...) \
+    bl_log(BL_LOG_WARNING, "%s:%u: " format, (m)->place.file, (m)->place.line, __VA_ARGS__)
 
 typedef struct mtl {
     bl_model *model;
@@ -44,10 +46,17 @@ static int read_numbers(double out[3], mtl *m) {
 
 static void read_value(mtl *m, bl_model_input *input, double most) {
     double v[3];
+    const char *words = m->at;
     int count = read_numbers(v, m);
-    if (!count || count == 2)
-        bl_throw_at(BL_INVALID, m->place, "one or three numbers should follow, not \"%.60s\"", m->at);
-    for (int k = 0; k < 3; k++) input->value[k] = fmin(fmax(v[count == 3 ? k : 0], 0), most);
+    if (count != 3 && (count != 1 || (*m->at && *m->at != '#')))
+        bl_throw_at(BL_INVALID, m->place, "one or three numbers should follow, not \"%.60s\"", words);
+    bool cut = false;
+    for (int k = 0; k < 3; k++) {
+        double given = v[count == 3 ? k : 0];
+        input->value[k] = fmin(fmax(given, 0), most);
+        cut |= input->value[k] != given;
+    }
+    if (cut) WARN(m, "\"%.60s\" is cut to the range from 0 to %g", words, most);
 }
 
 /* The file's v runs upwards, and ours down. */
@@ -60,7 +69,7 @@ static void place_map(bl_model_input *input, const double offset[3], const doubl
 
 static void skip_option(mtl *m) {
     int length = (int)strcspn(m->at, " \t");
-    bl_log(BL_LOG_WARNING, "%s:%u: the option %.*s is left out", m->place.file, m->place.line, length, m->at);
+    WARN(m, "the option %.*s is left out", length, m->at);
     m->at += length;
     skip_blanks(m);
     if (read_numbers((double[3]){0}, m)) return;
@@ -81,6 +90,10 @@ static double read_map(mtl *m, bl_model_input *input) {
     place_map(input, offset, scale);
     size_t length = strlen(m->at);
     if (length > 2 && *m->at == '"' && m->at[length - 1] == '"') m->at[length - 1] = '\0', m->at++;
+    if (!*m->at || !strcmp(m->at, ".")) { /* what exporters write for a picture that was never saved */
+        WARN(m, "%s", "a map that names no picture is left out");
+        return height[0];
+    }
     bl_model_picture picture = {.name = bl_arena_format(&m->model->arena, "%s", m->at), .place = m->place};
     BL_APPEND(&m->model->arena, m->model->pictures, picture);
     input->picture = m->model->pictures.count;
@@ -95,8 +108,9 @@ static void read_bump(mtl *m) {
     bool normals = strcasestr(name, "norm") || strcasestr(name, "nrm") || strcasestr(name, "_n.") ||
                    strcasestr(name, "ddn");
     *(normals ? &m->material.normal : &m->material.bump) = map;
-    bl_log(BL_LOG_WARNING, "%s:%u: by its name, %s is taken to hold %s", m->place.file, m->place.line, name,
-           normals ? "normals" : "heights of up to 0.01 times its -bm");
+    if (map.picture)
+        WARN(m, "by its name, %s is taken to hold %s", name,
+             normals ? "normals" : "heights of up to 0.01 times its -bm");
 }
 
 static bool read_input(mtl *m, const char *word, const char *map, bl_model_input *input, double most) {
@@ -118,6 +132,10 @@ static void finish_material(mtl *m) {
                                 &it->emission, &it->opacity,  &it->normal};
     for (size_t i = 0; i < BL_COUNT(inputs); i++) settle(inputs[i]);
     if (!m->has_opacity) it->opacity.value[0] = 1 - m->transparency.value[0];
+    if (!m->has_opacity && it->opacity.value[0] == 0)
+        bl_log(BL_LOG_WARNING,
+               "%s: \"%s\" has a Tr of 1, so it is invisible; if that means opaque, add \"d 1\"",
+               m->place.file, it->name);
     if (it->opacity.picture) it->opacity.channel = "opacity";
     /* Walter et al. 2007 match a Phong lobe by α² = 2 / (exponent + 2). */
     if (!m->has_roughness) it->roughness.value[0] = pow(2 / (m->exponent.value[0] + 2), 0.25);
@@ -160,13 +178,12 @@ static void read_statement(mtl *m) {
     else if (take(m, "norm") || take(m, "map_Kn")) read_map(m, &it->normal);
     else if (take(m, "bump") || take(m, "map_bump")) read_bump(m);
     else if (!take(m, "Ka") && !take(m, "map_Ka") && !take(m, "Tf") && !take(m, "sharpness"))
-        bl_log(BL_LOG_WARNING, "%s:%u: \"%.*s\" is left out", m->place.file, m->place.line,
-               (int)BL_MIN(strcspn(m->at, " \t"), 40), m->at);
+        WARN(m, "\"%.*s\" is left out", (int)BL_MIN(strcspn(m->at, " \t"), 40), m->at);
 }
 
 /* Ends the line at `at` where its words do, and returns the next. */
 static char *cut_line(char *at) {
-    char *end = at + strcspn(at, "\r\n"), *next = end + (*end == '\r' ? 1 + (end[1] == '\n') : *end == '\n');
+    char *end = at + strcspn(at, "\n"), *next = end + (*end == '\n');
     for (char *c = at; c < end; c++)
         if (*c == '#' && (c == at || (uint8_t)c[-1] <= ' ') && (c == at || (uint8_t)c[1] <= ' ')) end = c;
     while (end > at && (uint8_t)end[-1] <= ' ') end--;
@@ -176,9 +193,8 @@ static char *cut_line(char *at) {
 
 static void read_lines(void *argument) {
     mtl *m = argument;
-    bl_must(bl_file_read(&m->file, m->place.file));
-    bl_must(bl_text_from_utf16(&m->file, m->place.file));
-    char *next = m->file.data + (strncmp(m->file.data, "\xef\xbb\xbf", 3) ? 0 : 3);
+    bl_must(bl_text_read_lines(&m->file, m->place.file));
+    char *next = m->file.data;
     for (m->place.line = 1; *next; m->place.line++) {
         m->at = next + strspn(next, " \t");
         next = cut_line(m->at);

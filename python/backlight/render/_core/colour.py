@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ... import jit as dr
-from ..._files import write_text
+from ..._files import read_spectrum, write_text
 from .._types import types
 from .._variants import with_light
 from .formulas import formula
@@ -182,8 +182,5 @@ def spectrum_to_file(
 
 def spectrum_from_file(filename: str | os.PathLike[str]) -> tuple[list[float], list[float]]:
     """Its wavelengths and its values, in the file's order."""
-    lines = Path(types.file_resolver().resolve(_spd_path(filename))).read_text().splitlines()
-    rows = [row for line in lines if (row := line.partition("#")[0].split())]
-    if any(len(row) != 2 for row in rows):
-        raise RuntimeError(f'each line of "{filename}" must be a wavelength and a value')
-    return [float(nm) for nm, _ in rows], [float(value) for _, value in rows]
+    rows = read_spectrum(types.file_resolver().resolve(_spd_path(filename)))
+    return [nm for nm, _ in rows], [value for _, value in rows]

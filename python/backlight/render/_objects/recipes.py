@@ -7,6 +7,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from ... import jit as dr
+from ..._files import read_spectrum
 from ...jit._base import Flat, Tensor
 from .._core import Transform
 from .._types import SCALAR, family_of
@@ -50,8 +51,7 @@ def _colour(value: Any) -> tuple[float, ...]:
 
 def _spectrum(description: Mapping[str, Any]) -> Spectrum:
     if "filename" in description:
-        lines = file_resolver().resolve(description["filename"]).read_text().splitlines()
-        value = [[*map(float, words)] for line in lines if (words := line.partition("#")[0].split())]
+        value: Any = read_spectrum(file_resolver().resolve(description["filename"]))
     else:
         value = description["value"]
     numbers = _numbers(value)
