@@ -106,7 +106,22 @@ static void read_png(void *argument) {
     warn_of_turn(j);
 }
 
+/* libpng makes room for a chunk before it finds that the file is shorter. */
+static bl_status check_lengths(const bl_image_input *in) {
+    enum { SIGNATURE = 8, HEAD = 8, CRC = 4 };
+    for (size_t at = SIGNATURE; at + HEAD <= in->size && memcmp(in->data + at + 4, "IEND", 4) != 0;) {
+        size_t length = png_get_uint_32(in->data + at);
+        if (length > in->size - at - HEAD)
+            return bl_fail(BL_INVALID,
+                           "the chunk at byte %zu promises %zu bytes, but the file ends at byte %zu", at,
+                           length, in->size);
+        at += HEAD + length + CRC;
+    }
+    return BL_OK;
+}
+
 bl_status bl_png_decode(bl_image_input *in) {
+    BL_TRY(check_lengths(in));
     job j = {.in = in};
     bl_status status = bl_protect(read_png, &j);
     png_destroy_read_struct(&j.png, &j.info, NULL);

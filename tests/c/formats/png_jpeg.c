@@ -88,6 +88,13 @@ TEST(png_that_lacks_rows_is_refused) {
                 "made.png: the PNG is corrupt before byte");
 }
 
+TEST(png_with_a_chunk_longer_than_itself_is_refused_in_little_memory) {
+    bl_text png = start_png(1, 1, 8, GREY, false);
+    bl_text_append(&png, "\x7f\0\0\0tEXt", 8);
+    CHECK_FAILS(try_in_little_memory(try_image, finish_png(&png, "\0\0", 2)), BL_INVALID,
+                "the chunk at byte 33 promises 2130706432 bytes");
+}
+
 TEST(png_gets_the_nearest_code_and_clamps) {
     float pixels[3 * 256 + 3] = {NAN, -INFINITY, INFINITY}, wanted[BL_COUNT(pixels)] = {0, 0, 1};
     for (int code = 0; code < 256; code++)
