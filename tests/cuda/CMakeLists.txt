@@ -6,6 +6,8 @@ add_library(cuda_stand_in SHARED
 set_target_properties(cuda_stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 target_include_directories(cuda_stand_in PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(cuda_stand_in PRIVATE m)
+# Its callers declare the same interface with types of other names, which UBSan takes for a mismatch.
+target_compile_options(cuda_stand_in PRIVATE -fno-sanitize=function)
 # It keeps its records until the process ends, as a driver does.
 target_link_options(cuda_stand_in PRIVATE -Wl,-z,nodelete -Wl,-Bsymbolic)
 

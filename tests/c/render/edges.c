@@ -67,7 +67,7 @@ static bl_status load_and_differentiate(void *user) {
 TEST(edge_terms_survive_a_failed_allocation) {
     attempt a = {.path = studio_write(SCENE), .cache = test_path("edges"), .key = "ball.to_world"};
     CHECK_OK(load_and_differentiate(&a));
-    test_fail_each_allocation(load_and_differentiate, &a, 1);
+    test_fail_each_allocation(load_and_differentiate, &a, TEST_SANITIZED ? 7 : 1);
     a.key = MESH; /* most of its many more allocations are the arrays', which have tests of their own */
     CHECK_OK(load_and_differentiate(&a));
     test_fail_each_allocation(load_and_differentiate, &a, 2003);

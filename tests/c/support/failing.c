@@ -83,7 +83,7 @@ static void *fork_and_allocate(void *user, size_t size) {
 
 void test_fail_each_call(bl_status (*attempt)(void *), void *user) {
     /* Under a sanitizer each copy takes too long to make, so a sample of the allocations fails instead. */
-    if (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer)) {
+    if (TEST_SANITIZED) {
         test_fail_each_allocation(attempt, user, 20011);
         return;
     }

@@ -11,6 +11,9 @@
 
 #include "base/status.h"
 
+/* Long tests do less under a sanitizer. */
+enum { TEST_SANITIZED = __has_feature(address_sanitizer) || __has_feature(thread_sanitizer) };
+
 void test_register(const char *name, CMUnitTestFunction test);
 
 #define TEST(name) \

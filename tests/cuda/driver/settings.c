@@ -55,4 +55,7 @@ int64_t stand_in_fail_after(int64_t calls, CUresult result) {
     return left;
 }
 
-CUresult planned_failure(void) { return calls_left >= 0 && calls_left-- == 0 ? planned : CUDA_SUCCESS; }
+CUresult planned_failure(void) {
+    if (calls_left < 0) return CUDA_SUCCESS;
+    return calls_left-- == 0 ? planned : CUDA_SUCCESS;
+}

@@ -24,10 +24,11 @@ struct instruction {
     int32_t offset; /* of an address, or from a branch to its target */
 };
 
+/* clang-format off */
 #define SPECIALS(X) \
-    X(tid, "%tid.x") \
-    X(ntid, "%ntid.x") X(ctaid, "%ctaid.x") X(nctaid, "%nctaid.x") X(laneid, "%laneid") \
-        X(lanemask_lt, "%lanemask_lt") X(lanemask_gt, "%lanemask_gt")
+    X(tid, "%tid.x") X(ntid, "%ntid.x") X(ctaid, "%ctaid.x") X(nctaid, "%nctaid.x") X(laneid, "%laneid") \
+    X(lanemask_lt, "%lanemask_lt") X(lanemask_gt, "%lanemask_gt")
+/* clang-format on */
 
 /* How a register file starts. */
 typedef struct fixed_registers {
