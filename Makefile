@@ -18,7 +18,7 @@
 #   make test-arm      cross-build the C tests for AArch64, and run them under qemu-user
 #   make scaling       measure how loading grows with the shapes and the triangles
 #   make wheel         build one wheel in dist/ that needs no compiler or library
-#   make test-package  check what that wheel installs
+#   make test-package  check what that wheel installs, and pip from the last commit
 #   make clean         remove everything that was built
 #
 # SUITES is a pattern that chooses among the C tests' programs, such as SUITES='bvh|backend'.

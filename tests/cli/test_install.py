@@ -113,6 +113,15 @@ def test_the_wheel_installs_the_command_and_the_package(wall):
     }
 
 
+@pytest.mark.package
+def test_pip_builds_the_last_commit():
+    run(sys.executable, "-m", "venv", "venv")
+    subprocess.run(["venv/bin/pip", "install", "--quiet", f"git+{ROOT.as_uri()}"], check=True)
+    assert "report.png" in run("venv/bin/backlight", "demo").stdout
+    Path("script.py").write_text("import drjit as dr; print(dr.sum(dr.arange(dr.llvm.UInt32, 100))[0])")
+    assert run("venv/bin/backlight", "run", "script.py").stdout == f"{sum(range(100))}\n"
+
+
 def test_run_without_the_package_says_how_to_get_it(prefix):
     done = subprocess.run([prefix / "bin" / "backlight", "run", "a.py"], capture_output=True, text=True)
     assert done.returncode == 1 and "pip install" in done.stderr
