@@ -40,11 +40,24 @@ static void load_words(bl_lowering *l, LLVMValueRef words[4], const LLVMValueRef
     transpose(l, words);
 }
 
+/* For reading back lane by lane: Intel's cores cannot forward the upper half of a 64-byte store to a load. */
+static void store_in_parts(bl_lowering *l, LLVMValueRef vector, LLVMValueRef place) {
+    uint32_t width = LLVMGetVectorSize(LLVMTypeOf(vector));
+    uint32_t lane_bytes = LLVMGetIntTypeWidth(LLVMGetElementType(LLVMTypeOf(vector))) / 8;
+    uint32_t lanes = BL_MIN(32 / lane_bytes, width);
+    for (uint32_t first = 0; first < width; first += lanes) {
+        LLVMValueRef part = LL(ShuffleVector, vector, vector, ll_counting(l, first, lanes));
+        LLVMValueRef store = LLVMBuildStore(l->b, part, ll_offset(l, place, (uint64_t)first * lane_bytes));
+        LLVMSetAlignment(store, 1);
+        LLVMSetVolatile(store, true); /* or LLVM would join the parts again */
+    }
+}
+
 /* Takes a vector apart by way of memory, which is cheaper than lane by lane. */
 static void take_apart(bl_lowering *l, LLVMValueRef *lanes, LLVMValueRef vector) {
     LLVMTypeRef type = LLVMGetElementType(LLVMTypeOf(vector));
     LLVMValueRef place = ll_offset(l, l->run, offsetof(bl_run, rows));
-    ll_store(l, vector, place);
+    store_in_parts(l, vector, place);
     for (uint32_t lane = 0; lane < l->width; lane++)
         lanes[lane] = ll_load(l, type, LL(GEP2, type, place, LL_LIST(ll_i32(l, lane))));
 }
@@ -138,8 +151,8 @@ static void load_rows(bl_lowering *l, const bl_access *a, const LLVMValueRef *ro
     }
 }
 
-static void load_from_one(bl_lowering *l, const bl_access *a) {
-    LLVMValueRef on = checked_lanes(l, a), rows[BL_MAX_WIDTH] = {0};
+static void load_from_one(bl_lowering *l, const bl_access *a, LLVMValueRef on) {
+    LLVMValueRef rows[BL_MAX_WIDTH] = {0};
     LLVMValueRef has_rows = LL(ICmp, LLVMIntUGT, a->size, ll_i64(l, a->reach));
     index_rows(l, rows, a->base, has_rows, ll_operand(l, a->index, true), on, l->i32);
     load_rows(l, a, rows, on);
@@ -164,12 +177,55 @@ static LLVMValueRef gather(bl_lowering *l, LLVMValueRef base, LLVMValueRef index
                          LL_LIST(places, ll_i32(l, 1), on, zero));
 }
 
-static void gather_each(bl_lowering *l, const bl_access *a) {
-    LLVMValueRef on = checked_lanes(l, a);
+static void gather_each(bl_lowering *l, const bl_access *a, LLVMValueRef on) {
     for (uint32_t k = 0; k < a->count; k++) {
         LLVMValueRef words = gather(l, ll_value_address(l, a, a->base, k), ll_operand(l, a->index, true), on);
         ll_bind(l, a->values[k], LL(BitCast, words, ll_type_of(l, a->values[k])));
     }
+}
+
+/* From memory that two AVX-512 registers hold, by one permutation for each value. */
+static void permute_each(bl_lowering *l, const bl_access *a, LLVMValueRef on) {
+    LLVMTypeRef words = ll_type(l, BL_I32, true), mask = LLVMIntTypeInContext(l->context, l->width);
+    LLVMValueRef there = LL(Sub, LL(Shl, ll_i64(l, 1), a->size), ll_i64(l, 1)), halves[2];
+    for (uint64_t k = 0; k < 2; k++) {
+        LLVMValueRef bits = LL(Trunc, LL(LShr, there, ll_i64(l, k * l->width)), mask);
+        halves[k] = ll_load_masked(l, words, ll_offset(l, a->base, 4 * k * l->width),
+                                   LL(BitCast, bits, ll_type(l, BL_BOOL, true)));
+    }
+    for (uint32_t k = 0; k < a->count; k++) {
+        LLVMValueRef index = LL(Add, ll_operand(l, a->index, true), ll_int(words, k * a->inst->bits));
+        LLVMValueRef value = ll_overloaded(l, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0,
+                                           LL_LIST(halves[0], index, halves[1]));
+        ll_bind(l, a->values[k], LL(BitCast, ll_keep(l, on, value), ll_type_of(l, a->values[k])));
+    }
+}
+
+typedef void way_to_load(bl_lowering *l, const bl_access *a, LLVMValueRef on);
+
+/* Sizes are known only at run time, so the code has both ways. */
+static void load_unless_tiny(bl_lowering *l, const bl_access *a, way_to_load *usual) {
+    uint64_t most = (uint64_t)2 * l->width;
+    bool may_permute = l->isa->has_masks && ll_fills_register(l, a) && a->reach < most;
+    LLVMValueRef on = checked_lanes(l, a);
+    LLVMValueRef tiny = may_permute ? LL(ICmp, LLVMIntULE, a->size, ll_i64(l, most)) : ll_int(l->i1, 0);
+    if (LLVMIsConstant(tiny)) {
+        (LLVMIsNull(tiny) ? usual : permute_each)(l, a, on);
+        return;
+    }
+    LLVMBasicBlockRef few = ll_block(l), many = ll_block(l), after = ll_block(l);
+    LLVMValueRef *permuted = BL_NEW(l->arena, LLVMValueRef, a->count);
+    LLVMBuildCondBr(l->b, tiny, few, many);
+    ll_enter(l, few);
+    permute_each(l, a, on);
+    for (uint32_t k = 0; k < a->count; k++) permuted[k] = ll_value(l, a->values[k]);
+    LLVMBuildBr(l->b, after);
+    ll_enter(l, many);
+    usual(l, a, on);
+    LLVMBuildBr(l->b, after);
+    ll_enter(l, after);
+    for (uint32_t k = 0; k < a->count; k++)
+        ll_bind(l, a->values[k], ll_merge(l, permuted[k], few, ll_value(l, a->values[k]), many));
 }
 
 /* The helpers take one of the machine's vectors at a time. */
@@ -184,7 +240,7 @@ static void write_rows(bl_lowering *l, const bl_access *a) {
             LLVMValueRef all = ll_operand(l, a->values[k], true);
             ll_store(l, LL(ShuffleVector, all, all, part), ll_offset(l, values, (uint64_t)4 * width * k));
         }
-        ll_store(l, LL(ShuffleVector, places, places, part), ll_offset(l, l->run, offsetof(bl_run, rows)));
+        store_in_parts(l, LL(ShuffleVector, places, places, part), ll_offset(l, l->run, offsetof(bl_run, rows)));
         LLVMValueRef bits =
             LL(BitCast, LL(ShuffleVector, on, on, part), LLVMIntTypeInContext(l->context, width));
         ll_call(
@@ -201,7 +257,7 @@ static void add_each(bl_lowering *l, const bl_access *a) {
     LLVMValueRef places = ll_offset(l, l->run, ll_take_frame(l, (uint64_t)8 * l->width));
     l->frame_top = frame_top;
     LLVMValueRef own = LL(GEP2, real, values, LL_LIST(ll_counting(l, 0, l->width)));
-    ll_store(l, LL(Select, on, addresses(l, a), LL(PtrToInt, own, ll_type(l, BL_I64, true))), places);
+    store_in_parts(l, LL(Select, on, addresses(l, a), LL(PtrToInt, own, ll_type(l, BL_I64, true))), places);
     for (uint64_t lane = 0; lane < l->width; lane++) {
         LLVMValueRef place = ll_load(l, l->pointer, ll_offset(l, places, 8 * lane));
         ll_store(l, LL(FAdd, ll_load(l, real, place), ll_load(l, real, ll_offset(l, values, 4 * lane))),
@@ -218,8 +274,10 @@ bool ll_rows(bl_lowering *l, const bl_access *a) {
     bool adds_floats = op == BL_OP_accumulate && a->flags & BL_PRIVATE && a->types == 1 << BL_F32;
     if (adds_floats && a->count == 1) add_each(l, a);
     else if (op == BL_OP_store || adds_floats) write_rows(l, a);
-    else if (op == BL_OP_load && one && !is_record && !is_wide && l->isa->has_masked_words) gather_each(l, a);
-    else if (op == BL_OP_load && ll_zeros_cover(a)) (one ? load_from_one : load_from_many)(l, a);
-    else return false;
+    else if (op != BL_OP_load) return false;
+    else if (one && !is_record && !is_wide && l->isa->has_masked_words) load_unless_tiny(l, a, gather_each);
+    else if (!ll_zeros_cover(a)) return false;
+    else if (one) load_unless_tiny(l, a, load_from_one);
+    else load_from_many(l, a);
     return true;
 }
