@@ -80,10 +80,13 @@ typedef struct bl_line {
     bl_float3 moment, direction; /* a × b, b - a */
 } bl_line;
 
+/* Neighbouring rows in one plane, such as a wall's, are a run. A ray meets that plane once. */
 typedef struct bl_triangle_row {
-    bl_line edges[3]; /* opposite each vertex */
     bl_float3 normal; /* (b - a) × (c - a) */
     float height;     /* normal · a */
+    uint32_t run_end; /* in a run's first row */
+    float stretch;    /* the area of that row over this one's */
+    bl_line edges[3]; /* opposite each vertex */
     bl_primitive_row is;
 } bl_triangle_row;
 

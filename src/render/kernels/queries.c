@@ -38,13 +38,19 @@ static void keep_if(bl_contact *best, bool nearer, bl_primitive_row is, bl_cross
     if (nearer) *best = (bl_contact){is.body, is.primitive, crossing, BL_NONE};
 }
 
-static void test_triangle(bl_contact *best, bl_triangle_row row, const bl_ray *ray, bl_vec3 moment) {
-    bl_vec3 normal = bl_vec3_of(row.normal);
-    float scale = 1 / bl_dot(normal, ray->direction), t = (row.height - bl_dot(normal, ray->origin)) * scale;
+static void test_run(bl_contact *best, const bl_triangle_row *rows, uint32_t first, const bl_ray *ray,
+                     bl_vec3 moment) {
+    bl_vec3 normal = bl_vec3_of(rows[first].normal);
+    float slant = 1 / bl_dot(normal, ray->direction);
+    float t = (rows[first].height - bl_dot(normal, ray->origin)) * slant;
+    uint32_t end = rows[first].run_end;
     if (!((t > 0) & (t < best->crossing.t))) return;
-    float w = side(&row.edges[0], ray, moment) * scale, u = side(&row.edges[1], ray, moment) * scale,
-          v = side(&row.edges[2], ray, moment) * scale;
-    keep_if(best, (u >= 0) & (v >= 0) & (w >= 0), row.is, (bl_crossing){t, u, v});
+    for (uint32_t k = first; k < end; k++) {
+        bl_triangle_row row = rows[k];
+        float scale = slant * row.stretch, w = side(&row.edges[0], ray, moment) * scale;
+        float u = side(&row.edges[1], ray, moment) * scale, v = side(&row.edges[2], ray, moment) * scale;
+        keep_if(best, (u >= 0) & (v >= 0) & (w >= 0), row.is, (bl_crossing){t, u, v});
+    }
 }
 
 /* Every ray takes the same primitives in the same order, so their rows are uniform. */
@@ -53,8 +59,8 @@ static bl_contact test_all(bl_ray ray) {
     const bl_primitive_row *others = BL_READ(bl_primitive_row, OTHERS);
     bl_contact best = {BL_NONE, 0, {ray.limit, 0, 0}, BL_NONE};
     bl_vec3 moment = bl_cross(ray.origin, ray.direction);
-    for (uint32_t k = 0; k < bl_size(triangles, sizeof *triangles); k++)
-        test_triangle(&best, triangles[k], &ray, moment);
+    for (uint32_t k = 0; k < bl_size(triangles, sizeof *triangles); k = triangles[k].run_end)
+        test_run(&best, triangles, k, &ray, moment);
     for (uint32_t k = 0; k < bl_size(others, sizeof *others); k++) {
         bl_primitive_row is = others[k];
         bl_crossing crossing = bl_shape_intersect(bl_scene_body(is.body).shape, ray, is.primitive);
