@@ -19,27 +19,6 @@ static void transpose(bl_lowering *l, LLVMValueRef v[4]) {
     for (int i = 0; i < 4; i++) v[i] = mix(l, half[i / 2][0], half[i / 2][1], pairs[i % 2]);
 }
 
-/* `count` words from `first` on of every fourth row, each padded to four, in a vector of `lanes` lanes. */
-static LLVMValueRef load_quads(bl_lowering *l, const LLVMValueRef *rows, uint32_t lanes, uint64_t first,
-                               uint32_t count) {
-    if (lanes > 4) {
-        LLVMValueRef low = load_quads(l, rows, lanes / 2, first, count);
-        LLVMValueRef high = load_quads(l, rows + lanes / 2, lanes / 2, first, count);
-        return LL(ShuffleVector, low, high, ll_counting(l, 0, lanes));
-    }
-    LLVMTypeRef type = LLVMVectorType(ll_scalar_type(l, BL_F32), count);
-    LLVMValueRef part = ll_load(l, type, ll_offset(l, rows[0], 4 * first)), picks[4];
-    for (uint32_t i = 0; i < 4; i++) picks[i] = i < count ? ll_i32(l, i) : LLVMGetPoison(l->i32);
-    return count == 4 ? part : LL(ShuffleVector, part, part, LLVMConstVector(picks, 4));
-}
-
-/* Gives up to four words of each row, as vectors of floats. */
-static void load_words(bl_lowering *l, LLVMValueRef words[4], const LLVMValueRef *rows, uint64_t first,
-                       uint32_t count) {
-    for (uint32_t j = 0; j < 4; j++) words[j] = load_quads(l, rows + j, l->width, first, count);
-    transpose(l, words);
-}
-
 /* For reading back lane by lane: Intel's cores cannot forward the upper half of a 64-byte store to a load. */
 static void store_in_parts(bl_lowering *l, LLVMValueRef vector, LLVMValueRef place) {
     uint32_t width = LLVMGetVectorSize(LLVMTypeOf(vector));
@@ -53,22 +32,60 @@ static void store_in_parts(bl_lowering *l, LLVMValueRef vector, LLVMValueRef pla
     }
 }
 
+/* Where each lane's row is. The run holds their indices in a table, or else their addresses. */
+typedef struct rows {
+    LLVMValueRef table;
+    LLVMTypeRef element;
+} rows;
+
 /* Takes a vector apart by way of memory, which is cheaper than lane by lane. */
-static void take_apart(bl_lowering *l, LLVMValueRef *lanes, LLVMValueRef vector) {
-    LLVMTypeRef type = LLVMGetElementType(LLVMTypeOf(vector));
-    LLVMValueRef place = ll_offset(l, l->run, offsetof(bl_run, rows));
-    store_in_parts(l, vector, place);
-    for (uint32_t lane = 0; lane < l->width; lane++)
-        lanes[lane] = ll_load(l, type, LL(GEP2, type, place, LL_LIST(ll_i32(l, lane))));
+static void take_apart(bl_lowering *l, LLVMValueRef vector) {
+    store_in_parts(l, vector, ll_offset(l, l->run, offsetof(bl_run, rows)));
 }
 
 /* An idle lane gets the first row, or if the table is empty the run's zeros. */
-static void index_rows(bl_lowering *l, LLVMValueRef *rows, LLVMValueRef table, LLVMValueRef has_rows,
-                       LLVMValueRef index, LLVMValueRef on, LLVMTypeRef element) {
-    table = LL(Select, has_rows, table, l->zeros);
-    take_apart(l, rows, ll_keep(l, on, index));
-    for (uint32_t lane = 0; lane < l->width; lane++)
-        rows[lane] = LL(GEP2, element, table, LL_LIST(LL(ZExt, rows[lane], l->i64)));
+static rows index_rows(bl_lowering *l, LLVMValueRef table, LLVMValueRef has_rows, LLVMValueRef index,
+                       LLVMValueRef on, LLVMTypeRef element) {
+    take_apart(l, ll_keep(l, on, index));
+    return (rows){LL(Select, has_rows, table, l->zeros), element};
+}
+
+static LLVMValueRef row_of(bl_lowering *l, rows r, uint64_t lane) {
+    LLVMValueRef place = ll_offset(l, l->run, offsetof(bl_run, rows) + lane * (r.table ? 4 : 8));
+    if (!r.table) return ll_load(l, l->pointer, place);
+    return LL(GEP2, r.element, r.table, LL_LIST(LL(ZExt, ll_load(l, l->i32, place), l->i64)));
+}
+
+/* `count` words from `first` on of each of these rows, padded to four, in one vector. */
+static LLVMValueRef load_quads(bl_lowering *l, const LLVMValueRef *places, uint32_t row_count, uint64_t first,
+                               uint32_t count) {
+    if (row_count > 1) {
+        LLVMValueRef low = load_quads(l, places, row_count / 2, first, count);
+        LLVMValueRef high = load_quads(l, places + row_count / 2, row_count / 2, first, count);
+        return LL(ShuffleVector, low, high, ll_counting(l, 0, 4 * row_count));
+    }
+    LLVMTypeRef type = LLVMVectorType(ll_scalar_type(l, BL_F32), count);
+    LLVMValueRef part = ll_load(l, type, ll_offset(l, places[0], 4 * first)), picks[4];
+    for (uint32_t i = 0; i < 4; i++) picks[i] = i < count ? ll_i32(l, i) : LLVMGetPoison(l->i32);
+    return count == 4 ? part : LL(ShuffleVector, part, part, LLVMConstVector(picks, 4));
+}
+
+enum { RUN = 8 }; /* words of each row that are in registers at once */
+
+/* Gives up to RUN words of each row, as vectors of floats. It finishes with every fourth lane before it
+ * turns to the next, since there are too few registers for the addresses of all. */
+static void load_words(bl_lowering *l, LLVMValueRef words[RUN], rows r, uint64_t first, uint32_t count) {
+    LLVMValueRef places[BL_MAX_WIDTH / 4], last[4];
+    for (uint32_t j = 0; j < 4; j++) {
+        for (uint32_t i = 0; i < l->width / 4; i++) places[i] = row_of(l, r, 4 * i + j);
+        words[j] = load_quads(l, places, l->width / 4, first, BL_MIN(count, 4));
+        /* The last four overlap those before, rather than run past the row. */
+        if (count > 4) last[j] = load_quads(l, places, l->width / 4, first + count - 4, 4);
+    }
+    transpose(l, words);
+    if (count <= 4) return;
+    transpose(l, last);
+    for (uint32_t k = 4; k < count; k++) words[k] = last[k + 4 - count];
 }
 
 /* The launch's table has rows too: an address and a size in bytes, each in two words. */
@@ -77,13 +94,12 @@ static void look_up(bl_lowering *l, bl_view *view, LLVMValueRef handles) {
     LLVMValueRef table = ll_load_invariant(l, l->pointer, l->launch, offsetof(bl_launch, buffers));
     LLVMValueRef count = ll_load_invariant(l, l->i32, l->launch, offsetof(bl_launch, buffer_count));
     LLVMValueRef known = ll_bool(l, LL(ICmp, LLVMIntULT, handles, ll_broadcast(l, count)));
-    LLVMValueRef rows[BL_MAX_WIDTH] = {0}, span[4], picks[2 * BL_MAX_WIDTH];
-    index_rows(l, rows, table, LL(ICmp, LLVMIntNE, count, ll_i32(l, 0)), handles, known,
-               LLVMArrayType2(l->i8, sizeof(bl_span)));
-    load_words(l, span, rows, 0, 4);
+    LLVMValueRef span[RUN], picks[2 * BL_MAX_WIDTH], has_rows = LL(ICmp, LLVMIntNE, count, ll_i32(l, 0));
+    LLVMValueRef doubled = LL(Add, handles, handles); /* an address can scale an index by 8, but not by 16 */
+    load_words(l, span, index_rows(l, table, has_rows, doubled, known, l->i64), 0, 4);
     for (uint32_t i = 0; i < 2 * l->width; i++) picks[i] = ll_i32(l, i / 2 + i % 2 * l->width);
-    LLVMValueRef halves = LL(ShuffleVector, span[0], span[1], LLVMConstVector(picks, 2 * l->width));
-    view->base = LL(BitCast, halves, ll_type(l, BL_I64, true));
+    LLVMValueRef pairs = LL(ShuffleVector, span[0], span[1], LLVMConstVector(picks, 2 * l->width));
+    view->base = LL(BitCast, pairs, ll_type(l, BL_I64, true));
     LLVMValueRef low = LL(BitCast, span[2], words), high = LL(BitCast, span[3], words);
     LLVMValueRef size = ll_intrinsic(l, "llvm.fshr", LL_LIST(high, low, ll_int(words, 2)));
     LLVMValueRef is_huge = LL(ICmp, LLVMIntSGT, high, ll_int(words, 1));
@@ -127,24 +143,25 @@ static LLVMValueRef addresses(bl_lowering *l, const bl_access *a) {
     return LL(Add, base, LL(Shl, LL(ZExt, ll_operand(l, a->index, true), type), ll_int(type, 2)));
 }
 
-static LLVMValueRef load_singly(bl_lowering *l, const LLVMValueRef *rows, uint64_t first) {
+static LLVMValueRef load_singly(bl_lowering *l, rows r, uint64_t first) {
     LLVMTypeRef real = ll_scalar_type(l, BL_F32);
     LLVMValueRef all = LLVMGetPoison(ll_type(l, BL_F32, true));
-    for (uint32_t lane = 0; lane < l->width; lane++)
-        all = LL(InsertElement, all, ll_load(l, real, ll_offset(l, rows[lane], 4 * first)), ll_i32(l, lane));
+    for (uint32_t lane = 0; lane < l->width; lane++) {
+        LLVMValueRef word = ll_load(l, real, ll_offset(l, row_of(l, r, lane), 4 * first));
+        all = LL(InsertElement, all, word, ll_i32(l, lane));
+    }
     return all;
 }
 
 /* With `on`, the other lanes' rows are not zeros and must be cleared. */
-static void load_rows(bl_lowering *l, const bl_access *a, const LLVMValueRef *rows, LLVMValueRef on) {
-    uint32_t step = a->inst->bits == 1 ? BL_MIN(a->count, 4) : 1;
+static void load_rows(bl_lowering *l, const bl_access *a, rows r, LLVMValueRef on) {
+    uint32_t step = a->inst->bits == 1 ? RUN : 1, least = BL_MIN(a->count, BL_MIN(step, 4));
     for (uint32_t next = 0; next < a->count; next += step) {
-        /* The last four overlap those before, rather than run past the row. */
-        uint32_t first = BL_MIN(next, a->count - step);
-        LLVMValueRef words[4];
-        if (step == 1) words[0] = load_singly(l, rows, first * a->inst->bits);
-        else load_words(l, words, rows, first * a->inst->bits, step);
-        for (uint32_t k = next; k < first + step; k++) {
+        uint32_t end = BL_MIN(next + step, a->count), first = BL_MIN(next, end - least);
+        LLVMValueRef words[RUN];
+        if (end - first == 1) words[0] = load_singly(l, r, first * a->inst->bits);
+        else load_words(l, words, r, first, end - first);
+        for (uint32_t k = next; k < end; k++) {
             LLVMValueRef value = LL(BitCast, words[k - first], ll_type_of(l, a->values[k]));
             ll_bind(l, a->values[k], on ? ll_keep(l, on, value) : value);
         }
@@ -152,18 +169,14 @@ static void load_rows(bl_lowering *l, const bl_access *a, const LLVMValueRef *ro
 }
 
 static void load_from_one(bl_lowering *l, const bl_access *a, LLVMValueRef on) {
-    LLVMValueRef rows[BL_MAX_WIDTH] = {0};
     LLVMValueRef has_rows = LL(ICmp, LLVMIntUGT, a->size, ll_i64(l, a->reach));
-    index_rows(l, rows, a->base, has_rows, ll_operand(l, a->index, true), on, l->i32);
-    load_rows(l, a, rows, on);
+    load_rows(l, a, index_rows(l, a->base, has_rows, ll_operand(l, a->index, true), on, l->i32), on);
 }
 
 static void load_from_many(bl_lowering *l, const bl_access *a) {
-    LLVMValueRef on = checked_lanes(l, a), rows[BL_MAX_WIDTH] = {0};
-    LLVMValueRef zeros = ll_broadcast(l, LL(PtrToInt, l->zeros, l->i64));
-    take_apart(l, rows, LL(Select, ll_bits(l, on), addresses(l, a), zeros));
-    for (uint32_t lane = 0; lane < l->width; lane++) rows[lane] = LL(IntToPtr, rows[lane], l->pointer);
-    load_rows(l, a, rows, NULL);
+    LLVMValueRef on = checked_lanes(l, a), zeros = ll_broadcast(l, LL(PtrToInt, l->zeros, l->i64));
+    take_apart(l, LL(Select, ll_bits(l, on), addresses(l, a), zeros));
+    load_rows(l, a, (rows){0}, NULL);
 }
 
 static LLVMValueRef gather(bl_lowering *l, LLVMValueRef base, LLVMValueRef index, LLVMValueRef on) {
@@ -240,7 +253,8 @@ static void write_rows(bl_lowering *l, const bl_access *a) {
             LLVMValueRef all = ll_operand(l, a->values[k], true);
             ll_store(l, LL(ShuffleVector, all, all, part), ll_offset(l, values, (uint64_t)4 * width * k));
         }
-        store_in_parts(l, LL(ShuffleVector, places, places, part), ll_offset(l, l->run, offsetof(bl_run, rows)));
+        store_in_parts(l, LL(ShuffleVector, places, places, part),
+                       ll_offset(l, l->run, offsetof(bl_run, rows)));
         LLVMValueRef bits =
             LL(BitCast, LL(ShuffleVector, on, on, part), LLVMIntTypeInContext(l->context, width));
         ll_call(

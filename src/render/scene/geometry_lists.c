@@ -26,7 +26,8 @@ static bl_triangle_row triangle_row(const bl_outline *outline, bl_primitive_row 
         p[k] = (point){at[0], at[1], at[2]};
     }
     point normal = cross(minus(p[1], p[0]), minus(p[2], p[0]));
-    bl_triangle_row row = {.normal = rounded(normal), .height = (float)dot(normal, p[0]), .stretch = 1, .is = is};
+    bl_triangle_row row = {
+        .normal = rounded(normal), .height = (float)dot(normal, p[0]), .stretch = 1, .is = is};
     for (int k = 0; k < 3; k++) {
         point from = p[(k + 1) % 3], to = p[(k + 2) % 3];
         row.edges[k] = (bl_line){rounded(cross(from, to)), rounded(minus(to, from))};
