@@ -41,6 +41,21 @@ def test_a_tree_finds_the_nearest_face_within_the_limit():
     )
 
 
+@pytest.mark.parametrize("tilt", [0, 0.5])
+def test_a_fan_of_unlike_triangles_in_one_plane(tilt):
+    angles = np.array([0, 0.3, 1.5, 1.5, 2, 3.5, 4, 5, 5.5, 2 * np.pi])
+    rim = np.stack([np.cos(angles), np.sin(angles), 0.25 + tilt * np.cos(angles)], -1)
+    corners = np.stack([np.full_like(rim[1:], [0, 0, 0.25]), rim[:-1], rim[1:]], 1).astype(np.float32)
+    corners[5] = corners[5, ::-1]  # faces the other way
+    corners[7, 2, 2] += 1e-3  # leaves the plane
+    origins, directions = aimed_rays(2000)
+    t, face = nearest_triangle(origins, directions, corners)
+    si, hit = scene_of(mesh_of(corners)).ray_intersect(as_ray(origins, directions)), np.isfinite(t)
+    assert set(face[hit]) == set(range(9)) - {2}
+    assert np.allclose(si.t, t, rtol=1e-5) and np.array_equal(np.array(si.prim_index)[hit], face[hit])
+    assert np.allclose(rows(si.p)[hit], (origins + directions * np.minimum(t, 9)[:, None])[hit], atol=2e-5)
+
+
 def test_instances_are_like_copies():
     corners, (origins, directions) = confetti(60), aimed_rays(400)
     group = mi.load_dict({"type": "shapegroup", "mesh": mesh_of(corners)})
