@@ -75,7 +75,7 @@ enum { RUN = 8 }; /* words of each row that are in registers at once */
 /* Gives up to RUN words of each row, as vectors of floats. It finishes with every fourth lane before it
  * turns to the next, since there are too few registers for the addresses of all. */
 static void load_words(bl_lowering *l, LLVMValueRef words[RUN], rows r, uint64_t first, uint32_t count) {
-    LLVMValueRef places[BL_MAX_WIDTH / 4], last[4];
+    LLVMValueRef places[BL_MAX_WIDTH / 4] = {0}, last[4];
     for (uint32_t j = 0; j < 4; j++) {
         for (uint32_t i = 0; i < l->width / 4; i++) places[i] = row_of(l, r, 4 * i + j);
         words[j] = load_quads(l, places, l->width / 4, first, BL_MIN(count, 4));

@@ -49,7 +49,8 @@ def test_a_fan_of_unlike_triangles_in_one_plane(tilt):
     corners[5] = corners[5, ::-1]  # faces the other way
     corners[7, 2, 2] += 1e-3  # leaves the plane
     origins, directions = aimed_rays(2000)
-    t, face = nearest_triangle(origins, directions, corners)
+    with np.errstate(invalid="ignore"):  # one has no area
+        t, face = nearest_triangle(origins, directions, corners)
     si, hit = scene_of(mesh_of(corners)).ray_intersect(as_ray(origins, directions)), np.isfinite(t)
     assert set(face[hit]) == set(range(9)) - {2}
     assert np.allclose(si.t, t, rtol=1e-5) and np.array_equal(np.array(si.prim_index)[hit], face[hit])
