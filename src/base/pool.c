@@ -148,3 +148,20 @@ bl_status bl_pool_run(bl_pool *pool, size_t count, bl_task_fn *task, void *user)
     pool->busy = false;
     return r.status == BL_OK ? BL_OK : bl_fail(r.status, "%s", r.message);
 }
+
+typedef struct ranges {
+    size_t count, grain;
+    bl_range_fn *work;
+    void *user;
+} ranges;
+
+static bl_status run_range(void *user, size_t item, uint32_t worker) {
+    (void)worker;
+    const ranges *r = user;
+    r->work(r->user, item * r->grain, BL_MIN((item + 1) * r->grain, r->count));
+    return BL_OK;
+}
+
+void bl_pool_split(bl_pool *pool, size_t count, size_t grain, bl_range_fn *work, void *user) {
+    (void)bl_pool_run(pool, (count + grain - 1) / grain, run_range, &(ranges){count, grain, work, user});
+}

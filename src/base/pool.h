@@ -20,6 +20,10 @@ typedef bl_status bl_task_fn(void *user, size_t item, uint32_t worker);
  * all the work, so runs may nest and may come from several threads. */
 bl_status bl_pool_run(bl_pool *pool, size_t count, bl_task_fn *task, void *user);
 
+/* Runs `work` on the ranges of `grain` elements, or fewer in the last, that make up 0 to `count`. */
+typedef void bl_range_fn(void *user, size_t first, size_t end);
+void bl_pool_split(bl_pool *pool, size_t count, size_t grain, bl_range_fn *work, void *user);
+
 /* Work whose results are combined in item order, and so have the same bits at any thread count.
  * `work` leaves its result in the caller's storage number `slot`, and `merge` takes it from there.
  * Merges never overlap. After a failure the merged items are a prefix of all items. */

@@ -130,6 +130,7 @@ typedef struct bl_plugin {
     uint32_t field_count, words;
     uint32_t spectral_words; /* the last so many, which kernels are given only in spectral mode */
     const char *ir; /* its methods. Plugins that share them, and `fields`, share generated code too */
+    _Atomic uint64_t *digest; /* if not NULL, two words that keep the hash of `ir` once it is known */
     bl_outline (*outline)(const bl_object *shape);
     /* The least count from there on that a sampler can use. NULL: any. */
     uint32_t (*round_samples)(uint32_t count);

@@ -78,6 +78,7 @@
                                                         .field_count = BL_THIS_FIELD_COUNT, \
                                                         .words = sizeof(bl_this_record) / 4, \
                                                         .ir = ir_, \
+                                                        .digest = (_Atomic uint64_t[2]){0}, \
                                                         __VA_ARGS__}
 
 /* The rest are further members of bl_plugin. The build embeds the file's IR as bl_<kind>_<name>_ir. */

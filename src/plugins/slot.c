@@ -1,6 +1,7 @@
 /* A slot's array, and where its gradient goes. */
 #include "plugins/host.h"
 
+#include "array/graph/graph.h"
 #include "base/memory.h"
 #include "plugins/links.h"
 
@@ -97,10 +98,22 @@ void bl_slot_set_key(bl_slot *slot, const char *key) {
     if (!same && !copy) bl_rethrow(BL_NO_MEMORY);
 }
 
-size_t bl_first_not_finite(const float *values, size_t count) {
+typedef struct screening {
+    const float *values;
+    atomic_bool failed;
+} screening;
+
+static void screen_range(void *user, size_t first, size_t end) {
+    screening *s = user;
     unsigned any = 0; /* a loop without an exit is vectorised */
-    for (size_t i = 0; i < count; i++) any |= !(fabsf(values[i]) < INFINITY);
-    size_t first = any ? 0 : count;
+    for (size_t i = first; i < end; i++) any |= !(fabsf(s->values[i]) < INFINITY);
+    if (any) s->failed = true;
+}
+
+size_t bl_first_not_finite(const float *values, size_t count) {
+    screening s = {.values = values};
+    bl_graph_split(count, 1 << 16, screen_range, &s);
+    size_t first = s.failed ? 0 : count;
     while (first < count && isfinite(values[first])) first++;
     return first;
 }

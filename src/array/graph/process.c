@@ -148,6 +148,17 @@ uint32_t bl_graph_threads(void) {
     return wanted_threads;
 }
 
+static bl_context *borrow_context(void) {
+    BL_LOCKED;
+    return context ? bl_context_retain(context) : NULL;
+}
+
+void bl_graph_split(size_t count, size_t grain, bl_range_fn *work, void *user) {
+    bl_context *held = count > grain ? borrow_context() : NULL;
+    bl_pool_split(held ? held->pool : NULL, count, grain, work, user);
+    bl_context_release(held);
+}
+
 bool bl_array_interrupted(void) { return bl_is_interrupted(); }
 
 bl_status bl_array_with_context(bl_status (*work)(void *user, bl_context *context), void *user) {

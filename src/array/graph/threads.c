@@ -18,6 +18,7 @@ enum {
     MOST_COPY_BYTES = 1 << 30,
     ATOMIC_WEIGHT = 256, /* of a float addition, beyond a plain one */
     MERGE_BLOCK = 1 << 16,
+    CLEARED_BLOCK = 1 << 20,
     PREFETCH_BLOCK = 256, /* elements */
 };
 
@@ -248,11 +249,15 @@ static bl_status gather_results(const run *r) {
     return BL_OK;
 }
 
+static void clear_bytes(void *bytes, size_t first, size_t end) {
+    memset((char *)bytes + first, 0, end - first);
+}
+
 static bl_status run_all(void *user) {
     run *r = user;
     const bl_kernel *k = r->kernel;
     if (!k->by_parts && k->copies > 1) {
-        memset(r->copies, 0, (k->copies - 1) * r->copy_bytes);
+        bl_pool_split(r->pool, (k->copies - 1) * r->copy_bytes, CLEARED_BLOCK, clear_bytes, r->copies);
         for (uint32_t i = 1; i < r->worker_count; i++) use_copy(r, worker_at(r, i), i);
     }
     if (k->parts) BL_TRY(run_phases(r));

@@ -9,12 +9,15 @@
 /* Faces whose shading differs by less are taken to agree. */
 #define LEAST_CREASE 1e-4F
 
+enum { EDGES_AT_ONCE = 1024 };
+
 typedef struct table {
     bl_object *object;
     bl_arena scratch;
     bl_outline o;
     bl_adjacency a;
     const bl_float3 *normals; /* may be NULL */
+    bl_mesh_edge *rows;
 } table;
 
 static bl_vec3 position_of(const table *t, uint32_t vertex) {
@@ -85,14 +88,20 @@ static bl_mesh_edge measure(const table *t, uint32_t edge) {
     return row;
 }
 
+static void measure_range(void *user, size_t first, size_t end) {
+    const table *t = user;
+    for (size_t e = first; e < end; e++) t->rows[e] = measure(t, (uint32_t)e);
+}
+
 static void build(void *argument) {
     table *t = argument;
     t->o = bl_mesh_outline(t->object);
     t->a = bl_mesh_adjacency(t->object, &t->scratch);
     t->normals = BL_SLOT(t->object, vertex_normals)->data;
-    bl_mesh_edge *rows = bl_slot_renew(BL_SLOT(t->object, edges), t->a.edge_count, sizeof *rows);
+    bl_mesh_edge *rows = t->rows = bl_slot_renew(BL_SLOT(t->object, edges), t->a.edge_count, sizeof *rows);
+    bl_graph_split(t->a.edge_count, EDGES_AT_ONCE, measure_range, t);
     double total = 0, sum = 0;
-    for (uint32_t e = 0; e < t->a.edge_count; e++) total += (rows[e] = measure(t, e)).upto;
+    for (uint32_t e = 0; e < t->a.edge_count; e++) total += rows[e].upto;
     for (uint32_t e = 0; total > 0 && e < t->a.edge_count; e++)
         rows[e].upto = (float)((sum += rows[e].upto) / total);
     ((bl_mesh *)t->object->record)->piece_count = t->a.edge_count;

@@ -19,30 +19,6 @@ static void move_into_world(bl_object *object) {
     }
 }
 
-static void add_to(bl_float3 *sums, const uint32_t *points, uint32_t vertex, bl_vec3 normal) {
-    bl_float3 *sum = &sums[points ? points[vertex] : vertex];
-    *sum = bl_float3_of(bl_vec3_of(*sum) + normal);
-}
-
-void bl_mesh_compute_normals(bl_object *object) {
-    bl_outline o = bl_mesh_outline(object);
-    const bl_face *faces = (const bl_face *)o.faces;
-    const uint32_t *points = BL_SLOT(object, points)->data;
-    bl_float3 *normals = bl_slot_renew(BL_SLOT(object, vertex_normals), o.vertex_count, sizeof *normals);
-    bl_float3 *sums = points ? BL_ALLOC(bl_float3, o.vertex_count) : normals;
-    if (points && !sums) bl_rethrow(BL_NO_MEMORY);
-    for (uint32_t i = 0; i < o.count; i++) {
-        bl_triangle corners = bl_corner_normals(bl_triangle_of((const bl_float3 *)o.positions, faces[i]));
-        add_to(sums, points, faces[i].a, corners.a);
-        add_to(sums, points, faces[i].b, corners.b);
-        add_to(sums, points, faces[i].c, corners.c);
-    }
-    for (uint32_t i = 0; i < o.vertex_count; i++)
-        normals[i] = bl_float3_of(bl_unit_or_zero(bl_vec3_of(sums[points ? points[i] : i])));
-    if (points) bl_free(sums);
-    ((bl_mesh *)object->record)->computed_normals = true;
-}
-
 typedef struct loading {
     bl_object *object;
     bl_mesh_data data;

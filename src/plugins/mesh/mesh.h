@@ -69,6 +69,8 @@ void bl_mesh_load_table(bl_object *object, const bl_mesh_vertex *vertices, uint3
 /* Gives it new positions and normals: these, moved by its `to_world`. */
 void bl_mesh_place_table(bl_object *object, const bl_mesh_vertex *vertices, uint32_t count);
 
+/* --- normals.c --- */
+
 /* Gives it new normals, from its faces. */
 void bl_mesh_compute_normals(bl_object *object);
 

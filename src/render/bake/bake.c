@@ -231,12 +231,20 @@ void bl_baked_clear(bl_baked *baked) {
     *baked = (bl_baked){0};
 }
 
+static XXH128_hash_t digest_of(const bl_plugin *plugin) {
+    _Atomic uint64_t *kept = plugin->digest;
+    if (kept && kept[1]) return (XXH128_hash_t){kept[0], kept[1]};
+    XXH128_hash_t digest = XXH3_128bits(plugin->ir, strlen(plugin->ir));
+    if (kept) kept[0] = digest.low64, kept[1] = digest.high64;
+    return digest;
+}
+
 void bl_baked_write_key(bl_text *key, const bl_baked *baked, bl_facts facts) {
     bl_text_append(key, &facts, sizeof facts);
     bl_text_printf(key, "%u", baked->classes.left_out);
     for (uint32_t i = 0; i < baked->classes.list.count; i++) {
         const bl_class *of = &baked->classes.list.items[i];
-        XXH128_hash_t methods = XXH3_128bits(of->plugin->ir, strlen(of->plugin->ir));
+        XXH128_hash_t methods = digest_of(of->plugin);
         bl_text_printf(key, ";%s %d %u %u %u %u;", bl_kind_name(of->plugin->kind), of->given,
                        BL_MIN(of->root_count, 2), of->root_key, of->index, of->plugin->words);
         bl_text_append(key, &methods, sizeof methods);

@@ -100,14 +100,27 @@ static void merge_small(void *user, size_t job, uint32_t slot) {
     memset(d->small[slot], 0, d->small_words * sizeof(float));
 }
 
-static void deliver(float *restrict gradient, const differentiator *d, const bl_site *site) {
-    const shadow *s = &d->shadows[site->handle];
-    size_t start = s->start + site->offset, count = site->count;
-    for (size_t i = 0; !s->own && i < count; i++) gradient[i] += (float)d->total[start + i];
-    for (uint32_t thread = 1; s->own && thread < d->pass->threads; thread++) {
-        const float *restrict block = d->large[thread];
-        for (size_t i = 0; block && i < count; i++) gradient[i] += block[start + i];
+typedef struct delivery {
+    float *gradient;
+    const differentiator *from;
+    size_t start;
+} delivery;
+
+static void add_large(void *user, size_t first, size_t end) {
+    const delivery *to = user;
+    float *restrict gradient = to->gradient;
+    for (uint32_t thread = 1; thread < to->from->pass->threads; thread++) {
+        const float *restrict block = to->from->large[thread];
+        for (size_t i = first, start = to->start; block && i < end; i++) gradient[i] += block[start + i];
     }
+}
+
+static void deliver(float *gradient, const differentiator *d, const bl_site *site) {
+    const shadow *s = &d->shadows[site->handle];
+    delivery to = {gradient, d, s->start + site->offset};
+    if (s->own) bl_pool_split(d->pass->run.context->pool, site->count, MAX_SMALL_WORDS, add_large, &to);
+    else
+        for (size_t i = 0; i < site->count; i++) gradient[i] += (float)d->total[to.start + i];
 }
 
 static void free_blocks(float **blocks, uint32_t count) {

@@ -1,12 +1,14 @@
 /* From the layers' sums to a picture's channels, and back. All memory is the device's. */
 #pragma once
 
+#include "base/pool.h"
 #include "render/driver/layers.h"
 
 typedef struct bl_developer {
     bl_device device;
     const bl_film *film;
     const bl_layers *layers;
+    bl_pool *pool;
 } bl_developer;
 
 /* `sums` has those of each layer. It writes all the pixels. */

@@ -103,8 +103,8 @@ static bl_extra extra_of(const bl_shot *shot, uint32_t layer, bl_pass_mode mode,
                       pass.run,   mode,       .projective = shot->terms[layer].projective};
 }
 
-static bl_developer developer_of(const bl_shot *shot) {
-    return (bl_developer){shot->device, &shot->film, &shot->layers};
+static bl_developer developer_of(const bl_shot *shot, bl_run run) {
+    return (bl_developer){shot->device, &shot->film, &shot->layers, run.context->pool};
 }
 
 /* `out` is the address of a pointer to numbers of that size. */
@@ -142,11 +142,11 @@ static bl_status sum_layers(float *const *sums, double *const *precise, const bl
 }
 
 /* A failure to develop outweighs the cancellation. */
-static bl_status develop_after(bl_status status, float *picture, float *kept, const bl_shot *shot,
+static bl_status develop_after(bl_status status, float *picture, float *kept, bl_developer d,
                                float *const *sums) {
     if (status != BL_OK && status != BL_CANCELLED) return status;
-    if (picture) BL_TRY(bl_develop(picture, developer_of(shot), &shot->layers.picture, sums));
-    if (kept) BL_TRY(bl_develop(kept, developer_of(shot), &shot->layers.kept, sums));
+    if (picture) BL_TRY(bl_develop(picture, d, &d.layers->picture, sums));
+    if (kept) BL_TRY(bl_develop(kept, d, &d.layers->kept, sums));
     return status;
 }
 
@@ -160,7 +160,8 @@ static bl_status render(float *picture, float *kept, double *const *precise, con
     for (uint32_t k = 0; status == BL_OK && k < count; k++)
         status = new_sums((void *)&sums[k], sizeof(float), shot, k);
     if (status == BL_OK)
-        status = develop_after(sum_layers(sums, precise, shot, run, tangents), picture, kept, shot, sums);
+        status = develop_after(sum_layers(sums, precise, shot, run, tangents), picture, kept,
+                               developer_of(shot, run), sums);
     for (uint32_t k = 0; k < count; k++) bl_free_on(shot->device, sums[k]);
     bl_free((void *)sums);
     return status;
@@ -179,7 +180,7 @@ bl_status bl_shot_render_precisely(double *picture, float *kept, const bl_shot *
     for (uint32_t k = 0; status == BL_OK && k < count; k++)
         status = new_sums((void *)&sums[k], sizeof(double), shot, k);
     if (status == BL_OK) status = render(NULL, kept, sums, shot, run, NULL);
-    if (status == BL_OK) status = bl_develop_precisely(picture, developer_of(shot), sums);
+    if (status == BL_OK) status = bl_develop_precisely(picture, developer_of(shot, run), sums);
     for (uint32_t k = 0; k < count; k++) bl_free_on(shot->device, sums[k]);
     bl_free((void *)sums);
     return status;
@@ -193,7 +194,7 @@ static bl_status own_backward(float *const *gradients, const bl_shot *shot, uint
     bl_status status = new_sums((void *)&sums, sizeof(float), shot, layer);
     if (status == BL_OK) status = bl_pass_open(&pass);
     if (status == BL_OK) status = bl_pass_weigh(weights, &pass);
-    if (status == BL_OK) status = bl_develop_backward(sums, developer_of(shot), layer, adjoint, weights);
+    if (status == BL_OK) status = bl_develop_backward(sums, developer_of(shot, run), layer, adjoint, weights);
     if (status == BL_OK) status = bl_pass_backward(gradients, &pass, sums);
     bl_pass_close(&pass);
     bl_free_on(shot->device, weights);
@@ -207,7 +208,7 @@ static bl_status extras_backward(float *const *gradients, const bl_shot *shot, u
     BL_TRY(new_sums((void *)&means, sizeof(float), shot, layer));
     bl_extra x = extra_of(shot, layer, BL_PASS_BACKWARD, run);
     x.gradients = gradients;
-    bl_status status = bl_develop_backward(means, developer_of(shot), layer, adjoint, NULL);
+    bl_status status = bl_develop_backward(means, developer_of(shot, run), layer, adjoint, NULL);
     if (status == BL_OK) status = bl_terms_backward(x, &shot->terms[layer], means);
     bl_free_on(shot->device, means);
     return status;

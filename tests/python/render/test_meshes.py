@@ -61,6 +61,21 @@ def test_split_vertices_share_a_normal_if_they_are_one_point(tmp_path):
     assert np.allclose(np.ravel(top_of(mesh).sh_frame.n), BENT, atol=1e-5)
 
 
+def test_a_large_meshs_normals_weigh_faces_by_angle():
+    x, y = np.meshgrid(np.arange(200), np.arange(200))
+    points = np.stack([x, y, np.random.default_rng(0).random(x.shape)], -1).reshape(-1, 3).astype(np.float32)
+    a = (200 * y + x)[:-1, :-1].ravel().astype(np.uint32)
+    faces = np.concatenate([np.stack([a, a + 1, a + 200], 1), np.stack([a + 1, a + 201, a + 200], 1)])
+    wanted = np.zeros((len(points), 3))
+    for k in range(3):
+        one, other = (points[faces[:, (k + step) % 3]] - points[faces[:, k]] for step in (1, 2))
+        normal = np.cross(one, other)
+        area = np.linalg.norm(normal, axis=1)
+        np.add.at(wanted, faces[:, k], normal * (np.arctan2(area, (one * other).sum(1)) / area)[:, None])
+    got = mi.traverse(filled_mesh(points, faces, has_vertex_normals=True))["vertex_normals"]
+    assert np.allclose(np.reshape(got, (-1, 3)), wanted / np.linalg.norm(wanted, axis=1)[:, None], atol=1e-5)
+
+
 def test_a_cube_is_closed_and_faces_outward():
     si = scene_of({"type": "cube"}).ray_intersect(mi.Ray3f(0, mi.Vector3f(aimed_rays(200)[1].T)))
     assert (
