@@ -11,7 +11,7 @@
 
 #include <jerror.h>
 
-enum { QUALITY = 98, EXIF_MARKER = JPEG_APP0 + 1 };
+enum { QUALITY = 98, EXIF_MARKER = JPEG_APP0 + 1, FREE_PIXELS = 1 << 24 };
 
 /* From the stored picture to the upright one: either axis may run backwards, and then the two change places.
  */
@@ -80,8 +80,10 @@ static void read_header(reader *r) {
                  jpeg->num_components);
     r->turn = turn_of(r);
     uint32_t size[] = {jpeg->image_width, jpeg->image_height};
-    /* A Huffman code spends at least a bit on each block of 8×8. */
-    double least = jpeg->arith_code ? 0 : (double)jpeg->image_width * jpeg->image_height / (64 * 8);
+    /* A Huffman code spends at least a bit on each block of 8×8. An arithmetic one can spend next to nothing,
+     * and is allowed that for only so many pixels. */
+    double pixels = (double)jpeg->image_width * jpeg->image_height;
+    double least = BL_MAX(pixels - (jpeg->arith_code ? FREE_PIXELS : 0), 0) / (64 * 8);
     bl_must(bl_image_claim(r->in, size[r->turn.swapped], size[!r->turn.swapped], jpeg->num_components,
                            BL_COMPONENT_U8, least));
 }

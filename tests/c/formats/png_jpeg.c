@@ -154,4 +154,11 @@ TEST(jpeg_in_cmyk_or_larger_than_its_file_is_refused) {
     memset(frame + 5, 0x70, 4);
     CHECK_FAILS(try_in_little_memory(try_image, write_and_clear("made.jpg", &file)), BL_INVALID,
                 "promises 28784x28784");
+    file = make_jpeg(JCS_GRAYSCALE, 1, NULL, 0);
+    frame = memmem(file.data, file.size, "\xff\xc2", 2);
+    CHECK(frame);
+    frame[1] = '\xca'; /* arithmetic coding */
+    memset(frame + 5, 0x70, 4);
+    CHECK_FAILS(try_in_little_memory(try_image, write_and_clear("made.jpg", &file)), BL_INVALID,
+                "promises 28784x28784");
 }
