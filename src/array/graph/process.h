@@ -1,7 +1,8 @@
 /* What the graph keeps for the whole process: its two locks, its hooks and its context.
  *
  * The graph's lock guards every term and buffer, and is held only briefly. The turn is the right to
- * evaluate: it guards the context and the kernels, and is kept through a pause. */
+ * evaluate: it guards the kernels, and is kept through a pause. Replacing the context takes both, and
+ * retaining it only the lock. */
 #pragma once
 
 #include "array/graph/graph.h"

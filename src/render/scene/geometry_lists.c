@@ -47,7 +47,9 @@ static void find_runs(bl_triangle_row *rows, uint32_t count) {
     for (uint32_t first = 0, end = 0; first < count; rows[first].run_end = end, first = end)
         for (end = first + 1; end < count && rows[end].is.body == rows[first].is.body; end++) {
             float stretch = (float)(length(widened(rows[first].normal)) / length(widened(rows[end].normal)));
-            if (!isnormal(stretch) || !share_plane(&rows[first], &rows[end], stretch)) break;
+            /* A row whose numbers overflow must not take its neighbours with it. */
+            bool alike = stretch > 0x1p-20F && stretch < 0x1p20F && isfinite(rows[first].height);
+            if (!alike || !share_plane(&rows[first], &rows[end], stretch)) break;
             rows[end].stretch = stretch;
         }
 }
