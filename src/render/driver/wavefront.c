@@ -118,8 +118,8 @@ static bl_status advance(bl_worker *w, uint32_t old) {
 
 bl_status bl_worker_run_paths(bl_worker *w, uint32_t first, uint32_t end) {
     if (!w->layout->cut_count) return bl_worker_run_stage(w, BL_STAGE_START, first, end);
-    /* New paths come in whole vectors, or whole packets of camera rays. */
-    uint32_t batch = w->tree ? BL_BVH_BATCH : 16;
+    /* A tree wants whole packets of camera rays. A short queue is filled, or its last vector would not be. */
+    uint32_t batch = w->tree ? BL_BVH_BATCH : 1;
     w->counts[QUEUED] = 0;
     for (uint32_t next = first; next < end || w->counts[QUEUED];) {
         uint32_t old = w->counts[QUEUED], room = (w->layout->capacity - old) / batch * batch;
