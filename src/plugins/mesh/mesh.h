@@ -11,6 +11,10 @@ typedef struct bl_mesh_vertex {
     float u, v;
 } bl_mesh_vertex;
 
+typedef struct bl_mesh_corners {
+    bl_mesh_vertex a, b, c;
+} bl_mesh_corners;
+
 typedef struct bl_face {
     uint32_t a, b, c;
 } bl_face;
@@ -33,6 +37,8 @@ typedef struct bl_attribute_row {
     X(BL_PARAM, bl_block, faces, 0, "Three vertices for each", .integers = true, .resizable = true, \
       .refusal = "it is a list of indices") \
     X(BL_DERIVED, bl_block, vertices, 0, "bl_mesh_vertex: a copy of the parameters, in rows") \
+    X(BL_DERIVED, bl_block, corners, 0, "bl_mesh_corners of each face, if there are few") \
+    X(BL_DERIVED, uint32_t, has_corners, 0, "Whether there are") \
     X(BL_DERIVED, float, side, 1, "-1 if normals are flipped") \
     X(BL_DERIVED, uint32_t, has_uvs, 0, "If not, uv is the place within a face") \
     X(BL_DERIVED, uint32_t, face_count, 0, "How many") \

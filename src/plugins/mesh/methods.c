@@ -34,8 +34,19 @@ static void align_tangents(bl_surface *s, bl_vec2 first, bl_vec2 second) {
     s->dp_dv = regular ? (ac * first.x - ab * second.x) * scale : any.t;
 }
 
-static bl_surface surface_at(const bl_mesh *m, bl_face face, bl_vec2 within) {
-    bl_mesh_vertex a = vertex_of(m, face.a), b = vertex_of(m, face.b), c = vertex_of(m, face.c);
+static bl_mesh_corners corners_of(const bl_mesh *m, bl_face face) {
+    return (bl_mesh_corners){vertex_of(m, face.a), vertex_of(m, face.b), vertex_of(m, face.c)};
+}
+
+static bl_mesh_corners corners_at(const bl_mesh *m, uint32_t primitive) {
+    bool active = bl_block_is_active(m->vertex_positions) || bl_block_is_active(m->vertex_normals) ||
+                  bl_block_is_active(m->vertex_texcoords);
+    if (active || !m->has_corners) return corners_of(m, face_of(m, primitive));
+    return ((const bl_mesh_corners *)bl_block_data(m->corners))[primitive];
+}
+
+static bl_surface surface_at(const bl_mesh *m, bl_mesh_corners corners, bl_vec2 within) {
+    bl_mesh_vertex a = corners.a, b = corners.b, c = corners.c;
     bl_vec3 ab = between(a.position, b.position), ac = between(a.position, c.position),
             flat = bl_cross(ab, ac);
     bl_vec3 n = flat * (m->side / sqrtf(bl_max(bl_dot(flat, flat), FLT_MIN)));
@@ -58,7 +69,7 @@ static bl_surface surface_at(const bl_mesh *m, bl_face face, bl_vec2 within) {
 
 static bl_surface surface(const bl_mesh *m, const bl_ray *ray, uint32_t primitive, bl_crossing crossing) {
     (void)ray;
-    return surface_at(m, face_of(m, primitive), (bl_vec2){crossing.u, crossing.v});
+    return surface_at(m, corners_at(m, primitive), (bl_vec2){crossing.u, crossing.v});
 }
 
 /* Where the ray meets the face's plane, by Cramer's rule. */
@@ -73,7 +84,7 @@ BL_METHOD(bl_crossing, retrace, bl_mesh m, bl_ray ray, uint32_t primitive, bl_cr
 }
 
 static bl_patch patch_at(const bl_mesh *m, bl_face face, bl_vec2 within) {
-    bl_surface s = surface_at(m, face, within);
+    bl_surface s = surface_at(m, corners_of(m, face), within);
     bl_float3 a = vertex_of(m, face.a).position;
     return (bl_patch){
         s.p, bl_cross(between(a, vertex_of(m, face.b).position), between(a, vertex_of(m, face.c).position)),
@@ -110,7 +121,7 @@ BL_METHOD(bl_surface_sample, sample_point, bl_mesh m, bl_vec2 u) {
     if (!(m.area > 0)) return (bl_surface_sample){0};
     drawn_place at = draw_place(&m, u);
     float stretch = bl_moving() ? bl_relative(bl_length(patch_at(&m, at.face, at.within).area)) : 1;
-    return (bl_surface_sample){surface_at(&m, at.face, at.within), 1 / (m.area * stretch)};
+    return (bl_surface_sample){surface_at(&m, corners_of(&m, at.face), at.within), 1 / (m.area * stretch)};
 }
 
 BL_METHOD(float, area, bl_mesh m) { return m.area; }

@@ -59,6 +59,19 @@ static void fit_sizes(bl_object *object, bl_outline o) {
         bl_slot_fill(BL_SLOT(object, adjacency), NULL, 0);
 }
 
+/* Walls and boxes are met by many rays, and this spares each a wait for its face's indices. */
+static void list_corners(bl_object *object, const bl_mesh_vertex *vertices) {
+    enum { MOST_FACES = 32 };
+    bl_outline o = bl_mesh_outline(object);
+    bool few = ((bl_mesh *)object->record)->has_corners = o.count <= MOST_FACES;
+    if (!few) {
+        bl_slot_fill(BL_SLOT(object, corners), NULL, 0);
+        return;
+    }
+    bl_mesh_vertex *corners = bl_slot_renew(BL_SLOT(object, corners), (size_t)3 * o.count, sizeof *corners);
+    for (size_t i = 0; i < (size_t)3 * o.count; i++) corners[i] = vertices[o.faces[i]];
+}
+
 static void interleave(bl_object *object) {
     const bl_float3 *positions = BL_SLOT(object, vertex_positions)->data;
     const bl_float3 *normals = BL_SLOT(object, vertex_normals)->data;
@@ -71,6 +84,7 @@ static void interleave(bl_object *object) {
         if (uvs) vertices[i].u = uvs[2 * i], vertices[i].v = uvs[2 * i + 1];
     }
     ((bl_mesh *)object->record)->has_uvs = uvs != NULL;
+    list_corners(object, vertices);
     bl_slot_fill(BL_SLOT(object, edges), NULL, 0);
 }
 
