@@ -53,14 +53,13 @@ def run(python: list[str], row: str, one_core: bool = False) -> Run:
         pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] if one_core else []
         command = [*pin, *python, str(work), row.removeprefix("cold_"), str(1 if cold else STEPS), str(file)]
         start = time.perf_counter()
-        with subprocess.Popen(command, env=os.environ | caches, stdout=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
+        done = subprocess.run(command, env=os.environ | caches, capture_output=True, text=True)
         whole = time.perf_counter() - start
-        if status:
-            sys.exit(f"This failed: {' '.join(command)}")
+        if done.returncode:
+            sys.exit(f"{done.stderr}This failed: {' '.join(command)}")
         with np.load(file) as saved:
             seconds = whole if cold else saved["seconds"][1:].min()
-            return Run(seconds, usage.ru_maxrss / 1024, saved["results"].astype(np.float64))
+            return Run(seconds, float(saved["mebibytes"]), saved["results"].astype(np.float64))
 
 
 def agree(ours: Run, theirs: Run) -> bool:

@@ -1,11 +1,13 @@
 """One row of the benchmark, in the peers' own API: `work.py NAME STEPS FILE`.
 
-Each function prepares, and gives a step, which takes a seed. FILE gets the steps' times and results.
+Each function prepares, and gives a step, which takes a seed. FILE gets the steps' times and results,
+and the peak memory.
 """
 
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -167,6 +169,11 @@ def kernel_stencil() -> Step:
     )
 
 
+def peak_mebibytes() -> float:
+    """getrusage would count what the parent held when it forked."""
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+
+
 def main(name: str, steps: str, file: str) -> None:
     step, seconds, results = globals()[name](), [], []
     for seed in range(int(steps)):
@@ -178,7 +185,7 @@ def main(name: str, steps: str, file: str) -> None:
         seconds.append(time.perf_counter() - start)
         values = np.asarray(result, np.float32).ravel()
         results.append(values[:: 1 + values.size // 200_000].copy())
-    np.savez(file, seconds=seconds, results=results)
+    np.savez(file, seconds=seconds, results=results, mebibytes=peak_mebibytes())
 
 
 if __name__ == "__main__":
