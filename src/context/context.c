@@ -35,6 +35,36 @@ bl_context *bl_context_retain(bl_context *context) {
     return context;
 }
 
+/* It lies in the memory itself. */
+typedef struct bl_spare {
+    struct bl_spare *next;
+    size_t size;
+} bl_spare;
+
+static bl_spare *take_spare(bl_context *context) {
+    pthread_mutex_lock(&context->lock);
+    bl_spare *spare = context->spares;
+    if (spare) context->spares = spare->next;
+    pthread_mutex_unlock(&context->lock);
+    return spare;
+}
+
+bl_span bl_context_borrow(bl_context *context, size_t size) {
+    bl_spare *spare = take_spare(context);
+    if (spare && spare->size >= size) return (bl_span){spare, spare->size};
+    bl_free(spare);
+    size = BL_MAX(size, sizeof *spare);
+    return (bl_span){bl_alloc(size, 1), size};
+}
+
+void bl_context_give_back(bl_context *context, bl_span memory) {
+    if (!memory.data) return;
+    pthread_mutex_lock(&context->lock);
+    *(bl_spare *)memory.data = (bl_spare){context->spares, memory.size};
+    context->spares = memory.data;
+    pthread_mutex_unlock(&context->lock);
+}
+
 void bl_kept_code_release(bl_kept_code *code) {
     if (!code || atomic_fetch_sub(&code->references, 1) > 1) return;
     bl_program_free(code->program);
@@ -54,6 +84,7 @@ static void evict_from(bl_kept_code **link) {
 void bl_context_release(bl_context *context) {
     if (!context || atomic_fetch_sub(&context->references, 1) > 1) return;
     evict_from(&context->kept);
+    while (context->spares) bl_free(take_spare(context));
     bl_outlines_clear(&context->outlines);
     bl_pool_free(context->pool);
     bl_text_clear(&context->cache_folder);

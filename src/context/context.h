@@ -11,12 +11,18 @@ struct bl_context {
     bl_pool *pool;
     bl_target target;
     bl_text cache_folder;
-    pthread_mutex_t lock;      /* of these two */
+    pthread_mutex_t lock;      /* of these three */
     struct bl_kept_code *kept; /* the most recently used first */
     bl_outlines outlines;
+    struct bl_spare *spares;
 };
 
 bl_context *bl_context_retain(bl_context *context);
+
+/* A thread's working memory, which is kept for the next since fresh pages are dear. It is not cleared, may be
+ * larger than asked for, and has no data if there is no memory. */
+bl_span bl_context_borrow(bl_context *context, size_t size);
+void bl_context_give_back(bl_context *context, bl_span memory);
 
 /* A program that stays until it is released, whatever the context evicts. */
 typedef struct bl_kept_code {

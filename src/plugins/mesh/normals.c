@@ -4,7 +4,7 @@
 #include "array/graph/graph.h"
 #include "base/memory.h"
 
-enum { FACES_AT_ONCE = 1024, FACES_IN_BATCH = 64 * FACES_AT_ONCE };
+enum { FACES_AT_ONCE = 256, FACES_IN_BATCH = 96 * FACES_AT_ONCE };
 
 typedef struct batch {
     const bl_float3 *positions;

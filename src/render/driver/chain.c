@@ -1,17 +1,16 @@
 #include "render/driver/chain.h"
 
-#include "base/memory.h"
-
 #include <string.h>
 
 /* Enough paths to keep the queues full, and few enough for their records to stay in the cache. */
 enum { PATHS_AT_ONCE = 4096 };
 
-static bl_status make_lists(bl_worker *w, const bl_chain *chain) {
+bl_status bl_chain_equip(bl_worker *w, const bl_chain *chain, bl_context *context) {
     size_t bytes = 0;
     for (int k = 0; k < BL_LIST_COUNT; k++) bytes += chain->list_bytes[k] * PATHS_AT_ONCE;
-    if (!(w->lists = bl_alloc(bytes, 1))) return BL_NO_MEMORY;
-    char *next = w->lists;
+    w->lists = bl_context_borrow(context, bytes);
+    if (!w->lists.data) return BL_NO_MEMORY;
+    char *next = w->lists.data;
     for (int k = 0; k < BL_LIST_COUNT; k++) {
         w->table[BL_HANDLE_LIST_0 + k] = (bl_span){next, chain->list_bytes[k] * PATHS_AT_ONCE};
         next += chain->list_bytes[k] * PATHS_AT_ONCE;
@@ -35,7 +34,6 @@ static bl_status run_steps(bl_worker *w, const bl_chain *chain, bl_kept_code *co
 
 bl_status bl_chain_run(bl_worker *worker, const bl_chain *chain, bl_kept_code *const *codes, uint32_t first,
                        uint32_t end) {
-    if (!worker->lists) BL_TRY(make_lists(worker, chain));
     for (uint32_t count; first < end; first += count) {
         count = BL_MIN(end - first, PATHS_AT_ONCE);
         BL_TRY(run_steps(worker, chain, codes, first, first + count));

@@ -21,6 +21,9 @@ typedef struct bl_chain {
     bl_span tables[BL_EXTRA_TABLE_COUNT]; /* shared by all threads, from BL_HANDLE_EXTRA_0 on */
 } bl_chain;
 
+/* Borrows the worker's lists from the context, to which the caller gives them back. */
+bl_status bl_chain_equip(bl_worker *worker, const bl_chain *chain, bl_context *context);
+
 /* Takes those paths through every step. `codes` has each step's. */
 bl_status bl_chain_run(bl_worker *worker, const bl_chain *chain, bl_kept_code *const *codes, uint32_t first,
                        uint32_t end);

@@ -13,6 +13,8 @@
 #define BY_CELL 0.08
 #define BY_EVEN 0.12
 
+enum { SAMPLES_AT_ONCE = 1 << 14 };
+
 void bl_guide_clear(bl_guide *guide) {
     bl_arena_clear(&guide->arena);
     *guide = (bl_guide){0};
@@ -143,14 +145,25 @@ static double worth_of(const bl_guide *guide, uint32_t cell, const bl_graze *sam
 
 static double part_of(double weight, double total) { return total > 0 ? weight / total : 0; }
 
-double bl_guide_weigh(bl_guide *guide, const bl_graze *samples, uint32_t each) {
+typedef struct weighing {
+    bl_guide *guide;
+    const bl_graze *samples;
+    uint32_t each;
+} weighing;
+
+static void weigh_cells(void *user, size_t first, size_t end) {
+    const weighing *w = user;
+    for (size_t i = first; i < end; i++)
+        w->guide->ends[i] = worth_of(w->guide, (uint32_t)i, w->samples + i * w->each, w->each);
+}
+
+double bl_guide_weigh(bl_guide *guide, const bl_graze *samples, uint32_t each, bl_pool *pool) {
     uint32_t count = guide->cells.count;
     const bl_cell_notes *notes = guide->notes.items;
     double *ends = need_ends(guide), worth = 0, grazes = 0, even = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        worth += ends[i] = worth_of(guide, i, samples + (size_t)i * each, each);
-        grazes += notes[i].grazes, even += notes[i].even;
-    }
+    bl_pool_split(pool, count, 1 + SAMPLES_AT_ONCE / (each + 1), weigh_cells,
+                  &(weighing){guide, samples, each});
+    for (uint32_t i = 0; i < count; i++) worth += ends[i], grazes += notes[i].grazes, even += notes[i].even;
     for (uint32_t i = 0; i < count; i++)
         ends[i] = BY_VALUE * part_of(ends[i], worth) + BY_GRAZES * part_of(notes[i].grazes, grazes) +
                   (grazes > 0 ? BY_CELL / count : 0) + BY_EVEN * part_of(notes[i].even, even);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/pool.h"
 #include "render/shadow_tables.h"
 
 /* A cell's `even` is its share of the density that knows nothing. */
@@ -46,7 +47,7 @@ void bl_guide_level(bl_guide *guide);
 /* Sets them from `each` such samples of every cell, or with none from `even` alone. No chance is less than a
  * fixed part of `even`, so a poor guide costs only noise. Gives the root of the least second moment that the
  * cells allow. */
-double bl_guide_weigh(bl_guide *guide, const bl_graze *samples, uint32_t each);
+double bl_guide_weigh(bl_guide *guide, const bl_graze *samples, uint32_t each, bl_pool *pool);
 
 /* Makes a sample's scale `factor` over its density. */
 void bl_guide_scale(bl_guide *guide, double factor);

@@ -74,6 +74,7 @@ bl_status bl_pass_open(bl_pass *pass) {
 
 void bl_pass_close(bl_pass *pass) {
     for (uint32_t i = 0; i < pass->threads; i++) {
+        if (pass->workers[i]) bl_context_give_back(pass->run.context, pass->workers[i]->lists);
         bl_worker_free(pass->workers[i]);
         bl_free(pass->spare[i]);
     }
@@ -115,6 +116,7 @@ static bl_status equip(bl_pass *pass, uint32_t thread) {
     bl_span table = {pass->table, pass->baked->table.count * sizeof(bl_span)};
     BL_TRY(
         bl_worker_new(&pass->workers[thread], table, pass->baked->geometry->tree, pass->codes[0]->program));
+    if (pass->chain) BL_TRY(bl_chain_equip(pass->workers[thread], pass->chain, pass->run.context));
     if (!pass->layer->spreads || pass->mode == BL_PASS_VALUES) return BL_OK;
     size_t floats = bl_area(pass->film.sums) * bl_layer_channels(pass->layer);
     pass->spare[thread] = bl_alloc(floats, bl_pass_sum_size(pass));
@@ -189,7 +191,7 @@ bl_status bl_pass_run(bl_pass *pass, const bl_pass_steps *steps) {
     return BL_OK;
 }
 
-enum { ELEMENTS_AT_ONCE = 8192 };
+enum { ELEMENTS_AT_ONCE = 2048 };
 
 static bl_status work_on_elements(void *user, size_t item, uint32_t thread) {
     const running *r = user;

@@ -1,9 +1,7 @@
 #include "render/driver/shadow_edges.h"
 
-#include <string.h>
-
-/* A launch numbers its samples in 31 bits. */
-enum { MOST_IN_LAUNCH = 1 << 30, MOST_OF_PIXEL = 64, TILE_PIXELS = BL_TILE_SIZE * BL_TILE_SIZE };
+/* A launch numbers its samples in 31 bits. Lines are dear, so short jobs keep the threads even. */
+enum { MOST_IN_LAUNCH = 1 << 30, MOST_OF_PIXEL = 16, TILE_PIXELS = BL_TILE_SIZE * BL_TILE_SIZE };
 
 /* Of the samples, for a family that seemed worth nothing. */
 #define LEAST_SHARE 0.0625
@@ -48,7 +46,6 @@ static void add_steps(bl_chain *chain, const bl_shadow_work *w, const char *last
 }
 
 void bl_shadow_probe(bl_graze *out, bl_shadow_work *w, uint32_t count) {
-    memset(out, 0, count * sizeof *out);
     bl_chain chain = bl_shadow_launch(w, count, (bl_span){out, count * sizeof *out});
     add_steps(&chain, w, "shadow_score", false);
     bl_must(bl_extra_fill(w->x, &chain, count));

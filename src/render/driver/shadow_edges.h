@@ -23,7 +23,7 @@ typedef struct bl_shadow_work {
 /* The tables for a launch of `count` elements over the guide's cells, with new random numbers. */
 bl_chain bl_shadow_launch(bl_shadow_work *w, uint32_t count, bl_span results);
 
-/* Draws `count` lines from the guide, and gives what each is worth. */
+/* Draws `count` lines from the guide, and gives what each is worth. `out` must start as zeros. */
 void bl_shadow_probe(bl_graze *out, bl_shadow_work *w, uint32_t count);
 
 /* Each fills the empty guide, and sets its chances. It may stay empty. */

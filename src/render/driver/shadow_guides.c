@@ -3,6 +3,7 @@
 #include "render/driver/shadow_edges.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_TRIALS = 1 << 19, FEWEST_TRIALS = 1 << 10, TRIALS_OF_CELL = 12 };
 
@@ -23,7 +24,7 @@ static bl_graze *try_cells(bl_shadow_work *w, uint32_t *count) {
     bl_graze *trials = BL_NEW(&w->guide.arena, bl_graze, *count);
     bl_guide_level(&w->guide);
     bl_shadow_probe(trials, w, *count);
-    w->worth = bl_guide_weigh(&w->guide, trials, each);
+    w->worth = bl_guide_weigh(&w->guide, trials, each, w->x->run.context->pool);
     return trials;
 }
 
@@ -88,6 +89,7 @@ static void project_seeds(finds *found, bl_shadow_work *w) {
                          (bl_cell_notes){0});
     if (!w->guide.cells.count) return;
     bl_guide_level(&w->guide);
+    memset(seeds, 0, w->guide.cells.count * sizeof *seeds);
     bl_shadow_probe(seeds, w, w->guide.cells.count);
     keep_useful(found, seeds, w->guide.cells.count);
 }
@@ -112,7 +114,7 @@ void bl_shadow_guide_lines(bl_shadow_work *w) {
     finds found = {0};
     if (!is_guided(w)) {
         regrow(w, roots, &found);
-        bl_guide_weigh(&w->guide, NULL, 0);
+        bl_guide_weigh(&w->guide, NULL, 0, NULL);
         return;
     }
     found.capacity = (uint32_t)BL_MIN(UINT64_C(2) * trials_of(w) * settings->guiding_rounds, MOST_TRIALS);
@@ -171,5 +173,5 @@ void bl_shadow_guide_lamp(bl_shadow_work *w) {
             if (*weight > 0) add_piece(w, row, piece, *weight / total);
     uint32_t count;
     if (is_guided(w) && w->guide.cells.count) try_cells(w, &count);
-    else bl_guide_weigh(&w->guide, NULL, 0);
+    else bl_guide_weigh(&w->guide, NULL, 0, NULL);
 }

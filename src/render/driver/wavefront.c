@@ -49,7 +49,6 @@ void bl_worker_free(bl_worker *w) {
     bl_launch_clear(&w->launch);
     bl_bvh_scratch_free(w->scratch);
     bl_free(w->queue);
-    bl_free(w->lists);
     bl_free(w->table);
     bl_free(w);
 }

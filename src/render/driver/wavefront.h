@@ -18,7 +18,7 @@ typedef struct bl_worker {
     uint32_t *queue; /* and after it, that of the finished paths */
     size_t queue_words;
     uint32_t counts[2];
-    char *lists; /* of a chain */
+    bl_span lists; /* of a chain; not its own */
     uint32_t list_lengths[BL_LIST_COUNT];
     uint32_t step; /* of that, which it is at */
     bl_stage_times times[BL_MOST_STEPS];
