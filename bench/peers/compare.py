@@ -74,14 +74,16 @@ def agree(ours: Run, theirs: Run) -> bool:
 
 
 def compare(row: str, peer: str, rounds: int) -> tuple[float, bool]:
-    pairs = sorted(
-        ((run(OURS, row), run([peer], row)) for _ in range(rounds)), key=lambda p: p[1].seconds / p[0].seconds
-    )
-    ours, theirs = pairs[rounds // 2]
-    ratio, same = theirs.seconds / ours.seconds, row.startswith("cold_") or agree(ours, theirs)
     is_random = row.startswith(("render", "fit"))
+    run(OURS, row)  # fills the kernel cache
+    pairs, alone = [], []
+    for _ in range(rounds):
+        alone += [run(OURS, row, one_core=True).seconds] if is_random else []
+        pairs.append((run(OURS, row), run([peer], row)))
+    ours, theirs = sorted(pairs, key=lambda pair: pair[1].seconds / pair[0].seconds)[rounds // 2]
+    ratio, same = theirs.seconds / ours.seconds, row.startswith("cold_") or agree(ours, theirs)
     noise = f"{(ours.variance / theirs.variance) ** 0.5:.2f}" if is_random else ""
-    cores = f"{run(OURS, row, one_core=True).seconds / ours.seconds:.2f}" if is_random else ""
+    cores = f"{min(alone) / min(pair[0].seconds for pair in pairs):.2f}" if is_random else ""
     cells = [ROWS[row], f"{theirs.seconds * 1e3:,.0f}", f"{ours.seconds * 1e3:,.0f}", f"{ratio:.1f}", noise]
     cells += [f"{theirs.mebibytes:.0f}", f"{ours.mebibytes:.0f}", cores]
     print("|", " | ".join(cells), "|" if same else "| ANOTHER RESULT", flush=True)
