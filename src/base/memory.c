@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -31,9 +32,33 @@ static void *map_huge(size_t size) {
     return memory;
 }
 
+/* Even so the system can take a millisecond to give one, while every thread that needs it waits. So a few of
+ * the smallest mappings, by their pages, are kept for the next step of a loop. */
+enum { MOST_KEPT_PAGES = 2, KEPT_OF_SIZE = 2 };
+static void *_Atomic kept[MOST_KEPT_PAGES][KEPT_OF_SIZE];
+
+static void *take_kept(size_t size) {
+    size_t row = (size - 1) / HUGE_PAGE;
+    for (int k = 0; row < MOST_KEPT_PAGES && k < KEPT_OF_SIZE; k++) {
+        void *memory = atomic_exchange(&kept[row][k], NULL);
+        if (memory) return memset(memory, 0, size);
+    }
+    return NULL;
+}
+
+static bool keep(void *memory, header h) {
+    size_t row = h.mapped / HUGE_PAGE - 2;
+    for (int k = 0; row < MOST_KEPT_PAGES && k < KEPT_OF_SIZE; k++)
+        if (atomic_compare_exchange_strong(&kept[row][k], &(void *){NULL}, memory)) return true;
+    return false;
+}
+
 static void *system_allocate(void *user, size_t size) {
     (void)user;
-    if (size >= HUGE_PAGE / 2) return map_huge(size);
+    if (size >= HUGE_PAGE / 2) {
+        void *memory = take_kept(size);
+        return memory ? memory : map_huge(size);
+    }
     header h = {.block = calloc(1, sizeof h + ALIGNMENT + size)};
     return h.block ? align(h, ALIGNMENT) : NULL;
 }
@@ -42,8 +67,8 @@ static void system_release(void *user, void *memory) {
     (void)user;
     header h;
     memcpy(&h, (char *)memory - sizeof h, sizeof h);
-    if (h.mapped) munmap(h.block, h.mapped);
-    else free(h.block);
+    if (!h.mapped) free(h.block);
+    else if (!keep(memory, h)) munmap(h.block, h.mapped);
 }
 
 /* AddressSanitizer must see the true bounds of each block. */

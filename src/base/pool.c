@@ -1,6 +1,7 @@
 #include "base/pool.h"
 
 #include "base/memory.h"
+#include "base/profile.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -11,6 +12,9 @@
 #include <unistd.h>
 
 enum { MOST_THREADS = 4096 };
+
+/* In seconds. Waking a thread takes tens of microseconds, and an optimiser's step has dozens of runs. */
+#define SPIN_TIME 2e-4
 
 typedef struct run {
     bl_task_fn *task;
@@ -25,12 +29,13 @@ typedef struct run {
 struct bl_pool {
     pthread_mutex_t lock;
     pthread_cond_t started, finished;
-    run *current;        /* open for workers to join, or NULL */
-    uint64_t generation; /* counts runs, so that a worker joins each only once */
-    uint32_t joined;     /* workers inside the current run */
-    uint32_t named;      /* workers that have taken their number */
+    run *current;           /* open for workers to join, or NULL */
+    atomic_uint generation; /* counts runs, so that a worker joins each only once */
+    atomic_uint joined;     /* workers inside the current run */
+    uint32_t named;         /* workers that have taken their number */
     uint32_t threads;
     bool closing;
+    bool spins; /* each thread has a core */
     atomic_bool busy;
     pid_t owner; /* a forked child inherits the pool but none of its threads */
     pthread_t workers[];
@@ -51,22 +56,39 @@ static void take_items(bl_pool *pool, run *r, uint32_t worker) {
     }
 }
 
+/* Watches a counter for a moment, before the caller sleeps on it. */
+static void spin_while(const bl_pool *pool, const atomic_uint *counter, bool equals, unsigned value) {
+    if (!pool->spins) return;
+    for (double end = bl_clock() + SPIN_TIME; (*counter == value) == equals && bl_clock() < end;) {
+#ifdef __x86_64__
+        __builtin_ia32_pause();
+#endif
+    }
+}
+
+/* Called with the lock held, which it drops while it works. */
+static void join(bl_pool *pool, run *r, uint32_t worker) {
+    pool->joined++;
+    pthread_mutex_unlock(&pool->lock);
+    take_items(pool, r, worker);
+    pthread_mutex_lock(&pool->lock);
+    if (--pool->joined == 0) pthread_cond_signal(&pool->finished);
+}
+
 static void *serve(void *argument) {
     bl_pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
     uint32_t worker = ++pool->named;
-    for (uint64_t seen = 0; !pool->closing;) {
-        run *r = pool->current;
-        if (!r || seen == pool->generation) {
+    for (unsigned seen = 0; !pool->closing;) {
+        if (seen == pool->generation) {
             pthread_cond_wait(&pool->started, &pool->lock);
             continue;
         }
         seen = pool->generation;
-        pool->joined++;
+        if (pool->current) join(pool, pool->current, worker);
         pthread_mutex_unlock(&pool->lock);
-        take_items(pool, r, worker);
+        spin_while(pool, &pool->generation, true, seen);
         pthread_mutex_lock(&pool->lock);
-        if (--pool->joined == 0) pthread_cond_signal(&pool->finished);
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
@@ -99,10 +121,11 @@ bl_status bl_pool_new(bl_pool **out, uint32_t threads) {
     if (threads == 0) threads = bl_usable_cores();
     bl_pool *pool = bl_alloc(1, sizeof *pool + threads * sizeof(pthread_t));
     if (!pool) return BL_NO_MEMORY;
-    pthread_mutex_init(&pool->lock, NULL);
+    pool->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP; /* which spins too */
     pthread_cond_init(&pool->started, NULL);
     pthread_cond_init(&pool->finished, NULL);
     pool->threads = 1;
+    pool->spins = threads <= bl_usable_cores();
     pool->owner = getpid();
     int error = start_workers(pool, threads);
     if (error) {
@@ -140,6 +163,7 @@ bl_status bl_pool_run(bl_pool *pool, size_t count, bl_task_fn *task, void *user)
     pthread_mutex_unlock(&pool->lock);
 
     take_items(pool, &r, 0);
+    spin_while(pool, &pool->joined, false, 0);
 
     pthread_mutex_lock(&pool->lock);
     pool->current = NULL;
@@ -164,4 +188,26 @@ static bl_status run_range(void *user, size_t item, uint32_t worker) {
 
 void bl_pool_split(bl_pool *pool, size_t count, size_t grain, bl_range_fn *work, void *user) {
     (void)bl_pool_run(pool, (count + grain - 1) / grain, run_range, &(ranges){count, grain, work, user});
+}
+
+typedef struct terms {
+    bl_sum *sum;
+    bl_term_fn *term;
+    void *user;
+} terms;
+
+static void note_term(void *user, size_t first, size_t end) {
+    const terms *t = user;
+    t->sum->before[first / t->sum->grain] = t->term(t->user, first, end);
+}
+
+void bl_pool_sum(bl_sum *out, bl_pool *pool, size_t count, size_t least, bl_term_fn *term, void *user) {
+    out->grain = BL_MAX(least, count / BL_MOST_RANGES + 1);
+    out->total = 0;
+    bl_pool_split(pool, count, out->grain, note_term, &(terms){out, term, user});
+    for (size_t k = 0; k * out->grain < count; k++) {
+        double own = out->before[k];
+        out->before[k] = out->total;
+        out->total += own;
+    }
 }

@@ -24,6 +24,22 @@ bl_status bl_pool_run(bl_pool *pool, size_t count, bl_task_fn *task, void *user)
 typedef void bl_range_fn(void *user, size_t first, size_t end);
 void bl_pool_split(bl_pool *pool, size_t count, size_t grain, bl_range_fn *work, void *user);
 
+/* A sum whose bits do not depend on the threads. It keeps what lies before each of its ranges, so that a
+ * bl_pool_split with its `grain` can go on to make running sums. */
+enum { BL_MOST_RANGES = 256 };
+typedef struct bl_sum {
+    size_t grain;
+    double total, before[BL_MOST_RANGES];
+} bl_sum;
+
+/* `term` gives the sum of a range, which has `least` elements or more unless it is the last. */
+typedef double bl_term_fn(void *user, size_t first, size_t end);
+void bl_pool_sum(bl_sum *out, bl_pool *pool, size_t count, size_t least, bl_term_fn *term, void *user);
+
+static inline double bl_sum_before(const bl_sum *sum, size_t first) {
+    return sum->before[first / sum->grain];
+}
+
 /* Work whose results are combined in item order, and so have the same bits at any thread count.
  * `work` leaves its result in the caller's storage number `slot`, and `merge` takes it from there.
  * Merges never overlap. After a failure the merged items are a prefix of all items. */

@@ -87,6 +87,40 @@ TEST(ordered_work_merges_in_order_and_reports_a_workers_failure) {
     bl_pool_free(pool);
 }
 
+static double add_squares(void *unused, size_t first, size_t end) {
+    (void)unused;
+    double sum = 0;
+    for (size_t i = first; i < end; i++) sum += (double)(i * i);
+    return sum;
+}
+
+static double squares_below(size_t n) { return n ? (double)((n - 1) * n * (2 * n - 1) / 6) : 0; }
+
+TEST(a_sum_keeps_what_lies_before_each_range) {
+    static const size_t counts[] = {0, 1, 10, 11, 2559, 2560, 2561, 100000};
+    bl_pool *pool = NULL;
+    CHECK_OK(bl_pool_new(&pool, 2));
+    for (size_t k = 0; k < BL_COUNT(counts); k++) {
+        bl_sum sum;
+        bl_pool_sum(&sum, pool, counts[k], 10, add_squares, NULL);
+        CHECK(sum.total == squares_below(counts[k]) && sum.grain >= 10);
+        for (size_t first = 0; first < counts[k]; first += sum.grain)
+            CHECK(bl_sum_before(&sum, first) == squares_below(first));
+    }
+    bl_pool_free(pool);
+}
+
+TEST(large_blocks_are_zeros_when_they_come_again) {
+    uint64_t random = 1;
+    for (int trial = 0; trial < 40; trial++) {
+        size_t size = (1 + test_random(&random) % 10) * (1 << 19) + test_random(&random) % 3 - 1;
+        char *bytes = bl_alloc(size, 1);
+        CHECK(bytes && bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
+        memset(bytes, 1, size);
+        bl_free(bytes);
+    }
+}
+
 static bl_status take_profile(void *unused) {
     (void)unused;
     bl_profile *profile = NULL;
