@@ -133,3 +133,17 @@ def test_binary_search_agrees_with_searchsorted(size):
 def test_an_index_with_its_top_bit_set_is_named_as_it_was_written(cls, index):
     with pytest.raises(IndexError, match=str(index)):
         dr.gather(Float, Float(1, 2), cls(0, index)).numpy()
+
+
+@pytest.mark.parametrize("size", [1 << k for k in range(6, 19, 2)])
+def test_a_scatter_add_on_many_threads_is_whole_however_many_copies_its_target_allows(size):
+    rng = np.random.default_rng(size)
+    values, index = rng.integers(0, 9, 1 << 20).astype("f4"), rng.integers(0, size, 1 << 20, "u4")
+    before = dr.thread_count()
+    dr.set_thread_count(24)
+    try:
+        total = dr.zeros(Float, size)
+        dr.scatter_add(total, Float(values), UInt32(index))
+        assert np.array_equal(total, np.bincount(index, values, size))
+    finally:
+        dr.set_thread_count(before)

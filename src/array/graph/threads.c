@@ -36,6 +36,11 @@ static size_t summed_bytes(const bl_kernel *k) {
     return bytes;
 }
 
+/* Whether so many parts, each with a copy, end sooner than all the threads would with atomic additions. */
+static bool parts_beat_atomics(const bl_kernel *k, uint32_t parts, uint32_t threads) {
+    return k->weight * threads <= (k->weight + ATOMIC_WEIGHT) * parts;
+}
+
 void bl_kernel_divide(bl_kernel *k, uint32_t threads) {
     size_t chunk = BL_MIN(CHUNK_WORK / k->weight, LARGEST_CHUNK), bytes = summed_bytes(k);
     k->chunk = (uint32_t)whole_lines(BL_MAX(chunk, k->size / MOST_CHUNKS + 1));
@@ -46,12 +51,14 @@ void bl_kernel_divide(bl_kernel *k, uint32_t threads) {
     if (!k->parallel || !bytes) return;
     uint64_t affordable =
         1 + BL_MIN(work_of(k) / COPY_WORK / (bytes / sizeof(float)), MOST_COPY_BYTES / bytes);
+    uint32_t parts = (uint32_t)BL_MIN(BL_MIN(affordable, BL_MOST_PARTS), bl_chunk_count(k));
     if (bl_graph_flag_is_set(BL_GRAPH_DETERMINISTIC)) {
         k->by_parts = true;
-        k->parts = k->copies =
-            1U << (63 - __builtin_clzll(BL_MIN(BL_MIN(affordable, BL_MOST_PARTS), bl_chunk_count(k))));
+        k->parts = k->copies = 1U << (31 - __builtin_clz(parts));
     } else if (affordable >= threads) k->copies = threads;
-    else k->parallel = k->atomic = k->weight * (threads - 1) > ATOMIC_WEIGHT;
+    else if (!parts_beat_atomics(k, parts, threads)) k->atomic = true;
+    else if (parts > 1) k->by_parts = true, k->parts = k->copies = parts;
+    else k->parallel = false;
 }
 
 /* --- One launch --- */
