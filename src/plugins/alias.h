@@ -14,10 +14,11 @@ typedef struct bl_alias {
     uint32_t other;
 } bl_alias;
 
-double bl_sum_of(const float *weights, uint32_t count);
+double bl_sum_of(const float *weights, size_t count);
 
-/* No weight is negative. If all are zero the choice is even. Fails with BL_INVALID if one is not finite. */
-bl_status bl_alias_build(bl_alias *rows, const float *weights, uint32_t count);
+/* No weight is negative, and `total` is their sum in double precision. If that is zero the choice is even.
+ * Fails with BL_INVALID if it is not finite. */
+bl_status bl_alias_build(bl_alias *rows, const float *weights, uint32_t count, double total);
 
 typedef struct bl_cell {
     int32_t x, y;

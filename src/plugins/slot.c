@@ -1,7 +1,7 @@
 /* A slot's array, and where its gradient goes. */
 #include "plugins/host.h"
 
-#include "array/graph/graph.h"
+#include "array/graph/split.h"
 #include "base/memory.h"
 #include "plugins/links.h"
 
@@ -36,13 +36,18 @@ void bl_slot_set_source(bl_slot *slot, bl_array *source) {
     if (!slot->source) bl_array_release(source);
 }
 
+static void clear_bytes(void *bytes, size_t first, size_t end) {
+    memset((char *)bytes + first, 0, end - first);
+}
+
 void *bl_slot_renew(bl_slot *slot, size_t count, size_t size) {
     bl_array *array = NULL;
     void *data = NULL;
     if (count > SIZE_MAX / BL_MAX(size, 1)) bl_rethrow(bl_fail_no_memory());
     bl_must(bl_array_allocate(&array, &data, type_of(slot), count * size / 4));
     replace(slot, array, data);
-    return memset(data, 0, count * size);
+    bl_graph_split(count * size, 1 << 18, clear_bytes, data);
+    return data;
 }
 
 static void share(bl_slot *slot, bl_array *owned) {

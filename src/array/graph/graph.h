@@ -273,11 +273,6 @@ bool bl_graph_flag_is_set(bl_graph_flag flag);
 
 bl_status bl_graph_set_threads(uint32_t threads); /* 0: one for each core */
 uint32_t bl_graph_threads(void);
-/* bl_pool_split on the graph's threads, if those have started and are idle; for objects, which have no
- * context. `work` must not use the graph. It must be brief, as a kernel that starts meanwhile gets one
- * thread. */
-void bl_graph_split(size_t count, size_t grain, bl_range_fn *work, void *user);
-
 void bl_graph_flush_buffers(void); /* frees the memory kept for reuse */
 void bl_graph_flush_kernels(void); /* forgets the code in memory */
 void bl_graph_stop(void);          /* frees everything, once no term is left. The graph can start again. */

@@ -2,6 +2,7 @@
 
 #include "array/function.h"
 #include "array/graph/kernel.h"
+#include "array/graph/split.h"
 #include "array/graph/storage.h"
 #include "context/context.h"
 
@@ -156,6 +157,12 @@ static bl_context *borrow_context(void) {
 void bl_graph_split(size_t count, size_t grain, bl_range_fn *work, void *user) {
     bl_context *held = count > grain ? borrow_context() : NULL;
     bl_pool_split(held ? held->pool : NULL, count, grain, work, user);
+    bl_context_release(held);
+}
+
+void bl_graph_sum(bl_sum *out, size_t count, size_t least, bl_term_fn *term, void *user) {
+    bl_context *held = count > least ? borrow_context() : NULL;
+    bl_pool_sum(out, held ? held->pool : NULL, count, least, term, user);
     bl_context_release(held);
 }
 

@@ -4,6 +4,7 @@
  * Directions follow the bilinear interpolant of each texel's weight, its luminance times sin θ. That
  * interpolant is a sum of tents, one for each texel. So a sample is one texel from an alias table and an
  * offset within its tent, and its density comes from the four texels that its radiance needs anyway. */
+#include "array/graph/split.h"
 #include "base/memory.h"
 #include "plugins/alias.h"
 #include "plugins/emitters/emitter.h"
@@ -134,51 +135,77 @@ static bl_float3 *row_of(const bl_slot *data, uint32_t y) {
     return (bl_float3 *)data->data + (size_t)y * data->width + MARGIN;
 }
 
-/* Returns their mean. */
-static float read_luminances(float *out, const envmap *m, const bl_slot *data) {
-    for (uint32_t y = 0; y < m->size.y; y++) {
-        const bl_float3 *texels = row_of(data, y);
-        for (size_t x = 0; x < m->size.x; x++)
-            out[(size_t)y * m->size.x + x] = bl_luminance(bl_vec3_of(texels[x]));
-    }
-    return (float)(bl_sum_of(out, m->size.x * m->size.y) / m->size.x / m->size.y);
+typedef struct table {
+    envmap *m;
+    const bl_slot *data;
+    float *weights;
+    bl_alias *choices;
+} table;
+
+enum { TEXELS_AT_ONCE = 8192 };
+
+static double sum_rows(table *t, bl_term_fn *rows) {
+    bl_sum sum;
+    bl_graph_sum(&sum, t->m->size.y, 1 + TEXELS_AT_ONCE / t->m->size.x, rows, t);
+    return sum.total;
 }
 
-/* Turns luminances into weights, and returns their sum. */
-static double weigh(float *values, envmap m) {
-    for (uint32_t y = 0; y < m.size.y; y++) {
-        float *row = values + (size_t)y * m.size.x, weight = row_weight(&m, (float)y);
+static double read_luminances(void *user, size_t first, size_t end) {
+    const table *t = user;
+    size_t width = t->m->size.x;
+    for (size_t y = first; y < end; y++) {
+        const bl_float3 *texels = row_of(t->data, (uint32_t)y);
+        float *row = t->weights + y * width;
+        for (size_t x = 0; x < width; x++) row[x] = bl_luminance(bl_vec3_of(texels[x]));
+    }
+    return bl_sum_of(t->weights + first * width, (end - first) * width);
+}
+
+/* Turns luminances into weights. */
+static double weigh(void *user, size_t first, size_t end) {
+    const table *t = user;
+    envmap m = *t->m;
+    for (size_t y = first; y < end; y++) {
+        float *row = t->weights + y * m.size.x, weight = row_weight(&m, (float)y);
         for (size_t x = 0; x < m.size.x; x++) row[x] = importance(&m, row[x]) * weight;
     }
-    return bl_sum_of(values, m.size.x * m.size.y);
+    return bl_sum_of(t->weights + first * m.size.x, (end - first) * m.size.x);
 }
 
 /* While the texels need gradients, dark ones are sampled too: light samples alone would leave them with
  * none. A map that is black, or with compensation flat, is sampled evenly. */
-static double choose_weights(float *weights, envmap *m, const bl_slot *data) {
-    float mean = read_luminances(weights, m, data);
+static double choose_weights(table *t) {
+    envmap *m = t->m;
+    float mean = (float)(sum_rows(t, read_luminances) / m->size.x / m->size.y);
     m->threshold = m->mis_compensation ? mean : 0;
     m->least = m->fitted ? fabsf(mean) / 32 : 0;
-    double total = weigh(weights, *m);
+    double total = sum_rows(t, weigh);
     if (!(total <= m->size.x * m->size.y * (1e-30 + 1e-3 * fabsf(m->threshold)))) return total;
     m->least = bl_max(fabsf(m->threshold), 1);
-    read_luminances(weights, m, data);
-    return weigh(weights, *m);
+    sum_rows(t, read_luminances);
+    return sum_rows(t, weigh);
+}
+
+/* Gives each alias as a row and a column, in 16 bits each. */
+static void pack_aliases(void *user, size_t first, size_t end) {
+    const table *t = user;
+    uint32_t width = t->m->size.x;
+    double per_row = 1.0 / width; /* spares a division for each texel */
+    for (bl_alias *c = t->choices + first, *last = t->choices + end; c < last; c++)
+        c->other += (uint32_t)(((int32_t)c->other + 0.5) * per_row) * (0x10000 - width);
 }
 
 static void build_table(bl_object *object) {
     envmap *m = object->record;
-    uint32_t width = m->size.x, count = width * m->size.y;
-    bl_alias *choices = bl_slot_renew(BL_SLOT(object, choices), count, sizeof *choices);
-    float *weights = BL_ALLOC(float, count);
-    if (!weights) bl_rethrow(BL_NO_MEMORY);
-    double total = choose_weights(weights, m, BL_SLOT(object, data));
-    bl_status status = bl_alias_build(choices, weights, count);
-    bl_free(weights);
+    uint32_t count = m->size.x * m->size.y;
+    table t = {m, BL_SLOT(object, data),
+               .choices = bl_slot_renew(BL_SLOT(object, choices), count, sizeof(bl_alias))};
+    if (!(t.weights = BL_ALLOC(float, count))) bl_rethrow(BL_NO_MEMORY);
+    double total = choose_weights(&t);
+    bl_status status = bl_alias_build(t.choices, t.weights, count, total);
+    bl_free(t.weights);
     bl_must(status);
-    double per_row = 1.0 / width; /* spares a division for each texel */
-    for (uint32_t i = 0; i < count; i++)
-        choices[i].other += (uint32_t)(((int32_t)choices[i].other + 0.5) * per_row) * (0x10000 - width);
+    bl_graph_split(count, TEXELS_AT_ONCE, pack_aliases, &t);
     m->density = (float)(texels_per_radian(m).x * texels_per_radian(m).y / total);
 }
 

@@ -3,6 +3,7 @@
 #include "plugins/mesh/formulas.h"
 
 #include "array/graph/graph.h"
+#include "array/graph/split.h"
 
 /* Only glass, or a view from behind, shows an edge that is concave. */
 #define CONCAVE_SHARE 0.25F
@@ -18,6 +19,7 @@ typedef struct table {
     bl_adjacency a;
     const bl_float3 *normals; /* may be NULL */
     bl_mesh_edge *rows;
+    bl_sum weight;
 } table;
 
 static bl_vec3 position_of(const table *t, uint32_t vertex) {
@@ -88,9 +90,18 @@ static bl_mesh_edge measure(const table *t, uint32_t edge) {
     return row;
 }
 
-static void measure_range(void *user, size_t first, size_t end) {
+static double measure_range(void *user, size_t first, size_t end) {
     const table *t = user;
-    for (size_t e = first; e < end; e++) t->rows[e] = measure(t, (uint32_t)e);
+    double sum = 0;
+    for (size_t e = first; e < end; e++) sum += (t->rows[e] = measure(t, (uint32_t)e)).upto;
+    return sum;
+}
+
+static void accumulate(void *user, size_t first, size_t end) {
+    const table *t = user;
+    double before = bl_sum_before(&t->weight, first), sum = 0;
+    for (size_t e = first; e < end; e++)
+        t->rows[e].upto = (float)((before + (sum += t->rows[e].upto)) / t->weight.total);
 }
 
 static void build(void *argument) {
@@ -98,12 +109,9 @@ static void build(void *argument) {
     t->o = bl_mesh_outline(t->object);
     t->a = bl_mesh_adjacency(t->object, &t->scratch);
     t->normals = BL_SLOT(t->object, vertex_normals)->data;
-    bl_mesh_edge *rows = t->rows = bl_slot_renew(BL_SLOT(t->object, edges), t->a.edge_count, sizeof *rows);
-    bl_graph_split(t->a.edge_count, EDGES_AT_ONCE, measure_range, t);
-    double total = 0, sum = 0;
-    for (uint32_t e = 0; e < t->a.edge_count; e++) total += rows[e].upto;
-    for (uint32_t e = 0; total > 0 && e < t->a.edge_count; e++)
-        rows[e].upto = (float)((sum += rows[e].upto) / total);
+    t->rows = bl_slot_renew(BL_SLOT(t->object, edges), t->a.edge_count, sizeof *t->rows);
+    bl_graph_sum(&t->weight, t->a.edge_count, EDGES_AT_ONCE, measure_range, t);
+    if (t->weight.total > 0) bl_graph_split(t->a.edge_count, t->weight.grain, accumulate, t);
     ((bl_mesh *)t->object->record)->piece_count = t->a.edge_count;
 }
 

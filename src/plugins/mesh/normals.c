@@ -1,7 +1,7 @@
 /* Computes a mesh's normals. Threads weigh the faces' corners, and one adds those up in order. */
 #include "plugins/mesh/formulas.h"
 
-#include "array/graph/graph.h"
+#include "array/graph/split.h"
 #include "base/memory.h"
 
 enum { FACES_AT_ONCE = 256, FACES_IN_BATCH = 96 * FACES_AT_ONCE };

@@ -1,10 +1,13 @@
 /* Checks a mesh's parameters, and derives from them what its methods read. */
 #include "plugins/mesh/formulas.h"
 
+#include "array/graph/split.h"
 #include "base/memory.h"
 #include "plugins/alias.h"
 
 #include <string.h>
+
+enum { ITEMS_AT_ONCE = 4096 };
 
 const bl_field bl_mesh_fields[] = {BL_MESH_FIELDS(BL_FIELD_ROW)};
 
@@ -23,7 +26,9 @@ static void check_triples(const bl_slot *slot) {
 }
 
 static void check_faces(bl_outline o) {
-    for (size_t i = 0; i < (size_t)3 * o.count; i++)
+    uint32_t strays = 0; /* found in a loop without an exit, which is vectorised */
+    for (size_t i = 0; i < (size_t)3 * o.count; i++) strays |= o.faces[i] >= o.vertex_count;
+    for (size_t i = 0; strays && i < (size_t)3 * o.count; i++)
         if (o.faces[i] >= o.vertex_count)
             bl_throw(BL_INVALID, "face %zu uses vertex %u of %u", i / 3, o.faces[i], o.vertex_count);
 }
@@ -72,27 +77,39 @@ static void list_corners(bl_object *object, const bl_mesh_vertex *vertices) {
     for (size_t i = 0; i < (size_t)3 * o.count; i++) corners[i] = vertices[o.faces[i]];
 }
 
-static void interleave(bl_object *object) {
+static void interleave_range(void *user, size_t first, size_t end) {
+    const bl_object *object = user;
     const bl_float3 *positions = BL_SLOT(object, vertex_positions)->data;
     const bl_float3 *normals = BL_SLOT(object, vertex_normals)->data;
     const float *uvs = BL_SLOT(object, vertex_texcoords)->data;
-    size_t count = bl_mesh_outline(object).vertex_count;
-    bl_mesh_vertex *vertices = bl_slot_renew(BL_SLOT(object, vertices), count, sizeof *vertices);
-    for (size_t i = 0; i < count; i++) {
+    bl_mesh_vertex *vertices = (bl_mesh_vertex *)BL_SLOT(object, vertices)->data;
+    for (size_t i = first; i < end; i++) {
         vertices[i].position = positions[i];
         if (normals) vertices[i].normal = normals[i];
         if (uvs) vertices[i].u = uvs[2 * i], vertices[i].v = uvs[2 * i + 1];
     }
-    ((bl_mesh *)object->record)->has_uvs = uvs != NULL;
+}
+
+static void interleave(bl_object *object) {
+    size_t count = bl_mesh_outline(object).vertex_count;
+    const bl_mesh_vertex *vertices = bl_slot_renew(BL_SLOT(object, vertices), count, sizeof *vertices);
+    bl_graph_split(count, ITEMS_AT_ONCE, interleave_range, object);
+    ((bl_mesh *)object->record)->has_uvs = BL_SLOT(object, vertex_texcoords)->data != NULL;
     list_corners(object, vertices);
     bl_slot_fill(BL_SLOT(object, edges), NULL, 0);
 }
 
-static double measure_faces(float *areas, bl_outline o) {
+typedef struct measuring {
+    bl_outline o;
+    float *areas;
+} measuring;
+
+static double measure_faces(void *user, size_t first, size_t end) {
+    const measuring *m = user;
+    const bl_float3 *positions = (const bl_float3 *)m->o.positions;
     double total = 0;
-    for (uint32_t i = 0; i < o.count; i++)
-        total += areas[i] =
-            bl_triangle_area(bl_triangle_of((const bl_float3 *)o.positions, ((const bl_face *)o.faces)[i]));
+    for (size_t i = first; i < end; i++)
+        total += m->areas[i] = bl_triangle_area(bl_triangle_of(positions, ((const bl_face *)m->o.faces)[i]));
     return total;
 }
 
@@ -106,9 +123,11 @@ static void build_choices(bl_object *object, bl_outline o) {
     bl_alias *rows = bl_slot_renew(BL_SLOT(object, choices), count, sizeof *rows);
     float *areas = BL_ALLOC(float, count);
     if (!areas) bl_rethrow(BL_NO_MEMORY);
-    double total = measure_faces(areas, o);
+    bl_sum sum;
+    bl_graph_sum(&sum, o.count, ITEMS_AT_ONCE, measure_faces, &(measuring){o, areas});
+    double total = sum.total;
     m->area = total >= FLT_MIN && total <= FLT_MAX ? (float)total : 0;
-    bl_status status = m->area > 0 ? bl_alias_build(rows, areas, count) : BL_OK;
+    bl_status status = m->area > 0 ? bl_alias_build(rows, areas, count, total) : BL_OK;
     bl_free(areas);
     bl_must(status);
     /* Rounding may leave a spare row to itself. */

@@ -28,7 +28,7 @@ static const bl_light_row *write_lights(bl_baker *k, const bl_scene_light *light
     bl_alias *aliases = BL_NEW(k->arena, bl_alias, count);
     double total = 0;
     for (uint32_t i = 0; i < count; i++) total += weights[i] = lights[i].weight;
-    if (count) bl_must(bl_alias_build(aliases, weights, count));
+    if (count) bl_must(bl_alias_build(aliases, weights, count, total));
     for (uint32_t i = 0; i < count; i++)
         rows[i].own =
             (bl_light_choice){BL_REFER(emitter, k, lights[i].emitter),
