@@ -35,11 +35,17 @@ typedef struct bl_guide_roots {
 
 static inline uint64_t bl_placed_order(bl_placed of) { return (uint64_t)of.instance << 32 | of.body; }
 
+static inline double bl_cell_volume(const bl_cell_of_lines *cell) {
+    return (double)cell->size[0] * cell->size[1] * cell->size[2];
+}
+
 void bl_guide_clear(bl_guide *guide);
 void bl_guide_add(bl_guide *guide, bl_cell_of_lines cell, bl_cell_notes notes);
 
-/* Fills an empty guide with about `leaves` cells, which cover every root. It reorders the grazes. */
-void bl_guide_grow(bl_guide *guide, bl_guide_roots roots, bl_graze *grazes, uint32_t count, uint32_t leaves);
+/* guide_tree.c: fills an empty guide with about `leaves` cells, which cover every root. It reorders the
+ * grazes. */
+void bl_guide_grow(bl_guide *guide, bl_guide_roots roots, bl_graze *grazes, uint32_t count, uint32_t leaves,
+                   bl_pool *pool);
 
 /* Sets the chances so that every cell gets as many samples, which are not scaled. */
 void bl_guide_level(bl_guide *guide);

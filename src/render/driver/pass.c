@@ -14,9 +14,14 @@ enum { SLOTS_PER_THREAD = 4, LARGE_SLOTS_PER_THREAD = 2 };
 /* The code of a splat, and the time to compile it, grow with the square of this. */
 enum { WIDEST_UNROLLED = 4 };
 
+/* Whether each batch has a result that is as large as the film, or as the parameters. */
+static bool has_large_results(const bl_pass *pass) {
+    return bl_pass_roams(pass) && (pass->mode != BL_PASS_BACKWARD || pass->run.deterministic);
+}
+
 /* A tile as large as the film is worth merging only after a path for every few pixels. */
 static size_t jobs_in_batch(const bl_pass *pass) {
-    if (!bl_pass_roams(pass)) return 1;
+    if (!has_large_results(pass)) return 1;
     bl_job first;
     return 1 + bl_area(pass->film.sums) / 4 / bl_film_job(&first, &pass->film, 0);
 }
@@ -68,7 +73,7 @@ bl_status bl_pass_open(bl_pass *pass) {
     memcpy(pass->table, baked->placed, baked->table.count * sizeof(bl_span));
     pass->threads = threads;
     pass->slots =
-        threads == 1 ? 1 : threads * (bl_pass_roams(pass) ? LARGE_SLOTS_PER_THREAD : SLOTS_PER_THREAD);
+        threads == 1 ? 1 : threads * (has_large_results(pass) ? LARGE_SLOTS_PER_THREAD : SLOTS_PER_THREAD);
     return find_codes(pass);
 }
 
@@ -191,7 +196,12 @@ bl_status bl_pass_run(bl_pass *pass, const bl_pass_steps *steps) {
     return BL_OK;
 }
 
-enum { ELEMENTS_AT_ONCE = 2048 };
+/* Fewer than these leave the queues half empty, but a thread that waits at the end costs more. */
+static size_t elements_at_once(const running *r) {
+    enum { MOST = 2048, FEWEST = 256, ITEMS_PER_THREAD = 16 };
+    size_t even = r->jobs / ((size_t)r->pass->threads * ITEMS_PER_THREAD) / FEWEST * FEWEST;
+    return BL_MAX(FEWEST, BL_MIN(even, MOST));
+}
 
 static bl_status work_on_elements(void *user, size_t item, uint32_t thread) {
     const running *r = user;
@@ -199,7 +209,7 @@ static bl_status work_on_elements(void *user, size_t item, uint32_t thread) {
     if (!pass->workers[thread]) BL_TRY(equip(pass, thread));
     if (thread == 0) BL_TRY(report(r, 0));
     bl_film_job(&pass->workers[thread]->job, &pass->film, 0);
-    size_t first = item * ELEMENTS_AT_ONCE, end = BL_MIN(first + ELEMENTS_AT_ONCE, r->jobs);
+    size_t first = item * elements_at_once(r), end = BL_MIN(first + elements_at_once(r), r->jobs);
     return bl_chain_run(pass->workers[thread], pass->chain, pass->codes, (uint32_t)first, (uint32_t)end);
 }
 
@@ -207,7 +217,7 @@ bl_status bl_pass_run_elements(bl_pass *pass, uint32_t count) {
     if (bl_pass_is_on_card(pass)) return bl_card_pass_run_elements(pass, count);
     running r = {pass, &(bl_pass_steps){0}, count};
     bl_timer timer = bl_timer_start();
-    BL_TRY(bl_pool_run(pass->run.context->pool, (count + ELEMENTS_AT_ONCE - 1) / ELEMENTS_AT_ONCE,
+    BL_TRY(bl_pool_run(pass->run.context->pool, (count + elements_at_once(&r) - 1) / elements_at_once(&r),
                        work_on_elements, &r));
     profile(pass, timer);
     return BL_OK;

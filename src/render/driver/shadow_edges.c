@@ -1,7 +1,7 @@
 #include "render/driver/shadow_edges.h"
 
-/* A launch numbers its samples in 31 bits. Lines are dear, so short jobs keep the threads even. */
-enum { MOST_IN_LAUNCH = 1 << 30, MOST_OF_PIXEL = 16, TILE_PIXELS = BL_TILE_SIZE * BL_TILE_SIZE };
+/* A launch numbers its samples in 31 bits. */
+enum { MOST_IN_LAUNCH = 1 << 30, TILE_PIXELS = BL_TILE_SIZE * BL_TILE_SIZE };
 
 /* Of the samples, for a family that seemed worth nothing. */
 #define LEAST_SHARE 0.0625
@@ -51,11 +51,17 @@ void bl_shadow_probe(bl_graze *out, bl_shadow_work *w, uint32_t count) {
     bl_must(bl_extra_fill(w->x, &chain, count));
 }
 
+/* Lines are dear, so jobs are short, and more so if there would be too few to keep the threads even. */
+static uint64_t most_in_job(uint64_t samples) {
+    enum { JOBS = 64, FEWEST = 4 * TILE_PIXELS, MOST = 16 * TILE_PIXELS };
+    return BL_MAX(FEWEST, BL_MIN(samples / JOBS, MOST));
+}
+
 /* The samples are laid out as a row of tiles. */
 static void draw_samples(bl_shadow_work *w) {
     if (!w->guide.cells.count) return;
     uint64_t launches = (w->samples - 1) / MOST_IN_LAUNCH + 1, wanted = (w->samples - 1) / launches + 1;
-    uint32_t tiles = (uint32_t)((wanted - 1) / (TILE_PIXELS * MOST_OF_PIXEL) + 1);
+    uint32_t tiles = (uint32_t)((wanted - 1) / most_in_job(wanted) + 1);
     uint32_t each = (uint32_t)((wanted - 1) / ((uint64_t)tiles * TILE_PIXELS) + 1);
     uint32_t count = tiles * TILE_PIXELS * each;
     const bl_film *film = &w->x->film;

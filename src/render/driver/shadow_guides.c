@@ -70,9 +70,33 @@ typedef struct finds {
     uint32_t count, capacity;
 } finds;
 
-static void keep_useful(finds *found, const bl_graze *trials, uint32_t count) {
-    for (uint32_t i = 0; i < count && found->count < found->capacity; i++)
-        if (trials[i].value > 0) found->items[found->count++] = trials[i];
+typedef struct sifting {
+    finds *found;
+    const bl_graze *trials;
+    bl_sum useful;
+} sifting;
+
+static double count_useful(void *user, size_t first, size_t end) {
+    const sifting *s = user;
+    uint32_t count = 0;
+    for (size_t i = first; i < end; i++) count += s->trials[i].value > 0;
+    return count;
+}
+
+static void copy_useful(void *user, size_t first, size_t end) {
+    const sifting *s = user;
+    size_t at = s->found->count + (size_t)bl_sum_before(&s->useful, first);
+    for (size_t i = first; i < end && at < s->found->capacity; i++)
+        if (s->trials[i].value > 0) s->found->items[at++] = s->trials[i];
+}
+
+static void keep_useful(finds *found, const bl_shadow_work *w, const bl_graze *trials, uint32_t count) {
+    enum { LEAST_RANGE = 4096 };
+    bl_pool *pool = w->x->run.context->pool;
+    sifting s = {.found = found, .trials = trials};
+    bl_pool_sum(&s.useful, pool, count, LEAST_RANGE, count_useful, &s);
+    bl_pool_split(pool, count, s.useful.grain, copy_useful, &s);
+    found->count = BL_MIN(found->count + (uint32_t)s.useful.total, found->capacity);
 }
 
 /* Each seed becomes a cell without size, so that the usual kernels can tell its worth. */
@@ -91,19 +115,20 @@ static void project_seeds(finds *found, bl_shadow_work *w) {
     bl_guide_level(&w->guide);
     memset(seeds, 0, w->guide.cells.count * sizeof *seeds);
     bl_shadow_probe(seeds, w, w->guide.cells.count);
-    keep_useful(found, seeds, w->guide.cells.count);
+    keep_useful(found, w, seeds, w->guide.cells.count);
 }
 
 static void regrow(bl_shadow_work *w, bl_guide_roots roots, const finds *found) {
     bl_guide_clear(&w->guide);
-    bl_guide_grow(&w->guide, roots, found->items, found->count, trials_of(w) / TRIALS_OF_CELL);
+    bl_guide_grow(&w->guide, roots, found->items, found->count, trials_of(w) / TRIALS_OF_CELL,
+                  w->x->run.context->pool);
 }
 
 static void explore(finds *found, bl_shadow_work *w, bl_guide_roots roots) {
     uint32_t count;
     regrow(w, roots, found);
     const bl_graze *trials = try_cells(w, &count);
-    keep_useful(found, trials, count);
+    keep_useful(found, w, trials, count);
 }
 
 /* A round finds lines by projection, and then more in the cells that those make, which fills their gaps. */

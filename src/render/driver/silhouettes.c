@@ -6,7 +6,7 @@
 
 _Static_assert(sizeof(bl_piece_owner) == sizeof(bl_piece_choice), "one search serves both");
 
-enum { PIECES_AT_ONCE = 1 << 18, FEWEST_LENS_POINTS = 8, MOST_LENS_POINTS = 128 };
+enum { PIECES_AT_ONCE = 1 << 18, LEAST_RANGE = 2048, FEWEST_LENS_POINTS = 8, MOST_LENS_POINTS = 128 };
 
 /* A length of one pixel gets the samples of at most `crowding` pixels: on a large film more would cost most
  * of the time, and take away little of the noise. Turns carry about a tenth of what silhouettes do, and so
@@ -32,6 +32,7 @@ typedef struct sampling {
     bl_piece_choice *choices;
     size_t choice_count, capacity;
     double length; /* of the choices, in pixels. Faint creases and what is out of view count for less */
+    bl_sum sum;    /* from one step over the pieces or the choices to the next */
 } sampling;
 
 static uint32_t piece_count_of(const sampling *s, const bl_edged *row) {
@@ -59,35 +60,69 @@ static bl_status list_owners(sampling *s) {
     return s->weights ? BL_OK : BL_NO_MEMORY;
 }
 
-/* Until all are known, a choice's `end` has the bits of its weight. */
-static bl_status keep_weighty(sampling *s, uint32_t count, const bl_piece_owner **owner) {
-    for (uint32_t i = 0; i < count; i++) {
-        if (!(s->weights[i] > 0 && s->weights[i] < INFINITY)) continue;
-        uint32_t number = s->outlook.first_piece + i;
-        while ((*owner)->end <= number) ++*owner;
-        s->length += s->weights[i] / (*owner)->weight;
-        BL_TRY(BL_RESERVE(s->choices, s->capacity, s->choice_count + 1));
-        s->choices[s->choice_count++] = (bl_piece_choice){__builtin_bit_cast(uint32_t, s->weights[i]), 0,
-                                                          (*owner)->placed, number - (*owner)->first};
+static bool is_weighty(float weight) { return (weight > 0) & (weight < INFINITY); }
+
+static double count_weighty(void *user, size_t first, size_t end) {
+    const sampling *s = user;
+    uint32_t count = 0;
+    for (size_t i = first; i < end; i++) count += is_weighty(s->weights[i]);
+    return count;
+}
+
+static const bl_piece_owner *owner_of(const sampling *s, uint32_t piece) {
+    const bl_piece_owner *first = s->owners;
+    for (uint32_t count = s->owner_count; count > 1; count -= count / 2)
+        first += first[count / 2 - 1].end <= piece ? count / 2 : 0;
+    return first;
+}
+
+/* Gives their length. Until all are known, a choice's `end` has the bits of its weight. */
+static double append_weighty(void *user, size_t first, size_t end) {
+    const sampling *s = user;
+    const bl_piece_owner *owner = owner_of(s, s->outlook.first_piece + (uint32_t)first);
+    size_t at = s->choice_count + (size_t)bl_sum_before(&s->sum, first);
+    double length = 0;
+    for (size_t i = first; i < end; i++) {
+        if (!is_weighty(s->weights[i])) continue;
+        uint32_t number = s->outlook.first_piece + (uint32_t)i;
+        while (owner->end <= number) owner++;
+        length += s->weights[i] / owner->weight;
+        s->choices[at++] = (bl_piece_choice){__builtin_bit_cast(uint32_t, s->weights[i]), 0, owner->placed,
+                                             number - owner->first};
     }
+    return length;
+}
+
+static bl_status keep_weighty(sampling *s, uint32_t count) {
+    bl_pool *pool = s->x->run.context->pool;
+    bl_pool_sum(&s->sum, pool, count, LEAST_RANGE, count_weighty, s);
+    BL_TRY(BL_RESERVE(s->choices, s->capacity, s->choice_count + (size_t)s->sum.total));
+    bl_sum length;
+    bl_pool_sum(&length, pool, count, s->sum.grain, append_weighty, s);
+    s->choice_count += (size_t)s->sum.total, s->length += length.total;
     return BL_OK;
 }
 
-/* Whole numbers make each chance exact, and give the lightest piece one. */
-static void share_out(sampling *s) {
+static double add_weights(void *user, size_t first, size_t end) {
+    const sampling *s = user;
     double sum = 0;
-    for (size_t i = 0; i < s->choice_count; i++) sum += __builtin_bit_cast(float, s->choices[i].end);
-    double scale = (double)(INT32_MAX - 1 - s->choice_count) / sum;
-    s->outlook.total = 0;
-    for (size_t i = 0; i < s->choice_count; i++) {
-        s->choices[i].first = s->outlook.total;
-        s->outlook.total += 1 + (uint32_t)(__builtin_bit_cast(float, s->choices[i].end) * scale);
-        s->choices[i].end = s->outlook.total;
+    for (size_t i = first; i < end; i++) sum += __builtin_bit_cast(float, s->choices[i].end);
+    return sum;
+}
+
+/* Whole numbers make each chance exact, and give the lightest piece one. */
+static void share_out(void *user, size_t first, size_t end) {
+    const sampling *s = user;
+    double scale = (double)(INT32_MAX - 1 - s->choice_count) / s->sum.total;
+    double before = bl_sum_before(&s->sum, first), sum = 0;
+    for (size_t i = first; i < end; i++) {
+        s->choices[i].first = (uint32_t)i + (uint32_t)((before + sum) * scale);
+        sum += __builtin_bit_cast(float, s->choices[i].end);
+        s->choices[i].end = (uint32_t)i + 1 + (uint32_t)((before + sum) * scale);
     }
 }
 
 static bl_status list_choices(sampling *s) {
-    const bl_piece_owner *owner = s->owners;
     s->choice_count = 0, s->length = 0;
     for (uint32_t first = 0; first < s->piece_count; first += PIECES_AT_ONCE) {
         uint32_t count = BL_MIN(s->piece_count - first, PIECES_AT_ONCE);
@@ -97,9 +132,13 @@ static bl_status list_choices(sampling *s) {
                                      {s->owners, s->owner_count * sizeof *s->owners},
                                      {s->weights, count * sizeof(float)}}};
         BL_TRY(bl_extra_fill(s->x, &chain, count));
-        BL_TRY(keep_weighty(s, count, &owner));
+        BL_TRY(keep_weighty(s, count));
     }
-    if (s->choice_count) share_out(s);
+    if (!s->choice_count) return BL_OK;
+    bl_pool *pool = s->x->run.context->pool;
+    bl_pool_sum(&s->sum, pool, s->choice_count, LEAST_RANGE, add_weights, s);
+    bl_pool_split(pool, s->choice_count, s->sum.grain, share_out, s);
+    s->outlook.total = s->choices[s->choice_count - 1].end;
     return BL_OK;
 }
 
