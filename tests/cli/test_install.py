@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -111,6 +112,20 @@ def test_the_wheel_installs_the_command_and_the_package(wall):
     assert {"py.typed", "_native", "_native.abi3.so"} <= {
         file.name for file in (packages / "backlight").iterdir()
     }
+
+
+@pytest.mark.package
+def test_the_wheel_works_beside_other_compilers():
+    [wheel] = (ROOT / "dist").glob("*-abi3-manylinux*.whl")
+    run(sys.executable, "-m", "venv", "venv")
+    others = "jax", "mitsuba", "numba", "torch"
+    subprocess.run(
+        ["venv/bin/pip", "install", "--quiet", "--no-compile", wheel, "pytest", *others], check=True
+    )
+    # Away from the checkout's settings, which would import the package from there.
+    shutil.copy(ROOT / "tests" / "python" / "test_other_compilers.py", ".")
+    done = subprocess.run(["venv/bin/pytest", "test_other_compilers.py"], capture_output=True, text=True)
+    assert f" {2 * len(others)} passed" in done.stdout, done.stdout
 
 
 @pytest.mark.package
