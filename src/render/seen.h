@@ -24,6 +24,12 @@ typedef struct bl_anchor {
 
 /* --- Silhouettes --- */
 
+/* How far to either side of a line its probes pass. Rounding must not take them across; but a fine mesh's
+ * edges crowd together at its silhouette, and a wider gap would count one jump for each. */
+static inline float bl_gap_at(bl_vec3 p, float distance) {
+    return 1e-6f * (distance + bl_largest(bl_abs3(p)));
+}
+
 /* One view of a camera, through one point of its lens. It is the table EXTRA_0. */
 typedef struct bl_outlook {
     bl_vec2 low, high; /* its part of the sampled rectangle, in pixels */

@@ -1,6 +1,7 @@
 /* Which of a bake's inputs move paths, and whether its integrator can follow them. */
 #include "render/bake/motion.h"
 
+#include "render/bake/rounding.h"
 #include "render/bake/shadows.h"
 
 #include <string.h>
@@ -101,5 +102,6 @@ void bl_check_motion(bl_baker *k) {
         k->out->facts.moves = true;
         warn_of_edges(input, integrator);
     }
+    bl_warn_of_rounding(k);
     bl_plan_shadows(k);
 }

@@ -76,6 +76,14 @@ static inline bl_chosen_piece bl_choose_piece(bl_random random) {
                              bl_min((float)(number - (int32_t)choice.first) / width, 0x1.fffffep-1f)};
 }
 
+static inline bl_ray bl_ray_beside(bl_ray ray, bl_vec3 by) {
+    return (bl_ray){ray.origin + by, ray.direction, ray.limit};
+}
+
+static inline bool bl_is_on(bl_contact contact, bl_placed placed) {
+    return (contact.body == placed.body) & (contact.instance == placed.instance);
+}
+
 /* Whether the ray met a lamp well before that distance. The integrator may look through it. */
 static inline bool bl_is_behind_lamp(bl_contact contact, float distance) {
     return contact.body != BL_NONE && contact.crossing.t < 0.99f * distance &&

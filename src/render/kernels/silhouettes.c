@@ -49,11 +49,16 @@ static bl_vec2 film_normal(const bl_projection *camera, bl_vec3 image, const bl_
  * creases need. It lets lamps pass, which the integrator may look through. Of the rims that two shapes share,
  * only the one whose face shows counts. */
 static bool is_seen(bl_placed placed, bl_contact outside, bl_contact inside, float distance) {
-    bool own = (inside.body == placed.body) & (inside.instance == placed.instance),
-         open = outside.body == BL_NONE;
+    bool own = bl_is_on(inside, placed), open = outside.body == BL_NONE;
     if (bl_this_outlook()->by_camera) return own & (open | (outside.crossing.t > distance));
     if (own & (open | (outside.crossing.t > 0.99f * distance))) return true;
     return !own && bl_is_behind_lamp(inside, distance);
+}
+
+/* Whether one smooth normal faces the eye at only one of them. That jump is counted in turns.c. */
+static bool straddles_turn(bl_ray ray, bl_contact outside, bl_contact inside) {
+    bl_vec3 a = bl_scene_surface(ray, outside).hit.frame.n, b = bl_scene_surface(ray, inside).hit.frame.n;
+    return bl_dot(a, ray.direction) * bl_dot(b, ray.direction) < 0 && bl_dot(a, b) > 0.995f;
 }
 
 BL_KERNEL_OF_PATH(draw_seen_edges) {
@@ -68,16 +73,15 @@ BL_KERNEL_OF_PATH(draw_seen_edges) {
     float distance = bl_dot(s.edge.p - ray.origin, ray.direction);
     bool usable = (s.edge.pdf > 0) & (image.z > 0) & bl_is_in_view(s.at) & (distance > 0) &
                   (distance < ray.limit) & (bool)isfinite(s.normal.x + s.normal.y);
-    /* A fine mesh's edges crowd together at its silhouette, and a wider gap would count one jump for each. */
     float clearance = s.edge.kind == BL_EDGE_INTERIOR ? s.edge.clearance : 0;
-    bl_vec3 gap = s.edge.n * (clearance + 1e-6f * (distance + bl_largest(bl_abs3(s.edge.p))));
+    bl_vec3 gap = s.edge.n * (clearance + bl_gap_at(s.edge.p, distance));
     if (!usable) ray = (bl_ray){.direction = {0, 0, 1}}, gap = 0;
-    bl_ray outer = {ray.origin + gap, ray.direction, ray.limit},
-           inner = {ray.origin - gap, ray.direction, ray.limit};
+    bl_ray outer = bl_ray_beside(ray, gap), inner = bl_ray_beside(ray, -gap);
     bl_contact outside = bl_scene_trace(outer), inside = bl_scene_trace(inner);
     if (!usable || !is_seen(s.placed, outside, inside, distance)) return;
     bool leaves = outside.body == BL_NONE || outside.crossing.t > 1.01f * distance;
     if (s.edge.kind == BL_EDGE_CREASE && leaves) return; /* that jump is the silhouette's */
+    if (s.edge.kind == BL_EDGE_CREASE && straddles_turn(ray, outside, inside)) return;
     s.behind = outside.body == BL_NONE ? (bl_anchor){ray.direction, 0}
                                        : (bl_anchor){outer.origin + ray.direction * outside.crossing.t, 1};
     s.probe = bl_add_probes(bl_this_outlook()->by_camera ? 1 : 2);

@@ -44,6 +44,12 @@ static corners corners_of(const face *f) {
 /* How far from a to b the line through their cosines is zero. */
 static float zero_between(float a, float b) { return a / (a - b); }
 
+/* From one end of the face's turn to the other. */
+static bl_vec3 chord_of(const corners *k) {
+    return (k->b.p - k->a.p) * zero_between(k->a.g, k->b.g) -
+           (k->c.p - k->a.p) * zero_between(k->a.g, k->c.g);
+}
+
 static uint32_t sides_passed(const bl_projection *camera, point p) {
     return bl_sides_passed(bl_project(camera, p.p, 1));
 }
@@ -56,9 +62,7 @@ BL_KERNEL_OF_PATH(weigh_turns) {
     corners k = corners_of(&f);
     float weight = 0;
     if ((k.a.g > 0) != (k.b.g > 0)) {
-        bl_vec3 chord =
-            (k.b.p - k.a.p) * zero_between(k.a.g, k.b.g) - (k.c.p - k.a.p) * zero_between(k.a.g, k.c.g);
-        weight = owner.weight * bl_length(chord) / bl_length(bl_sight(f.from, k.a.p));
+        weight = owner.weight * bl_length(chord_of(&k)) / bl_length(bl_sight(f.from, k.a.p));
         if (sides_passed(&camera, k.a) & sides_passed(&camera, k.b) & sides_passed(&camera, k.c))
             weight *= BL_OUT_OF_VIEW;
     }
@@ -87,6 +91,26 @@ static bl_ray aimed(bl_ray ray, bl_vec3 p, const bl_projection *camera) {
     return (bl_ray){p - ray.direction * bl_dot(offset, ray.direction), ray.direction, ray.limit};
 }
 
+/* A step across the turn as the eye sees it, away from the odd corner. */
+static bl_vec3 step_across(const corners *k, bl_vec3 sight, float length) {
+    bl_vec3 across = bl_cross(chord_of(k), sight);
+    return across * copysignf(length / bl_max(bl_length(across), 0x1p-100f), bl_dot(across, k->b.p - k->a.p));
+}
+
+/* Whether that step leads towards the face's far side, beyond which the silhouette lies. */
+static bool leads_out(const corners *k, bl_vec3 sight, bl_vec3 step) {
+    bl_vec3 n = bl_cross(k->b.p - k->a.p, k->c.p - k->a.p);
+    return bl_dot(n, step) * bl_dot(n, sight) < 0;
+}
+
+/* Whether a ray a gap further out still meets the band between the turn and the silhouette. If the band is
+ * thinner, the silhouette's own probes span the turn, and have counted it. */
+static bool is_in_band(const face *f, bl_ray ray, bl_contact met, bool band_faces_eye) {
+    if (!bl_is_on(met, f->placed)) return false;
+    if (met.primitive == f->number) return true;
+    return (bl_dot(bl_scene_surface(ray, met).hit.frame.n, ray.direction) < 0) == band_faces_eye;
+}
+
 BL_KERNEL_OF_PATH(draw_turns) {
     bl_random random = bl_random_of_path(path);
     bl_projection camera = bl_camera_of_outlook();
@@ -106,14 +130,19 @@ BL_KERNEL_OF_PATH(draw_turns) {
     s.ray = aimed(bl_ray_at(s.at, bl_this_outlook()->aperture), p, &camera);
     float distance = bl_dot(p - s.ray.origin, s.ray.direction);
     bool usable = image.z > 0 && bl_is_in_view(s.at) && isfinite(s.area) && (before.g > 0) != (after.g > 0);
-    bl_contact met = bl_scene_trace(usable ? s.ray : (bl_ray){.direction = {0, 0, 1}});
-    bool own =
-        (met.body == f.placed.body) & (met.instance == f.placed.instance) & (met.primitive == f.number);
-    if (!usable || !(own || bl_is_behind_lamp(met, distance))) return;
+    bl_vec3 gap = step_across(&k, s.ray.direction, bl_gap_at(p, distance));
+    bool out = leads_out(&k, s.ray.direction, gap);
+    if (!usable) s.ray = (bl_ray){.direction = {0, 0, 1}}, gap = 0;
+    bl_contact met = bl_scene_trace(s.ray), beside = bl_scene_trace(bl_ray_beside(s.ray, out ? gap : -gap));
+    if (!usable) return;
+    bool own = bl_is_on(met, f.placed) & (met.primitive == f.number);
+    if (!(own ? is_in_band(&f, s.ray, beside, (out ? after.g : before.g) > 0)
+              : bl_is_behind_lamp(met, distance)))
+        return;
     s.contact = contact_at(&f, k.a.within + (end.within - k.a.within) * t, distance);
     s.probe = bl_add_probes(2);
-    bl_set_probe(s.probe, aimed(s.ray, before.p, &camera), random);
-    bl_set_probe(s.probe + 1, aimed(s.ray, after.p, &camera), random);
+    bl_set_probe(s.probe, bl_ray_beside(aimed(s.ray, before.p, &camera), -gap / 2), random);
+    bl_set_probe(s.probe + 1, bl_ray_beside(aimed(s.ray, after.p, &camera), gap / 2), random);
     BL_WRITE(bl_seen_turn, LIST_0)[bl_list_add(BL_LIST_RECORDS)] = s;
 }
 

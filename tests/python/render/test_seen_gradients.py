@@ -1,9 +1,12 @@
 """Derivatives by the camera, and by the edges that it sees, against differences of plain pictures."""
 
+import sys
+
 import numpy as np
 import pytest
 from backlight import jit as dr
 from backlight import render as mi
+from shape_zoo import filled_mesh
 
 SIZE = 16
 T = mi.ScalarTransform4f
@@ -195,6 +198,58 @@ def test_the_line_where_a_smooth_normal_turns_away_moves_too(tmp_path):
         return dr.ravel(dr.unravel(mi.Point3f, positions) * (1 + mi.Vector3f(1, 0, 0.5) * amount))
 
     check(floating(camera(pixel_format="rgb"), mesh), "thing.vertex_positions", stretched)
+
+
+def fine_ball(rows, distance):
+    """Of radius 1 and albedo 0.8, under a white sky, and seen alike from any distance."""
+    theta, phi = np.meshgrid(
+        np.linspace(0, np.pi, rows + 1), np.arange(2 * rows) * np.pi / rows, indexing="ij"
+    )
+    positions = np.stack([np.sin(theta) * np.cos(phi), np.sin(theta) * np.sin(phi), np.cos(theta)], -1)
+    a = np.arange(theta.size).reshape(theta.shape)
+    b = np.roll(a, -1, 1)
+    faces = [np.stack([a[:-2], a[1:-1], b[1:-1]], -1), np.stack([a[1:-1], b[2:], b[1:-1]], -1)]
+    props = mi.Properties()
+    props["bsdf"] = mi.load_dict({"type": "diffuse", "reflectance": 0.8})
+    ball = filled_mesh(
+        positions.reshape(-1, 3), np.reshape(faces, (-1, 3)), has_vertex_normals=True, props=props
+    )
+    pose = T().look_at(np.array([0.48, -0.64, 0.6]) * distance, [0, 0, 0], [0, 0, 1]).scale([2, 2, 1])
+    return mi.load_dict({
+        "type": "scene",
+        "integrator": {"type": "direct_projective", "sppi": 0},
+        "camera": camera("orthographic") | {"to_world": pose},
+        "thing": ball,
+        "sky": {"type": "constant"},
+    })  # fmt: skip
+
+
+def slope_of_growth(scene, spp):
+    params, scale = mi.traverse(scene), mi.Float(1)
+    dr.enable_grad(scale)
+    params.update({"thing.vertex_positions": params["thing.vertex_positions"] * scale})
+    dr.backward(dr.mean(mi.render(scene, params, spp=spp)[..., 1], axis=None))
+    return dr.grad(scale)[0]
+
+
+@pytest.mark.many_samples
+@pytest.mark.parametrize(("rows", "distance"), [(24, 100), (64, 30), (64, 100), (200, 10)])
+def test_a_turn_that_hugs_the_silhouette_counts_once(rows, distance):
+    """The ball's disc covers π/16 of the film, and is 0.2 darker than the sky."""
+    assert slope_of_growth(fine_ball(rows, distance), 2048) == pytest.approx(-0.2 * np.pi / 8, rel=0.1)
+
+
+def test_faces_too_fine_for_their_distance_draw_one_warning(run_script):
+    done = run_script(f"""
+        import sys
+        sys.path[:0] = {sys.path!r}
+        from test_seen_gradients import *
+        mi.set_variant("llvm_ad_rgb")
+        for distance in 100, 2000, 2000:
+            slope_of_growth(fine_ball(24, distance), 1)
+            print(distance, flush=True)
+    """)
+    assert ["rounding" in line for line in done.stdout.splitlines()] == [False, True, False, False]
 
 
 def alpha_slope(scene, **options):
