@@ -3,11 +3,13 @@
 #include "base/memory.h"
 #include "base/profile.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -15,6 +17,12 @@ enum { MOST_THREADS = 4096 };
 
 /* In seconds. Waking a thread takes tens of microseconds, and an optimiser's step has dozens of runs. */
 #define SPIN_TIME 2e-4
+
+#ifdef PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
+#define SPINNING_MUTEX PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
+#else
+#define SPINNING_MUTEX PTHREAD_MUTEX_INITIALIZER
+#endif
 
 typedef struct run {
     bl_task_fn *task;
@@ -94,10 +102,26 @@ static void *serve(void *argument) {
     return NULL;
 }
 
-uint32_t bl_usable_cores(void) {
+static uint32_t allowed_cores(void) {
     cpu_set_t cores;
     if (sched_getaffinity(0, sizeof cores, &cores) == 0) return (uint32_t)CPU_COUNT(&cores);
     return (uint32_t)BL_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
+
+/* A container's limit: "max", or the microseconds that it may run, and then in how many. */
+static long quota_in_cores(void) {
+    char line[64] = "", *rest;
+    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
+    if (!file) return LONG_MAX;
+    if (!fgets(line, sizeof line, file)) line[0] = 0;
+    (void)fclose(file);
+    long quota = strtol(line, &rest, 10), period = strtol(rest, NULL, 10);
+    return quota > 0 && period > 0 ? (quota - 1) / period + 1 : LONG_MAX;
+}
+
+uint32_t bl_usable_cores(void) {
+    long allowed = allowed_cores(), quota = quota_in_cores();
+    return (uint32_t)BL_MIN(allowed, quota);
 }
 
 /* Workers block every signal, so that the host program's handlers run on its own threads. */
@@ -121,7 +145,7 @@ bl_status bl_pool_new(bl_pool **out, uint32_t threads) {
     if (threads == 0) threads = bl_usable_cores();
     bl_pool *pool = bl_alloc(1, sizeof *pool + threads * sizeof(pthread_t));
     if (!pool) return BL_NO_MEMORY;
-    pool->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP; /* which spins too */
+    pool->lock = (pthread_mutex_t)SPINNING_MUTEX;
     pthread_cond_init(&pool->started, NULL);
     pthread_cond_init(&pool->finished, NULL);
     pool->threads = 1;
