@@ -38,7 +38,7 @@ static size_t summed_bytes(const bl_kernel *k) {
 
 /* Whether so many parts, each with a copy, end sooner than all the threads would with atomic additions. */
 static bool parts_beat_atomics(const bl_kernel *k, uint32_t parts, uint32_t threads) {
-    return k->weight * threads <= (k->weight + ATOMIC_WEIGHT) * parts;
+    return k->weight * BL_MIN(threads, bl_chunk_count(k)) <= (k->weight + ATOMIC_WEIGHT) * parts;
 }
 
 void bl_kernel_divide(bl_kernel *k, uint32_t threads) {

@@ -234,7 +234,8 @@ void cc_trace_integer(cc_flow *f, const bl_inst *inst);
 /* --- accesses.c, copies.c and calls.c --- */
 
 #define CC_UNTYPED_COPY \
-    "bytes are copied between active arguments, and nothing shows their type; declare the pointers with it, or call __enzyme_double(pointer, size)"
+    "bytes are copied between active arguments, and nothing shows their type; " \
+    "declare the pointers with it, or call __enzyme_double(pointer, size)"
 
 /* Whether an access of this type and these flags at `range` reads or writes the cell. */
 bool cc_sees(const cc_cell *cell, cc_range range, bl_type type, bool typed);

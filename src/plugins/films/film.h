@@ -15,7 +15,8 @@ enum { BL_LONGEST_SIDE = 1 << 16 };
       .choices = BL_NAMES("float16", "float32", "uint32"))
 
 #define BL_FILM_PROPERTIES \
-    "`width` 768 and `height` 576; `crop_width`, `crop_height`, `crop_offset_x` and `crop_offset_y`; a filter, by default `gaussian`; `banner` and `compensate` change nothing"
+    "`width` 768 and `height` 576; `crop_width`, `crop_height`, `crop_offset_x` and `crop_offset_y`; " \
+    "a filter, by default `gaussian`; `banner` and `compensate` change nothing"
 
 /* The hooks, in plugins/film.c. */
 void bl_film_configure(bl_object *object, bl_reading *r);

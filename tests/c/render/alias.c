@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "support/harness.h"
 
+#include <backlight/array_runtime.h>
+
 enum { FLAT, ROUGH, SUN_FIRST, SUN_LAST, SPARSE, RAMP, WIDE, PATTERN_COUNT };
 
 static float weight_in(int pattern, uint32_t i, uint32_t count, uint64_t *random) {
@@ -36,6 +38,7 @@ static void check_chances(const float *weights, uint32_t count) {
 TEST(an_alias_table_gives_each_item_its_chance) {
     static const uint32_t counts[] = {1, 2, 77, 4096, 4097, 50000};
     uint64_t random = 1;
+    CHECK_OK(bl_array_set_threads(4));
     for (size_t k = 0; k < BL_COUNT(counts); k++)
         for (int pattern = 0; pattern < PATTERN_COUNT; pattern++) {
             float *weights = BL_ALLOC(float, counts[k]);
