@@ -43,7 +43,7 @@ struct bl_pool {
     uint32_t named;         /* workers that have taken their number */
     uint32_t threads;
     bool closing;
-    bool spins; /* each thread has a core */
+    bool spins; /* each thread has a core, and wastes no quota that another needs */
     atomic_bool busy;
     pid_t owner; /* a forked child inherits the pool but none of its threads */
     pthread_t workers[];
@@ -102,7 +102,7 @@ static void *serve(void *argument) {
     return NULL;
 }
 
-static uint32_t allowed_cores(void) {
+uint32_t bl_usable_cores(void) {
     cpu_set_t cores;
     if (sched_getaffinity(0, sizeof cores, &cores) == 0) return (uint32_t)CPU_COUNT(&cores);
     return (uint32_t)BL_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
@@ -117,11 +117,6 @@ static long quota_in_cores(void) {
     (void)fclose(file);
     long quota = strtol(line, &rest, 10), period = strtol(rest, NULL, 10);
     return quota > 0 && period > 0 ? (quota - 1) / period + 1 : LONG_MAX;
-}
-
-uint32_t bl_usable_cores(void) {
-    long allowed = allowed_cores(), quota = quota_in_cores();
-    return (uint32_t)BL_MIN(allowed, quota);
 }
 
 /* Workers block every signal, so that the host program's handlers run on its own threads. */
@@ -149,7 +144,7 @@ bl_status bl_pool_new(bl_pool **out, uint32_t threads) {
     pthread_cond_init(&pool->started, NULL);
     pthread_cond_init(&pool->finished, NULL);
     pool->threads = 1;
-    pool->spins = threads <= bl_usable_cores();
+    pool->spins = threads <= bl_usable_cores() && threads <= quota_in_cores();
     pool->owner = getpid();
     int error = start_workers(pool, threads);
     if (error) {

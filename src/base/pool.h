@@ -5,7 +5,6 @@
 
 typedef struct bl_pool bl_pool;
 
-/* Those that the process may run on, or fewer under a container's quota. */
 uint32_t bl_usable_cores(void);
 
 /* `threads` counts the caller; 0 means one for each core this process may use. */
