@@ -28,9 +28,11 @@ WORK = {
     "backlight": "\n    from backlight import jit as dr, render as mi" + FURNACE,
     "mitsuba": "\n    import drjit as dr, mitsuba as mi\n    assert 'backlight' not in mi.__name__" + FURNACE,
     "torch": """
-    import torch
+    import importlib.util, torch
+    if importlib.util.find_spec("triton"):  # which holds PyTorch's LLVM
+        import triton
     x = (torch.arange(n) / n).requires_grad_()
-    torch.jit.trace(lambda x: torch.sin(x).sum(), x)(x).backward()
+    torch.sin(x).sum().backward()
     return x.grad.numpy()
     """,
     "jax": """
