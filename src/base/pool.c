@@ -16,7 +16,7 @@
 enum { MOST_THREADS = 4096 };
 
 /* In seconds. Waking a thread takes tens of microseconds, and an optimiser's step has dozens of runs. */
-#define SPIN_TIME 2e-4
+#define SPIN_TIME 1e-3
 
 #ifdef PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
 #define SPINNING_MUTEX PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
@@ -64,13 +64,14 @@ static void take_items(bl_pool *pool, run *r, uint32_t worker) {
     }
 }
 
-/* Watches a counter for a moment, before the caller sleeps on it. */
+/* Watches a counter for a moment, before the caller sleeps on it. Other work for the core goes first. */
 static void spin_while(const bl_pool *pool, const atomic_uint *counter, bool equals, unsigned value) {
     if (!pool->spins) return;
     for (double end = bl_clock() + SPIN_TIME; (*counter == value) == equals && bl_clock() < end;) {
 #ifdef __x86_64__
-        __builtin_ia32_pause();
+        for (int k = 0; k < 32; k++) __builtin_ia32_pause();
 #endif
+        sched_yield();
     }
 }
 
