@@ -83,6 +83,17 @@ def _end_loan(address):
     assert loans.pop(address)[0].device_type == _CUDA
 
 
+# These take a dying capsule by its address, as it must gain no reference.
+_is_named = _python("PyCapsule_IsValid", ctypes.c_int, c_void_p, ctypes.c_char_p)
+_pointer_at = _python("PyCapsule_GetPointer", c_void_p, c_void_p, ctypes.c_char_p)
+
+
+@_Deleter
+def _end_unclaimed_loan(capsule):
+    if _is_named(capsule, _FRESH):
+        _end_loan(_pointer_at(capsule, _FRESH))
+
+
 # --- Tensors ---
 
 
@@ -129,7 +140,6 @@ class Tensor:
         return _CUDA, 0
 
     def __dlpack__(self, stream=None):
-        """The capsule must be consumed, since it has no destructor."""
         if stream != -1:
             make_wait(stream or LEGACY, self.stream)
         shape, strides = ((c_int64 * len(each))(*each) for each in (self.shape, self.strides))
@@ -137,7 +147,7 @@ class Tensor:
             self.address, _CUDA, 0, len(shape), _FLOAT, 32, 1, shape, strides, 0, None, _end_loan
         )
         loans[ctypes.addressof(managed)] = managed, self
-        return _new_capsule(ctypes.addressof(managed), _FRESH, None)
+        return _new_capsule(ctypes.addressof(managed), _FRESH, _end_unclaimed_loan)
 
 
 class Interface:

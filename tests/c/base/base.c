@@ -94,7 +94,7 @@ static double add_squares(void *unused, size_t first, size_t end) {
     return sum;
 }
 
-static double squares_below(size_t n) { return n ? (double)((n - 1) * n * (2 * n - 1) / 6) : 0; }
+static double squares_below(size_t n) { return (double)((n - 1) * n * (2 * n - 1)) / 6; }
 
 TEST(a_sum_keeps_what_lies_before_each_range) {
     static const size_t counts[] = {0, 1, 10, 11, 2559, 2560, 2561, 100000};
